@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(truecost VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same shape as an installed tree, so that the programs find each other the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/truecost)
+
+option(TRUECOST_WERROR "Treat compiler warnings as errors" OFF)
+include(CTest)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(models)
+add_subdirectory(passes)
+add_subdirectory(daemon)
+add_subdirectory(client)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+add_subdirectory(connection)
+add_subdirectory(wrapper)
+add_subdirectory(cli)

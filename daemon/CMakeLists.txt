@@ -1,0 +1,3 @@
+add_subdirectory(measure)
+add_subdirectory(check)
+add_subdirectory(store)

@@ -1,0 +1,44 @@
+// Decides whether a candidate's results are the baseline's, and reads the score from them.
+#pragma once
+
+#include <truecost/v1/job.pb.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "daemon/measure/process.h"
+
+namespace truecost {
+
+/// One for each run command of a job.
+class OutputCheck {
+ public:
+  /// Throws Error for a bad expression or tolerance.
+  OutputCheck(const v1::Workload& workload, Surroundings surroundings);
+  ~OutputCheck();
+  OutputCheck(OutputCheck&&) noexcept;
+
+  /// Call before each run, so that a file left by an earlier one cannot pass for this one's.
+  void prepare() const;
+  /// Takes the run that just ended, and its files, as the truth. Throws Error when a file to
+  /// compare was not written or the check command fails.
+  void learn_baseline(const Completion& run, const std::stop_token& stop);
+  /// How the run that just ended differs from the baseline, with the line from each; or nothing.
+  [[nodiscard]] std::optional<std::string> difference(const Completion& run,
+                                                      const std::stop_token& stop) const;
+
+  /// After learn_baseline: nothing that the program computes is compared.
+  [[nodiscard]] bool checks_only_exit_status() const;
+  /// After learn_baseline: the workload has a score expression, or prints Google Benchmark's JSON.
+  [[nodiscard]] bool has_score() const;
+  /// The score as a cost per unit of work: positive, and lower is better. Throws Error, showing the
+  /// output's end, when the run printed none.
+  [[nodiscard]] double score_cost(const Completion& run) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace truecost

@@ -1,0 +1,55 @@
+// Runs shell commands so that nothing that they start outlives them.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace truecost {
+
+using Seconds = std::chrono::duration<double>;
+
+/// What a command would inherit from the user's shell.
+struct Surroundings {
+  std::filesystem::path directory;
+  /// NAME=value.
+  std::vector<std::string> environment;
+  /// Empty: ours.
+  std::vector<unsigned> cpus;
+  mode_t umask = 022;
+  std::optional<std::uint64_t> stack_limit;
+};
+
+struct Command {
+  /// For /bin/sh -c.
+  std::string text;
+  Surroundings surroundings;
+  Seconds time_limit{};
+  std::string standard_input;
+};
+
+enum class Ending : std::uint8_t { kExited, kSignalled, kTimedOut, kCancelled };
+
+struct Completion {
+  Ending ending = Ending::kExited;
+  /// The exit status, or the signal's number.
+  int code = 0;
+  std::string standard_output;
+  std::string standard_error;
+  Seconds wall{};
+
+  [[nodiscard]] bool succeeded() const { return ending == Ending::kExited && code == 0; }
+  /// Such as "exited with status 2" or "was killed by SIGSEGV".
+  [[nodiscard]] std::string describe_ending() const;
+};
+
+/// Safe to call from several threads at once. Throws Error when the command cannot be started.
+Completion run_command(const Command& command, const std::stop_token& stop);
+
+}  // namespace truecost

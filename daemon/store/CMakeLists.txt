@@ -1,0 +1,2 @@
+truecost_library(truecost_plan_messages
+  SOURCES plan_messages.cpp PUBLIC truecost_messages truecost_catalogue)

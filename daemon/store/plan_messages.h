@@ -1,0 +1,15 @@
+// Converts plans between their native types and the API's messages.
+#pragma once
+
+#include <truecost/v1/plan.pb.h>
+
+#include "models/plan.h"
+
+namespace truecost {
+
+Lever to_lever(const v1::Override& message);
+/// Throws Error for a format version or an override that this release does not know.
+Plan from_message(const v1::Plan& message);
+v1::Plan to_message(const Plan& plan);
+
+}  // namespace truecost

@@ -1,0 +1,51 @@
+// Every decision that can be overridden, declared once. Search, plugin, wrapper, reports and docs
+// all follow this catalogue.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace truecost {
+
+/// The narrowest place where a knob can be set.
+enum class Scope : std::uint8_t { kFile, kFunction, kSite };
+
+struct Knob {
+  std::string_view name;
+  /// The transform that it steers. Empty for a cost, which any transform may ask for.
+  std::string_view transform;
+  std::string_view description;
+  Scope scope = Scope::kFunction;
+  int min = 0;
+  int max = 1;
+  /// What the search and sweeps try, the most promising first.
+  std::vector<int> trial_values;
+  /// How often it pays where it is consulted, from 0 to 1: the search's first guess.
+  double promise = 0.5;
+  /// It works by overriding TargetTransformInfo.
+  bool tti = false;
+  /// It is a percentage of LLVM's cost, and takes a CostMatch.
+  bool is_cost = false;
+  /// It moves time between functions, so only a whole run can judge it.
+  bool moves_time = false;
+  /// For a knob that no plugin can reach: the option that the wrapper passes, followed by "=" and
+  /// the value, and the flag that goes before it, such as "-mmlir".
+  std::string_view compiler_option;
+  std::string_view compiler_option_prefix;
+};
+
+struct Transform {
+  /// As `truecost sweep` takes it.
+  std::string_view name;
+  std::string_view description;
+};
+
+std::span<const Knob> knobs();
+std::span<const Transform> transforms();
+/// Null for an unknown name.
+const Knob* find_knob(std::string_view name);
+const Transform* find_transform(std::string_view name);
+
+}  // namespace truecost

@@ -1,0 +1,27 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(protos plan compile_log job service)
+list(TRANSFORM protos PREPEND truecost/v1/)
+list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
+list(TRANSFORM protos PREPEND ${generated}/ OUTPUT_VARIABLE stems)
+list(TRANSFORM stems APPEND .pb.cc OUTPUT_VARIABLE message_sources)
+list(TRANSFORM stems APPEND .pb.h OUTPUT_VARIABLE message_headers)
+set(service ${generated}/truecost/v1/service.grpc.pb)
+
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${message_sources} ${message_headers} ${service}.cc ${service}.h
+  COMMAND protobuf::protoc --cpp_out=${generated} ${proto_files}
+  COMMAND protobuf::protoc --grpc_out=${generated}
+    --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> truecost/v1/service.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${proto_files})
+
+add_library(truecost_messages STATIC ${message_sources})
+target_include_directories(truecost_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(truecost_messages PUBLIC protobuf::libprotobuf)
+
+add_library(truecost_rpc STATIC ${service}.cc)
+target_link_libraries(truecost_rpc PUBLIC truecost_messages gRPC::grpc++)
+
+truecost_library(truecost_locations SOURCES locations.cpp)
+target_compile_definitions(truecost_locations PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,59 @@
+#include "proto/locations.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path xdg_folder(const char* name, const char* under_home) {
+  const fs::path named = variable(name);
+  // The XDG specification has relative paths ignored.
+  return (named.is_absolute() ? named : variable("HOME") / under_home) / "truecost";
+}
+
+int open_private_folder(const fs::path& folder) {
+  if (fs::create_directories(folder)) fs::permissions(folder, fs::perms::owner_all);
+  const int descriptor = ::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), folder.string());
+  return descriptor;
+}
+
+}  // namespace
+
+Locations Locations::from_environment() {
+  if (const fs::path home = variable("TRUECOST_HOME"); !home.empty()) {
+    return {.state = fs::absolute(home), .cache = fs::absolute(home) / "cache"};
+  }
+  return {.state = fs::absolute(xdg_folder("XDG_STATE_HOME", ".local/state")),
+          .cache = fs::absolute(xdg_folder("XDG_CACHE_HOME", ".cache"))};
+}
+
+SocketAddress::SocketAddress(const Locations& locations)
+    : folder_(open_private_folder(locations.socket_folder())) {}
+
+SocketAddress::~SocketAddress() { ::close(folder_); }
+
+fs::path SocketAddress::path() const {
+  return fs::path("/proc/self/fd") / std::to_string(folder_) / "truecostd.sock";
+}
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+fs::path plugin_path() {
+  return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";
+}
+
+}  // namespace truecost

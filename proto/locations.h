@@ -1,0 +1,50 @@
+// Where the daemon and its clients find each other.
+#pragma once
+
+#include <filesystem>
+
+namespace truecost {
+
+/// Set in a job's builds: the token that gets its candidate from the daemon.
+inline constexpr const char* kJobTokenVariable = "TRUECOST_JOB";
+/// Set in a job's builds: the folder under which the wrapper has the plugin write its logs.
+inline constexpr const char* kJobLogsVariable = "TRUECOST_JOB_LOGS";
+
+struct Locations {
+  /// Holds what must last: the database, the daemon's socket, lock and log.
+  std::filesystem::path state;
+  /// Holds what can be made again: plan files and the scratch folders of jobs.
+  std::filesystem::path cache;
+
+  /// From TRUECOST_HOME, or else the XDG folders. Creates nothing.
+  static Locations from_environment();
+
+  [[nodiscard]] std::filesystem::path database() const { return state / "truecost.db"; }
+  [[nodiscard]] std::filesystem::path log() const { return state / "truecostd.log"; }
+  /// The daemon holds an exclusive flock on this for as long as it lives.
+  [[nodiscard]] std::filesystem::path lock() const { return state / "truecostd.lock"; }
+  [[nodiscard]] std::filesystem::path socket_folder() const { return state / "socket"; }
+};
+
+/// The daemon's socket as a gRPC address. A socket's path may have only 107 bytes, so the address
+/// goes through a descriptor of its folder, and is valid for as long as this object lives.
+class SocketAddress {
+ public:
+  /// Creates the folder, for its owner alone. Throws std::system_error.
+  explicit SocketAddress(const Locations& locations);
+  ~SocketAddress();
+  SocketAddress(const SocketAddress&) = delete;
+  SocketAddress& operator=(const SocketAddress&) = delete;
+
+  [[nodiscard]] std::filesystem::path path() const;
+  [[nodiscard]] std::string uri() const { return "unix:" + path().string(); }
+
+ private:
+  int folder_;
+};
+
+/// The folder that holds truecost, truecost-cc and truecostd.
+std::filesystem::path program_folder();
+std::filesystem::path plugin_path();
+
+}  // namespace truecost

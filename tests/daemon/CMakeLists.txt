@@ -1,0 +1,2 @@
+add_subdirectory(measure)
+add_subdirectory(check)
