@@ -1,0 +1,78 @@
+#include "client/connection/daemon_connection.h"
+
+#include <grpcpp/create_channel_posix.h>
+#include <grpcpp/support/channel_arguments.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <optional>
+#include <system_error>
+#include <thread>
+
+#include "client/connection/daemon_process.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval{5};
+constexpr int kMaxMessageBytes = 64 << 20;
+
+std::optional<int> connect_socket(const Locations& locations) {
+  if (!std::filesystem::exists(locations.socket_folder())) return std::nullopt;
+  const SocketAddress address(locations);
+  sockaddr_un name{.sun_family = AF_UNIX};
+  address.path().string().copy(name.sun_path, sizeof name.sun_path - 1);
+
+  const int socket = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (socket < 0) throw std::system_error(errno, std::generic_category(), "socket");
+  if (::connect(socket, reinterpret_cast<const sockaddr*>(&name), sizeof name) == 0) return socket;
+  ::close(socket);
+  return std::nullopt;
+}
+
+}  // namespace
+
+// Handing gRPC a connected socket leaves out its resolver, its proxies and its reconnect back-off.
+DaemonConnection::DaemonConnection(int socket) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  stub_ = v1::Truecost::NewStub(
+      grpc::CreateCustomInsecureChannelFromFd("truecostd", socket, arguments));
+}
+
+bool DaemonConnection::answers(std::chrono::system_clock::time_point deadline) const {
+  grpc::ClientContext context;
+  context.set_deadline(deadline);
+  v1::GetStatusResponse response;
+  const grpc::StatusCode code = stub_->GetStatus(&context, {}, &response).error_code();
+  return code != grpc::UNAVAILABLE && code != grpc::CANCELLED && code != grpc::DEADLINE_EXCEEDED;
+}
+
+std::unique_ptr<DaemonConnection> DaemonConnection::connect(const Locations& locations) {
+  const std::optional<int> socket = connect_socket(locations);
+  if (!socket) return nullptr;
+  return std::unique_ptr<DaemonConnection>(new DaemonConnection(*socket));
+}
+
+std::unique_ptr<DaemonConnection> DaemonConnection::connect_or_start(
+    const Locations& locations, std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::system_clock::now() + patience;
+  std::optional<DaemonProcess> started;
+  while (std::chrono::system_clock::now() < deadline) {
+    // A daemon that is leaving still accepts connections, so only an answer counts.
+    if (auto connection = connect(locations)) {
+      if (connection->answers(deadline)) return connection;
+    } else if (!started || started->gave_way()) {
+      // The daemon that it gave way to may be the one that is leaving.
+      started.emplace(locations);
+    }
+    std::this_thread::sleep_for(kPollInterval);
+  }
+  throw Error("truecostd did not answer within {} ms; see {}", patience.count(),
+              locations.log().string());
+}
+
+}  // namespace truecost

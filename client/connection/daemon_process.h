@@ -1,0 +1,25 @@
+// Starts truecostd so that it keeps nothing of the build or terminal that first needed it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+
+#include "proto/locations.h"
+
+namespace truecost {
+
+class DaemonProcess {
+ public:
+  /// The process outlives this object. Throws Error when it cannot be started.
+  explicit DaemonProcess(const Locations& locations);
+
+  /// It has exited because another daemon held the lock. Throws Error when it has failed.
+  [[nodiscard]] bool gave_way() const;
+
+ private:
+  std::filesystem::path log_;
+  pid_t pid_ = 0;
+};
+
+}  // namespace truecost
