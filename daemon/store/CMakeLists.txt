@@ -1,2 +1,7 @@
 truecost_library(truecost_plan_messages
   SOURCES plan_messages.cpp PUBLIC truecost_messages truecost_catalogue)
+truecost_library(truecost_message_json
+  SOURCES message_json.cpp PUBLIC truecost_messages truecost_catalogue)
+truecost_library(truecost_store_reader
+  SOURCES schema.cpp store_reader.cpp
+  PUBLIC truecost_plan_messages truecost_message_json SQLiteCpp SQLite::SQLite3)

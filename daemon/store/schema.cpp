@@ -1,0 +1,136 @@
+#include "daemon/store/schema.h"
+
+#include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/Transaction.h>
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr int kApplicationId = 0x74727563;  // "truc"
+
+constexpr std::string_view kFirstTables = R"sql(
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY,
+  finished INTEGER NOT NULL,
+  record TEXT NOT NULL  -- truecost.v1.Job as JSON
+) STRICT;
+
+-- Every build of a job, the baseline's included.
+CREATE TABLE trials (
+  id INTEGER PRIMARY KEY,
+  job INTEGER NOT NULL REFERENCES jobs,
+  plan TEXT NOT NULL,  -- truecost.v1.Plan as JSON
+  outcome TEXT NOT NULL,
+  detail TEXT NOT NULL,
+  build_seconds REAL NOT NULL
+) STRICT;
+CREATE INDEX trials_by_job ON trials (job);
+
+-- Every timed run, in the order in which they were made.
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY,
+  trial INTEGER NOT NULL REFERENCES trials,
+  phase TEXT NOT NULL,
+  command INTEGER NOT NULL,
+  metric TEXT NOT NULL,
+  cost REAL NOT NULL,  -- in the metric; lower is better
+  wall_seconds REAL NOT NULL,
+  task_clock_seconds REAL NOT NULL,
+  cycles INTEGER,
+  instructions INTEGER,
+  samples INTEGER NOT NULL,
+  function_samples TEXT NOT NULL  -- a JSON array, in the order of the result's functions
+) STRICT;
+CREATE INDEX runs_by_trial ON runs (trial);
+
+-- What became of each setting that a search tried on a function.
+CREATE TABLE attempts (
+  job INTEGER NOT NULL REFERENCES jobs,
+  target TEXT NOT NULL,
+  compiler TEXT NOT NULL,
+  workload TEXT NOT NULL,
+  code TEXT NOT NULL,
+  knob TEXT NOT NULL,
+  setting TEXT NOT NULL,
+  outcome INTEGER NOT NULL  -- 0 same code, 1 slower, 2 no gain, 3 faster
+) STRICT;
+CREATE INDEX attempts_by_target ON attempts (target, workload);
+
+-- Confirmed overrides. A replaced one stays, with the job that replaced it.
+CREATE TABLE overrides (
+  job INTEGER NOT NULL REFERENCES jobs,
+  replaced_by INTEGER REFERENCES jobs,
+  target TEXT NOT NULL,
+  compiler TEXT NOT NULL,
+  flags TEXT NOT NULL,
+  layer INTEGER NOT NULL,
+  unit TEXT NOT NULL,
+  function TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  site TEXT NOT NULL,
+  knob TEXT NOT NULL,
+  match_transform TEXT NOT NULL,
+  match_op TEXT NOT NULL,
+  match_type TEXT NOT NULL,
+  fp_as_flags_allow INTEGER NOT NULL,
+  value INTEGER NOT NULL
+) STRICT;
+CREATE INDEX overrides_served ON overrides (target, unit, compiler, flags)
+  WHERE replaced_by IS NULL;
+
+CREATE TABLE failed_compiles (
+  unix_seconds INTEGER NOT NULL,
+  compiler TEXT NOT NULL,
+  unit TEXT NOT NULL
+) STRICT;
+)sql";
+
+int single_number(const SQLite::Database& database, const char* query) {
+  SQLite::Statement statement(database, query);
+  statement.executeStep();
+  return statement.getColumn(0).getInt();
+}
+
+}  // namespace
+
+std::span<const std::string_view> migrations() {
+  static constexpr std::array kSteps = {kFirstTables};
+  return kSteps;
+}
+
+int schema_version(const SQLite::Database& database, std::span<const std::string_view> steps) {
+  const std::string& file = database.getFilename();
+  try {
+    if (single_number(database, "SELECT count(*) FROM sqlite_schema") == 0) return 0;
+    if (single_number(database, "PRAGMA application_id") != kApplicationId) {
+      throw Error("{} is not a truecost database", file);
+    }
+    const int version = single_number(database, "PRAGMA user_version");
+    if (std::cmp_greater(version, steps.size())) {
+      throw Error(
+          "{} is from a newer truecost (schema {}, and this one knows {}); upgrade truecost", file,
+          version, steps.size());
+    }
+    return version;
+  } catch (const SQLite::Exception& failure) {
+    throw Error("{} cannot be read as a truecost database: {}", file, failure.what());
+  }
+}
+
+void migrate(SQLite::Database& database, std::span<const std::string_view> steps) {
+  const auto pending = steps.subspan(schema_version(database, steps));
+  if (pending.empty()) return;
+  SQLite::Transaction transaction(database);
+  for (const std::string_view step : pending) database.exec(std::string(step));
+  database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
+                            steps.size()));
+  transaction.commit();
+}
+
+}  // namespace truecost

@@ -1,0 +1,20 @@
+// The store's tables and their migrations.
+#pragma once
+
+#include <SQLiteCpp/Database.h>
+
+#include <span>
+#include <string_view>
+
+namespace truecost {
+
+/// Step N takes a store from version N to N + 1. A released step is never edited.
+std::span<const std::string_view> migrations();
+
+/// 0 for an empty file. Throws Error when it is not our database, or is newer than `steps`.
+int schema_version(const SQLite::Database& database, std::span<const std::string_view> steps);
+
+/// Brings a store up to date in one transaction, so that a failure leaves it as it was.
+void migrate(SQLite::Database& database, std::span<const std::string_view> steps);
+
+}  // namespace truecost
