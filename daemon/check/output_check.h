@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "daemon/measure/process.h"
 
@@ -30,6 +31,9 @@ class OutputCheck {
 
   /// After learn_baseline: nothing that the program computes is compared.
   [[nodiscard]] bool checks_only_exit_status() const;
+  /// After learn_baseline: the files to compare that this run command does not write. Only a job
+  /// with several run commands can have any, and a file that none of them writes is a mistake.
+  [[nodiscard]] std::vector<std::string> unwritten_files() const;
   /// After learn_baseline: the workload has a score expression, or prints Google Benchmark's JSON.
   [[nodiscard]] bool has_score() const;
   /// The score as a cost per unit of work: positive, and lower is better. Throws Error, showing the

@@ -1,0 +1,12 @@
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+truecost_library(truecost_measure
+  SOURCES address_spaces.cpp counters.cpp cpus.cpp held_command.cpp keeper.cpp meter.cpp
+    output_pipe.cpp process.cpp recorder.cpp
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE ${XXHASH_LIBRARY})
+
+# LLVM's static parts: loading all of libLLVM would slow the daemon's start and each of its forks.
+truecost_library(truecost_images
+  SOURCES binary_image.cpp source_lines.cpp
+  PRIVATE fmt::fmt llvm_headers LLVMObject LLVMDebugInfoDWARF LLVMDemangle)

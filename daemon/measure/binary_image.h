@@ -30,7 +30,7 @@ class BinaryImage {
   [[nodiscard]] bool stripped() const { return stripped_; }
   /// The strings in its .comment section.
   [[nodiscard]] const std::set<std::string>& comments() const { return comments_; }
-  /// A hash of its executable segments.
+  /// A hash of the machine code in its executable segments.
   [[nodiscard]] std::uint64_t code_hash() const { return code_hash_; }
 
  private:

@@ -35,6 +35,8 @@ struct Measurement {
   std::vector<MappedFile> files;
   /// All samples, also those in no file.
   std::uint64_t total_samples = 0;
+  /// The CPU time that one sample stands for. Time in the kernel is not sampled.
+  Seconds sample_period{};
 };
 
 struct MeterOptions {
@@ -42,6 +44,8 @@ struct MeterOptions {
   bool sample = false;
   /// Keep the run on one of the command's CPUs, always the same one.
   bool pin = false;
+  /// The CPU time that the run is likely to take, if known. A long run is sampled less often.
+  Seconds expected_time{};
 };
 
 /// Whether this machine counts cycles. Throws Error, with the remedy, when perf_event_open is not

@@ -15,6 +15,10 @@ namespace truecost {
 
 using Seconds = std::chrono::duration<double>;
 
+/// So much of each output stream is kept. The rest is replaced by a line with its size and hash, so
+/// that two outputs still compare as they should.
+inline constexpr std::size_t kMaxOutputBytes = std::size_t{128} << 20;
+
 /// What a command would inherit from the user's shell.
 struct Surroundings {
   std::filesystem::path directory;
@@ -30,6 +34,7 @@ struct Command {
   /// For /bin/sh -c.
   std::string text;
   Surroundings surroundings;
+  /// Zero: none.
   Seconds time_limit{};
   std::string standard_input;
 };
@@ -45,6 +50,8 @@ struct Completion {
   Seconds wall{};
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::kExited && code == 0; }
+  /// A signal ended the shell or, going by the shell's exit status, its last command.
+  [[nodiscard]] bool crashed() const;
   /// Such as "exited with status 2" or "was killed by SIGSEGV".
   [[nodiscard]] std::string describe_ending() const;
 };

@@ -1,0 +1,23 @@
+// What Linux says about this machine's CPUs.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace truecost {
+
+/// The CPUs that this thread may run on.
+std::vector<unsigned> allowed_cpus();
+
+/// The CPU to pin a run to: one of the fastest kind, and of those the last, since the first takes
+/// most interrupts. `cpus` must not be empty.
+unsigned preferred_cpu(const std::vector<unsigned>& cpus,
+                       const std::filesystem::path& sys = "/sys");
+
+/// On a machine with several kinds of core, the perf type of the PMU that counts on this CPU.
+std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu,
+                                             const std::filesystem::path& sys = "/sys");
+
+}  // namespace truecost

@@ -1,0 +1,40 @@
+// A command that is ready to start, so that counters can be attached first.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "daemon/measure/keeper.h"
+#include "daemon/measure/output_pipe.h"
+#include "daemon/measure/process.h"
+
+namespace truecost {
+
+/// Descriptors to attend to while the command runs.
+struct Watch {
+  std::vector<int> descriptors;
+  std::function<void()> on_readable;
+};
+
+class HeldCommand {
+ public:
+  explicit HeldCommand(const Command& command);
+
+  /// The command's parent, which never calls exec: a counter on it that is inherited, and enabled
+  /// on exec, counts the command and nothing else.
+  [[nodiscard]] pid_t parent() const { return keeper_.pid(); }
+
+  /// Call once.
+  Completion run(const std::stop_token& stop, const Watch& watch = {});
+
+ private:
+  /// Returns when the keeper has a report. Says whether the time limit passed.
+  bool attend(const Watch& watch);
+
+  Seconds time_limit_;
+  OutputPipe output_;
+  OutputPipe errors_;
+  Keeper keeper_;
+};
+
+}  // namespace truecost

@@ -1,0 +1,49 @@
+// A process that stands between us and one command. It times the command, adopts its orphans, and
+// ends them all when the command exits, when we ask, or when we die. A process group alone would
+// miss what ninja and timeout start, since they make groups of their own.
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+
+#include "daemon/measure/descriptor.h"
+#include "daemon/measure/process.h"
+
+namespace truecost {
+
+class Keeper {
+ public:
+  struct Report {
+    /// As waitpid gives it.
+    int status = 0;
+    Seconds wall{};
+    /// It was still running at interrupt().
+    bool interrupted = false;
+  };
+
+  /// Holds the command until release(). `streams` become its standard input, output and error.
+  Keeper(const Command& command, const std::array<int, 3>& streams);
+  /// Ends what is still running, and waits for that.
+  ~Keeper();
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+
+  /// The command will be this process's child.
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  /// Readable once the command and all that it started are gone.
+  [[nodiscard]] int descriptor() const { return line_.get(); }
+
+  void release() const;
+  /// Safe to call from any thread.
+  void interrupt() const;
+  /// Blocks. Throws Error when the command could not be started.
+  [[nodiscard]] Report report() const;
+
+ private:
+  std::filesystem::path directory_;
+  Descriptor line_;
+  pid_t pid_ = 0;
+};
+
+}  // namespace truecost

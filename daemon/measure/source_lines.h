@@ -1,0 +1,35 @@
+// Finds the source lines behind a place in a linked program or shared library.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace truecost {
+
+struct SourceLine {
+  /// Without its folder.
+  std::string file;
+  /// 0 for code that the compiler could give no one line.
+  unsigned line = 0;
+};
+
+/// For one thread at a time. It keeps nothing of the file open.
+class SourceLines {
+ public:
+  /// Throws Error unless it is an ELF file.
+  explicit SourceLines(const std::filesystem::path& image);
+  ~SourceLines();
+  SourceLines(SourceLines&&) noexcept;
+
+  /// The innermost inlined frame first. Empty without debug information.
+  [[nodiscard]] std::vector<SourceLine> at(std::uint64_t file_offset) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace truecost
