@@ -1,0 +1,63 @@
+#include "client/wrapper/compile.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "client/wrapper/files.h"
+#include "client/wrapper/llvm_text.h"
+
+namespace truecost::wrapper {
+namespace {
+
+std::optional<PassThrough> reason_to_pass_through(const Compile& compile) {
+  const Invocation& invocation = compile.invocation;
+  if (disabled()) return PassThrough::kDisabled;
+  if (!compile.compiler.is_llvm()) return PassThrough::kOtherCompiler;
+  if (!compile.compiler.loads_plugin()) return PassThrough::kOtherVersion;
+  if (invocation.pass_through) return invocation.pass_through;
+  const InputKind foreign =
+      compile.compiler.name == "clang" ? InputKind::kFortran : InputKind::kCFamily;
+  if (std::ranges::count(invocation.sources, foreign, &SourceFile::kind) > 0) {
+    return PassThrough::kOtherLanguage;
+  }
+  // A pipe could not be read again if the tuned compile failed.
+  if (compile.sources.size() < invocation.sources.size()) return PassThrough::kUnreadableSource;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Arguments CompilerCommand::with(const Arguments& our_flags) const {
+  Arguments words = program;
+  words.insert(words.end(), our_flags.begin(), our_flags.end());
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
+Compile Compile::examine(CompilerCommand command, Invocation invocation,
+                         const std::filesystem::path& cache) {
+  Compile compile{.command = std::move(command), .invocation = std::move(invocation)};
+  compile.compiler = identify_compiler(compile.command.program.back(), cache);
+  for (const SourceFile& source : compile.invocation.sources) {
+    if (source.path == "-") {
+      compile.sources.push_back({.unit = "-"});
+    } else if (const auto text = read_file(source.path)) {
+      compile.sources.push_back(
+          {.unit = to_valid_utf8(source.path.filename()), .digest = digest(*text)});
+    }
+  }
+  compile.pass_through = reason_to_pass_through(compile);
+  return compile;
+}
+
+bool disabled() {
+  const std::string value = environment_variable("TRUECOST_DISABLE");
+  return !value.empty() && value != "0";
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,48 @@
+// One call of the wrapper: the compiler, what it is asked, and whether that can be tuned.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/wrapper/compiler_identity.h"
+#include "client/wrapper/compiler_process.h"
+#include "client/wrapper/invocation.h"
+
+namespace truecost::wrapper {
+
+struct CompilerCommand {
+  /// The compiler's path, after ccache's if that runs it.
+  Arguments program;
+  Arguments arguments;
+
+  /// Ours go first, so that the user's own win and stay clear of -x and "--".
+  [[nodiscard]] Arguments with(const Arguments& our_flags = {}) const;
+};
+
+struct SourceIdentity {
+  std::string unit;
+  /// Empty for standard input.
+  std::string digest;
+};
+
+struct Compile {
+  CompilerCommand command;
+  Invocation invocation;
+  CompilerIdentity compiler;
+  std::vector<SourceIdentity> sources;
+  std::optional<PassThrough> pass_through;
+
+  /// Asks the compiler for its version unless `cache` has it, and reads the sources.
+  static Compile examine(CompilerCommand command, Invocation invocation,
+                         const std::filesystem::path& cache);
+};
+
+/// TRUECOST_DISABLE is set, and not to 0.
+bool disabled();
+
+/// Empty when it is not set.
+std::string environment_variable(const char* name);
+
+}  // namespace truecost::wrapper

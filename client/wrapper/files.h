@@ -1,0 +1,20 @@
+// Reading, hashing and writing the files that many wrappers use at once.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace truecost::wrapper {
+
+/// Nothing when the file cannot be read.
+std::optional<std::string> read_file(const std::filesystem::path& path);
+
+/// A reader sees all of the text or no file. Creates the folder. Throws Error.
+void write_atomically(const std::filesystem::path& path, std::string_view text);
+
+/// 32 hexadecimal digits.
+std::string digest(std::string_view text);
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,210 @@
+#include "client/wrapper/invocation.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <sstream>
+
+#include "client/wrapper/llvm_text.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One option, or one input.
+struct Argument {
+  /// One word, or two with a separate value.
+  std::span<const std::string> words;
+  std::optional<OptionInfo> option;
+  std::string value;
+};
+
+/// Nothing when the last option lacks its value.
+std::optional<std::vector<Argument>> group_words(std::span<const std::string> words) {
+  std::vector<Argument> arguments;
+  bool options_ended = false;
+  for (; !words.empty(); words = words.subspan(arguments.back().words.size())) {
+    const std::string& word = words.front();
+    if (options_ended || !word.starts_with('-') || word == "-") {
+      arguments.push_back({.words = words.first(1), .value = word});
+      continue;
+    }
+    const OptionInfo option = find_option(word);
+    options_ended = option.role == Role::kEndOfOptions;
+    const bool separate = option.form == Form::kSeparate || option.form == Form::kBoth ||
+                          (option.form == Form::kEither && word == option.name);
+    if (separate && words.size() < 2) return std::nullopt;
+    arguments.push_back({.words = words.first(separate ? 2 : 1),
+                         .option = option,
+                         .value = separate ? words[1] : word.substr(option.name.size())});
+  }
+  return arguments;
+}
+
+/// Autoconf's, CMake's and Meson's checks, and a Makefile's test of a flag.
+bool is_probe(const fs::path& file) {
+  constexpr std::array kMarks = {"cmTC_", "CompilerId.", "CMakeScratch/", "CMakeTmp/",
+                                 "meson-private/"};
+  return file == "/dev/null" || file.stem() == "conftest" ||
+         std::ranges::any_of(kMarks, [&](const char* mark) {
+           return file.native().find(mark) != std::string::npos;
+         });
+}
+
+/// An argument's words, less whatever has the linker drop symbols or line tables.
+std::vector<std::string> without_stripping(const Argument& argument) {
+  const Role role = argument.option.value_or(OptionInfo{}).role;
+  if (role == Role::kStrip || (role == Role::kLinkerOption && strips_symbols(argument.value))) {
+    return {};
+  }
+  if (role != Role::kLinkerList) return {argument.words.begin(), argument.words.end()};
+  std::string kept;
+  std::istringstream list(argument.value);
+  for (std::string item; std::getline(list, item, ',');) {
+    if (!strips_symbols(item)) kept += "," + item;
+  }
+  if (kept.empty()) return {};
+  return {"-Wl" + kept};
+}
+
+class Parser {
+ public:
+  Invocation parse(const std::vector<Argument>& arguments) {
+    for (const Argument& argument : arguments) {
+      if (argument.option) {
+        add_option(argument);
+      } else {
+        add_input(argument.value);
+      }
+    }
+    const std::vector<std::string> front_end_words = front_end_words_;
+    for (const Argument& argument :
+         group_words(front_end_words).value_or(std::vector<Argument>())) {
+      if (argument.option) add_option(argument);
+    }
+    name_outputs();
+    result_.pass_through = reason_to_pass_through();
+    result_.runs_assembler |= seen_.contains(Role::kSeparateAssembler);
+    return std::move(result_);
+  }
+
+ private:
+  void add_input(const std::string& path) {
+    const InputKind kind = classify_input(path, language_);
+    if (kind == InputKind::kAssembly) {
+      result_.runs_assembler = true;
+    } else if (kind == InputKind::kHeader) {
+      seen_.insert(Role::kNoCode);
+    } else if (kind != InputKind::kLinkerInput) {
+      if (kind == InputKind::kOffload) seen_.insert(Role::kOffload);
+      result_.sources.push_back({.path = path, .kind = kind});
+    }
+  }
+
+  void add_option(const Argument& argument) {
+    const std::string& value = argument.value;
+    seen_.insert(argument.option->role);
+    switch (argument.option->role) {
+      using enum Role;
+      case kOutput:
+        result_.outputs = {value};
+        break;
+      case kLanguage:
+        language_ = value == "none" ? "" : value;
+        break;
+      case kNoLto:
+        seen_.erase(kLto);
+        break;
+      case kFrontEndOption:
+        front_end_words_.push_back(value);
+        break;
+      case kCodegenPath:
+        add_codegen_flag(std::string(argument.option->name));
+        break;
+      case kOptimization:
+        optimized_ = value != "0" && value != "=0";
+        add_codegen_flag(argument.words.front());
+        break;
+      case kLlvmOption:
+        result_.llvm_options.insert(llvm_option_name(value));
+        [[fallthrough]];
+      case kCodegen:
+        for (const std::string& word : argument.words) add_codegen_flag(word);
+        break;
+      default:
+        break;
+    }
+  }
+
+  /// Leaves out a value that is a path, even of an option that the table lacks.
+  void add_codegen_flag(std::string word) {
+    if (const std::size_t slash = word.find('/'); slash != std::string::npos) {
+      word.resize(word.rfind('=', slash) + 1);
+    }
+    if (!word.empty()) result_.codegen_flags.push_back(to_valid_utf8(word));
+  }
+
+  void name_outputs() {
+    if (!result_.outputs.empty()) return;
+    const bool assembly = seen_.contains(Role::kStopAtAssembly);
+    if (!assembly && !seen_.contains(Role::kStopAtObject)) {
+      result_.outputs = {"a.out"};
+      return;
+    }
+    const bool ir = std::ranges::count(result_.codegen_flags, "-emit-llvm") > 0;
+    const char* extension = assembly ? (ir ? ".ll" : ".s") : (ir ? ".bc" : ".o");
+    for (const SourceFile& source : result_.sources) {
+      result_.outputs.push_back(source.path.filename().replace_extension(extension));
+    }
+  }
+
+  [[nodiscard]] std::optional<PassThrough> reason_to_pass_through() const {
+    if (seen_.contains(Role::kQuery)) return PassThrough::kQuery;
+    if (seen_.contains(Role::kNoCode)) return PassThrough::kNoCode;
+    if (std::ranges::any_of(result_.sources, is_probe, &SourceFile::path) ||
+        std::ranges::any_of(result_.outputs, is_probe)) {
+      return PassThrough::kProbe;
+    }
+    if (result_.sources.empty()) return PassThrough::kNoSource;
+    if (!optimized_) return PassThrough::kNotOptimized;
+    if (seen_.contains(Role::kLto)) return PassThrough::kLinkTimeOptimization;
+    if (seen_.contains(Role::kOffload)) return PassThrough::kOffloading;
+    if (result_.llvm_options.contains("truecost-plan")) return PassThrough::kOwnPlan;
+    return std::nullopt;
+  }
+
+  Invocation result_;
+  std::set<Role> seen_;
+  /// The values of -Xclang, which are options in their turn.
+  std::vector<std::string> front_end_words_;
+  std::string language_;
+  bool optimized_ = false;
+};
+
+}  // namespace
+
+Invocation Invocation::parse(const std::vector<std::string>& arguments) {
+  const auto words = expand_response_files(arguments);
+  const auto grouped = words ? group_words(*words) : std::nullopt;
+  if (!grouped) return {.pass_through = PassThrough::kBadArguments};
+
+  Invocation invocation = Parser().parse(*grouped);
+  std::vector<std::string> unstripped;
+  for (const Argument& argument : *grouped) {
+    std::ranges::move(without_stripping(argument), std::back_inserter(unstripped));
+  }
+  if (unstripped != *words) invocation.unstripped = std::move(unstripped);
+  return invocation;
+}
+
+bool Invocation::reads_standard_input() const {
+  return std::ranges::count(sources, fs::path("-"), &SourceFile::path) > 0;
+}
+
+std::string llvm_option_name(std::string_view option) {
+  option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
+  return std::string(option.substr(0, option.find('=')));
+}
+
+}  // namespace truecost::wrapper

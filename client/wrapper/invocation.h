@@ -1,0 +1,44 @@
+// What a compiler's command line asks for.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/wrapper/option_table.h"
+#include "client/wrapper/pass_through.h"
+
+namespace truecost::wrapper {
+
+struct SourceFile {
+  /// "-" for standard input.
+  std::filesystem::path path;
+  InputKind kind = InputKind::kCFamily;
+};
+
+struct Invocation {
+  /// Set where the arguments alone rule out tuning.
+  std::optional<PassThrough> pass_through;
+  std::vector<SourceFile> sources;
+  /// The objects or the program, as named or by the compiler's default.
+  std::vector<std::filesystem::path> outputs;
+  std::vector<std::string> codegen_flags;
+  /// The names, without dashes or value, that the user gave to -mllvm and -mmlir.
+  std::set<std::string> llvm_options;
+  /// The assembler runs as a step of its own, where it is given -mllvm but no plugin.
+  bool runs_assembler = false;
+  /// The arguments without those that strip the program; set only if there are any.
+  std::optional<std::vector<std::string>> unstripped;
+
+  /// `arguments` are those after the compiler's name.
+  static Invocation parse(const std::vector<std::string>& arguments);
+
+  [[nodiscard]] bool reads_standard_input() const;
+};
+
+/// "unroll-count" for "--unroll-count=4".
+std::string llvm_option_name(std::string_view option);
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,86 @@
+// truecost-cc: runs a compiler with the plan that the daemon has for the compile.
+#include <cstdlib>
+#include <exception>
+#include <span>
+
+#include "client/wrapper/job_build.h"
+#include "client/wrapper/served_build.h"
+#include "models/error.h"
+#include "proto/locations.h"
+
+namespace truecost::wrapper {
+namespace {
+
+constexpr const char* kUsage = R"(Usage: truecost-cc COMPILER [ARGUMENT]...
+Runs clang or flang with the decisions that `truecost tune` measured. With nothing to apply it is
+the bare compiler.
+
+Examples:
+  truecost-cc clang-22 -O3 -march=native a.c -o a
+  truecost-cc ccache clang++-22 -O2 -c a.cpp
+  make CC='truecost-cc clang-22'
+  cmake -B build -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_LAUNCHER=truecost-cc
+
+Environment:
+  TRUECOST_DISABLE=1         be the bare compiler
+  TRUECOST_HOME              folder for the database, socket and caches
+  TRUECOST_TARGET            the CPU whose results apply (default: this machine's)
+  TRUECOST_COMPILE_SECONDS   CPU time after which a tuned compile is done again bare (default: 300)
+)";
+
+constexpr int kUsageError = 2;
+constexpr int kNotFound = 127;  // as in a shell
+
+/// The compiler that an outer wrapper ran. It may be a script or ccache's link, which finds a link
+/// to us on PATH; we then neither tune twice nor run it again.
+constexpr const char* kOuterCompilerVariable = "TRUECOST_OUTER_COMPILER";
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+int run_wrapper(std::span<const std::string> words) {
+  // Called through a link such as "clang", our own name is the compiler's.
+  while (!words.empty() && file_name(words.front()) == "truecost-cc") words = words.subspan(1);
+  if (words.empty() || words.front().starts_with('-')) {
+    const std::string option = words.empty() ? "" : words.front();
+    const bool answered = option == "--version" || option == "--help" || option == "-h";
+    fmt::print(answered ? stdout : stderr, "{}",
+               option == "--version" ? "truecost-cc " TRUECOST_VERSION "\n" : kUsage);
+    return answered ? EXIT_SUCCESS : kUsageError;
+  }
+
+  const std::string first = file_name(words.front());
+  const bool cached =
+      (first == "ccache" || first == "sccache") && words.size() > 1 && !words[1].starts_with('-');
+  const std::size_t programs = cached ? 2 : 1;
+  const std::string outer = environment_variable(kOuterCompilerVariable);
+  CompilerCommand command;
+  for (const std::string& name : words.first(programs)) {
+    const auto path = find_compiler(name, outer);
+    if (!path) {
+      fmt::print(stderr, "truecost-cc: cannot find '{}'; install it, or give its full path\n",
+                 name);
+      return kNotFound;
+    }
+    command.program.push_back(*path);
+  }
+  words = words.subspan(programs);
+  command.arguments.assign(words.begin(), words.end());
+
+  ::setenv(kOuterCompilerVariable, command.program.back().c_str(), 1);
+  if (!outer.empty()) become(command.with());
+  const std::string token = environment_variable(kJobTokenVariable);
+  if (!token.empty()) compile_in_job(command, token);
+  compile_in_served_build(command);
+}
+
+}  // namespace
+}  // namespace truecost::wrapper
+
+int main(int argc, char** argv) {
+  try {
+    return truecost::wrapper::run_wrapper(std::vector<std::string>(argv, argv + argc));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "truecost-cc: error: {}\n", error.what());
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,93 @@
+#include "client/wrapper/plan_client.h"
+
+#include "client/connection/daemon_connection.h"
+#include "client/wrapper/llvm_text.h"
+#include "daemon/store/message_json.h"
+#include "daemon/store/plan_messages.h"
+#include "models/error.h"
+
+namespace truecost::wrapper {
+namespace {
+
+void fill(v1::Compile& message, const Compile& compile) {
+  message.set_compiler(to_valid_utf8(compile.compiler.describe()));
+  for (const std::string& flag : compile.invocation.codegen_flags) message.add_codegen_flags(flag);
+  for (const SourceIdentity& source : compile.sources) {
+    v1::Source& entry = *message.add_sources();
+    entry.set_unit(source.unit);
+    entry.set_digest(source.digest);
+  }
+}
+
+}  // namespace
+
+std::string CompilePlan::json() const {
+  v1::Plan message = to_message(overrides);
+  for (const std::string& symbol : watch) message.add_watch(symbol);
+  return to_json(message);
+}
+
+PlanClient::PlanClient(Locations locations, Options options)
+    : locations_(std::move(locations)), options_(std::move(options)) {}
+
+PlanClient::~PlanClient() = default;
+
+template <typename Call>
+void PlanClient::call(Call make_call) {
+  const auto attempt = [&]() -> grpc::Status {
+    if (!connection_) return {grpc::UNAVAILABLE, "it is not running"};
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + options_.patience);
+    return make_call(connection_->stub(), context);
+  };
+  if (!connection_) connection_ = DaemonConnection::connect(locations_);
+  grpc::Status status = attempt();
+  // A daemon that leaves because it was idle cancels the calls that have just reached it.
+  const bool gone =
+      status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
+  if (gone && options_.start_daemon) {
+    connection_ = DaemonConnection::connect_or_start(locations_, options_.patience);
+    status = attempt();
+  }
+  if (!status.ok()) {
+    throw Error("a call to truecostd failed ({}); see {}", status.error_message(),
+                locations_.log().string());
+  }
+}
+
+CompilePlan PlanClient::get_plan(const Compile& compile) {
+  v1::GetPlanRequest request;
+  fill(*request.mutable_compile(), compile);
+  request.set_target(to_valid_utf8(environment_variable("TRUECOST_TARGET")));
+  request.set_job_token(options_.job_token);
+  v1::GetPlanResponse response;
+  call([&](v1::Truecost::Stub& stub, grpc::ClientContext& context) {
+    return stub.GetPlan(&context, request, &response);
+  });
+  const v1::Plan& plan = response.plan();
+  return {.overrides = plan.overrides().empty() ? Plan() : from_message(plan),
+          .watch = {plan.watch().begin(), plan.watch().end()}};
+}
+
+void PlanClient::report(const Compile& compile, const CompileReport& report) {
+  v1::ReportCompileRequest request;
+  fill(*request.mutable_compile(), compile);
+  request.set_failed(report.failed);
+  if (compile.pass_through)
+    request.set_passed_through(std::string(describe(*compile.pass_through)));
+  if (!options_.job_token.empty()) {
+    request.set_job_token(options_.job_token);
+    for (const std::filesystem::path& output : compile.invocation.outputs) {
+      if (output != "-") request.add_outputs(std::filesystem::absolute(output));
+    }
+    request.set_log_directory(report.log_directory);
+    for (const std::string& argument : report.arguments) request.add_arguments(argument);
+    request.set_directory(std::filesystem::current_path());
+  }
+  v1::ReportCompileResponse response;
+  call([&](v1::Truecost::Stub& stub, grpc::ClientContext& context) {
+    return stub.ReportCompile(&context, request, &response);
+  });
+}
+
+}  // namespace truecost::wrapper

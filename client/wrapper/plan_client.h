@@ -1,0 +1,61 @@
+// The wrapper's calls to the daemon. Its only file that sees gRPC or Protobuf.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/wrapper/compile.h"
+#include "models/plan.h"
+#include "proto/locations.h"
+
+namespace truecost {
+class DaemonConnection;
+}
+
+namespace truecost::wrapper {
+
+struct CompilePlan {
+  Plan overrides;
+  std::vector<std::string> watch;
+
+  /// As the plugin reads it. Equal plans give equal text.
+  [[nodiscard]] std::string json() const;
+};
+
+struct CompileReport {
+  bool failed = false;
+  /// The rest is for a job.
+  Arguments arguments;
+  std::filesystem::path log_directory;
+};
+
+/// Calls throw Error when the daemon refuses, or does not answer within the patience.
+class PlanClient {
+ public:
+  struct Options {
+    std::chrono::milliseconds patience;
+    bool start_daemon = false;
+    /// Empty outside a job.
+    std::string job_token;
+  };
+
+  PlanClient(Locations locations, Options options);
+  ~PlanClient();
+
+  /// The plan has been checked against the catalogue.
+  CompilePlan get_plan(const Compile& compile);
+  void report(const Compile& compile, const CompileReport& report);
+
+ private:
+  template <typename Call>
+  void call(Call make_call);
+
+  Locations locations_;
+  Options options_;
+  std::unique_ptr<DaemonConnection> connection_;
+};
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,85 @@
+"""A gRPC server on the daemon's socket that answers as a test tells it to."""
+
+import importlib
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import grpc
+from google.protobuf import json_format
+
+PROTO = Path(__file__).parents[1] / "proto"
+
+
+def import_service():
+    with tempfile.TemporaryDirectory() as folder:
+        sources = sorted(PROTO.glob("truecost/v1/*.proto"))
+        subprocess.run(["protoc", f"-I{PROTO}", f"--python_out={folder}", *sources], check=True)
+        sys.path.insert(0, folder)
+        try:
+            return importlib.import_module("truecost.v1.service_pb2")
+        finally:
+            sys.path.remove(folder)
+
+
+service = import_service()
+
+
+class FakeDaemon:
+    def __init__(self, home):
+        self.plan = {"format_version": 1}
+        self.requests = []
+        self.reports = []
+        self.answering = threading.Event()
+        self.answering.set()
+
+        (home / "socket").mkdir(parents=True)
+        (home / "truecost.db").touch()
+        # A socket's path may have only 107 bytes.
+        self._folder = os.open(home / "socket", os.O_PATH)
+        methods = {
+            "GetPlan": self._method("GetPlan", self._get_plan),
+            "ReportCompile": self._method("ReportCompile", self._report_compile),
+        }
+        self._server = grpc.server(
+            ThreadPoolExecutor(8),
+            [grpc.method_handlers_generic_handler("truecost.v1.Truecost", methods)],
+        )
+        self._server.add_insecure_port(f"unix:/proc/self/fd/{self._folder}/truecostd.sock")
+        self._server.start()
+
+    def serve(self, *overrides, watch=()):
+        self.plan = {"format_version": 1, "overrides": list(overrides), "watch": list(watch)}
+
+    def stop(self):
+        self.answering.set()
+        self._server.stop(None).wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        os.close(self._folder)
+
+    @staticmethod
+    def _method(name, answer):
+        response = getattr(service, f"{name}Response")
+        return grpc.unary_unary_rpc_method_handler(
+            lambda request, _: json_format.ParseDict(answer(request), response()),
+            getattr(service, f"{name}Request").FromString,
+            response.SerializeToString,
+        )
+
+    def _get_plan(self, request):
+        self.requests.append(request)
+        self.answering.wait()
+        return {"plan": self.plan}
+
+    def _report_compile(self, request):
+        self.reports.append(request)
+        return {}
