@@ -1,1 +1,1 @@
-truecost_library(truecost_catalogue SOURCES catalogue.cpp plan.cpp PUBLIC fmt::fmt)
+truecost_library(truecost_catalogue SOURCES catalogue.cpp knob_table.cpp plan.cpp PUBLIC fmt::fmt)

@@ -13,22 +13,18 @@ const Entry* find_by_name(std::span<const Entry> entries, std::string_view name)
 
 }  // namespace
 
-std::span<const Knob> knobs() {
-  static const std::vector<Knob> all = {
-      {.name = "cost.arithmetic",
-       .description = "cost of arithmetic, logic and shifts",
-       .max = 10000,
-       .trial_values = {800, 10},
-       .tti = true,
-       .is_cost = true},
-  };
-  return all;
-}
-
 std::span<const Transform> transforms() {
   static const std::vector<Transform> all = {
       {.name = "loop-vectorize", .description = "the loop vectorizer"},
+      {.name = "early-exit", .description = "the loop vectorizer, on loops with several exits"},
       {.name = "slp", .description = "the straight-line vectorizer"},
+      {.name = "vector-combine", .description = "cost-driven folds of vector code"},
+      {.name = "matrix", .description = "the lowering of clang's matrix types"},
+      {.name = "fortran-reductions", .description = "flang's array intrinsics"},
+      {.name = "unroll", .description = "loop unrolling and peeling"},
+      {.name = "inline", .description = "the inliner"},
+      {.name = "select", .description = "conditional moves and branches"},
+      {.name = "loop-nest", .description = "Polly, interchange, unroll-and-jam and distribution"},
   };
   return all;
 }

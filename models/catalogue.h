@@ -34,6 +34,14 @@ struct Knob {
   /// the value, and the flag that goes before it, such as "-mmlir".
   std::string_view compiler_option;
   std::string_view compiler_option_prefix;
+  /// For a knob that is one of LLVM's own options: the plugin sets it while the transform runs on
+  /// the function, unless the user has.
+  std::string_view llvm_option;
+  /// Other LLVM options that make the same decision. Where the user gives one, the knob is idle.
+  std::vector<std::string_view> yields_to;
+  /// Any knob can change a floating-point result where the compiler is free to choose one. This
+  /// knob can also do so in strict code, so no flag frees it there.
+  bool changes_strict_fp = false;
 };
 
 struct Transform {
