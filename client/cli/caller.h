@@ -1,0 +1,11 @@
+// What a job's commands inherit from this process.
+#pragma once
+
+#include "daemon/measure/process.h"
+
+namespace truecost {
+
+/// Call before any thread starts, since reading the umask changes it for a moment.
+Surroundings own_surroundings();
+
+}  // namespace truecost

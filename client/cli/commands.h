@@ -1,0 +1,41 @@
+// What each subcommand does. Each returns the exit status, or throws Error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace truecost {
+
+namespace v1 {
+class JobSpec;
+}
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitInterrupted = 130;
+
+/// Submits a tune or a sweep in the caller's surroundings, and follows it to its end.
+int run_job(v1::JobSpec spec, bool json);
+
+struct ReportOptions {
+  bool json = false;
+  std::optional<std::int64_t> job;
+  /// Empty: standard output.
+  std::filesystem::path output;
+  /// Empty: the daemon's.
+  std::filesystem::path database;
+};
+int write_report(const ReportOptions& options);
+
+int show_status();
+int list_jobs();
+int cancel_job(std::int64_t job);
+int stop_daemon();
+
+/// With no compilers named, it looks for the usual ones.
+int run_doctor(const std::vector<std::string>& compilers);
+
+}  // namespace truecost

@@ -1,0 +1,111 @@
+// status, jobs, cancel and stop. None of them starts a daemon.
+#include <poll.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "client/cli/commands.h"
+#include "client/cli/daemon_client.h"
+#include "client/cli/job_text.h"
+#include "client/cli/table.h"
+#include "daemon/measure/descriptor.h"
+#include "daemon/store/store_reader.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+/// A cancelled job builds its tree once more.
+constexpr std::chrono::minutes kTimeToStop{10};
+
+struct RunningDaemon {
+  DaemonClient client;
+  v1::GetStatusResponse status;
+
+  [[nodiscard]] bool is_active(std::int64_t id) const {
+    return std::ranges::any_of(status.active_jobs(),
+                               [&](const v1::Job& job) { return job.id() == id; });
+  }
+};
+
+std::optional<RunningDaemon> find_daemon() {
+  const auto client = DaemonClient::if_running(Locations::from_environment());
+  const auto status = client ? client->status() : std::nullopt;
+  if (!status) return std::nullopt;
+  return RunningDaemon{*client, *status};
+}
+
+}  // namespace
+
+int show_status() {
+  const std::optional<RunningDaemon> daemon = find_daemon();
+  if (!daemon) {
+    std::cout << "truecostd is not running; it starts when it is needed.\n"
+              << format_table("<<", {{"database", Locations::from_environment().database()}});
+    return 0;
+  }
+  const v1::GetStatusResponse& status = daemon->status;
+  std::cout << fmt::format("truecostd {} is running as process {}.\n", status.version(),
+                           status.pid())
+            << format_table("<<",
+                            {{"target", status.target()},
+                             {"database", status.database()},
+                             {"active jobs", std::to_string(status.active_jobs_size())},
+                             {"finished jobs", std::to_string(status.finished_jobs())},
+                             {"tuned functions", std::to_string(status.served_functions())},
+                             {"compiles redone bare", std::to_string(status.failed_compiles())}});
+  if (!status.active_jobs().empty()) {
+    std::cout << '\n' << job_list({status.active_jobs().begin(), status.active_jobs().end()});
+  }
+  return 0;
+}
+
+int list_jobs() {
+  const std::filesystem::path database = Locations::from_environment().database();
+  std::vector<v1::Job> jobs;
+  if (std::filesystem::exists(database)) jobs = StoreReader(database).jobs();
+  const std::optional<RunningDaemon> daemon = find_daemon();
+  for (v1::Job& job : jobs) {
+    const bool unfinished =
+        job.state() == v1::JOB_STATE_QUEUED || job.state() == v1::JOB_STATE_RUNNING;
+    // A daemon that was killed had no chance to write this down.
+    if (unfinished && !daemon) job.set_state(v1::JOB_STATE_FAILED);
+  }
+  std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n" : job_list(jobs));
+  return 0;
+}
+
+int cancel_job(std::int64_t job) {
+  const std::optional<RunningDaemon> daemon = find_daemon();
+  if (!daemon || !daemon->is_active(job)) {
+    throw Error("job {} is not queued or running; see `truecost jobs`", job);
+  }
+  daemon->client.cancel(job);
+  const v1::Job ended = daemon->client.watch(job, [](const v1::JobEvent&) {});
+  std::cout << fmt::format("Job {}: {}.\n", job, state_name(ended));
+  return 0;
+}
+
+int stop_daemon() {
+  const std::optional<RunningDaemon> daemon = find_daemon();
+  if (!daemon) {
+    std::cout << "truecostd is not running.\n";
+    return 0;
+  }
+  const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, daemon->status.pid(), 0)));
+  if (!daemon->status.active_jobs().empty()) {
+    std::cerr << "Cancelling its jobs, and restoring their build trees.\n";
+  }
+  daemon->client.shut_down();
+  pollfd exit{.fd = process.get(), .events = POLLIN};
+  if (process && ::poll(&exit, 1, std::chrono::milliseconds(kTimeToStop).count()) == 0) {
+    throw Error("truecostd (process {}) is still running after {} minutes; see {}",
+                daemon->status.pid(), kTimeToStop.count(),
+                Locations::from_environment().log().string());
+  }
+  std::cout << "truecostd has stopped.\n";
+  return 0;
+}
+
+}  // namespace truecost

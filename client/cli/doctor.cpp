@@ -1,0 +1,176 @@
+// `truecost doctor`: tries what a job needs, and says how to mend what fails.
+#include <cmath>
+#include <iostream>
+
+#include "client/cli/caller.h"
+#include "client/cli/commands.h"
+#include "client/cli/quantities.h"
+#include "client/wrapper/compiler_identity.h"
+#include "daemon/check/printable.h"
+#include "daemon/measure/meter.h"
+#include "models/error.h"
+#include "proto/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds kTimeLimit{60};
+constexpr int kNoisePairs = 12;
+constexpr double kQuietEnough = 0.03;
+
+class Checklist {
+ public:
+  static void ok(std::string_view topic, const std::string& finding) {
+    print("ok", topic, finding, "");
+  }
+  /// Tuning works, but less well.
+  static void note(std::string_view topic, const std::string& finding, std::string_view remedy) {
+    print("note", topic, finding, remedy);
+  }
+  void problem(std::string_view topic, const std::string& finding, std::string_view remedy) {
+    print("PROBLEM", topic, finding, remedy);
+    healthy_ = false;
+  }
+
+  [[nodiscard]] bool healthy() const { return healthy_; }
+
+ private:
+  static void print(std::string_view mark, std::string_view topic, const std::string& finding,
+                    std::string_view remedy) {
+    std::cout << fmt::format("{:<9}{:<10}{}\n", mark, topic, printable(finding));
+    if (!remedy.empty()) std::cout << fmt::format("{:<19}{}\n", "", remedy);
+    std::cout.flush();
+  }
+
+  bool healthy_ = true;
+};
+
+std::string install_advice(std::string_view name) {
+  return fmt::format("Use {0} {1}; on Debian, `sudo apt-get install {0}-{1}`.", name,
+                     TRUECOST_LLVM_MAJOR);
+}
+
+/// The paths travel in the environment, so that no quoting can go wrong.
+Completion run_compiler(const fs::path& compiler, const std::string& arguments, std::string input) {
+  Command command{.text = "\"$TRUECOST_DOCTOR_CC\" " + arguments,
+                  .surroundings = own_surroundings(),
+                  .time_limit = kTimeLimit,
+                  .standard_input = std::move(input)};
+  command.surroundings.environment.push_back("TRUECOST_DOCTOR_CC=" + compiler.string());
+  command.surroundings.environment.push_back("TRUECOST_DOCTOR_PLUGIN=" + plugin_path().string());
+  return run_command(command, {});
+}
+
+void check_plugin(const fs::path& compiler, const CompilerIdentity& identity, Checklist& list) {
+  const bool fortran = identity.name == "flang";
+  const Completion compile = run_compiler(
+      compiler,
+      fmt::format("-O2 -fpass-plugin=\"$TRUECOST_DOCTOR_PLUGIN\" -S -o /dev/null -x {} -",
+                  fortran ? "f95" : "c"),
+      fortran ? "      end\n" : "int twice(int x) { return 2 * x; }\n");
+  if (compile.succeeded()) {
+    Checklist::ok("plugin", fmt::format("loads into {}", identity.describe()));
+  } else {
+    list.problem("plugin",
+                 fmt::format("with {}, {} {}: {}", plugin_path().string(), identity.describe(),
+                             compile.describe_ending(), printable_end(compile.standard_error, 400)),
+                 "Build truecost again, against this compiler's LLVM: scripts/setup.");
+  }
+}
+
+/// Tries `names` until one can take the plugin. `family` is what to install if none can.
+void check_compiler(const std::vector<std::string>& names, std::string_view family, bool needed,
+                    Checklist& list) {
+  std::string finding = names.front() + " was not found";
+  for (const std::string& name : names) {
+    const std::optional<fs::path> path = find_compiler(name);
+    if (!path) continue;
+    const auto identity =
+        CompilerIdentity::parse(run_compiler(*path, "--version", "").standard_output);
+    finding = fmt::format("{} is {}", path->string(), identity.describe());
+    if (identity.loads_plugin()) {
+      Checklist::ok("compiler", finding);
+      check_plugin(*path, identity, list);
+      return;
+    }
+    finding += ", which truecost-cc runs untuned";
+  }
+  if (needed) {
+    list.problem("compiler", finding, install_advice(family));
+  } else {
+    Checklist::note("compiler", finding + "; only Fortran needs it", install_advice(family));
+  }
+}
+
+void check_programs(Checklist& list) {
+  for (const char* name : {"truecost-cc", "truecostd"}) {
+    const fs::path path = program_folder() / name;
+    if (!fs::exists(path)) {
+      list.problem("programs", path.string() + " is missing", "Build it: scripts/setup.");
+    }
+  }
+  const Command search{.text = "command -v truecost-cc", .surroundings = own_surroundings()};
+  if (!run_command(search, {}).succeeded()) {
+    Checklist::note("programs", "truecost-cc is not on PATH",
+                    fmt::format("Add {} to PATH.", program_folder().string()));
+  }
+}
+
+/// The standard deviation of the ratio of two identical runs.
+double measure_noise(bool cycles) {
+  const Command loop{.text = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done",
+                     .time_limit = kTimeLimit};
+  double sum_of_squares = 0;
+  for (int pair = 0; pair < kNoisePairs; ++pair) {
+    const Measurement first = measure(loop, {.pin = true}, {});
+    const Measurement second = measure(loop, {.pin = true}, {});
+    const double ratio = cycles && first.hardware && second.hardware
+                             ? static_cast<double>(first.hardware->cycles) /
+                                   static_cast<double>(second.hardware->cycles)
+                             : first.task_clock / second.task_clock;
+    sum_of_squares += std::pow(std::log(ratio), 2);
+  }
+  return std::sqrt(sum_of_squares / kNoisePairs);
+}
+
+void check_measuring(Checklist& list) {
+  bool cycles = false;
+  try {
+    cycles = has_hardware_counters();
+  } catch (const Error& refusal) {
+    list.problem("counters", refusal.what(), "");
+    return;
+  }
+  if (cycles) {
+    Checklist::ok("counters", "cycles and instructions are counted");
+  } else {
+    Checklist::note("counters", "no hardware counters, so runs are measured by task-clock",
+                    "For cycles, use bare metal or a virtual machine that exposes its PMU.");
+  }
+  const double noise = measure_noise(cycles);
+  const std::string finding = "identical runs differ by " + format_percent(noise);
+  if (noise <= kQuietEnough) {
+    Checklist::ok("noise", finding);
+  } else {
+    Checklist::note("noise", finding + ", so a small gain takes many runs to confirm",
+                    "Stop other work, use the performance governor, or give a larger --budget.");
+  }
+}
+
+}  // namespace
+
+int run_doctor(const std::vector<std::string>& compilers) {
+  Checklist list;
+  for (const std::string& name : compilers) check_compiler({name}, "clang", true, list);
+  if (compilers.empty()) {
+    check_compiler({"clang-" TRUECOST_LLVM_MAJOR, "clang"}, "clang", true, list);
+    check_compiler({"flang-" TRUECOST_LLVM_MAJOR, "flang"}, "flang", false, list);
+  }
+  check_programs(list);
+  check_measuring(list);
+  return list.healthy() ? 0 : kExitFailure;
+}
+
+}  // namespace truecost

@@ -1,0 +1,117 @@
+#include "client/cli/job_options.h"
+
+#include <google/protobuf/stubs/logging.h>
+
+#include <limits>
+
+#include "client/cli/quantities.h"
+#include "models/catalogue.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+/// An empty value usually comes from a shell variable that was not set.
+const std::string& filled(std::string_view option, const std::string& value) {
+  if (value.find_first_not_of(" \t\r\n") == std::string::npos) throw Error("{} is empty", option);
+  return value;
+}
+
+const std::string& known_transform(const std::string& name) {
+  if (find_transform(name) != nullptr) return name;
+  std::string names;
+  for (const Transform& transform : transforms()) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", transform.name);
+  }
+  throw Error("there is no transform '{}'; choose from {}", name, names);
+}
+
+void add_runs(const JobOptions& options, v1::Workload& workload) {
+  if (!options.weights.empty() && options.weights.size() != options.runs.size()) {
+    throw Error("give one --weight for each --run, or none; there are {} and {}",
+                format_count(options.weights.size(), "weight"),
+                format_count(options.runs.size(), "run"));
+  }
+  for (std::size_t index = 0; index < options.runs.size(); ++index) {
+    v1::RunCommand& run = *workload.add_runs();
+    run.set_command(filled("--run", options.runs[index]));
+    run.set_weight(options.weights.empty() ? 1 : parse_weight("--weight", options.weights[index]));
+  }
+  for (const std::string& command : options.check_runs) {
+    workload.add_runs()->set_command(filled("--check-run", command));
+  }
+}
+
+v1::OutputRules output_rules(const JobOptions& options) {
+  v1::OutputRules rules;
+  for (const std::string& file : options.compare_files) {
+    rules.add_compare_files(filled("--compare", file));
+  }
+  for (const std::string& mask : options.masks) rules.add_masks(mask);
+  rules.set_tolerance(parse_fraction("--tolerance", options.tolerance));
+  if (options.check) rules.set_check_command(filled("--check", *options.check));
+  return rules;
+}
+
+v1::Workload workload(const JobOptions& options) {
+  if (!options.build || options.runs.empty()) {
+    throw Error("{} is missing; for example: --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a",
+                options.build ? "--run" : "--build");
+  }
+  if (options.maximize && options.minimize) throw Error("give --maximize or --minimize, not both");
+  v1::Workload made;
+  made.set_build(filled("--build", *options.build));
+  add_runs(options, made);
+  if (options.maximize) made.set_maximize(filled("--maximize", *options.maximize));
+  if (options.minimize) made.set_minimize(filled("--minimize", *options.minimize));
+  *made.mutable_output() = output_rules(options);
+
+  const google::protobuf::LogSilencer quiet;
+  if (!v1::Workload().ParseFromString(made.SerializeAsString())) {
+    throw Error("commands, file names and expressions must be UTF-8; put others in a script");
+  }
+  return made;
+}
+
+v1::JobSpec common_spec(const JobOptions& options, const char* default_budget) {
+  if (options.fp != "exact" && options.fp != "as-flags-allow") {
+    throw Error("--fp takes exact or as-flags-allow, not '{}'", options.fp);
+  }
+  v1::JobSpec spec;
+  spec.set_budget_seconds(parse_duration("--budget", options.budget.value_or(default_budget)));
+  spec.set_seed(parse_count("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max()));
+  spec.set_fp_as_flags_allow(options.fp != "exact");
+  return spec;
+}
+
+}  // namespace
+
+v1::JobSpec tune_spec(const JobOptions& options) {
+  v1::JobSpec spec = common_spec(options, "5m");
+  v1::TuneSpec& tune = *spec.mutable_tune();
+  if (options.max_trials) {
+    tune.set_max_trials(parse_count("--max-trials", *options.max_trials, 1,
+                                    std::numeric_limits<std::uint32_t>::max()));
+  }
+  tune.set_min_gain(parse_fraction("--min-gain", options.min_gain));
+  for (const std::string& name : options.transforms) tune.add_transforms(known_transform(name));
+  tune.set_tti_only(options.tti_only);
+  *spec.mutable_workload() = workload(options);
+  return spec;
+}
+
+v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options) {
+  const bool built_in = !options.build && options.runs.empty() && options.check_runs.empty();
+  v1::JobSpec spec = common_spec(options, built_in ? "50s" : "5m");
+  spec.mutable_sweep()->set_transform(known_transform(transform));
+  if (!built_in) {
+    *spec.mutable_workload() = workload(options);
+  } else if (options.check || !options.compare_files.empty() || !options.weights.empty()) {
+    throw Error("--check, --compare and --weight are for a program's own --build and --run");
+  } else {
+    *spec.mutable_workload()->mutable_output() = output_rules(options);
+  }
+  return spec;
+}
+
+}  // namespace truecost

@@ -1,0 +1,39 @@
+// The options of `tune` and `sweep` as typed, and the job that they ask for.
+#pragma once
+
+#include <truecost/v1/job.pb.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace truecost {
+
+struct JobOptions {
+  std::optional<std::string> build;
+  std::vector<std::string> runs;
+  std::vector<std::string> weights;
+  std::vector<std::string> check_runs;
+  std::optional<std::string> budget;
+  std::string seed = "0";
+  std::string fp = "exact";
+  bool json = false;
+
+  std::vector<std::string> compare_files;
+  std::vector<std::string> masks;
+  std::string tolerance = "0";
+  std::optional<std::string> check;
+  std::optional<std::string> maximize;
+  std::optional<std::string> minimize;
+
+  std::optional<std::string> max_trials;
+  std::string min_gain = "1%";
+  std::vector<std::string> transforms;
+  bool tti_only = false;
+};
+
+/// Both throw Error for options that make no job. The spec has no caller yet.
+v1::JobSpec tune_spec(const JobOptions& options);
+v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options);
+
+}  // namespace truecost

@@ -1,0 +1,230 @@
+// truecost: the command line.
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <iostream>
+#include <limits>
+
+#include "client/cli/commands.h"
+#include "client/cli/job_options.h"
+#include "client/cli/quantities.h"
+#include "daemon/check/printable.h"
+#include "models/catalogue.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr const char* kOverview = R"(Example:
+  truecost tune --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a
+From then on that build command gives the tuned program. `truecost COMMAND --help` says more.)";
+
+constexpr const char* kTuneExamples = R"(Examples:
+  truecost tune --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a
+  truecost tune --build 'make CC="truecost-cc clang-22"' --run './lz4 -b1 -i1 data' \
+      --maximize '([0-9.]+) MB/s' --budget 10m
+  truecost tune --build 'ninja -C build' --run 'build/render scene out.png' \
+      --compare out.png --mask 'took [0-9.]+ s'
+
+Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.)";
+
+constexpr const char* kSweepExamples = R"(
+Examples:
+  truecost sweep slp
+  truecost sweep loop-vectorize --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a --json)";
+
+constexpr const char* kReportExamples = R"(Examples:
+  truecost report
+  truecost report --job 12 --format json --output job.json
+  truecost report --db copy-of-truecost.db)";
+
+/// Options arrive as text and are checked by our own parsers, whose messages say what to type.
+class OptionGroup {
+ public:
+  OptionGroup(CLI::App& command, const char* title) : command_(command), title_(title) {}
+
+  template <typename Text>
+  OptionGroup& value(const char* name, const char* kind, Text& into, const char* help) {
+    return add(name, kind, help, [&into](const CLI::results_t& given) { into = given.front(); });
+  }
+
+  OptionGroup& repeated(const char* name, const char* kind, std::vector<std::string>& into,
+                        const char* help) {
+    add(name, kind, help, [&into](const CLI::results_t& given) { into = given; });
+    command_.get_option(name)->take_all();
+    return *this;
+  }
+
+  OptionGroup& flag(const char* name, bool& into, const char* help) {
+    command_.add_flag(name, into, help)->group(title_);
+    return *this;
+  }
+
+ private:
+  OptionGroup& add(const char* name, const char* kind, const char* help,
+                   const std::function<void(const CLI::results_t&)>& store) {
+    const CLI::callback_t accept = [store](const CLI::results_t& given) {
+      store(given);
+      return true;
+    };
+    command_.add_option(name, accept, help)->type_name(kind)->group(title_);
+    return *this;
+  }
+
+  CLI::App& command_;
+  const char* title_;
+};
+
+void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
+  OptionGroup(command, "Options")
+      .value("--build", "CMD", job.build, "Builds the program through truecost-cc")
+      .repeated("--run", "CMD", job.runs, "Runs it; repeat for several workloads")
+      .repeated("--weight", "N", job.weights, "One for each --run, in order (default: equal)")
+      .repeated("--check-run", "CMD", job.check_runs, "A run that is checked and not timed")
+      .value("--budget", "TIME", job.budget, budget_help)
+      .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
+      .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
+      .flag("--json", job.json, "Print the result as one JSON object");
+  OptionGroup(command, "Output check (a candidate must exit and print as the baseline did)")
+      .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
+      .repeated("--mask", "REGEX", job.masks, "Text to leave out, such as a timing")
+      .value("--tolerance", "X", job.tolerance, "The fraction by which numbers may differ")
+      .value("--check", "CMD", job.check, "Judges the output, on its standard input, instead");
+}
+
+void add_search_options(CLI::App& command, JobOptions& job) {
+  OptionGroup(command, "Search")
+      .value("--maximize", "REGEX", job.maximize, "Tune by the printed number in the first group")
+      .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
+      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
+      .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
+      .repeated("--transform", "NAME", job.transforms, "Search only this transform")
+      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
+}
+
+std::string transform_list() {
+  std::string list = "Transforms:\n";
+  for (const Transform& transform : transforms()) {
+    list += fmt::format("  {:<20}{}\n", transform.name, transform.description);
+  }
+  return list;
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "truecost " TRUECOST_VERSION);
+    app_.footer(kOverview);
+    app_.require_subcommand(0, 1);
+
+    CLI::App& tune = add("tune", "Search for a faster build with the same results", kTuneExamples,
+                         [this] { start_job(tune_spec(job_)); });
+    add_job_options(tune, job_, "Wall time for all of it: 90s, 5m, 1h (default: 5m)");
+    add_search_options(tune, job_);
+
+    CLI::App& sweep =
+        add("sweep", "Measure one transform across its thresholds",
+            transform_list() + kSweepExamples, [this] { start_job(sweep_spec(transform_, job_)); });
+    sweep.add_option("TRANSFORM", transform_, "One of those below")->required();
+    add_job_options(sweep, job_, "Wall time (default: 50s on the built-in kernels, else 5m)");
+
+    OptionGroup(add("report", "Show stored results; needs no daemon", kReportExamples,
+                    [this] { start_report(); }),
+                "Options")
+        .value("--format", "FORMAT", format_, "text (default) or json")
+        .value("--job", "ID", job_id_, "Only this job (default: the latest in text, all in JSON)")
+        .value("--output", "FILE", report_.output, "Write here instead of standard output")
+        .value("--db", "FILE", report_.database, "Read this database");
+
+    add("status", "Show what the daemon is doing", "", [this] { action_ = show_status; });
+    add("jobs", "List all jobs", "", [this] { action_ = list_jobs; });
+    CLI::App& cancel =
+        add("cancel", "End a job and restore its build tree", "Example:\n  truecost cancel 12",
+            [this] { action_ = [id = job_id("JOB")] { return cancel_job(id); }; });
+    cancel.add_option("JOB", job_id_, "Its number, from `truecost jobs`")->required();
+    add("stop", "Cancel all jobs and end the daemon", "", [this] { action_ = stop_daemon; });
+    add("doctor", "Check the compilers, plugin, counters and noise",
+        "Examples:\n  truecost doctor\n  truecost doctor /opt/llvm/bin/clang",
+        [this] { action_ = [this] { return run_doctor(compilers_); }; })
+        .add_option("COMPILER", compilers_, "Check these instead of the usual ones");
+  }
+
+  /// What to do. Throws for a command line that makes no sense.
+  std::function<int()> parse(int count, const char* const* arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::Success& help_or_version) {
+      return [status = app_.exit(help_or_version)] { return status; };
+    }
+    if (!action_) throw Error("name a command, such as `truecost tune`");
+    return action_;
+  }
+
+  [[nodiscard]] std::string help_command() const {
+    const auto chosen = app_.get_subcommands();
+    return chosen.empty() ? "truecost --help" : "truecost " + chosen[0]->get_name() + " --help";
+  }
+
+ private:
+  CLI::App& add(const char* name, const char* summary, const std::string& footer,
+                const std::function<void()>& choose) {
+    return *app_.add_subcommand(name, summary)->footer(footer)->callback(choose);
+  }
+
+  [[nodiscard]] std::int64_t job_id(const char* option) const {
+    constexpr std::uint64_t kMost = std::numeric_limits<std::int64_t>::max();
+    return static_cast<std::int64_t>(parse_count(option, job_id_.value_or(""), 1, kMost));
+  }
+
+  void start_job(const v1::JobSpec& spec) {
+    action_ = [spec, json = job_.json] { return run_job(spec, json); };
+  }
+
+  void start_report() {
+    if (format_ != "text" && format_ != "json") {
+      throw Error("--format takes text or json, not '{}'", format_);
+    }
+    report_.json = format_ == "json";
+    if (job_id_) report_.job = job_id("--job");
+    action_ = [this] { return write_report(report_); };
+  }
+
+  CLI::App app_{"Tunes LLVM's decisions for your program by measuring them.", "truecost"};
+  std::function<int()> action_;
+  JobOptions job_;
+  std::string transform_;
+  ReportOptions report_;
+  std::string format_ = "text";
+  std::optional<std::string> job_id_;
+  std::vector<std::string> compilers_;
+};
+
+int fail(const std::string& message, int status) {
+  std::cerr << "truecost: " << printable(message) << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace truecost
+
+int main(int count, char** arguments) {
+  using truecost::fail;
+  truecost::CommandLine command_line;
+  std::function<int()> action;
+  try {
+    action = command_line.parse(count, arguments);
+  } catch (const std::exception& mistake) {
+    return fail(fmt::format("{}\nSee `{}`.", mistake.what(), command_line.help_command()),
+                truecost::kExitUsage);
+  }
+  try {
+    const int status = action();
+    if (!std::cout.flush()) throw truecost::Error("cannot write to standard output");
+    return status;
+  } catch (const std::exception& failure) {
+    return fail(failure.what(), truecost::kExitFailure);
+  }
+}
