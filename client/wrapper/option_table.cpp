@@ -136,7 +136,7 @@ std::vector<OptionInfo> longest_names_first() {
     }
   }
   std::ranges::sort(options, std::greater(),
-                           [](const OptionInfo& option) { return option.name.size(); });
+                    [](const OptionInfo& option) { return option.name.size(); });
   return options;
 }
 

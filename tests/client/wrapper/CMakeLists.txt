@@ -1,0 +1,2 @@
+truecost_unit_test(invocation_test SOURCES invocation_test.cpp LIBRARIES truecost_invocation)
+truecost_pytest(wrapper)
