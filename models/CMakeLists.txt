@@ -1,1 +1,2 @@
 truecost_library(truecost_catalogue SOURCES catalogue.cpp knob_table.cpp plan.cpp PUBLIC fmt::fmt)
+add_subdirectory(kernels)
