@@ -1,0 +1,59 @@
+#include "models/search/duel.h"
+
+#include <cmath>
+#include <utility>
+
+namespace truecost {
+
+Duel::Duel(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random)
+    : lab_(lab),
+      reference_(std::move(reference)),
+      candidate_(std::move(candidate)),
+      random_(random) {}
+
+bool Duel::run_pair() {
+  // Each two pairs hold both orders, so that an advantage in going second cancels.
+  candidate_first_ = pairs() % 2 == 0 ? std::bernoulli_distribution()(random_) : !candidate_first_;
+  auto first = lab_.run(candidate_first_ ? *candidate_ : *reference_);
+  if (!first) return false;
+  auto second = lab_.run(candidate_first_ ? *reference_ : *candidate_);
+  if (!second) return false;
+  candidate_runs_.push_back(std::move(candidate_first_ ? *first : *second));
+  reference_runs_.push_back(std::move(candidate_first_ ? *second : *first));
+  return true;
+}
+
+template <typename Part>
+Estimate Duel::gain(Part part) const {
+  std::vector<double> gains;
+  gains.reserve(pairs());
+  for (std::size_t i = 0; i < pairs(); ++i) {
+    gains.push_back(std::log(part(reference_runs_[i]) / part(candidate_runs_[i])));
+  }
+  return estimate(gains);
+}
+
+Estimate Duel::region_gain(std::size_t region) const {
+  return gain([region](const Costs& costs) { return costs.regions[region]; });
+}
+
+Estimate Duel::total_gain() const {
+  return gain([](const Costs& costs) { return costs.total(); });
+}
+
+double Duel::latest_total_gain() const {
+  return std::log(reference_runs_.back().total() / candidate_runs_.back().total());
+}
+
+std::optional<std::size_t> Duel::slowed_command() const {
+  constexpr double kNegligibleLoss = -0.005;
+  const std::size_t commands = candidate_runs_.empty() ? 0 : candidate_runs_[0].commands.size();
+  if (commands < 2) return std::nullopt;
+  for (std::size_t command = 0; command < commands; ++command) {
+    const Estimate own = gain([command](const Costs& costs) { return costs.commands[command]; });
+    if (own.mean < kNegligibleLoss && own.interval(0.9).high < 0) return command;
+  }
+  return std::nullopt;
+}
+
+}  // namespace truecost

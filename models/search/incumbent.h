@@ -1,0 +1,75 @@
+// The best build so far. Race winners join it only if fresh runs of their combination bear them
+// out, and settings that earn nothing leave it.
+#pragma once
+
+#include <map>
+#include <random>
+#include <set>
+#include <vector>
+
+#include "models/search/duel.h"
+#include "models/search/lab.h"
+#include "models/search/race.h"
+
+namespace truecost {
+
+/// Counts the distinct programs that were run, up to the user's limit.
+class TrialCount {
+ public:
+  /// A limit of 0 is none.
+  TrialCount(const Build& baseline, std::size_t limit)
+      : machine_codes_{baseline.machine_code}, limit_(limit) {}
+
+  [[nodiscard]] std::size_t left() const;
+  [[nodiscard]] bool seen(const Build& build) const {
+    return machine_codes_.contains(build.machine_code);
+  }
+  /// False when running this build would pass the limit.
+  bool admit(const Build& build);
+
+ private:
+  std::set<std::uint64_t> machine_codes_;
+  std::size_t limit_;
+};
+
+class Incumbent {
+ public:
+  /// With `separable`, a region's cost depends on its own code alone.
+  Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& random, BuildPtr baseline,
+            bool separable);
+
+  [[nodiscard]] const BuildPtr& build() const { return build_; }
+  /// Over the baseline, by region. Biased, because the same runs chose the build.
+  [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
+
+  /// Adopts as many of the winners as hold up together, and returns those. It stops trying when
+  /// the lab's time left falls to `reserve`.
+  std::vector<Contender> absorb(std::vector<Contender> winners, Seconds reserve);
+  void prune(Seconds reserve);
+
+ private:
+  [[nodiscard]] std::size_t whole() const { return gains_.size() - 1; }
+  [[nodiscard]] double worth(const Contender& winner) const;
+  [[nodiscard]] bool run_duel(Duel& duel, double pairs, Seconds reserve) const;
+  [[nodiscard]] bool helps_whole_program(const Duel& duel, const Build& combined) const;
+  /// When it fails, it may remove the members that were at fault.
+  bool try_group(std::vector<Contender>& group, Seconds reserve);
+  void replace(BuildPtr build, const Duel& duel);
+
+  [[nodiscard]] std::vector<std::vector<Lever>> removal_groups() const;
+  [[nodiscard]] BuildPtr build_without(const std::vector<Lever>& levers) const;
+  std::vector<Lever> idle_levers(const std::vector<Lever>& removed, const BuildPtr& without,
+                                 Seconds reserve);
+
+  Lab& lab_;
+  Race& race_;
+  TrialCount& trials_;
+  std::mt19937_64& random_;
+  BuildPtr build_;
+  bool separable_;
+  std::vector<double> gains_;
+  /// The region that each setting was adopted for.
+  std::map<Lever, std::size_t> owners_;
+};
+
+}  // namespace truecost

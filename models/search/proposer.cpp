@@ -1,0 +1,235 @@
+#include "models/search/proposer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "models/catalogue.h"
+
+namespace truecost {
+namespace {
+
+constexpr double kPromiseKeptPerValue = 0.7;
+constexpr double kSuggestionPromise = 1000;
+// A loop with less of its function's time than this cannot repay a trial.
+constexpr double kLeastWeight = 0.01;
+
+std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan& best) {
+  const auto in_force = best.find(offer.lever);
+  std::vector<int> values;
+  for (const auto* list : {&offer.flipping_values, &knob.trial_values}) {
+    for (const int value : *list) {
+      const bool present =
+          value == offer.current || (in_force != best.end() && in_force->second == value);
+      if (!present && value >= knob.min && value <= knob.max &&
+          std::ranges::count(values, value) == 0) {
+        values.push_back(value);
+      }
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Proposer::Proposer(Lab& lab, std::size_t regions, Experience& experience,
+                   std::function<bool(const Lever&)> allowed)
+    : lab_(lab),
+      allowed_(std::move(allowed)),
+      ready_(regions),
+      previewed_codes_(regions),
+      built_codes_(regions) {
+  for (std::size_t region = 0; region < regions; ++region) queues_.emplace_back(region, experience);
+}
+
+void Proposer::rebase(const Build& best, const std::vector<double>& shares) {
+  for (std::size_t region = 0; region < queues_.size(); ++region) {
+    if (!best_codes_.empty() && best_codes_[region] != best.codes[region]) {
+      for (const Move& move : std::exchange(ready_[region], {})) put_back(move);
+      // Code that was previewed but never built is still unexplored.
+      previewed_codes_[region] = built_codes_[region];
+    }
+    queues_[region].restart(best.codes[region]);
+    claim_code(region, best.codes);
+    previewed_codes_[region].insert(best.codes[region]);
+  }
+  best_plan_ = best.plan;
+  best_codes_ = best.codes;
+  shares_ = shares;
+
+  std::map<Plan, std::pair<Plan, double>> everywhere;
+  const std::vector<std::vector<Offer>> offers = lab_.offers(best);
+  for (std::size_t region = 0; region < whole(); ++region) {
+    enqueue(region, offers[region], everywhere);
+  }
+  for (auto& [kind, merged] : everywhere) {
+    queues_[whole()].add(std::move(merged.first), merged.second);
+  }
+  for (const Plan& settings : suggestions_) {
+    if (with_settings(best_plan_, settings) != best_plan_) {
+      queues_[whole()].add(settings, kSuggestionPromise);
+    }
+  }
+}
+
+// A knob that only a whole run can judge takes a trial to itself, so it is also tried in all hot
+// functions at once: `everywhere` gathers those settings and their promise, by knob and value.
+void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
+                       std::map<Plan, std::pair<Plan, double>>& everywhere) {
+  for (const Offer& offer : offers) {
+    const Knob* knob = find_knob(offer.lever.knob);
+    if (knob == nullptr || offer.weight < kLeastWeight || !allowed_(offer.lever)) continue;
+    const bool needs_whole_run = knob->moves_time || offer.lever.layer != Layer::kFunction;
+    double promise = knob->promise * offer.weight;
+    for (const int value : values_to_try(offer, *knob, best_plan_)) {
+      const Plan settings = {{offer.lever, value}};
+      if (needs_whole_run) {
+        queues_[whole()].add(settings, promise * shares_[region] / 2);
+        auto& merged =
+            everywhere[{{{.knob = offer.lever.knob, .match = offer.lever.match}, value}}];
+        merged.first.insert(*settings.begin());
+        merged.second = std::min(knob->promise, merged.second + (promise * shares_[region]));
+      } else {
+        queues_[region].add(settings, promise);
+      }
+      promise *= kPromiseKeptPerValue;
+    }
+  }
+}
+
+void Proposer::suggest(Plan settings) {
+  if (settings.empty()) return;
+  queues_[whole()].add(settings, kSuggestionPromise);
+  suggestions_.push_back(std::move(settings));
+}
+
+std::size_t Proposer::whole_program_trials(std::size_t count) const {
+  double narrow = 0;
+  for (std::size_t region = 0; region < whole(); ++region) {
+    narrow += shares_[region] * queues_[region].best_promise();
+  }
+  const double wide = queues_[whole()].best_promise();
+  if (wide == 0) return 0;
+  if (narrow == 0) return count;
+  // In proportion to their promise, but a suggestion is one trial and must not claim the round.
+  const double part = std::min(0.5, wide / (wide + (2 * narrow)));
+  const auto trials = static_cast<std::size_t>(std::lround(part * static_cast<double>(count)));
+  return wide > narrow ? std::max<std::size_t>(trials, 1) : trials;
+}
+
+Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wanted) {
+  Trial trial;
+  if (whole_wanted > 0) {
+    if (auto move = queues_[whole()].take()) return {*std::move(move)};
+  }
+  // Two regions may both want a knob in a callee that they share; only one can have it.
+  std::set<std::string> claimed;
+  for (std::size_t region = 0; region < whole(); ++region) {
+    if (ready_[region].size() >= narrow_wanted) continue;
+    auto move = queues_[region].take();
+    if (!move) continue;
+    const Lever& lever = move->settings.begin()->first;
+    if (claimed.insert(lever.unit + ':' + lever.function).second) {
+      trial.push_back(*std::move(move));
+    } else {
+      put_back(*move);
+    }
+  }
+  return trial;
+}
+
+void Proposer::preview(const std::vector<Trial>& trials) {
+  std::vector<Plan> plans;
+  for (const Trial& trial : trials) {
+    Plan& plan = plans.emplace_back(best_plan_);
+    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+  }
+  const std::vector<Codes> previews = lab_.preview(plans);
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    for (const Move& move : trials[i]) {
+      const std::string& code = previews[i][move.region];
+      if (code.empty() || previewed_codes_[move.region].insert(code).second) {
+        ready_[move.region].push_back(move);
+      } else {
+        report(move, Outcome::kSameCode);
+      }
+    }
+  }
+}
+
+Trial Proposer::take_ready() {
+  Trial trial;
+  for (std::size_t region = 0; region < whole(); ++region) {
+    if (ready_[region].empty()) continue;
+    trial.push_back(std::move(ready_[region].front()));
+    ready_[region].pop_front();
+  }
+  return trial;
+}
+
+std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
+  std::vector<Trial> trials;
+  for (; trials.size() < count && !halves_.empty(); halves_.pop_front()) {
+    trials.push_back(std::move(halves_.front()));
+  }
+  const std::size_t whole_wanted = whole_program_trials(count - trials.size());
+  const std::size_t narrow_wanted = count - trials.size() - whole_wanted;
+
+  const Seconds give_up_at = lab_.time_left() - patience;
+  const auto any_ready = [this] {
+    return std::ranges::any_of(ready_, [](const auto& moves) { return !moves.empty(); });
+  };
+  while (lab_.time_left() > give_up_at || (!any_ready() && lab_.time_left() > patience)) {
+    std::vector<Trial> batch;
+    std::size_t whole_missing = whole_wanted - std::min(whole_wanted, ready_[whole()].size());
+    while (batch.size() < lab_.preview_width()) {
+      Trial trial = take_for_preview(narrow_wanted, whole_missing);
+      if (trial.empty()) break;
+      if (trial.front().region == whole()) --whole_missing;
+      batch.push_back(std::move(trial));
+    }
+    if (batch.empty()) break;
+    preview(batch);
+  }
+
+  for (auto& moves = ready_[whole()]; trials.size() < count && !moves.empty(); moves.pop_front()) {
+    trials.push_back({std::move(moves.front())});
+  }
+  while (trials.size() < count) {
+    Trial trial = take_ready();
+    if (trial.empty()) break;
+    trials.push_back(std::move(trial));
+  }
+  // One kind of move ran out while the other still has some.
+  const auto waiting = [](const MoveQueue& queue) { return queue.best_promise() > 0; };
+  if (trials.empty() && lab_.time_left() > give_up_at && std::ranges::any_of(queues_, waiting)) {
+    return propose(count, lab_.time_left() - give_up_at);
+  }
+  return trials;
+}
+
+void Proposer::split(Trial failed) {
+  if (failed.size() == 1) {
+    report(failed.front(), Outcome::kSlower);
+    return;
+  }
+  const auto middle = failed.begin() + (std::ssize(failed) / 2);
+  halves_.emplace_back(failed.begin(), middle);
+  halves_.emplace_back(middle, failed.end());
+}
+
+bool Proposer::claim_code(std::size_t region, const Codes& codes) {
+  return built_codes_[region].insert(codes[region]).second;
+}
+
+void Proposer::release_code(std::size_t region, const Codes& codes) {
+  built_codes_[region].erase(codes[region]);
+}
+
+void Proposer::report(const Move& move, Outcome outcome) {
+  queues_[move.region].report(move, outcome);
+}
+
+void Proposer::put_back(const Move& move) { queues_[move.region].put_back(move); }
+
+}  // namespace truecost

@@ -1,0 +1,168 @@
+#include "models/search/race.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "models/statistics.h"
+
+namespace truecost {
+namespace {
+
+constexpr std::size_t kReferenceRunsKept = 40;
+constexpr double kLeastNoise = 0.005;
+// In standard errors: how much better than its estimate a contender may still prove to be.
+constexpr double kHope = 1.5;
+constexpr double kClearLead = 2.5;
+// A burst of other work can spoil one run by this much, so one run alone rules out only worse.
+constexpr double kWorstBurst = 0.3;
+// Of the whole program's time: a build with less than this still in doubt is not run again.
+constexpr double kLeastDoubt = 0.003;
+
+}  // namespace
+
+Race::Race(const std::vector<Costs>& baseline_runs)
+    : reference_(baseline_runs.front().regions.size()), noise_(reference_.size()) {
+  for (const Costs& costs : baseline_runs) add_reference(costs);
+}
+
+void Race::shift_reference(std::size_t region, double gain) {
+  for (double& cost : reference_[region]) cost *= std::exp(-gain);
+}
+
+void Race::add_reference(const Costs& costs) {
+  for (std::size_t region = 0; region < reference_.size(); ++region) {
+    std::vector<double>& history = reference_[region];
+    if (history.size() == kReferenceRunsKept) history.erase(history.begin());
+    history.push_back(costs.regions[region]);
+    // A few runs often agree by luck, so their spread is widened.
+    const double caution = 1 + (2.0 / static_cast<double>(history.size()));
+    noise_[region] = std::max(kLeastNoise, pair_noise(history) * caution);
+  }
+}
+
+std::vector<double> Race::shares() const {
+  const double total = median(reference_.back());
+  std::vector<double> all;
+  all.reserve(reference_.size());
+  for (const std::vector<double>& history : reference_) all.push_back(median(history) / total);
+  return all;
+}
+
+void Race::enter(Move move, BuildPtr build) {
+  contenders_.push_back({.move = std::move(move), .build = std::move(build)});
+}
+
+void Race::record(const Build& build, const Costs& costs, const Costs& reference) {
+  for (Contender& contender : contenders_) {
+    if (contender.build.get() != &build) continue;
+    const std::size_t region = contender.move.region;
+    contender.gains.push_back(std::log(reference.regions[region] / costs.regions[region]));
+  }
+}
+
+Race::Standing Race::standing(const Contender& contender) const {
+  const Estimate own = estimate(contender.gains);
+  const double pooled = noise_[contender.move.region] / std::sqrt(static_cast<double>(own.count));
+  if (own.count < 2) return {.gain = own.mean, .error = std::max(pooled, kWorstBurst / kHope)};
+  // Its own spread takes over from the region's as its runs add up.
+  const double trust = own.degrees_of_freedom / (own.degrees_of_freedom + 4);
+  const double variance = std::lerp(pooled * pooled, std::pow(own.standard_error, 2), trust);
+  return {.gain = own.mean, .error = std::sqrt(variance)};
+}
+
+bool Race::is_ahead(const Contender& contender, double errors) const {
+  const Standing now = standing(contender);
+  return now.gain >= kLeastGain && now.gain > errors * now.error;
+}
+
+std::vector<const Contender*> Race::leaders() const {
+  std::vector<const Contender*> best(reference_.size());
+  const auto assured = [this](const Contender& contender) {
+    const Standing now = standing(contender);
+    return now.gain - (now.error / 2);
+  };
+  for (const Contender& contender : contenders_) {
+    if (contender.gains.empty()) continue;
+    const Contender*& leader = best[contender.move.region];
+    if (leader == nullptr || assured(contender) > assured(*leader)) leader = &contender;
+  }
+  return best;
+}
+
+std::vector<BuildPtr> Race::next_block(std::size_t most) const {
+  const std::vector<const Contender*> best = leaders();
+  const std::vector<double> share = shares();
+  // By id, so that ties break the same way in every job with one seed.
+  std::map<std::int64_t, std::pair<double, BuildPtr>> doubt;
+  const auto add_doubt = [&](const Contender& contender, double amount) {
+    auto& [sum, build] = doubt[contender.build->id];
+    sum += amount;
+    build = contender.build;
+  };
+  std::vector<double> doubt_of_rivals(best.size());
+  for (const Contender& contender : contenders_) {
+    const std::size_t region = contender.move.region;
+    if (contender.gains.empty()) {
+      add_doubt(contender, 1);
+      continue;
+    }
+    const bool led = is_ahead(*best[region], kClearLead);
+    if (led && best[region] == &contender) continue;
+    const Standing now = standing(contender);
+    const double bar = led ? standing(*best[region]).gain + kLeastGain : kLeastGain;
+    const double amount = share[region] * std::max(0.0, now.gain + (kHope * now.error) - bar);
+    add_doubt(contender, amount);
+    if (led) doubt_of_rivals[region] = std::max(doubt_of_rivals[region], amount);
+  }
+  for (const Contender* leader : best) {
+    if (leader != nullptr) add_doubt(*leader, doubt_of_rivals[leader->move.region]);
+  }
+
+  std::vector<std::pair<double, BuildPtr>> ranked;
+  for (const auto& [id, entry] : doubt) {
+    if (entry.first >= kLeastDoubt) ranked.push_back(entry);
+  }
+  std::ranges::sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
+  ranked.resize(std::min(most, ranked.size()));
+  std::vector<BuildPtr> block;
+  block.reserve(ranked.size());
+  for (const auto& [amount, build] : ranked) block.push_back(build);
+  return block;
+}
+
+std::vector<Contender> Race::take_if(const std::function<bool(const Contender&)>& chosen) {
+  std::vector<Contender> taken;
+  std::vector<Contender> kept;
+  for (Contender& contender : contenders_) {
+    (chosen(contender) ? taken : kept).push_back(std::move(contender));
+  }
+  contenders_ = std::move(kept);
+  return taken;
+}
+
+std::vector<Contender> Race::take_losers() {
+  return take_if([this](const Contender& contender) {
+    const Standing now = standing(contender);
+    return now.gain + (kClearLead * now.error) < kLeastGain;
+  });
+}
+
+std::vector<Contender> Race::take_winners(double errors) {
+  std::set<const Contender*> winners;
+  for (const Contender* leader : leaders()) {
+    if (leader != nullptr && is_ahead(*leader, errors)) winners.insert(leader);
+  }
+  return take_if([&](const Contender& contender) { return winners.contains(&contender); });
+}
+
+Outcome Race::outcome(const Contender& contender) const {
+  if (is_ahead(contender, kHope)) return Outcome::kFaster;
+  const Standing now = standing(contender);
+  return now.gain + (kClearLead * now.error) < 0 ? Outcome::kSlower : Outcome::kNoGain;
+}
+
+}  // namespace truecost

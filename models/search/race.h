@@ -1,0 +1,65 @@
+// Decides which candidates deserve more runs, and which have won or lost.
+//
+// Runs come in blocks: the best build so far and a few candidates, once each in shuffled order. A
+// candidate is judged on its own region's cost against the best build's in the same block.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "models/search/lab.h"
+#include "models/search/move_queue.h"
+
+namespace truecost {
+
+struct Contender {
+  Move move;
+  BuildPtr build;
+  std::vector<double> gains;
+};
+
+class Race {
+ public:
+  /// A gain in a region below this is not worth an override.
+  static constexpr double kLeastGain = 0.01;
+
+  /// Takes the first estimates of noise and shares from two or more runs of the baseline.
+  explicit Race(const std::vector<Costs>& baseline_runs);
+
+  void add_reference(const Costs& costs);
+  /// The best build is now faster in a region, and presumably as noisy as before.
+  void shift_reference(std::size_t region, double gain);
+  [[nodiscard]] std::vector<double> shares() const;
+  /// The spread of one block's gain in a region.
+  [[nodiscard]] double noise(std::size_t region) const { return noise_[region]; }
+
+  void enter(Move move, BuildPtr build);
+  void record(const Build& build, const Costs& costs, const Costs& reference);
+  /// The builds with most left to learn, those never run first; none once all is decided.
+  [[nodiscard]] std::vector<BuildPtr> next_block(std::size_t most) const;
+
+  std::vector<Contender> take_if(const std::function<bool(const Contender&)>& chosen);
+  /// Those that are unlikely to gain at all.
+  std::vector<Contender> take_losers();
+  /// Each region's leader, if it is ahead of the best build by so many standard errors.
+  std::vector<Contender> take_winners(double errors);
+  [[nodiscard]] Outcome outcome(const Contender& contender) const;
+
+ private:
+  struct Standing {
+    double gain = 0;
+    double error = 0;
+  };
+
+  [[nodiscard]] Standing standing(const Contender& contender) const;
+  [[nodiscard]] bool is_ahead(const Contender& contender, double errors) const;
+  /// For each region; null where there is no contender.
+  [[nodiscard]] std::vector<const Contender*> leaders() const;
+
+  std::vector<Contender> contenders_;
+  /// For each region, the best build's latest costs.
+  std::vector<std::vector<double>> reference_;
+  std::vector<double> noise_;
+};
+
+}  // namespace truecost

@@ -1,0 +1,211 @@
+#include "models/search/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "models/confirmation.h"
+
+namespace truecost {
+namespace {
+
+constexpr std::size_t kRoundSize = 8;
+// A longer block would share its one run of the best build among runs that the machine's drift
+// has treated differently.
+constexpr std::size_t kBlockSize = 4;
+constexpr std::size_t kRunsPerTrial = 2;
+// In standard errors: the lead needed to win while the search goes on, and when it must end.
+constexpr double kLeadToWin = 2.5;
+constexpr double kLeadAtTheEnd = 1;
+
+bool everyone(const Contender& /*contender*/) { return true; }
+
+}  // namespace
+
+Search::Search(Lab& lab, SearchOptions options, Experience& experience, const BuildPtr& baseline,
+               const std::vector<Costs>& baseline_runs)
+    : lab_(lab),
+      options_(std::move(options)),
+      random_(options_.seed),
+      budget_(lab.time_left()),
+      proposer_(lab, baseline->codes.size(), experience, options_.allowed),
+      race_(baseline_runs),
+      trials_(*baseline, options_.max_trials),
+      best_(lab, race_, trials_, random_, baseline, options_.regions_separable) {
+  proposer_.rebase(*baseline, race_.shares());
+  for (const Plan& settings : options_.suggestions) proposer_.suggest(settings);
+}
+
+BuildPtr Search::run() {
+  BuildPtr baseline = best_.build();
+  while (spare_time() > Seconds(0) && !best_failed_) {
+    const Seconds before = lab_.time_left();
+    const std::optional<std::size_t> entered = start_round();
+    // Racing gets as long as building took; the undecided stay in for later rounds.
+    const std::size_t blocks = race(entered.value_or(1), before - lab_.time_left());
+    if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
+  }
+  if (best_failed_) return baseline;
+  adopt_winners(kLeadAtTheEnd);
+  retire(race_.take_if(everyone));
+  best_.prune(confirmation_time());
+  return best_.build();
+}
+
+Seconds Search::confirmation_time() const {
+  const Seconds pair = 2 * lab_.typical_run();
+  const double gain = std::max(gains().back(), 0.03);
+  const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
+  return std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair,
+                           std::min(wanted, (gains().back() > 0.2 ? 0.12 : 0.3) * budget_));
+}
+
+// Also sets aside the time to combine the last winners, and to prune.
+Seconds Search::spare_time() const {
+  const double builds = best_.build()->plan.size() > 1 ? 3 : 1.5;
+  return lab_.time_left() - confirmation_time() - (4 * lab_.typical_run()) -
+         (builds * lab_.typical_build());
+}
+
+std::optional<std::size_t> Search::start_round() {
+  const std::size_t left = trials_.left();
+  if (left == 0) return std::nullopt;
+  const Seconds trial_time = lab_.typical_build() + (kRunsPerTrial * lab_.typical_run());
+  const auto affordable = static_cast<std::size_t>(std::max(1.0, spare_time() / trial_time / 2));
+  // One trial is kept for the combination of the winners.
+  const std::size_t count = std::min({kRoundSize, affordable, std::max<std::size_t>(left, 2) - 1});
+  const Seconds patience = std::min<Seconds>(count * trial_time, spare_time() / 3);
+  std::vector<Trial> trials = proposer_.propose(count, patience);
+  if (trials.empty()) return std::nullopt;
+  std::size_t entered = 0;
+  for (Trial& trial : trials) {
+    // The last trial has one move, so that it needs no combination.
+    if (left == 1) trial.resize(1);
+    if (spare_time() > entered * lab_.typical_run() && enter(trial)) ++entered;
+  }
+  return entered;
+}
+
+bool Search::enter(const Trial& trial) {
+  Plan plan = best_.build()->plan;
+  for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+  const BuildPtr build = lab_.build(plan);
+  if (!build) {
+    proposer_.split(trial);
+    return false;
+  }
+  const bool seen = trials_.seen(*build);
+  for (const Move& move : trial) {
+    if (build->codes[move.region].empty()) {
+      // The function is now inlined, so its time went to its callers.
+      proposer_.suggest(move.settings);
+    } else if (seen || !proposer_.claim_code(move.region, build->codes)) {
+      proposer_.report(move, Outcome::kSameCode);
+    } else if (trials_.admit(*build)) {
+      race_.enter(move, build);
+      unproven_[build->id].push_back(move);
+    }
+  }
+  return unproven_.contains(build->id);
+}
+
+std::size_t Search::race(std::size_t entered, Seconds allowance) {
+  const Seconds until = lab_.time_left() - allowance;
+  const std::size_t fewest = kRunsPerTrial * ((entered + kBlockSize - 1) / kBlockSize);
+  std::size_t blocks = 0;
+  while (blocks < fewest ? lab_.time_left() > confirmation_time() + lab_.typical_build()
+                         : lab_.time_left() > until && spare_time() > Seconds(0)) {
+    if (!run_block()) break;
+    ++blocks;
+  }
+  return blocks;
+}
+
+bool Search::run_block() {
+  std::vector<BuildPtr> block = race_.next_block(kBlockSize);
+  if (block.empty()) return false;
+  std::ranges::shuffle(block, random_);
+  // In the middle, the best build's run is nearest in time to all the others.
+  const std::size_t middle = (block.size() + (random_() % 2)) / 2;
+  block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
+
+  std::vector<std::optional<Costs>> costs;
+  costs.reserve(block.size());
+  for (const BuildPtr& build : block) costs.push_back(lab_.run(*build));
+  best_failed_ = !costs[middle];
+  if (best_failed_) return false;
+  race_.add_reference(*costs[middle]);
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    if (i == middle) continue;
+    if (!costs[i]) disqualify(*block[i]);
+    unproven_.erase(block[i]->id);
+    if (costs[i]) race_.record(*block[i], *costs[i], *costs[middle]);
+  }
+  retire(race_.take_losers());
+  return true;
+}
+
+void Search::disqualify(const Build& build) {
+  const std::vector<Contender> all =
+      race_.take_if([&](const Contender& contender) { return contender.build.get() == &build; });
+  if (const auto first_run = unproven_.find(build.id); first_run != unproven_.end()) {
+    for (const Move& move : first_run->second) proposer_.release_code(move.region, build.codes);
+    proposer_.split(first_run->second);
+  } else {
+    for (const Contender& contender : all) proposer_.report(contender.move, Outcome::kSlower);
+  }
+}
+
+bool Search::adopt_winners(double errors) {
+  std::vector<Contender> narrow = race_.take_winners(errors);
+  const auto is_wide = [this](const Contender& winner) { return winner.move.region == whole(); };
+  const auto found = std::ranges::find_if(narrow, is_wide);
+  if (found == narrow.end()) return adopt(narrow);
+
+  const Contender wide = *found;
+  narrow.erase(found);
+  const std::vector<double> shares = race_.shares();
+  double narrow_saving = 0;
+  for (const Contender& winner : narrow) {
+    narrow_saving -= shares[winner.move.region] * std::expm1(-estimate(winner.gains).mean);
+  }
+  // The better goes first, and the other must then add to it. A tie goes to the narrow settings,
+  // which disturb less.
+  const bool wide_first = -std::expm1(-estimate(wide.gains).mean) > 1.1 * narrow_saving;
+  const bool first = adopt(wide_first ? std::vector{wide} : narrow);
+  return adopt(wide_first ? narrow : std::vector{wide}) || first;
+}
+
+bool Search::adopt(const std::vector<Contender>& winners) {
+  if (winners.empty()) return false;
+  const BuildPtr before = best_.build();
+  const std::vector<Contender> adopted = best_.absorb(winners, confirmation_time());
+  for (const Contender& winner : winners) {
+    const bool held = std::ranges::any_of(
+        adopted, [&](const Contender& other) { return other.move.region == winner.move.region; });
+    proposer_.report(winner.move, held ? Outcome::kFaster : Outcome::kNoGain);
+  }
+  if (adopted.empty()) return false;
+
+  // A contender stays only if it is still a change to the very code that it would replace.
+  const Build& now = *best_.build();
+  const bool all_stale = !options_.regions_separable || adopted.front().move.region == whole();
+  retire(race_.take_if([&](const Contender& contender) {
+    return all_stale || now.codes[contender.move.region] != before->codes[contender.move.region];
+  }));
+  proposer_.rebase(now, race_.shares());
+  return true;
+}
+
+void Search::retire(const std::vector<Contender>& contenders) {
+  for (const Contender& contender : contenders) {
+    if (contender.gains.empty()) {
+      proposer_.release_code(contender.move.region, contender.build->codes);
+      proposer_.put_back(contender.move);
+    } else {
+      proposer_.report(contender.move, race_.outcome(contender));
+    }
+  }
+}
+
+}  // namespace truecost

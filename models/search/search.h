@@ -1,0 +1,71 @@
+// The search for the fastest plan. Each round builds a few trials, races them, and offers each
+// region's winner to the incumbent.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <random>
+#include <vector>
+
+#include "models/search/experience.h"
+#include "models/search/incumbent.h"
+#include "models/search/lab.h"
+#include "models/search/proposer.h"
+#include "models/search/race.h"
+
+namespace truecost {
+
+struct SearchOptions {
+  std::uint64_t seed = 1;
+  /// 0: no limit.
+  std::size_t max_trials = 0;
+  std::function<bool(const Lever&)> allowed = [](const Lever&) { return true; };
+  /// Earlier winners, which are tried first.
+  std::vector<Plan> suggestions;
+  /// False when a region's cost also moves with the other regions' code, as under a score.
+  bool regions_separable = true;
+};
+
+class Search {
+ public:
+  /// `baseline` is a watched build of the empty plan, with two or more of its runs.
+  Search(Lab& lab, SearchOptions options, Experience& experience, const BuildPtr& baseline,
+         const std::vector<Costs>& baseline_runs);
+
+  /// The best build, or the baseline. It leaves the time that is needed to confirm it.
+  BuildPtr run();
+  /// The best build's, by region. Biased, because the same runs chose it.
+  [[nodiscard]] const std::vector<double>& gains() const { return best_.gains(); }
+  /// The spread of one pair's gain for the whole program.
+  [[nodiscard]] double noise() const { return race_.noise(whole()); }
+
+ private:
+  [[nodiscard]] std::size_t whole() const { return gains().size() - 1; }
+  [[nodiscard]] Seconds confirmation_time() const;
+  [[nodiscard]] Seconds spare_time() const;
+
+  /// How many builds entered the race; nothing when no move was left to try.
+  std::optional<std::size_t> start_round();
+  bool enter(const Trial& trial);
+  std::size_t race(std::size_t entered, Seconds allowance);
+  bool run_block();
+  void disqualify(const Build& build);
+  bool adopt_winners(double errors);
+  bool adopt(const std::vector<Contender>& winners);
+  void retire(const std::vector<Contender>& contenders);
+
+  Lab& lab_;
+  SearchOptions options_;
+  std::mt19937_64 random_;
+  Seconds budget_;
+  Proposer proposer_;
+  Race race_;
+  TrialCount trials_;
+  Incumbent best_;
+  /// The moves of each build that has not yet passed a run.
+  std::map<std::int64_t, Trial> unproven_;
+  /// The best build failed a run that it had passed before, so it cannot be trusted.
+  bool best_failed_ = false;
+};
+
+}  // namespace truecost

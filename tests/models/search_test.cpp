@@ -1,0 +1,130 @@
+#include "models/search/search.h"
+
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "tests/models/simulated_lab.h"
+
+namespace truecost {
+namespace {
+
+constexpr std::array kWidths = {1, 4, 8, 16};
+
+Plan width(std::size_t region, int value) { return {{lever(region, "vectorize.width"), value}}; }
+Plan unroll(std::size_t region, int value) { return {{lever(region, "unroll.count"), value}}; }
+
+/// Each region doubles its speed with a width of its own, and loses with the others.
+std::vector<Effect> one_good_width_each(std::size_t regions) {
+  std::vector<Effect> effects;
+  for (std::size_t region = 0; region < regions; ++region) {
+    for (std::size_t i = 0; i < kWidths.size(); ++i) {
+      effects.push_back({width(region, kWidths[i]), region, i == region % 4 ? 2 : 0.7});
+    }
+  }
+  return effects;
+}
+
+Plan search(SimulatedLab& lab, const SearchOptions& options = {},
+            Experience* experience = nullptr) {
+  const BuildPtr baseline = lab.build_watched({});
+  std::vector<Costs> runs(6);
+  for (Costs& costs : runs) costs = lab.run(*baseline).value_or(Costs());
+  Experience none;
+  return Search(lab, options, experience == nullptr ? none : *experience, baseline, runs)
+      .run()
+      ->plan;
+}
+
+class SeededSearch : public testing::TestWithParam<std::uint64_t> {
+ protected:
+  static SimulatedLab lab_of(std::size_t regions, std::vector<Effect> effects) {
+    return {regions, std::move(effects), GetParam(), 0.01};
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, testing::Values(1, 2, 3));
+
+TEST_P(SeededSearch, GivesEachFunctionItsOwnBestInTrialsThatDoNotGrowWithTheirNumber) {
+  for (const std::size_t regions : {4, 40}) {
+    SimulatedLab lab = lab_of(regions, one_good_width_each(regions));
+    const Plan plan = search(lab);
+    EXPECT_NEAR(lab.true_speedup(plan), 2, 1e-9) << regions;
+    EXPECT_EQ(plan.size(), regions);
+    EXPECT_LE(lab.programs_run.size(), 16U) << regions;
+  }
+}
+
+TEST_P(SeededSearch, RefinesAWinnerWithASecondKnob) {
+  const Plan both = with_settings(width(0, 8), unroll(0, 4));
+  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 1.3}, {both, 0, 1.5}});
+  EXPECT_EQ(search(lab), both);
+}
+
+TEST_P(SeededSearch, PrunesASettingThatALaterOneMadeIdle) {
+  const Plan both = with_settings(width(0, 8), unroll(0, 4));
+  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 1.3}, {unroll(0, 4), 0, 2}, {both, 0, 1 / 1.3}});
+  EXPECT_EQ(search(lab, {.suggestions = {both}}), unroll(0, 4));
+}
+
+TEST_P(SeededSearch, BacksOffWhereWinnersInterfere) {
+  const Plan both = with_settings(width(0, 8), width(1, 4));
+  SimulatedLab lab = lab_of(2, {{width(0, 8), 0, 2}, {width(1, 4), 1, 1.3}, {both, 0, 0.2}});
+  EXPECT_EQ(search(lab).size(), 1U);
+}
+
+TEST_P(SeededSearch, PassesOverAFaultyMoveAndKeepsThoseBuiltWithIt) {
+  for (const auto fault : {Effect::Fault::kBuild, Effect::Fault::kRun, Effect::Fault::kCheck}) {
+    SimulatedLab lab = lab_of(2, {{width(0, 8), 0, 3, fault}, {width(1, 8), 1, 2}});
+    EXPECT_EQ(search(lab), width(1, 8)) << static_cast<int>(fault);
+  }
+}
+
+TEST_P(SeededSearch, KeepsToTheTrialLimit) {
+  for (const std::size_t limit : {1, 2, 5}) {
+    SimulatedLab lab = lab_of(8, one_good_width_each(8));
+    search(lab, {.max_trials = limit});
+    EXPECT_LE(lab.programs_run.size(), limit + 1);
+  }
+}
+
+TEST_P(SeededSearch, LeavesTimeToConfirm) {
+  SimulatedLab lab = lab_of(8, one_good_width_each(8));
+  lab.left = Seconds(20);
+  EXPECT_GT(lab.true_speedup(search(lab)), 1.1);
+  EXPECT_GE(lab.left, 8 * SimulatedLab::kRun);
+}
+
+TEST_P(SeededSearch, NeverRunsCodeThatItHasSeenAndStopsWhenNothingIsLeft) {
+  SimulatedLab lab = lab_of(3, {});
+  EXPECT_TRUE(search(lab).empty());
+  EXPECT_EQ(lab.programs_run.size(), 1U);
+  EXPECT_GT(lab.left, Seconds(120));
+}
+
+TEST_P(SeededSearch, BuildsNothingThatAPreviewRulesOut) {
+  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 2}});
+  lab.previews = true;
+  EXPECT_EQ(search(lab), width(0, 8));
+  EXPECT_LE(lab.builds, 5);
+}
+
+TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
+  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
+  const auto unrolls = [](const Lever& one) { return one.knob == "unroll.count"; };
+  EXPECT_EQ(search(lab, {.allowed = unrolls}), unroll(0, 4));
+}
+
+TEST_P(SeededSearch, TuningAgainStartsFromTheOldWinnerAndSkipsWhatFailed) {
+  SimulatedLab first = lab_of(4, one_good_width_each(4));
+  Experience then;
+  const Plan winner = search(first, {}, &then);
+  Experience now;
+  for (const Attempt& attempt : then.new_attempts()) now.add_earlier(attempt);
+
+  SimulatedLab second = lab_of(4, one_good_width_each(4));
+  EXPECT_EQ(search(second, {.suggestions = {winner}}, &now), winner);
+  EXPECT_LT(second.builds, first.builds / 2);
+}
+
+}  // namespace
+}  // namespace truecost

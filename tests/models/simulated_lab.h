@@ -1,0 +1,134 @@
+// A program whose true speed under every plan is known, on a simulated clock.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "models/search/lab.h"
+#include "tests/models/noisy_machine.h"
+
+namespace truecost {
+
+/// What some settings do when all of them are in a plan.
+struct Effect {
+  enum class Fault : std::uint8_t { kNone, kBuild, kRun, kCheck };
+
+  Plan settings;
+  std::size_t region = 0;
+  double speedup = 1;
+  Fault fault = Fault::kNone;
+};
+
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
+inline void PrintTo(const Lever& lever, std::ostream* out) {
+  *out << lever.function << ':' << lever.knob;
+}
+
+inline Lever lever(std::size_t region, const std::string& knob) {
+  return {.unit = "a.c", .function = "f" + std::to_string(region), .knob = knob};
+}
+
+class SimulatedLab : public Lab {
+ public:
+  static constexpr Seconds kBuild{1};
+  static constexpr Seconds kRun{0.25};
+
+  SimulatedLab(std::size_t regions, std::vector<Effect> all, std::uint64_t seed, double jitter)
+      : regions_(regions), effects_(std::move(all)), machine_(seed, jitter) {}
+
+  BuildPtr build(const Plan& plan) override {
+    left -= kBuild;
+    if (has_fault(plan, Effect::Fault::kBuild)) return nullptr;
+    Codes codes = codes_of(plan);
+    const std::uint64_t machine_code = std::hash<std::string>()(codes.back());
+    return std::make_shared<Build>(Build{++builds, plan, std::move(codes), machine_code});
+  }
+  BuildPtr build_watched(const Plan& plan) override { return build(plan); }
+
+  std::vector<std::vector<Offer>> offers(const Build& /*watched*/) override {
+    std::vector<std::vector<Offer>> all(regions_);
+    for (std::size_t region = 0; region < regions_; ++region) {
+      for (const std::string& knob : offered) all[region].push_back({.lever = lever(region, knob)});
+    }
+    return all;
+  }
+
+  std::vector<Codes> preview(const std::vector<Plan>& plans) override {
+    std::vector<Codes> all;
+    all.reserve(plans.size());
+    for (const Plan& plan : plans) all.push_back(previews ? codes_of(plan) : Codes(regions_ + 1));
+    left -= previews ? kBuild / 10 : Seconds(0);
+    return all;
+  }
+  [[nodiscard]] std::size_t preview_width() const override { return 1; }
+
+  std::optional<Costs> run(const Build& build) override {
+    left -= kRun;
+    programs_run.insert(build.machine_code);
+    if (has_fault(build.plan, Effect::Fault::kRun)) return std::nullopt;
+    Costs costs{.regions = true_costs(build.plan)};
+    const double slowdown = machine_.slowdown();
+    for (double& cost : costs.regions) cost *= slowdown;
+    costs.commands = {costs.total()};
+    return costs;
+  }
+  bool passes_checks(const Build& build) override {
+    return !has_fault(build.plan, Effect::Fault::kCheck);
+  }
+
+  [[nodiscard]] Seconds time_left() const override { return left; }
+  [[nodiscard]] Seconds typical_build() const override { return kBuild; }
+  [[nodiscard]] Seconds typical_run() const override { return kRun; }
+  void announce_best(double /*speedup*/) override {}
+
+  [[nodiscard]] double true_speedup(const Plan& plan) const { return 1 / true_costs(plan).back(); }
+
+  Seconds left{180};
+  std::vector<std::string> offered = {"vectorize.width", "unroll.count", "slp.enable"};
+  bool previews = false;
+  std::int64_t builds = 0;
+  std::set<std::uint64_t> programs_run;
+
+ private:
+  static bool applies(const Effect& effect, const Plan& plan) {
+    return std::ranges::includes(plan, effect.settings);
+  }
+
+  [[nodiscard]] bool has_fault(const Plan& plan, Effect::Fault fault) const {
+    return std::ranges::any_of(
+        effects_, [&](const Effect& one) { return one.fault == fault && applies(one, plan); });
+  }
+
+  /// A setting with no effect changes no code.
+  [[nodiscard]] Codes codes_of(const Plan& plan) const {
+    Codes codes(regions_ + 1, "code");
+    for (std::size_t i = 0; i < effects_.size(); ++i) {
+      if (!applies(effects_[i], plan)) continue;
+      codes[effects_[i].region] += ' ' + std::to_string(i);
+      codes.back() += ' ' + std::to_string(i);
+    }
+    return codes;
+  }
+
+  [[nodiscard]] std::vector<double> true_costs(const Plan& plan) const {
+    std::vector costs(regions_, 1 / static_cast<double>(regions_));
+    for (const Effect& effect : effects_) {
+      if (applies(effect, plan)) costs[effect.region] /= effect.speedup;
+    }
+    double total = 0;
+    for (const double cost : costs) total += cost;
+    costs.push_back(total);
+    return costs;
+  }
+
+  std::size_t regions_;
+  std::vector<Effect> effects_;
+  NoisyMachine machine_;
+};
+
+}  // namespace truecost
