@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-namespace truecost {
+#include "models/seconds.h"
 
-using Seconds = std::chrono::duration<double>;
+namespace truecost {
 
 /// So much of each output stream is kept. The rest is replaced by a line with its size and hash, so
 /// that two outputs still compare as they should.

@@ -1,2 +1,3 @@
 add_subdirectory(measure)
 add_subdirectory(check)
+add_subdirectory(store)

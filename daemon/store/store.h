@@ -1,0 +1,92 @@
+// The store's write side and the queries that only the daemon makes.
+//
+// Safe to call from any thread: one mutex guards the one connection.
+#pragma once
+
+#include <truecost/v1/service.pb.h>
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "daemon/measure/meter.h"
+#include "models/plan.h"
+#include "models/search/experience.h"
+
+namespace SQLite {
+class Database;
+}
+
+namespace truecost {
+
+struct RunRecord {
+  std::int64_t trial = 0;
+  std::string phase;
+  int command = 0;
+  std::string metric;
+  double cost = 0;
+  const Measurement* measurement = nullptr;
+  std::vector<std::uint64_t> function_samples;
+};
+
+/// What a confirmed plan means for one compile.
+struct Publication {
+  v1::Compile compile;
+  /// With fingerprints.
+  Plan plan;
+  /// All that identify this compile's code. Earlier overrides for that code are replaced.
+  std::set<std::string> fingerprints;
+};
+
+/// Jobs with the same key can learn from each other's attempts.
+struct ExperienceKey {
+  std::string target;
+  std::string compiler;
+  std::string workload;
+};
+
+struct StoreCounts {
+  int finished_jobs = 0;
+  int served_functions = 0;
+  int failed_compiles = 0;
+};
+
+class Store {
+ public:
+  /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become failed.
+  explicit Store(const std::filesystem::path& file);
+  ~Store();
+
+  /// Sets the job's id.
+  void add_job(v1::Job& job);
+  void update_job(const v1::Job& job);
+  std::optional<v1::Job> find_job(std::int64_t id);
+
+  std::int64_t add_trial(std::int64_t job, const Plan& plan, const std::string& outcome,
+                         Seconds build_time);
+  void set_outcome(std::int64_t trial, const std::string& outcome, const std::string& detail);
+  void add_run(const RunRecord& run);
+
+  Experience experience(const ExperienceKey& key);
+  void add_attempts(std::int64_t job, const ExperienceKey& key, const std::vector<Attempt>& all);
+
+  /// Serves all of a job's plan or, on failure, none of it.
+  void publish(std::int64_t job, const std::string& target, const std::vector<Publication>& all);
+  Plan served_plan(const std::string& target, const v1::Compile& compile);
+  /// The plans of the latest jobs that tuned these files, newest first and with no fingerprints,
+  /// whatever the compiler, flags and code were then.
+  std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
+
+  void add_failed_compile(const v1::Compile& compile);
+  StoreCounts counts();
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<SQLite::Database> database_;
+};
+
+}  // namespace truecost

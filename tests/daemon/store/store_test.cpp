@@ -1,0 +1,137 @@
+#include "daemon/store/store.h"
+
+#include <SQLiteCpp/Database.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
+
+#include "daemon/store/schema.h"
+#include "daemon/store/store_reader.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+v1::Compile compile_of(const std::string& unit, const std::string& flag = "-O3") {
+  v1::Compile compile;
+  compile.set_compiler("clang 22.1.8");
+  compile.add_codegen_flags(flag);
+  v1::Source& source = *compile.add_sources();
+  source.set_unit(unit);
+  source.set_digest("text");
+  return compile;
+}
+
+Plan plan_for(const std::string& unit, const std::string& fingerprint, int width) {
+  return {{{.unit = unit, .function = "f", .fingerprint = fingerprint, .knob = "vectorize.width"},
+           width}};
+}
+
+class StoreTest : public testing::Test {
+ protected:
+  StoreTest() { fs::create_directories(folder); }
+  ~StoreTest() override { fs::remove_all(folder); }
+
+  static std::int64_t publish(Store& store, const v1::Compile& compile, const Plan& plan) {
+    v1::Job job;
+    job.set_state(v1::JOB_STATE_DONE);
+    store.add_job(job);
+    store.publish(job.id(), "cpu", {{compile, plan, {plan.begin()->first.fingerprint}}});
+    return job.id();
+  }
+
+  fs::path folder = fs::path(testing::TempDir()) / ("store-" + std::to_string(::getpid()));
+  fs::path file = folder / "truecost.db";
+};
+
+TEST_F(StoreTest, ServesAPlanOnlyForItsTargetCompilerFlagsAndFile) {
+  const Plan plan = plan_for("a.c", "one", 8);
+  {
+    Store store(file);
+    publish(store, compile_of("a.c"), plan);
+  }
+  Store store(file);
+  EXPECT_EQ(store.served_plan("cpu", compile_of("a.c")), plan);
+  EXPECT_TRUE(store.served_plan("other", compile_of("a.c")).empty());
+  EXPECT_TRUE(store.served_plan("cpu", compile_of("a.c", "-O2")).empty());
+  EXPECT_TRUE(store.served_plan("cpu", compile_of("b.c")).empty());
+  v1::Compile upgraded = compile_of("a.c");
+  upgraded.set_compiler("clang 22.1.9");
+  EXPECT_TRUE(store.served_plan("cpu", upgraded).empty());
+}
+
+TEST_F(StoreTest, ServesATemplatesPlanToEveryFile) {
+  Store store(file);
+  publish(store, compile_of("a.cpp"), plan_for("", "one", 8));
+  EXPECT_EQ(store.served_plan("cpu", compile_of("b.cpp")), plan_for("", "one", 8));
+}
+
+TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
+  Store store(file);
+  publish(store, compile_of("main.c"), plan_for("main.c", "ours", 8));
+  publish(store, compile_of("main.c"), plan_for("main.c", "theirs", 2));
+  publish(store, compile_of("main.c"), plan_for("main.c", "ours", 4));
+  Plan expected = plan_for("main.c", "ours", 4);
+  expected.merge(plan_for("main.c", "theirs", 2));
+  EXPECT_EQ(store.served_plan("cpu", compile_of("main.c")), expected);
+}
+
+TEST_F(StoreTest, KeepsNamesAsText) {
+  Store store(file);
+  const std::string name = "it's \"odd\"; DROP TABLE overrides; --.c";
+  publish(store, compile_of(name), plan_for(name, "one", 8));
+  EXPECT_EQ(store.served_plan("cpu", compile_of(name)), plan_for(name, "one", 8));
+}
+
+TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsFailedOnTheNextStart) {
+  v1::Job job;
+  job.set_state(v1::JOB_STATE_RUNNING);
+  Store(file).add_job(job);
+  EXPECT_EQ(Store(file).find_job(job.id()).value_or(job).state(), v1::JOB_STATE_FAILED);
+}
+
+TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {
+  Store store(file);
+  const std::int64_t job = publish(store, compile_of("a.c"), plan_for("a.c", "one", 8));
+  store.set_outcome(store.add_trial(job, {}, "not-run", Seconds(1)), "crashed", "");
+  EXPECT_EQ(StoreReader(file).trial_outcomes(job), (std::map<std::string, int>{{"crashed", 1}}));
+  EXPECT_EQ(SQLite::Database(file).execAndGet("PRAGMA journal_mode").getString(), "wal");
+}
+
+TEST_F(StoreTest, AMigrationKeepsTheRowsAndAFailedOneChangesNothing) {
+  {
+    Store store(file);
+    publish(store, compile_of("a.c"), plan_for("a.c", "one", 8));
+  }
+  SQLite::Database database(file, SQLite::OPEN_READWRITE);
+  std::vector steps(migrations().begin(), migrations().end());
+  steps.emplace_back("ALTER TABLE overrides ADD COLUMN note TEXT");
+  steps.emplace_back("DELETE FROM overrides; not SQL");
+  EXPECT_ANY_THROW(migrate(database, steps));
+  EXPECT_EQ(schema_version(database, steps), std::ssize(migrations()));
+
+  steps.pop_back();
+  migrate(database, steps);
+  EXPECT_EQ(database.execAndGet("SELECT value FROM overrides WHERE note IS NULL").getInt(), 8);
+  EXPECT_THAT([&] { Store{file}; }, ThrowsMessage<Error>(HasSubstr("from a newer truecost")));
+}
+
+TEST_F(StoreTest, LeavesAForeignFileAlone) {
+  SQLite::Database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec("CREATE TABLE t (x)");
+  EXPECT_THAT([&] { Store{file}; }, ThrowsMessage<Error>(HasSubstr("not a truecost database")));
+
+  const std::string text(200, 'x');
+  std::ofstream(file) << text;
+  EXPECT_THAT([&] { Store{file}; }, ThrowsMessage<Error>(HasSubstr("cannot be read")));
+  EXPECT_EQ(fs::file_size(file), text.size());
+}
+
+}  // namespace
+}  // namespace truecost
