@@ -1,0 +1,116 @@
+#include "daemon/build/builder.h"
+
+#include <algorithm>
+
+#include "daemon/store/plan_messages.h"
+#include "models/error.h"
+#include "proto/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
+  std::erase_if(surroundings.environment,
+                [&](const std::string& entry) { return entry.starts_with(name + '='); });
+  surroundings.environment.push_back(name + '=' + value);
+}
+
+/// So that `truecost-cc` is found also when truecost was run by its full path.
+void add_our_programs(Surroundings& surroundings) {
+  for (std::string& entry : surroundings.environment) {
+    if (entry.starts_with("PATH=")) entry += ':' + program_folder().string();
+  }
+}
+
+}  // namespace
+
+Paths dated_outputs(const Unit& unit) {
+  Paths files = unit.outputs();
+  for (const fs::path& output : unit.outputs()) {
+    // Libtool writes .libs/x.o for the target x.lo.
+    const fs::path folder = output.parent_path();
+    files.insert(
+        ((folder.filename() == ".libs" ? folder.parent_path() : folder) / output.filename())
+            .replace_extension(".lo"));
+  }
+  return files;
+}
+
+Completion Builder::build(const BuildRequest& request, const std::stop_token& stop) {
+  std::map<std::string, v1::Plan> wanted;
+  std::vector<Unit*> outdated;
+  Paths stale = request.stale;
+  for (auto& [key, unit] : units_) {
+    if (!unit.hot()) continue;
+    const v1::Plan& plan = wanted[key] =
+        unit.request(unit.bind(request.plan, setting_.fp_as_flags_allow), request.watched);
+    if (unit.is_built_with(plan)) continue;
+    unit.invalidate();
+    outdated.push_back(&unit);
+    stale.merge(dated_outputs(unit));
+  }
+  const auto planner = [&](const v1::Compile& compile) {
+    const auto found = wanted.find(compile_key(compile));
+    return found == wanted.end() ? to_message({}) : found->second;
+  };
+
+  const fs::path logs = setting_.scratch / "logs";
+  fs::remove_all(logs);
+  fs::create_directories(logs);
+  Command command{.text = setting_.command,
+                  .surroundings = setting_.surroundings,
+                  .time_limit = request.time_limit};
+  add_our_programs(command.surroundings);
+  set_variable(command.surroundings, kJobLogsVariable, logs);
+  // A cache hit would leave no log, and trials would push the user's objects out of the cache.
+  set_variable(command.surroundings, "CCACHE_DISABLE", "1");
+
+  Completion completion;
+  const auto reports = exchange_.host(planner, [&](const std::string& token) {
+    set_variable(command.surroundings, kJobTokenVariable, token);
+    const StaleFiles backdated(stale);
+    completion = run_command(command, stop);
+  });
+  for (const v1::ReportCompileRequest& report : reports) {
+    if (!report.failed()) {
+      units_[compile_key(report.compile())].update(report, planner(report.compile()));
+    }
+  }
+  if (!completion.succeeded()) {
+    // The build may have ended between a compile and the archive or link that takes it in.
+    std::ranges::for_each(outdated, &Unit::invalidate);
+    return completion;
+  }
+  for (const Unit* unit : outdated) {
+    if (unit->is_built_with(wanted.at(compile_key(unit->compile())))) continue;
+    throw Error(
+        "the build did not compile {} again as it did before. Leave sources and flags alone during "
+        "a job; if the build tool ignores file dates, remove the objects in --build first",
+        unit->name());
+  }
+  return completion;
+}
+
+Completion Builder::build_ordinarily(const Paths& stale, Seconds time_limit) const {
+  Command command{
+      .text = setting_.command, .surroundings = setting_.surroundings, .time_limit = time_limit};
+  add_our_programs(command.surroundings);
+  const StaleFiles backdated(stale);
+  return run_command(command, {});
+}
+
+Plan Builder::bind(const Plan& plan) const {
+  Plan bound;
+  for (const auto& [key, unit] : units_) bound.merge(unit.bind(plan, setting_.fp_as_flags_allow));
+  return bound;
+}
+
+std::set<std::string> Builder::stamps() const {
+  std::set<std::string> all;
+  for (const auto& [key, unit] : units_) all.insert(unit.stamps().begin(), unit.stamps().end());
+  return all;
+}
+
+}  // namespace truecost

@@ -1,0 +1,55 @@
+// Runs the user's build command so that it compiles with a given plan.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "daemon/build/compile_exchange.h"
+#include "daemon/build/stale_files.h"
+#include "daemon/build/unit.h"
+#include "daemon/measure/process.h"
+
+namespace truecost {
+
+struct BuildSetting {
+  std::string command;
+  Surroundings surroundings;
+  std::filesystem::path scratch;
+  bool fp_as_flags_allow = false;
+};
+
+struct BuildRequest {
+  Plan plan;
+  bool watched = false;
+  /// To be made again, beside the objects that the plan changes.
+  Paths stale;
+  Seconds time_limit{};
+};
+
+class Builder {
+ public:
+  Builder(BuildSetting setting, CompileExchange& exchange)
+      : setting_(std::move(setting)), exchange_(exchange) {}
+
+  /// Throws Error when the build succeeds without the compiles that the plan calls for.
+  Completion build(const BuildRequest& request, const std::stop_token& stop);
+  /// The build as the user runs it, with whatever plan is served. Nothing can cancel it.
+  [[nodiscard]] Completion build_ordinarily(const Paths& stale, Seconds time_limit) const;
+
+  /// By compile_key. A unit's address never changes.
+  [[nodiscard]] std::map<std::string, Unit>& units() { return units_; }
+  [[nodiscard]] std::set<std::string> stamps() const;
+  /// A search's plan as the compiles get it, all in one.
+  [[nodiscard]] Plan bind(const Plan& plan) const;
+  [[nodiscard]] const BuildSetting& setting() const { return setting_; }
+
+ private:
+  BuildSetting setting_;
+  CompileExchange& exchange_;
+  std::map<std::string, Unit> units_;
+};
+
+/// The files whose dates decide whether a unit is compiled again.
+Paths dated_outputs(const Unit& unit);
+
+}  // namespace truecost

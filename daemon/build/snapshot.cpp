@@ -1,0 +1,70 @@
+#include "daemon/build/snapshot.h"
+
+#include <boost/container_hash/hash.hpp>
+#include <iterator>
+#include <utility>
+
+#include "models/error.h"
+
+namespace truecost {
+
+namespace fs = std::filesystem;
+
+Snapshot::Snapshot(const Paths& files, fs::path folder) : folder_(std::move(folder)) {
+  fs::create_directories(folder_);
+  for (const fs::path& file : files) {
+    if (!fs::exists(file)) {
+      throw Error("the run executes {}, which the build did not leave there; run the built file",
+                  file.string());
+    }
+    images_.emplace(file, file);
+  }
+  for (const fs::path& file : files) fs::copy_file(file, copy_of(file));
+}
+
+Snapshot::~Snapshot() {
+  std::error_code already_gone;
+  fs::remove_all(folder_, already_gone);
+}
+
+fs::path Snapshot::copy_of(const fs::path& file) const {
+  return folder_ / std::to_string(std::distance(images_.begin(), images_.find(file)));
+}
+
+// A fresh copy for each run lands in other pages of memory, whose luck then averages out.
+fs::file_time_type Snapshot::install() const {
+  fs::file_time_type date = fs::file_time_type::clock::now();
+  for (const auto& [file, image] : images_) {
+    const fs::path next = file.string() + ".truecost-new";
+    fs::copy_file(copy_of(file), next, fs::copy_options::overwrite_existing);
+    fs::last_write_time(next, date);
+    // The file system may keep a coarser date than it was given.
+    date = fs::last_write_time(next);
+    fs::rename(next, file);
+  }
+  return date;
+}
+
+std::uint64_t Snapshot::machine_code() const {
+  std::size_t hash = 0;
+  for (const auto& [file, image] : images_) boost::hash_combine(hash, image.code_hash());
+  return hash;
+}
+
+std::uint64_t Snapshot::code_size() const {
+  std::uint64_t size = 0;
+  for (const auto& [file, image] : images_) {
+    for (const Symbol& function : image.functions()) size += function.size;
+  }
+  return size;
+}
+
+std::set<std::string> stamps_in(const BinaryImage& image) {
+  std::set<std::string> stamps;
+  for (const std::string& comment : image.comments()) {
+    if (comment.starts_with("truecost ")) stamps.insert(comment);
+  }
+  return stamps;
+}
+
+}  // namespace truecost

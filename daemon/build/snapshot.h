@@ -1,0 +1,40 @@
+// A copy of the programs and libraries that one build made, so that builds can be run in turn
+// with no rebuild between them.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "daemon/build/stale_files.h"
+#include "daemon/measure/binary_image.h"
+
+namespace truecost {
+
+class Snapshot {
+ public:
+  /// Copies `files` into `folder`, which is removed with this object.
+  Snapshot(const Paths& files, std::filesystem::path folder);
+  ~Snapshot();
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+  /// Puts the copies where the build had left them. Returns the date that they all now have.
+  std::filesystem::file_time_type install() const;
+
+  /// By the path in the build tree.
+  [[nodiscard]] const std::map<std::filesystem::path, BinaryImage>& images() const {
+    return images_;
+  }
+  [[nodiscard]] std::filesystem::path copy_of(const std::filesystem::path& file) const;
+  [[nodiscard]] std::uint64_t machine_code() const;
+  [[nodiscard]] std::uint64_t code_size() const;
+
+ private:
+  std::filesystem::path folder_;
+  std::map<std::filesystem::path, BinaryImage> images_;
+};
+
+/// What the plugin left in the objects that an image was linked from.
+std::set<std::string> stamps_in(const BinaryImage& image);
+
+}  // namespace truecost

@@ -1,0 +1,133 @@
+#include "daemon/build/unit.h"
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "daemon/store/message_json.h"
+#include "daemon/store/plan_messages.h"
+
+namespace truecost {
+
+namespace fs = std::filesystem;
+
+std::string compile_key(const v1::Compile& compile) { return compile.SerializeAsString(); }
+
+std::vector<v1::UnitLog> read_logs(const fs::path& folder) {
+  std::vector<v1::UnitLog> logs;
+  if (!fs::is_directory(folder)) return logs;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() != ".json") continue;
+    std::ostringstream text;
+    text << std::ifstream(entry.path()).rdbuf();
+    parse_json(text.str(), logs.emplace_back());
+  }
+  std::ranges::sort(logs, {}, &v1::UnitLog::source);
+  return logs;
+}
+
+void Unit::update(const v1::ReportCompileRequest& report, const v1::Plan& request) {
+  report_ = report;
+  outputs_.insert(report.outputs().begin(), report.outputs().end());
+  built_with_ = request;
+  stamps_.clear();
+  logs_ = read_logs(report.log_directory());
+  for (const v1::UnitLog& log : logs_) {
+    if (!log.stamp().empty()) stamps_.insert(log.stamp());
+    for (const v1::FunctionLog& function : log.functions()) {
+      symbols_.insert(std::hash<std::string>()(function.name()));
+    }
+    if (hot()) learn_fingerprints(log);
+  }
+  if (!hot()) logs_.clear();
+}
+
+void Unit::learn_fingerprints(const v1::UnitLog& log) {
+  const std::string unit = fs::path(log.source()).filename();
+  for (const v1::FunctionLog& function : log.functions()) {
+    fingerprints_[{function.shared() ? "" : unit, function.name()}].insert(function.fingerprint());
+    // An option may name a callee that was inlined everywhere, and so has no log of its own.
+    for (const auto* options : {&function.options(), &function.withheld()}) {
+      for (const v1::Option& option : *options) {
+        const v1::Override& named = option.override();
+        if (named.layer() == v1::LAYER_FUNCTION && !named.fingerprint().empty()) {
+          fingerprints_[{named.unit(), named.function()}].insert(named.fingerprint());
+        }
+      }
+    }
+  }
+}
+
+std::string Unit::name() const {
+  std::string names;
+  for (const v1::Source& source : compile().sources()) {
+    names += (names.empty() ? "" : ", ") + source.unit();
+  }
+  return names;
+}
+
+bool Unit::has_source(const std::string& unit) const {
+  return std::ranges::count(compile().sources(), unit, &v1::Source::unit) > 0;
+}
+
+std::string Unit::source_of(const std::string& symbol, const std::string& likely) const {
+  if (has_source(likely)) return likely;
+  for (const v1::Source& source : compile().sources()) {
+    if (fingerprints_.contains({source.unit(), symbol})) return source.unit();
+  }
+  return compile().sources(0).unit();
+}
+
+bool Unit::defines(const std::string& symbol) const {
+  return symbols_.contains(std::hash<std::string>()(symbol));
+}
+
+std::set<std::string> Unit::fingerprints() const {
+  std::set<std::string> all;
+  for (const auto& [function, known] : fingerprints_) all.insert(known.begin(), known.end());
+  for (const v1::Source& source : compile().sources()) all.insert(source.digest());
+  return all;
+}
+
+Plan Unit::bind(const Plan& plan, bool fp_as_flags_allow) const {
+  Plan bound;
+  if (!hot()) return bound;
+  for (const auto& [loose, value] : plan) {
+    Lever lever = loose;
+    lever.fp_as_flags_allow = fp_as_flags_allow;
+    const auto add = [&, value = value](const std::string& fingerprint) {
+      lever.fingerprint = fingerprint;
+      bound.emplace(lever, value);
+    };
+    if (lever.layer == Layer::kFile) {
+      for (const v1::Source& source : compile().sources()) {
+        if (source.unit() == lever.unit) add(source.digest());
+      }
+    } else if (const auto known = fingerprints_.find({lever.unit, lever.function});
+               known != fingerprints_.end()) {
+      std::ranges::for_each(known->second, add);
+    }
+  }
+  return bound;
+}
+
+v1::Plan Unit::request(const Plan& bound, bool watched) const {
+  v1::Plan message = to_message(bound);
+  if (watched) message.mutable_watch()->Add(watched_.begin(), watched_.end());
+  return message;
+}
+
+bool Unit::is_built_with(const v1::Plan& request) const {
+  if (!built_with_) return false;
+  v1::Plan present = *built_with_;
+  if (request.watch().empty()) present.clear_watch();
+  return google::protobuf::util::MessageDifferencer::Equals(present, request);
+}
+
+bool Unit::is_bare() const {
+  return built_with_ && built_with_->overrides().empty() && built_with_->watch().empty();
+}
+
+}  // namespace truecost

@@ -1,0 +1,56 @@
+// What a running job has to work with, and how it tells of its progress.
+#pragma once
+
+#include <truecost/v1/job.pb.h>
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "daemon/build/compile_exchange.h"
+#include "daemon/measure/process.h"
+#include "daemon/store/store.h"
+#include "models/statistics.h"
+
+namespace truecost {
+
+/// Unwinds a job that was asked to stop.
+struct Cancelled {};
+
+struct JobContext {
+  std::int64_t id = 0;
+  v1::JobSpec spec;
+  std::string target;
+  /// The job's own; removed when it ends.
+  std::filesystem::path scratch;
+  Store& store;
+  CompileExchange& exchange;
+  std::stop_token stop;
+  std::function<void(const v1::JobEvent&)> emit;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  v1::Progress progress;
+  /// A sweep shows only the functions whose symbols start with this.
+  std::string symbol_prefix;
+
+  [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - started; }
+  [[nodiscard]] Seconds budget() const { return Seconds(spec.budget_seconds()); }
+  [[nodiscard]] Seconds time_left() const { return budget() - elapsed(); }
+  [[nodiscard]] Surroundings surroundings() const;
+
+  void note(const std::string& text) const;
+  void warn(const std::string& text) const;
+  void begin_phase(const std::string& phase);
+  /// Reports progress, between commands only, so that no client wakes during a measurement.
+  /// Throws Cancelled.
+  void checkpoint();
+};
+
+/// The last lines that a failed command printed, indented, for a message.
+std::string output_tail(const Completion& completion);
+
+/// No gain, with no pairs, for an estimate from nothing.
+v1::Speedup to_speedup(const Estimate& gain, double confidence);
+
+}  // namespace truecost

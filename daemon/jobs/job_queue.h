@@ -1,0 +1,67 @@
+// Runs jobs one at a time, so that two never measure on this machine at once.
+//
+// One thread of its own runs the jobs. Any thread may call any method; the mutex guards the queue
+// and every entry's record and events.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "daemon/build/compile_exchange.h"
+#include "daemon/store/store.h"
+
+namespace truecost {
+
+class JobQueue {
+ public:
+  JobQueue(Store& store, CompileExchange& exchange, std::string target,
+           std::filesystem::path scratch);
+
+  /// Throws Error for a bad spec, and once the queue is closed.
+  std::int64_t submit(const v1::JobSpec& spec);
+  /// Hands the job's events to `deliver` until the job is finished or `wanted` turns false. False
+  /// for an unknown job.
+  bool watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
+             const std::function<bool()>& wanted);
+  /// False for an unknown job.
+  bool cancel(std::int64_t id);
+  /// Cancels all jobs, and waits until their trees are restored.
+  void close();
+  std::vector<v1::Job> active_jobs();
+
+ private:
+  struct Entry {
+    v1::JobSpec spec;
+    v1::Job record;
+    std::stop_source stop;
+    /// All but progress, of which a late watcher needs only the latest.
+    std::vector<v1::JobEvent> events;
+    v1::JobEvent progress;
+  };
+
+  void work(const std::stop_token& stop);
+  void run(Entry& entry);
+  void finish(const std::shared_ptr<Entry>& entry);
+  [[nodiscard]] std::shared_ptr<Entry> find(std::int64_t id) const;
+
+  Store& store_;
+  CompileExchange& exchange_;
+  std::string target_;
+  std::filesystem::path scratch_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  /// The first is running, or about to.
+  std::deque<std::shared_ptr<Entry>> queue_;
+  /// Kept for a watcher that arrives after a quick job has ended.
+  std::shared_ptr<Entry> last_finished_;
+  bool closed_ = false;
+  std::jthread worker_;
+};
+
+}  // namespace truecost

@@ -1,0 +1,161 @@
+#include "daemon/jobs/runner.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr int kTriesForCounters = 5;
+
+}  // namespace
+
+std::string metric_name(Metric metric) {
+  constexpr std::array kNames = {"cycles", "task-clock", "wall", "score"};
+  return kNames.at(static_cast<std::size_t>(metric));
+}
+
+Runner::Runner(JobContext& job) : job_(job) {
+  for (const v1::RunCommand& run : job.spec.workload().runs()) {
+    (run.weight() > 0 ? timed_ : checked_)
+        .push_back({.text = run.command(),
+                    .weight = run.weight(),
+                    .check = OutputCheck(job.spec.workload(), job.surroundings())});
+  }
+}
+
+Measurement Runner::execute(const Entry& entry, bool sample) {
+  job_.checkpoint();
+  entry.check.prepare();
+  Measurement measured = measure(
+      {.text = entry.text, .surroundings = job_.surroundings(), .time_limit = entry.time_limit},
+      {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
+  if (job_.stop.stop_requested()) throw Cancelled();
+  return measured;
+}
+
+Measurement Runner::learn(Entry& entry) {
+  entry.time_limit = std::max(job_.time_left(), Seconds(1));
+  entry.pin = false;
+  Measurement measured = execute(entry, /*sample=*/true);
+  const Completion& run = measured.completion;
+  if (run.ending == Ending::kTimedOut) {
+    throw Error("the budget ended during the first run of `{}`; shorten it or raise --budget",
+                entry.text);
+  }
+  if (!run.succeeded()) {
+    throw Error("the run `{}` {}{}", entry.text, run.describe_ending(), output_tail(run));
+  }
+  entry.check.learn_baseline(run, job_.stop);
+  entry.time_limit = Seconds(2) + (5 * run.wall);
+  entry.pin = !measured.parallel;
+  entry.cpu_time = measured.task_clock;
+  return measured;
+}
+
+WorkloadRun Runner::learn() {
+  WorkloadRun runs;
+  for (Entry& entry : timed_) runs.push_back({.measurement = learn(entry)});
+
+  const auto all = [&](auto holds) {
+    return std::ranges::all_of(runs, holds, &CommandRun::measurement);
+  };
+  if (std::ranges::all_of(timed_, [](const Entry& entry) { return entry.check.has_score(); })) {
+    metric_ = Metric::kScore;
+  } else if (!all([](const Measurement& run) { return !run.parallel; })) {
+    metric_ = Metric::kWall;
+  } else {
+    const bool counted = all([](const Measurement& run) { return run.hardware.has_value(); });
+    metric_ = counted ? Metric::kCycles : Metric::kTaskClock;
+  }
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].cost = cost_of(timed_[i], runs[i].measurement);
+  }
+  return runs;
+}
+
+void Runner::learn_checks() {
+  for (Entry& entry : checked_) learn(entry);
+  if (const std::optional<Failure> failure = run_checks()) blame_baseline(*failure);
+  for (const std::string& file : timed_.front().check.unwritten_files()) {
+    const auto skips = [&](const Entry& entry) {
+      return std::ranges::count(entry.check.unwritten_files(), file) > 0;
+    };
+    if (std::ranges::all_of(timed_, skips) && std::ranges::all_of(checked_, skips)) {
+      throw Error("no run writes {}, which --compare names", file);
+    }
+  }
+}
+
+void Runner::blame_baseline(const Failure& failure) {
+  if (failure.outcome != "differs") {
+    throw Error("the untuned build does not run reliably: {}", failure.detail);
+  }
+  throw Error(
+      "the untuned build disagrees with itself: {}\n"
+      "Leave out such text with --mask REGEX, allow numbers to differ with --tolerance, name a "
+      "printed rate with --maximize or --minimize, or judge the results with --check CMD.",
+      failure.detail);
+}
+
+std::optional<Failure> Runner::judge(const Entry& entry, const Completion& run) const {
+  if (!run.succeeded()) {
+    return Failure{
+        .outcome = run.ending == Ending::kTimedOut ? "hung" : "crashed",
+        .detail = fmt::format("`{}` {}{}", entry.text, run.describe_ending(), output_tail(run))};
+  }
+  std::optional<std::string> difference = entry.check.difference(run, job_.stop);
+  if (job_.stop.stop_requested()) throw Cancelled();
+  if (!difference) return std::nullopt;
+  return Failure{.outcome = "differs", .detail = *std::move(difference)};
+}
+
+double Runner::cost_of(const Entry& entry, const Measurement& measured) const {
+  if (metric_ == Metric::kScore) return entry.check.score_cost(measured.completion);
+  if (metric_ == Metric::kWall) return measured.completion.wall.count();
+  if (metric_ == Metric::kTaskClock) return measured.task_clock.count();
+  return static_cast<double>(measured.hardware.value().cycles);
+}
+
+std::variant<WorkloadRun, Failure> Runner::run(bool sample) {
+  WorkloadRun runs;
+  for (const Entry& entry : timed_) {
+    Measurement measured;
+    for (int tries = 0; tries == 0 || (metric_ == Metric::kCycles && !measured.hardware); ++tries) {
+      if (tries == kTriesForCounters) {
+        throw Error("another program keeps taking the hardware counters; stop it and tune again");
+      }
+      measured = execute(entry, sample);
+      if (std::optional<Failure> failure = judge(entry, measured.completion)) return *failure;
+    }
+    const double cost = cost_of(entry, measured);
+    runs.push_back({.measurement = std::move(measured), .cost = cost});
+  }
+  return runs;
+}
+
+std::optional<Failure> Runner::run_checks() {
+  for (const Entry& entry : checked_) {
+    if (auto failure = judge(entry, execute(entry, /*sample=*/false).completion)) return failure;
+  }
+  return std::nullopt;
+}
+
+std::vector<double> Runner::weights() const {
+  double sum = 0;
+  for (const Entry& entry : timed_) sum += entry.weight;
+  std::vector<double> shares;
+  shares.reserve(timed_.size());
+  for (const Entry& entry : timed_) shares.push_back(entry.weight / sum);
+  return shares;
+}
+
+bool Runner::checks_only_exit_status() const {
+  const auto blind = [](const Entry& entry) { return entry.check.checks_only_exit_status(); };
+  return std::ranges::all_of(timed_, blind) && std::ranges::all_of(checked_, blind);
+}
+
+}  // namespace truecost

@@ -1,0 +1,201 @@
+#include "daemon/jobs/sweep_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+#include <utility>
+
+#include "daemon/jobs/workbench.h"
+#include "models/search/sweep_plan.h"
+#include "models/statistics.h"
+
+namespace truecost {
+namespace {
+
+constexpr double kBuildShareOfBudget = 0.6;
+constexpr std::size_t kFewestRounds = 2;
+constexpr std::size_t kMostRounds = 12;
+constexpr std::size_t kRunsPerReference = 4;
+constexpr double kConfidence = 0.95;
+
+/// The runs of one machine code, each with the baseline's run that was nearest to it.
+struct Runs {
+  BuildPtr build;
+  std::vector<Costs> own;
+  std::vector<Costs> reference;
+  bool failed = false;
+};
+
+void describe_decisions(const std::vector<const v1::Decision*>& decisions, v1::SweepPoint& point) {
+  constexpr std::size_t kMostSummaries = 3;
+  std::vector<std::string> summaries;
+  for (const v1::Decision* decision : decisions) {
+    if (decision->fired()) point.set_fired(true);
+    if (decision->has_predicted_cost()) {
+      point.set_predicted_cost(point.predicted_cost() + decision->predicted_cost());
+    }
+    if (std::ranges::count(summaries, decision->summary()) == 0) {
+      summaries.push_back(decision->summary());
+    }
+  }
+  if (summaries.size() > kMostSummaries) {
+    const std::size_t more = summaries.size() - kMostSummaries;
+    summaries.resize(kMostSummaries);
+    summaries.push_back(fmt::format("{} more", more));
+  }
+  point.set_decision(fmt::to_string(fmt::join(summaries, "; ")));
+}
+
+class Sweeping {
+ public:
+  Sweeping(JobContext& job, BuildTree& tree)
+      : job_(job), transform_(job.spec.sweep().transform()), bench_(job, tree) {}
+
+  v1::SweepResult run();
+
+ private:
+  [[nodiscard]] const std::vector<Region>& regions() const { return bench_.profile().regions(); }
+  [[nodiscard]] std::vector<SweepSubject> subjects();
+  void build_all(const std::vector<SweepBuild>& planned);
+  void measure_round(std::mt19937_64& random);
+  [[nodiscard]] v1::SweepPoint point(std::size_t region, const Build& build) const;
+
+  JobContext& job_;
+  std::string transform_;
+  Workbench bench_;
+  std::vector<std::pair<SweepBuild, BuildPtr>> builds_;
+  std::map<std::uint64_t, Runs> runs_;
+};
+
+std::vector<SweepSubject> Sweeping::subjects() {
+  std::vector<std::vector<Offer>> offers = bench_.offers(*bench_.baseline());
+  std::vector<SweepSubject> all;
+  for (std::size_t i = 0; i < regions().size(); ++i) {
+    const Region& region = regions()[i];
+    if (!region.symbol.starts_with(job_.symbol_prefix)) continue;
+    const Unit& unit = *region.copies.front();
+    const bool shared = as_program(*bench_.baseline()).logs[i].at(0).shared();
+    const std::string file = unit.source_of(region.symbol, region.local_unit);
+    all.push_back({.region = i,
+                   .place = {.unit = shared ? "" : file, .function = region.symbol},
+                   .offers = std::move(offers[i])});
+  }
+  return all;
+}
+
+void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
+  job_.begin_phase("build");
+  const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
+  std::size_t tried = 0;
+  for (; tried < planned.size() && bench_.time_left() > until; ++tried) {
+    if (const BuildPtr build = bench_.build_watched(planned[tried].plan)) {
+      builds_.emplace_back(planned[tried], build);
+      runs_.try_emplace(build->machine_code, Runs{.build = build});
+    }
+  }
+  if (tried < planned.size()) {
+    job_.warn(fmt::format("the budget allowed {} of {} builds; raise --budget for all settings",
+                          tried, planned.size()));
+  }
+}
+
+void Sweeping::measure_round(std::mt19937_64& random) {
+  Runs& baseline = runs_.at(bench_.baseline()->machine_code);
+  std::vector<Runs*> order;
+  for (auto& [code, runs] : runs_) {
+    if (&runs != &baseline && !runs.failed) order.push_back(&runs);
+  }
+  std::ranges::shuffle(order, random);
+  std::size_t next = 0;
+  do {
+    const Costs reference = bench_.run(*baseline.build).value();
+    baseline.own.push_back(reference);
+    for (const std::size_t end = std::min(order.size(), next + kRunsPerReference); next < end;) {
+      Runs& runs = *order[next++];
+      const std::optional<Costs> costs = bench_.run(*runs.build);
+      runs.failed = !costs;
+      if (!costs) continue;
+      runs.own.push_back(*costs);
+      runs.reference.push_back(reference);
+    }
+  } while (next < order.size());
+}
+
+v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
+  const bool whole = region == regions().size();
+  v1::SweepPoint point;
+  point.set_function(whole ? "(whole program)" : demangle(regions()[region].symbol));
+  point.set_changed(build.codes[region] != bench_.baseline()->codes[region]);
+  std::vector<const v1::Decision*> decisions;
+  for (std::size_t i = whole ? 0 : region; i < (whole ? regions().size() : region + 1); ++i) {
+    // Every copy of a function is compiled alike.
+    const std::vector<v1::FunctionLog>& copies = as_program(build).logs[i];
+    if (copies.empty()) continue;
+    for (const v1::Decision& decision : copies.front().decisions()) {
+      if (is_part_of(decision.transform(), transform_)) decisions.push_back(&decision);
+    }
+  }
+  describe_decisions(decisions, point);
+
+  const Runs& runs = runs_.at(build.machine_code);
+  std::vector<double> costs;
+  std::vector<double> gains;
+  for (std::size_t i = 0; i < runs.own.size(); ++i) {
+    costs.push_back(std::log(bench_.unit_cost() * runs.own[i].regions[region]));
+    if (i < runs.reference.size()) {
+      gains.push_back(std::log(runs.reference[i].regions[region] / runs.own[i].regions[region]));
+    }
+  }
+  const Estimate cost = estimate(costs);
+  point.set_cost(std::exp(cost.mean));
+  point.set_cost_low(std::exp(cost.interval(kConfidence).low));
+  point.set_cost_high(std::exp(cost.interval(kConfidence).high));
+  *point.mutable_speedup() = to_speedup(estimate(gains), kConfidence);
+  return point;
+}
+
+v1::SweepResult Sweeping::run() {
+  runs_[bench_.baseline()->machine_code].build = bench_.baseline();
+  build_all(plan_sweep(transform_, subjects(), regions().size()));
+
+  job_.begin_phase("measure");
+  std::mt19937_64 random(job_.spec.seed());
+  Seconds round_time{};
+  for (std::size_t round = 0;
+       round < (bench_.time_left() > round_time ? kMostRounds : kFewestRounds); ++round) {
+    const Seconds before = job_.elapsed();
+    measure_round(random);
+    round_time = job_.elapsed() - before;
+  }
+
+  std::map<std::size_t, std::map<SweepSetting, const Build*>> table;
+  for (const auto& [planned, build] : builds_) {
+    if (runs_.at(build->machine_code).failed) continue;
+    for (const auto& [region, setting] : planned.settings) table[region][setting] = build.get();
+  }
+  if (table.empty()) job_.warn(fmt::format("no hot function consults {}", transform_));
+  v1::SweepResult result;
+  for (const auto& [region, settings] : table) {
+    *result.add_points() = point(region, *bench_.baseline());
+    for (const auto& [setting, build] : settings) {
+      v1::SweepPoint& added = *result.add_points() = point(region, *build);
+      added.set_setting(describe_setting(setting.first, setting.second));
+    }
+  }
+  result.set_transform(transform_);
+  result.set_metric(metric_name(bench_.runner().metric()));
+  result.mutable_findings()->Add(bench_.findings().begin(), bench_.findings().end());
+  return result;
+}
+
+}  // namespace
+
+v1::SweepResult sweep(JobContext& job, BuildTree& tree) {
+  job.begin_phase("baseline");
+  return Sweeping(job, tree).run();
+}
+
+}  // namespace truecost
