@@ -56,6 +56,7 @@ double parse_score(std::string_view match, const Pattern& pattern) {
   if (RE2::FullMatch(text, grouped)) std::erase(text, ',');
   text.erase(text.find_last_not_of(" .,") + 1).erase(0, text.find_first_not_of(" +"));
   std::ranges::replace(text, ',', '.');
+  std::ranges::replace(text, 'D', 'E');  // Fortran's exponent
   double score = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, score).ptr != end || !std::isfinite(score) || score <= 0) {

@@ -44,7 +44,13 @@ std::optional<Number> number_at(std::string_view text, std::size_t at) {
   double value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error != std::errc()) return std::nullopt;
-  return Number{value, first + static_cast<std::size_t>(end - digits.data())};
+  const auto length = static_cast<std::size_t>(end - digits.data());
+  // A hash can begin with digits too. A unit, as in "12ms", is no part of one.
+  const auto word_end = std::ranges::find_if_not(rest, is_word_character);
+  const bool is_hash =
+      word_end > rest.begin() + length &&
+      std::all_of(rest.begin(), word_end, [](unsigned char digit) { return std::isxdigit(digit); });
+  return is_hash ? std::nullopt : std::optional(Number{value, first + length});
 }
 
 /// Past one character, or past a whole run of blanks so that it is scanned only once.

@@ -1,0 +1,1 @@
+truecost_unit_test(check_test SOURCES output_check_test.cpp LIBRARIES truecost_check)
