@@ -1,0 +1,17 @@
+add_executable(measure_workload workload.cpp)
+target_link_libraries(measure_workload PRIVATE truecost_options Threads::Threads)
+target_compile_options(measure_workload PRIVATE -O1 -g)
+
+truecost_unit_test(measure_test
+  SOURCES cpus_test.cpp meter_test.cpp process_test.cpp
+  LIBRARIES truecost_measure truecost_images)
+target_compile_definitions(measure_test PRIVATE WORKLOAD="$<TARGET_FILE:measure_workload>")
+add_dependencies(measure_test measure_workload)
+
+add_executable(counter_probe counter_probe.cpp)
+target_link_libraries(counter_probe PRIVATE truecost_measure)
+add_test(NAME hardware_counters COMMAND counter_probe)
+set_tests_properties(hardware_counters PROPERTIES SKIP_RETURN_CODE 77)
+
+set_target_properties(measure_workload counter_probe PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
