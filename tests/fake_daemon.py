@@ -27,6 +27,7 @@ def import_service():
 
 
 service = import_service()
+JobEvent = sys.modules["truecost.v1.job_pb2"].JobEvent
 
 
 class FakeDaemon:
@@ -34,6 +35,9 @@ class FakeDaemon:
         self.plan = {"format_version": 1}
         self.requests = []
         self.reports = []
+        self.specs = []
+        # What a watcher of any job is sent.
+        self.events = []
         self.answering = threading.Event()
         self.answering.set()
 
@@ -44,6 +48,12 @@ class FakeDaemon:
         methods = {
             "GetPlan": self._method("GetPlan", self._get_plan),
             "ReportCompile": self._method("ReportCompile", self._report_compile),
+            "GetStatus": self._method("GetStatus", lambda _: {}),
+            "SubmitJob": self._method("SubmitJob", self._submit_job),
+            "WatchJob": grpc.unary_stream_rpc_method_handler(
+                lambda *_: (json_format.ParseDict(event, JobEvent()) for event in self.events),
+                response_serializer=JobEvent.SerializeToString,
+            ),
         }
         self._server = grpc.server(
             ThreadPoolExecutor(8),
@@ -79,6 +89,10 @@ class FakeDaemon:
         self.requests.append(request)
         self.answering.wait()
         return {"plan": self.plan}
+
+    def _submit_job(self, request):
+        self.specs.append(request.spec)
+        return {"job_id": 7}
 
     def _report_compile(self, request):
         self.reports.append(request)

@@ -17,13 +17,13 @@ const std::string& filled(std::string_view option, const std::string& value) {
   return value;
 }
 
-const std::string& known_transform(const std::string& name) {
+const std::string& known_transform(std::string_view option, const std::string& name) {
   if (find_transform(name) != nullptr) return name;
   std::string names;
   for (const Transform& transform : transforms()) {
     names += fmt::format("{}{}", names.empty() ? "" : ", ", transform.name);
   }
-  throw Error("there is no transform '{}'; choose from {}", name, names);
+  throw Error("{}: there is no transform '{}'; choose from {}", option, name, names);
 }
 
 void add_runs(const JobOptions& options, v1::Workload& workload) {
@@ -94,7 +94,9 @@ v1::JobSpec tune_spec(const JobOptions& options) {
                                     std::numeric_limits<std::uint32_t>::max()));
   }
   tune.set_min_gain(parse_fraction("--min-gain", options.min_gain));
-  for (const std::string& name : options.transforms) tune.add_transforms(known_transform(name));
+  for (const std::string& name : options.transforms) {
+    tune.add_transforms(known_transform("--transform", name));
+  }
   tune.set_tti_only(options.tti_only);
   *spec.mutable_workload() = workload(options);
   return spec;
@@ -103,7 +105,7 @@ v1::JobSpec tune_spec(const JobOptions& options) {
 v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options) {
   const bool built_in = !options.build && options.runs.empty() && options.check_runs.empty();
   v1::JobSpec spec = common_spec(options, built_in ? "50s" : "5m");
-  spec.mutable_sweep()->set_transform(known_transform(transform));
+  spec.mutable_sweep()->set_transform(known_transform("sweep", transform));
   if (!built_in) {
     *spec.mutable_workload() = workload(options);
   } else if (options.check || !options.compare_files.empty() || !options.weights.empty()) {

@@ -18,6 +18,7 @@ struct JobOptions {
   std::string seed = "0";
   std::string fp = "exact";
   bool json = false;
+  std::optional<std::string> config;
 
   std::vector<std::string> compare_files;
   std::vector<std::string> masks;

@@ -7,8 +7,10 @@
 #include <functional>
 #include <iostream>
 #include <limits>
+#include <map>
 
 #include "client/cli/commands.h"
+#include "client/cli/config_file.h"
 #include "client/cli/job_options.h"
 #include "client/cli/quantities.h"
 #include "daemon/check/printable.h"
@@ -29,7 +31,8 @@ constexpr const char* kTuneExamples = R"(Examples:
   truecost tune --build 'ninja -C build' --run 'build/render scene out.png' \
       --compare out.png --mask 'took [0-9.]+ s'
 
-Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.)";
+Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.
+truecost.toml in this folder can hold any option, as in: run = ["./a small", "./a large"])";
 
 constexpr const char* kSweepExamples = R"(
 Examples:
@@ -87,6 +90,7 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
       .value("--budget", "TIME", job.budget, budget_help)
       .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
       .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
+      .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)")
       .flag("--json", job.json, "Print the result as one JSON object");
   OptionGroup(command, "Output check (a candidate must exit and print as the baseline did)")
       .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
@@ -113,6 +117,27 @@ std::string transform_list() {
   return list;
 }
 
+/// The command line beats the file, also where it gives the other option of a pair.
+bool is_overridden(const CLI::App& command, const std::string& option) {
+  static const std::map<std::string, std::string> rivals = {
+      {"--weight", "--run"}, {"--maximize", "--minimize"}, {"--minimize", "--maximize"}};
+  return command.count(option) > 0 ||
+         (rivals.contains(option) && command.count(rivals.at(option)) > 0);
+}
+
+void give(CLI::Option& option, const ConfigEntry& entry) {
+  if (entry.values.size() != 1 &&
+      option.get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll) {
+    throw Error("{}: {} takes one value, not a list", entry.place, entry.option);
+  }
+  if (entry.values.empty()) return;
+  const bool is_flag = option.get_expected_min() == 0;
+  if (is_flag && entry.values[0] != "true" && entry.values[0] != "false") {
+    throw Error("{}: {} takes true or false", entry.place, entry.option);
+  }
+  option.add_result(entry.values)->run_callback();
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -121,13 +146,13 @@ class CommandLine {
     app_.require_subcommand(0, 1);
 
     CLI::App& tune = add("tune", "Search for a faster build with the same results", kTuneExamples,
-                         [this] { start_job(tune_spec(job_)); });
+                         [this] { start_job([this] { return tune_spec(job_); }); });
     add_job_options(tune, job_, "Wall time for all of it: 90s, 5m, 1h (default: 5m)");
     add_search_options(tune, job_);
 
-    CLI::App& sweep =
-        add("sweep", "Measure one transform across its thresholds",
-            transform_list() + kSweepExamples, [this] { start_job(sweep_spec(transform_, job_)); });
+    CLI::App& sweep = add("sweep", "Measure one transform across its thresholds",
+                          transform_list() + kSweepExamples,
+                          [this] { start_job([this] { return sweep_spec(transform_, job_); }); });
     sweep.add_option("TRANSFORM", transform_, "One of those below")->required();
     add_job_options(sweep, job_, "Wall time (default: 50s on the built-in kernels, else 5m)");
 
@@ -179,8 +204,37 @@ class CommandLine {
     return static_cast<std::int64_t>(parse_count(option, job_id_.value_or(""), 1, kMost));
   }
 
-  void start_job(const v1::JobSpec& spec) {
-    action_ = [spec, json = job_.json] { return run_job(spec, json); };
+  /// Returns the entries that were taken. A sweep passes over those that only `tune` knows.
+  std::vector<ConfigEntry> apply_config() {
+    const std::filesystem::path file = job_.config.value_or("truecost.toml");
+    if (!job_.config && !std::filesystem::exists(file)) return {};
+    CLI::App& command = *app_.get_subcommands().front();
+    std::vector<ConfigEntry> entries = read_config(file);
+    std::erase_if(entries, [&](const ConfigEntry& entry) {
+      if (app_.get_subcommand("tune")->get_option_no_throw(entry.option) == nullptr ||
+          entry.option == "--help" || entry.option == "--config") {
+        throw Error("{}: unknown key '{}'; the keys are the options of `truecost tune`",
+                    entry.place, entry.option.substr(2));
+      }
+      return command.get_option_no_throw(entry.option) == nullptr ||
+             is_overridden(command, entry.option);
+    });
+    for (const ConfigEntry& entry : entries) give(*command.get_option(entry.option), entry);
+    return entries;
+  }
+
+  void start_job(const std::function<v1::JobSpec()>& make_spec) {
+    const std::vector<ConfigEntry> entries = apply_config();
+    try {
+      action_ = [spec = make_spec(), json = job_.json] { return run_job(spec, json); };
+    } catch (const Error& mistake) {
+      // A message about one value begins with its option.
+      const std::string message = mistake.what();
+      const auto source = std::ranges::find(entries, message.substr(0, message.find_first_of(" :")),
+                                            &ConfigEntry::option);
+      if (source == entries.end()) throw;
+      throw Error("{}: {}", source->place, message);
+    }
   }
 
   void start_report() {

@@ -1,0 +1,68 @@
+#include "client/cli/config_file.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+std::string as_typed(const toml::node& value, const ConfigEntry& entry) {
+  if (const auto text = value.value_exact<std::string>()) {
+    // toml++ leaves the line ends of a multi-line string as they were saved.
+    std::string lines = *text;
+    for (std::size_t at = 0; (at = lines.find("\r\n", at)) != std::string::npos;)
+      lines.erase(at, 1);
+    return lines;
+  }
+  if (const auto whole = value.value_exact<std::int64_t>()) return fmt::to_string(*whole);
+  if (const auto real = value.value_exact<double>()) return fmt::to_string(*real);
+  if (const auto truth = value.value_exact<bool>()) return fmt::to_string(*truth);
+  throw Error(
+      "{}: write each option as `key = value`, with no [section]; a value is a string, a "
+      "number, true, false, or a list of these",
+      entry.place);
+}
+
+toml::table parse(const std::filesystem::path& file) {
+  const std::ifstream stream(file);
+  if (!stream || std::filesystem::is_directory(file)) throw Error("cannot read {}", file.string());
+  std::ostringstream text;
+  text << stream.rdbuf();
+  try {
+    return toml::parse(text.view());
+  } catch (const toml::parse_error& mistake) {
+    throw Error(
+        "{}:{}: {}\nThe file must be TOML in UTF-8. Quote text, and give a regular "
+        "expression 'single quotes'.",
+        file.string(), mistake.source().begin.line, mistake.description());
+  }
+}
+
+}  // namespace
+
+std::vector<ConfigEntry> read_config(const std::filesystem::path& file) {
+  std::vector<ConfigEntry> entries;
+  for (const auto& [key, value] : parse(file)) {
+    ConfigEntry entry{.option = "--" + std::string(key.str()),
+                      .place = fmt::format("{}:{}", file.string(), key.source().begin.line)};
+    std::ranges::replace(entry.option, '_', '-');
+    if (std::ranges::count(entries, entry.option, &ConfigEntry::option) > 0) {
+      throw Error("{}: '{}' is given twice", entry.place, entry.option.substr(2));
+    }
+    if (const toml::array* list = value.as_array()) {
+      for (const toml::node& item : *list) entry.values.push_back(as_typed(item, entry));
+    } else {
+      entry.values.push_back(as_typed(value, entry));
+    }
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+}  // namespace truecost
