@@ -20,6 +20,7 @@ struct Knob {
   Scope scope = Scope::kFunction;
   int min = 0;
   int max = 1;
+  bool power_of_two = false;
   /// What the search and sweeps try, the most promising first.
   std::vector<int> trial_values;
   /// How often it pays where it is consulted, from 0 to 1: the search's first guess.

@@ -1,0 +1,173 @@
+#include "passes/compile.h"
+
+#include <llvm/Analysis/LazyCallGraph.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+#include <algorithm>
+#include <array>
+
+#include "passes/unit_log.h"
+
+namespace truecost::passes {
+namespace {
+
+struct SteeredPass {
+  llvm::StringLiteral name;
+  std::unique_ptr<Steering> (*steer)(const Target&);
+  /// The knob that switches it off, if there is one.
+  std::string_view enable_knob;
+};
+
+constexpr llvm::StringLiteral kInliner = "InlinerPass";
+constexpr llvm::StringLiteral kLateUnroller = "LoopUnrollPass";
+constexpr std::array<SteeredPass, 8> kSteeredPasses = {{
+    {"LoopVectorizePass", steer_loop_vectorizer},
+    {"SLPVectorizerPass", steer_slp, "slp.enable"},
+    {"VectorCombinePass", steer_vector_combine, "vector-combine.enable"},
+    {"LowerMatrixIntrinsicsPass", steer_matrix},
+    {"LoopFullUnrollPass", steer_full_unroll},
+    {kLateUnroller, steer_late_unroll},
+    {"SimplifyCFGPass", steer_speculation},
+    {"LoopDistributePass", steer_distribution},
+}};
+
+const SteeredPass* find_steered(llvm::StringRef pass) {
+  const auto* found = std::ranges::find(kSteeredPasses, pass, &SteeredPass::name);
+  return found == kSteeredPasses.end() ? nullptr : found;
+}
+
+/// Instrumentation is shown the IR as constant, although the pass is about to change it.
+template <typename T>
+T* unwrap(const llvm::Any& unit) {
+  const auto* held = llvm::any_cast<const T*>(&unit);
+  return held == nullptr ? nullptr : const_cast<T*>(*held);
+}
+
+llvm::Function* function_of(const llvm::Any& unit) {
+  if (auto* loop = unwrap<llvm::Loop>(unit)) return loop->getHeader()->getParent();
+  if (auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) return &cycle->begin()->getFunction();
+  return unwrap<llvm::Function>(unit);
+}
+
+void report(llvm::Module& module, llvm::Error error) {
+  if (error) module.getContext().emitError("truecost: " + llvm::toString(std::move(error)));
+}
+
+void verify(llvm::Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool broken_debug_info = false;
+  if (!llvm::verifyModule(module, &stream, &broken_debug_info)) return;
+  // Fatal, because the code generator must not be given such a module.
+  llvm::reportFatalUsageError("truecost: the IR verifier failed: " + llvm::Twine(problems));
+}
+
+}  // namespace
+
+void Compile::open(llvm::Module& module) {
+  if (unit_) return;
+  if (!settings_.plan_path.empty()) {
+    report(module, read_plan(settings_.plan_path).moveInto(plan_));
+  }
+  unit_.emplace(plan_, module, *analyses_, !settings_.log_folder.empty());
+  report(module, unit_->check_front_end_overrides());
+}
+
+std::optional<Target> Compile::target(llvm::Function& function) {
+  open(*function.getParent());
+  if (finished_ || !unit_->is_active() || function.isDeclaration() || function.hasOptNone() ||
+      !unit_->state_of(function).is_steered()) {
+    return std::nullopt;
+  }
+  return Target{*unit_, function, *analyses_, before_inlining_ends_};
+}
+
+bool Compile::should_run(llvm::StringRef pass, const llvm::Any& unit) {
+  const SteeredPass* steered = find_steered(pass);
+  if (steered == nullptr || steered->enable_knob.empty()) return true;
+  const std::optional<Target> subject = target(*function_of(unit));
+  return !subject || !switched_off(*subject, steered->enable_knob);
+}
+
+void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
+  if (auto* module = unwrap<llvm::Module>(unit)) open(*module);
+  llvm::Function* function = function_of(unit);
+  if (function == nullptr || steering_) return;
+
+  if (pass == kInliner) {
+    open(*function->getParent());
+    if (finished_ || !unit_->is_active()) return;
+    // Callees come first, so this gives every callee its overlay before a caller asks it.
+    for (const llvm::LazyCallGraph::Node& node : *unwrap<llvm::LazyCallGraph::SCC>(unit)) {
+      install_overlay(overlays_, node.getFunction(), *analyses_);
+    }
+    begin_steering(pass, *function, steer_inliner({*unit_, *function, *analyses_, true}));
+    return;
+  }
+
+  const SteeredPass* steered = find_steered(pass);
+  const std::optional<Target> subject = steered == nullptr ? std::nullopt : target(*function);
+  if (!subject) return;
+  // Late enough to know which selects stay scalar, and early enough for copies to inherit it.
+  if (pass == kLateUnroller) choose_select_forms(*subject);
+  begin_steering(pass, *function, steered->steer(*subject));
+}
+
+void Compile::begin_steering(llvm::StringRef pass, llvm::Function& function,
+                             std::unique_ptr<Steering> steering) {
+  if (!steering) return;
+  install_overlay(overlays_, function, *analyses_);
+  steered_pass_ = pass;
+  steering_ = std::move(steering);
+  overlays_->steering = steering_.get();
+  if (steering_->wants_remarks()) tap_.emplace(function.getContext(), *steering_);
+}
+
+void Compile::after_pass(llvm::StringRef pass) {
+  if (!steering_ || pass != steered_pass_) return;
+  tap_.reset();
+  overlays_->steering = nullptr;
+  steering_->finish();
+  steering_.reset();
+}
+
+void Compile::start(llvm::Module& module) {
+  open(module);
+  before_inlining_ends_ = true;
+}
+
+void Compile::end_inlining(llvm::Module& module) {
+  before_inlining_ends_ = false;
+  for (llvm::Function& function : module) {
+    if (const std::optional<Target> subject = target(function)) choose_register_width(*subject);
+  }
+}
+
+bool Compile::before_vectorizer(llvm::Function& function, PipelineRunner run) {
+  const std::optional<Target> subject = target(function);
+  return subject && transform_nests(*subject, run);
+}
+
+void Compile::finish(llvm::Module& module) {
+  open(module);
+  if (finished_) return;
+  for (llvm::Function& function : module) {
+    const std::optional<Target> subject = target(function);
+    if (!subject || !unit_->state_of(function).watched) continue;
+    offer_register_width(*subject);
+    offer_inlining(*subject);
+  }
+  finished_ = true;
+  if (settings_.verify) verify(module);
+  if (!settings_.log_folder.empty()) {
+    report(module, write_log(*unit_, module, settings_.log_folder));
+  }
+  if (const std::string stamp = unit_->stamp(); !stamp.empty()) {
+    llvm::LLVMContext& context = module.getContext();
+    module.getOrInsertNamedMetadata("llvm.ident")
+        ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
+  }
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,164 @@
+// Steers the inliner through TTI. A knob belongs to the caller, and a site is one callee.
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include <algorithm>
+
+#include "passes/steering.h"
+
+namespace truecost::passes {
+namespace {
+
+constexpr std::string_view kExtraThreshold = "inline.extra-threshold";
+
+std::string site_of(llvm::StringRef callee) { return "call:" + callee.str(); }
+
+/// The inliner works on a cycle of functions at once, so the caller changes as it runs.
+class Inliner final : public Steering {
+ public:
+  explicit Inliner(const Target& target) : Steering(target, "inline") {}
+
+  bool wants_remarks() const override { return target_.unit.is_watching(); }
+
+  void consider_caller(const llvm::Function& caller) override {
+    caller_ = &target_.unit.state_of(caller);
+  }
+
+  int setting(std::string_view knob, int llvm_value) override {
+    if (caller_ == nullptr || !knob.starts_with("inline.")) return llvm_value;
+    return planned(knob, "").value_or(llvm_value);
+  }
+
+  int extra_inline_threshold(const llvm::CallBase& call) override {
+    consider_caller(*call.getCaller());
+    return planned(kExtraThreshold, site_of(call.getCalledOperand()->getName())).value_or(0);
+  }
+
+  void on_remark(const Remark& remark) override {
+    const std::optional<int> cost = remark_number(remark, "Cost");
+    const std::optional<int> threshold = remark_number(remark, "Threshold");
+    const std::string callee = remark_text(remark, "Callee").str();
+    if (remark.getPassName() != "inline" || callee.empty()) return;
+    FunctionState& caller = target_.unit.state_of(remark.getFunction());
+    if (remark.isPassed()) caller.inlined.insert(callee);
+    // An attribute decided, and no threshold can change that.
+    if (!cost || !threshold) return;
+    InlineVerdict& verdict = caller.inline_verdicts[callee];
+    verdict = {.inlined = remark.isPassed(), .cost = *cost, .threshold = *threshold};
+  }
+
+ private:
+  std::optional<int> planned(std::string_view knob, std::string site) {
+    if (!caller_->sets(knob)) return std::nullopt;
+    return planned_value(
+        *caller_, knob,
+        {.site = std::move(site), .hazards = target_.unit.inlining_hazards(*caller_)});
+  }
+
+  FunctionState* caller_ = nullptr;
+};
+
+/// Which calls are worth a trial is clear only in the final code.
+class InlineOffers final : public Steering {
+ public:
+  explicit InlineOffers(const Target& target)
+      : Steering(target, "inline"), hazards_(target.unit.inlining_hazards(state_)) {}
+
+  void offer_all() {
+    offer_remaining_calls();
+    offer_less();
+    offer_to_callers();
+  }
+
+ private:
+  int extra_in_force(const FunctionState& caller, const Place& place) const {
+    return planned_value(caller, kExtraThreshold, place).value_or(0);
+  }
+
+  /// LLVM stops counting once the cost passes the threshold, so the cost is only a lower bound.
+  Offer more(const FunctionState& caller, const Place& place, const InlineVerdict& verdict) const {
+    const int current = extra_in_force(caller, place);
+    const int shortfall = verdict.cost - verdict.threshold;
+    return {.knob = kExtraThreshold,
+            .current = current,
+            .flipping_values = {std::min(current + shortfall + 3000, 10000)}};
+  }
+
+  void offer_remaining_calls() {
+    std::map<std::string, double> shares;
+    for (const llvm::Instruction& instruction : llvm::instructions(target_.function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr) continue;
+      const std::string callee = call->getCalledOperand()->getName().str();
+      if (!state_.inline_verdicts.contains(callee)) continue;
+      shares[callee] = std::max(shares[callee], survey().share_around(*call->getParent()));
+      note_lines(site_of(callee), instruction);
+    }
+    Place all{.hazards = hazards_, .weight = 0};
+    for (const auto& [callee, share] : shares) {
+      const Place place{.site = site_of(callee), .hazards = hazards_, .weight = share};
+      offer(place, more(state_, place, state_.inline_verdicts[callee]));
+      all.weight = std::max(all.weight, share);
+    }
+    if (shares.size() > 1) {
+      offer(all, {.knob = kExtraThreshold,
+                  .current = extra_in_force(state_, all),
+                  .flipping_values = {500, 3000}});
+    }
+  }
+
+  void offer_less() {
+    const Place all{.hazards = hazards_};
+    for (const auto& [callee, verdict] : state_.inline_verdicts) {
+      decide({.site = site_of(callee),
+              .fired = verdict.inlined,
+              .summary = (verdict.inlined ? "inlined " : "kept the call of ") +
+                         llvm::demangle(callee) + ", threshold " + std::to_string(verdict.threshold),
+              .predicted_cost = verdict.cost});
+      if (!verdict.inlined) continue;
+      if (verdict.cost < kOnlyCallCost) {
+        offer(all, {.knob = "inline.last-call-bonus", .flipping_values = {0}});
+      } else if (verdict.cost > kSmallCallee) {
+        offer(all, {.knob = kExtraThreshold,
+                    .current = extra_in_force(state_, all),
+                    .relevance = 0.2,
+                    .flipping_values = {-200}});
+      }
+    }
+  }
+
+  /// A function that is short and hot loses its time to being called.
+  void offer_to_callers() {
+    const bool has_loops = !survey().loops().empty();
+    for (const llvm::User* user : target_.function.users()) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+      if (call == nullptr || call->getCalledOperand() != &target_.function) continue;
+      FunctionState& caller = target_.unit.state_of(*call->getCaller());
+      const auto verdict = caller.inline_verdicts.find(state_.name);
+      if (verdict == caller.inline_verdicts.end()) continue;
+      const Place place{.site = site_of(state_.name),
+                        .hazards = target_.unit.inlining_hazards(caller),
+                        .weight = has_loops ? 0.25 : 0.6};
+      if (auto option = make_option(caller, place, more(caller, place, verdict->second))) {
+        state_.options.push_back(std::move(*option));
+      }
+    }
+  }
+
+  // Only the bonus for a static function's one call takes a cost this low.
+  static constexpr int kOnlyCallCost = -5000;
+  static constexpr int kSmallCallee = 75;
+
+  FpHazards hazards_;
+};
+
+}  // namespace
+
+std::unique_ptr<Steering> steer_inliner(const Target& target) {
+  return std::make_unique<Inliner>(target);
+}
+
+void offer_inlining(const Target& target) { InlineOffers(target).offer_all(); }
+
+}  // namespace truecost::passes

@@ -1,0 +1,225 @@
+// Runs Polly, loop interchange and unroll-and-jam on the nests that a plan names. LLVM's pipeline
+// leaves them out, and its options would switch them on for the whole file.
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <algorithm>
+
+#include "passes/remark_tap.h"
+#include "passes/steering.h"
+
+namespace truecost::passes {
+namespace {
+
+constexpr llvm::StringLiteral kJamCount = "llvm.loop.unroll_and_jam.count";
+// Polly leaves scalars in memory and its loops unrotated.
+constexpr llvm::StringLiteral kAfterPolly =
+    "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,reassociate,loop-mssa(loop-instsimplify,loop-simplifycfg,licm,"
+    "loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop(loop-idiom,indvars,loop-deletion),gvn,sccp,bdce,instcombine<no-verify-fixpoint>,adce,dse,"
+    "loop-mssa(licm),simplifycfg,instcombine<no-verify-fixpoint>";
+
+struct Nest {
+  Place place;
+  /// Outlives the passes that rearrange the other nests.
+  llvm::WeakVH header;
+  /// Some access in an innermost loop steps over rows, as in a walk down a column.
+  bool strided = false;
+  bool has_calls = false;
+  bool user_hinted = false;
+  int depth = 0;
+};
+
+/// Whether `value` is computed from one of the loop's own induction variables by a product.
+bool scales_induction(const llvm::Value* value, const llvm::Loop& loop, bool scaled, int depth) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || !loop.contains(instruction) || depth == 0) return false;
+  if (llvm::isa<llvm::PHINode>(instruction)) return scaled;
+  if (llvm::isa<llvm::LoadInst>(instruction)) return false;
+  const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(instruction);
+  for (const llvm::Use& operand : instruction->operands()) {
+    const bool row_index = address != nullptr && operand.getOperandNo() > 0 &&
+                           address->getSourceElementType()->isArrayTy() &&
+                           (operand.getOperandNo() + 1 < address->getNumOperands() ||
+                            address->getResultElementType()->isArrayTy());
+    const bool product = instruction->getOpcode() == llvm::Instruction::Mul ||
+                         instruction->getOpcode() == llvm::Instruction::Shl;
+    if (scales_induction(operand, loop, scaled || row_index || product, depth - 1)) return true;
+  }
+  return false;
+}
+
+void inspect(const llvm::Loop& loop, Nest& nest) {
+  constexpr int kLongestAddress = 6;
+  nest.depth = std::max(nest.depth, static_cast<int>(loop.getLoopDepth()));
+  // -fno-unroll-loops marks every loop, and says nothing against reordering them.
+  for (const char* hint : {"vectorize.", "interleave.", "unroll_and_jam.", "distribute.",
+                           "unroll.count", "unroll.full", "unroll.enable", "disable_nonforced"}) {
+    nest.user_hinted |= has_loop_hint(loop, std::string("llvm.loop.") + hint);
+  }
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      nest.has_calls |= call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call) &&
+                        !call->doesNotAccessMemory();
+      const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+      nest.strided |= address != nullptr && loop.isInnermost() &&
+                      scales_induction(address, loop, false, kLongestAddress);
+    }
+  }
+}
+
+class LoopNests final : public Steering {
+ public:
+  LoopNests(const Target& target, PipelineRunner run) : Steering(target, "loop-nest"), run_(run) {
+    for (const llvm::Loop* outermost : llvm::reverse(survey().loops())) {
+      Nest nest{.header = outermost->getHeader()};
+      for (const llvm::Loop* loop : outermost->getLoopsInPreorder()) inspect(*loop, nest);
+      if (nest.depth < 2 || nest.has_calls || nest.user_hinted) continue;
+      nest.place = place_of(*outermost, "nest");
+      nests_.push_back(std::move(nest));
+    }
+  }
+
+  bool transform() {
+    for (const Nest& nest : nests_) offer_for(nest);
+    run_per_value("nest.interchange", 0, &LoopNests::interchange);
+    run_per_value("nest.unroll-and-jam", 1, &LoopNests::unroll_and_jam);
+    run_per_value("nest.polly", 0, &LoopNests::polly);
+    for (const Nest& nest : nests_) {
+      const auto done = outcomes_.find(nest.place.site);
+      const bool fired = done != outcomes_.end();
+      decide({.site = nest.place.site,
+              .fired = fired,
+              .summary = fired ? done->second : "left as written"});
+    }
+    return ran_;
+  }
+
+  void on_remark(const Remark& remark) override { fired_ |= remark.isPassed(); }
+
+ private:
+  using Headers = llvm::SmallPtrSet<const llvm::Value*, 4>;
+  /// Returns what it did, or nothing.
+  using Pass = std::string (LoopNests::*)(const Headers& chosen, int setting);
+
+  void offer_for(const Nest& nest) {
+    // Reordering pays where the innermost loop walks against the layout, or data is used again.
+    double relevance = nest.depth > 2 ? 0.4 : 0.15;
+    if (nest.strided) relevance = 1;
+    const auto current = [&](std::string_view knob, int off) {
+      return value(knob, nest.place).value_or(off);
+    };
+    if (find_llvm_option("polly") != nullptr) {
+      offer(nest.place, {"nest.polly", current("nest.polly", 0), relevance});
+    }
+    offer(nest.place, {"nest.interchange", current("nest.interchange", 0), nest.strided ? 1 : 0.1});
+    offer(nest.place, {"nest.unroll-and-jam", current("nest.unroll-and-jam", 1), relevance});
+  }
+
+  void run_per_value(std::string_view knob, int off, Pass pass) {
+    std::map<int, std::vector<const Nest*>> groups;
+    for (const Nest& nest : nests_) {
+      const int setting = value(knob, nest.place).value_or(off);
+      if (setting != off) groups[setting].push_back(&nest);
+    }
+    for (const auto& [setting, nests] : groups) {
+      Headers chosen;
+      for (const Nest* nest : nests) chosen.insert(nest->header);
+      const std::string outcome = (this->*pass)(chosen, setting);
+      options_.restore();
+      for (const Nest* nest : nests) {
+        if (!outcome.empty()) outcomes_[nest->place.site] = outcome;
+      }
+    }
+  }
+
+  /// Returns whether a pass remarked that it changed something.
+  bool run(llvm::StringRef pipeline) {
+    const RemarkTap tap(target_.function.getContext(), *this);
+    fired_ = false;
+    ran_ |= run_(pipeline);
+    return fired_;
+  }
+
+  /// These passes take every nest in the function, but none that holds an opaque instruction.
+  bool run_on(const Headers& chosen, llvm::StringRef pipeline) {
+    llvm::LLVMContext& context = target_.function.getContext();
+    llvm::InlineAsm* opaque =
+        llvm::InlineAsm::get(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false), "",
+                             "~{memory}", /*hasSideEffects=*/true);
+    std::vector<llvm::WeakVH> fences;
+    const Survey present(target_.function, false);
+    for (const llvm::Loop* loop : present.loops().getLoopsInPreorder()) {
+      if (llvm::any_of(loop->getOutermostLoop()->blocks(),
+                       [&](const llvm::BasicBlock* block) { return chosen.contains(block); })) {
+        continue;
+      }
+      fences.emplace_back(llvm::IRBuilder<>(loop->getHeader()->getTerminator()).CreateCall(opaque));
+    }
+    const bool fired = run(pipeline);
+    for (const llvm::WeakVH& fence : fences) {
+      if (fence != nullptr) llvm::cast<llvm::Instruction>(fence)->eraseFromParent();
+    }
+    target_.analyses.invalidate(target_.function, llvm::PreservedAnalyses::none());
+    return fired;
+  }
+
+  std::string interchange(const Headers& chosen, int setting) {
+    if (setting == 2) options_.set("loop-interchange-profitabilities", "ignore");
+    return run_on(chosen, "loop(loop-interchange)") ? "interchanged" : "";
+  }
+
+  std::string unroll_and_jam(const Headers& chosen, int count) {
+    llvm::Type* number = llvm::Type::getInt32Ty(target_.function.getContext());
+    const Survey before(target_.function, false);
+    for (llvm::Loop* loop : before.loops().getLoopsInPreorder()) {
+      if (loop->getSubLoops().size() == 1 && loop->getSubLoops().front()->isInnermost() &&
+          llvm::any_of(loop->getOutermostLoop()->blocks(),
+                       [&](const llvm::BasicBlock* block) { return chosen.contains(block); })) {
+        add_loop_hint(*loop, kJamCount, llvm::ConstantInt::get(number, count));
+        add_loop_hint(*loop, kOurHint, llvm::ConstantInt::get(number, 1));
+      }
+    }
+    const bool fired = run_on(chosen, "loop(loop-unroll-and-jam)");
+    // LLVM warns of a request that is left over, taking it for the user's.
+    const Survey after(target_.function, false);
+    for (llvm::Loop* loop : after.loops().getLoopsInPreorder()) {
+      if (has_loop_hint(*loop, kOurHint)) remove_loop_hint(*loop, kJamCount);
+    }
+    if (!fired) return "";
+    run("early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
+    return "unrolled and jammed by " + std::to_string(count);
+  }
+
+  std::string polly(const Headers& chosen, int tile_size) {
+    const bool tiled = tile_size > 1;
+    options_.set("polly-tiling", tiled ? "1" : "0");
+    if (tiled) options_.set("polly-default-tile-size", std::to_string(tile_size));
+    run_on(chosen, "polly");
+    const bool fired = target_.function.hasFnAttribute("polly-optimized");
+    if (!fired) return "";
+    run(kAfterPolly);
+    return tiled ? "Polly, tiles of " + std::to_string(tile_size) : "Polly, no tiles";
+  }
+
+  static constexpr llvm::StringLiteral kOurHint = "truecost.jam";
+
+  PipelineRunner run_;
+  std::vector<Nest> nests_;
+  std::map<std::string, std::string> outcomes_;
+  bool ran_ = false;
+  bool fired_ = false;
+};
+
+}  // namespace
+
+bool transform_nests(const Target& target, PipelineRunner run) {
+  return LoopNests(target, run).transform();
+}
+
+}  // namespace truecost::passes

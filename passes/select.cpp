@@ -1,0 +1,167 @@
+// Chooses between conditional moves and branches, through the metadata that the code generator
+// follows and the limit up to which SimplifyCFG turns branches into selects.
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "passes/steering.h"
+
+namespace truecost::passes {
+namespace {
+
+enum Form : std::uint8_t { kMove, kMostlyTrue, kMostlyFalse };
+constexpr std::array kFormNames = {"conditional move", "branch, mostly taken",
+                                   "branch, mostly not taken"};
+// As for __builtin_expect, and well above any target's threshold for a predictable branch.
+constexpr unsigned kLikelyWeight = 2000;
+
+/// __builtin_expect, __builtin_unpredictable and profiles all leave one of these.
+bool has_hint(const llvm::Instruction& instruction) {
+  return instruction.hasMetadata(llvm::LLVMContext::MD_prof) ||
+         instruction.hasMetadata(llvm::LLVMContext::MD_unpredictable);
+}
+
+bool is_open(const llvm::SelectInst& select) {
+  const llvm::Type* type = select.getType();
+  return !type->isVectorTy() && !type->isIntegerTy(1) && !has_hint(select);
+}
+
+/// Whether the result is needed to start the next iteration, so that its latency is the loop's.
+bool feeds_recurrence(const llvm::SelectInst& select, const llvm::Loop& loop) {
+  llvm::SmallSetVector<const llvm::User*, 16> reached;
+  reached.insert(&select);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const llvm::User* user : reached[next]->users()) {
+      const auto* instruction = llvm::cast<llvm::Instruction>(user);
+      if (llvm::isa<llvm::PHINode>(user) && instruction->getParent() == loop.getHeader()) {
+        return true;
+      }
+      if (loop.contains(instruction)) reached.insert(user);
+    }
+  }
+  return false;
+}
+
+/// Equality is the rare case. An ordering of data is as a rule hard to predict.
+std::vector<int> likely_forms(const llvm::SelectInst& select) {
+  const auto* compare = llvm::dyn_cast<llvm::ICmpInst>(select.getCondition());
+  if (compare == nullptr || !compare->isEquality()) return {kMove, kMostlyFalse, kMostlyTrue};
+  return {compare->getPredicate() == llvm::CmpInst::ICMP_EQ ? kMostlyFalse : kMostlyTrue, kMove};
+}
+
+void mark(llvm::SelectInst& select, int form) {
+  llvm::MDBuilder builder(select.getContext());
+  if (form == kMove) {
+    select.setMetadata(llvm::LLVMContext::MD_unpredictable, builder.createUnpredictable());
+  } else {
+    select.setMetadata(llvm::LLVMContext::MD_prof,
+                       form == kMostlyTrue ? builder.createBranchWeights(kLikelyWeight, 1)
+                                           : builder.createBranchWeights(1, kLikelyWeight));
+  }
+}
+
+/// Whether the block ends in a branch around a little work, which SimplifyCFG could speculate.
+bool branches_around_short_arm(const llvm::BasicBlock& block) {
+  constexpr std::size_t kShortArm = 16;
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+  if (branch == nullptr || !branch->isConditional() || has_hint(*branch)) return false;
+  for (const unsigned side : {0U, 1U}) {
+    const llvm::BasicBlock* arm = branch->getSuccessor(side);
+    const llvm::BasicBlock* other = branch->getSuccessor(1 - side);
+    const llvm::BasicBlock* join = arm->getSingleSuccessor();
+    if (join != nullptr && (join == other || join == other->getSingleSuccessor()) &&
+        arm->size() <= kShortArm &&
+        llvm::none_of(*arm, [](const auto& work) { return work.mayHaveSideEffects(); })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+class SelectForms final : public Steering {
+ public:
+  explicit SelectForms(const Target& target) : Steering(target, "select") {}
+
+  void choose() {
+    Place moves = {.hazards = target_.unit.inlining_hazards(state_), .weight = 0};
+    Place branches = moves;
+    for (llvm::BasicBlock& block : target_.function) {
+      const double share = survey().share_around(block);
+      if (choose_in(block)) moves.weight = std::max(moves.weight, share);
+      if (branches_around_short_arm(block)) branches.weight = std::max(branches.weight, share);
+    }
+    if (sites_ > 1) {
+      offer({.hazards = whole().hazards, .weight = moves.weight},
+            {.knob = "select.form", .relevance = 0.6, .flipping_values = {kMove}});
+    }
+    offer_option("select.speculation", branches, 1, {12, 32});
+    offer_option("select.speculation", moves, 0.5, {0});
+  }
+
+ private:
+  /// Returns whether the block has a select.
+  bool choose_in(llvm::BasicBlock& block) {
+    // The code generator gives one form to all the selects on one condition.
+    llvm::MapVector<const llvm::Value*, std::vector<llvm::SelectInst*>> groups;
+    for (llvm::Instruction& instruction : block) {
+      auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+      if (select != nullptr && is_open(*select)) groups[select->getCondition()].push_back(select);
+    }
+    const llvm::Loop* loop = survey().loops().getLoopFor(&block);
+    for (const auto& [condition, selects] : groups) {
+      const llvm::SelectInst& first = *selects.front();
+      const Place place{.site = name_site("select", shape_hash(first)),
+                        .hazards = loop == nullptr ? whole().hazards : hazards_of(*loop),
+                        .weight = survey().share_around(block)};
+      const std::optional<int> form = value("select.form", place);
+      for (llvm::SelectInst* select : selects) {
+        if (form) mark(*select, *form);
+      }
+      if (!state_.observed) continue;
+      ++sites_;
+      // A misprediction is paid for all over the loop, not on the select's own line.
+      for (const llvm::Instruction& instruction : block) note_lines(place.site, instruction);
+      const bool critical = loop != nullptr && feeds_recurrence(first, *loop);
+      offer(place, {.knob = "select.form",
+                    .current = form,
+                    .relevance = (critical ? 1 : 0.5) / std::sqrt(groups.size()),
+                    .flipping_values = likely_forms(first)});
+      decide({.site = place.site,
+              .fired = form.value_or(kMove) == kMove,
+              .summary = form ? kFormNames.at(*form) : "left to the code generator"});
+    }
+    return !groups.empty();
+  }
+
+  int sites_ = 0;
+};
+
+class Speculation final : public Steering {
+ public:
+  explicit Speculation(const Target& target) : Steering(target, "select") {
+    const std::optional<int> limit =
+        value("select.speculation", {.hazards = target.unit.inlining_hazards(state_)});
+    if (!limit) return;
+    options_.set("phi-node-folding-threshold", std::to_string(*limit));
+    // The limit for both arms together, in the ratio of LLVM's defaults.
+    options_.set("two-entry-phi-node-folding-threshold", std::to_string(*limit * 2));
+  }
+
+  bool wants_remarks() const override { return false; }
+};
+
+}  // namespace
+
+std::unique_ptr<Steering> steer_speculation(const Target& target) {
+  if (!target.unit.state_of(target.function).sets("select.speculation")) return nullptr;
+  return std::make_unique<Speculation>(target);
+}
+
+void choose_select_forms(const Target& target) { SelectForms(target).choose(); }
+
+}  // namespace truecost::passes

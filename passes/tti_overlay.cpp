@@ -1,0 +1,345 @@
+#include "passes/tti_overlay.h"
+
+#include <forwarding_tti.h>
+
+#include "passes/steering.h"
+
+namespace truecost::passes {
+namespace {
+
+using llvm::Align;
+using llvm::ArrayRef;
+using llvm::Instruction;
+using llvm::InstructionCost;
+using llvm::Type;
+using llvm::Value;
+using llvm::VectorType;
+using Tti = llvm::TargetTransformInfo;
+using CostKind = Tti::TargetCostKind;
+
+llvm::StringRef opcode_name(unsigned opcode) { return Instruction::getOpcodeName(opcode); }
+
+llvm::StringRef intrinsic_name(llvm::Intrinsic::ID id) {
+  llvm::StringRef name = llvm::Intrinsic::getBaseName(id);
+  name.consume_front("llvm.");
+  return name;
+}
+
+/// A reduction is asked for by the intrinsic that combines two lanes, or by its own.
+llvm::StringRef reduction_name(llvm::StringRef operation) {
+  if (operation == "minnum") return "fmin";
+  if (operation == "maxnum") return "fmax";
+  if (operation == "minimum") return "fminimum";
+  return operation == "maximum" ? "fmaximum" : operation;
+}
+
+llvm::StringRef shuffle_name(Tti::ShuffleKind kind) {
+  switch (kind) {
+    case Tti::SK_Broadcast:
+      return "broadcast";
+    case Tti::SK_Reverse:
+      return "reverse";
+    case Tti::SK_Select:
+      return "select";
+    case Tti::SK_Transpose:
+      return "transpose";
+    case Tti::SK_InsertSubvector:
+      return "insert-subvector";
+    case Tti::SK_ExtractSubvector:
+      return "extract-subvector";
+    case Tti::SK_Splice:
+      return "splice";
+    case Tti::SK_PermuteSingleSrc:
+      return "permute";
+    case Tti::SK_PermuteTwoSrc:
+      return "permute-two";
+  }
+  llvm_unreachable("unknown kind of shuffle");
+}
+
+CostQuery memory_intrinsic_query(llvm::Intrinsic::ID id, const Type* data) {
+  const llvm::StringRef name = intrinsic_name(id);
+  const bool indexed = name.contains("gather") || name.contains("scatter") || name.contains("strided");
+  const bool writes = name.contains("store") || name.contains("scatter");
+  return {indexed ? "cost.gather" : "cost.masked", writes ? "store" : "load", data};
+}
+
+CostQuery intrinsic_query(llvm::Intrinsic::ID id, const Type* result, ArrayRef<Type*> arguments) {
+  llvm::StringRef name = intrinsic_name(id);
+  if (arguments.empty()) return {"cost.intrinsic", name, result};
+  if (name.consume_front("vector.reduce.")) return {"cost.reduction", name, arguments.back()};
+  if (name.starts_with("masked.")) {
+    return memory_intrinsic_query(id, result->isVoidTy() ? arguments.front() : result);
+  }
+  return {"cost.intrinsic", name, result};
+}
+
+/// The target answers getInstructionCost by calling itself, which the decorator does not see.
+std::optional<CostQuery> instruction_query(const Instruction& instruction) {
+  const llvm::StringRef op = instruction.getOpcodeName();
+  const Type* type = instruction.getType();
+  if (instruction.isBinaryOp() || instruction.isUnaryOp()) return {{"cost.arithmetic", op, type}};
+  if (instruction.isCast()) return {{"cost.cast", op, type}};
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    return intrinsic_query(call->getIntrinsicID(), type, call->getFunctionType()->params());
+  }
+  switch (instruction.getOpcode()) {
+    case Instruction::Select:
+      return {{"cost.compare", op, type}};
+    case Instruction::ICmp:
+    case Instruction::FCmp:
+      return {{"cost.compare", op, instruction.getOperand(0)->getType()}};
+    case Instruction::Load:
+    case Instruction::Store:
+      return {{"cost.memory", op, llvm::getLoadStoreType(&instruction)}};
+    case Instruction::InsertElement:
+    case Instruction::ExtractElement:
+      return {{"cost.insert-extract", op, instruction.getOperand(0)->getType()}};
+    case Instruction::ShuffleVector: {
+      const bool single = llvm::cast<llvm::ShuffleVectorInst>(instruction).isSingleSource();
+      return {{"cost.shuffle", single ? "permute" : "permute-two", type}};
+    }
+    default:
+      return std::nullopt;
+  }
+}
+
+class Overlay final : public llvm::ForwardingTti {
+ public:
+  Overlay(std::shared_ptr<Overlays> overlays, const llvm::Function& function, Tti target)
+      : ForwardingTti(function.getDataLayout(), std::move(target)),
+        overlays_(std::move(overlays)),
+        function_(&function) {}
+  ~Overlay() override { overlays_->installed.erase(function_); }
+
+  InstructionCost getInstructionCost(const llvm::User* user, ArrayRef<const Value*> operands,
+                                     CostKind kind) const override {
+    const InstructionCost cost = target_.getInstructionCost(user, operands, kind);
+    const auto* instruction = llvm::dyn_cast<Instruction>(user);
+    if (steering() == nullptr || instruction == nullptr) return cost;
+    const std::optional<CostQuery> query = instruction_query(*instruction);
+    return query ? steer(*query, cost) : cost;
+  }
+
+  InstructionCost getArithmeticInstrCost(unsigned opcode, Type* type, CostKind kind,
+                                         Tti::OperandValueInfo left, Tti::OperandValueInfo right,
+                                         ArrayRef<const Value*> arguments,
+                                         const Instruction* context) const override {
+    return steer({"cost.arithmetic", opcode_name(opcode), type},
+                 target_.getArithmeticInstrCost(opcode, type, kind, left, right, arguments, context));
+  }
+
+  InstructionCost getAltInstrCost(VectorType* type, unsigned first, unsigned second,
+                                  const llvm::SmallBitVector& mask, CostKind kind) const override {
+    return steer({"cost.arithmetic", opcode_name(first), type},
+                 target_.getAltInstrCost(type, first, second, mask, kind));
+  }
+
+  InstructionCost getCastInstrCost(unsigned opcode, Type* to, Type* from, Tti::CastContextHint hint,
+                                   CostKind kind, const Instruction* context) const override {
+    return steer({"cost.cast", opcode_name(opcode), to},
+                 target_.getCastInstrCost(opcode, to, from, hint, kind, context));
+  }
+
+  InstructionCost getCmpSelInstrCost(unsigned opcode, Type* type, Type* condition,
+                                     llvm::CmpInst::Predicate predicate, CostKind kind,
+                                     Tti::OperandValueInfo left, Tti::OperandValueInfo right,
+                                     const Instruction* context) const override {
+    return steer(
+        {"cost.compare", opcode_name(opcode), type},
+        target_.getCmpSelInstrCost(opcode, type, condition, predicate, kind, left, right, context));
+  }
+
+  InstructionCost getMemoryOpCost(unsigned opcode, Type* type, Align alignment, unsigned space,
+                                  CostKind kind, Tti::OperandValueInfo operand,
+                                  const Instruction* context) const override {
+    return steer({"cost.memory", opcode_name(opcode), type},
+                 target_.getMemoryOpCost(opcode, type, alignment, space, kind, operand, context));
+  }
+
+  InstructionCost getMemIntrinsicInstrCost(const llvm::MemIntrinsicCostAttributes& access,
+                                           CostKind kind) const override {
+    return steer(memory_intrinsic_query(access.getID(), access.getDataType()),
+                 target_.getMemIntrinsicInstrCost(access, kind));
+  }
+
+  InstructionCost getInterleavedMemoryOpCost(unsigned opcode, Type* type, unsigned factor,
+                                             ArrayRef<unsigned> members, Align alignment,
+                                             unsigned space, CostKind kind, bool conditional,
+                                             bool with_gaps) const override {
+    return steer({"cost.interleaved", opcode_name(opcode), type},
+                 target_.getInterleavedMemoryOpCost(opcode, type, factor, members, alignment, space,
+                                                    kind, conditional, with_gaps));
+  }
+
+  InstructionCost getShuffleCost(Tti::ShuffleKind shuffle, VectorType* to, VectorType* from,
+                                 ArrayRef<int> mask, CostKind kind, int index, VectorType* part,
+                                 ArrayRef<const Value*> arguments,
+                                 const Instruction* context) const override {
+    return steer(
+        {"cost.shuffle", shuffle_name(shuffle), to},
+        target_.getShuffleCost(shuffle, to, from, mask, kind, index, part, arguments, context));
+  }
+
+  InstructionCost getVectorInstrCost(unsigned opcode, Type* type, CostKind kind, unsigned lane,
+                                     const Value* first, const Value* second) const override {
+    return steer_lane(opcode, type,
+                      target_.getVectorInstrCost(opcode, type, kind, lane, first, second));
+  }
+
+  InstructionCost getVectorInstrCost(
+      unsigned opcode, Type* type, CostKind kind, unsigned lane, Value* scalar,
+      ArrayRef<std::tuple<Value*, llvm::User*, int>> users) const override {
+    return steer_lane(opcode, type,
+                      target_.getVectorInstrCost(opcode, type, kind, lane, scalar, users));
+  }
+
+  InstructionCost getVectorInstrCost(const Instruction& instruction, Type* type, CostKind kind,
+                                     unsigned lane) const override {
+    return steer_lane(instruction.getOpcode(), type,
+                      target_.getVectorInstrCost(instruction, type, kind, lane));
+  }
+
+  InstructionCost getIndexedVectorInstrCostFromEnd(unsigned opcode, Type* type, CostKind kind,
+                                                   unsigned lane) const override {
+    return steer_lane(opcode, type,
+                      target_.getIndexedVectorInstrCostFromEnd(opcode, type, kind, lane));
+  }
+
+  InstructionCost getExtractWithExtendCost(unsigned opcode, Type* to, VectorType* type,
+                                           unsigned lane, CostKind kind) const override {
+    return steer_lane(Instruction::ExtractElement, type,
+                      target_.getExtractWithExtendCost(opcode, to, type, lane, kind));
+  }
+
+  InstructionCost getScalarizationOverhead(VectorType* type, const llvm::APInt& lanes, bool insert,
+                                           bool extract, CostKind kind, bool from_poison,
+                                           ArrayRef<Value*> values) const override {
+    return steer_lane(
+        insert ? Instruction::InsertElement : Instruction::ExtractElement, type,
+        target_.getScalarizationOverhead(type, lanes, insert, extract, kind, from_poison, values));
+  }
+
+  InstructionCost getOperandsScalarizationOverhead(ArrayRef<Type*> types,
+                                                   CostKind kind) const override {
+    const InstructionCost cost = target_.getOperandsScalarizationOverhead(types, kind);
+    return types.empty() ? cost : steer_lane(Instruction::ExtractElement, types.front(), cost);
+  }
+
+  InstructionCost getArithmeticReductionCost(unsigned opcode, VectorType* type,
+                                             std::optional<llvm::FastMathFlags> flags,
+                                             CostKind kind) const override {
+    return steer({"cost.reduction", opcode_name(opcode), type},
+                 target_.getArithmeticReductionCost(opcode, type, flags, kind));
+  }
+
+  InstructionCost getMinMaxReductionCost(llvm::Intrinsic::ID id, VectorType* type,
+                                         llvm::FastMathFlags flags, CostKind kind) const override {
+    return steer({"cost.reduction", reduction_name(intrinsic_name(id)), type},
+                 target_.getMinMaxReductionCost(id, type, flags, kind));
+  }
+
+  InstructionCost getExtendedReductionCost(unsigned opcode, bool is_unsigned, Type* result,
+                                           VectorType* type,
+                                           std::optional<llvm::FastMathFlags> flags,
+                                           CostKind kind) const override {
+    return steer({"cost.reduction", opcode_name(opcode), type},
+                 target_.getExtendedReductionCost(opcode, is_unsigned, result, type, flags, kind));
+  }
+
+  InstructionCost getMulAccReductionCost(bool is_unsigned, unsigned opcode, Type* result,
+                                         VectorType* type, CostKind kind) const override {
+    return steer({"cost.reduction", opcode_name(opcode), type},
+                 target_.getMulAccReductionCost(is_unsigned, opcode, result, type, kind));
+  }
+
+  InstructionCost getIntrinsicInstrCost(const llvm::IntrinsicCostAttributes& call,
+                                        CostKind kind) const override {
+    const InstructionCost cost = target_.getIntrinsicInstrCost(call, kind);
+    if (steering() == nullptr || call.getID() == llvm::Intrinsic::not_intrinsic) return cost;
+    return steer(intrinsic_query(call.getID(), call.getReturnType(), call.getArgTypes()), cost);
+  }
+
+  unsigned getMaxInterleaveFactor(llvm::ElementCount width) const override {
+    return setting("vectorize.max-interleave", target_.getMaxInterleaveFactor(width));
+  }
+
+  bool shouldMaximizeVectorBandwidth(Tti::RegisterKind kind) const override {
+    return setting("vectorize.max-bandwidth", target_.shouldMaximizeVectorBandwidth(kind));
+  }
+
+  unsigned getEpilogueVectorizationMinVF() const override {
+    return setting("vectorize.epilogue-min-width", target_.getEpilogueVectorizationMinVF());
+  }
+
+  llvm::TypeSize getRegisterBitWidth(Tti::RegisterKind kind) const override {
+    const llvm::TypeSize bits = target_.getRegisterBitWidth(kind);
+    if (kind != Tti::RGK_FixedWidthVector || bits.isZero()) return bits;
+    return llvm::TypeSize::getFixed(setting("slp.register-bits", bits.getFixedValue()));
+  }
+
+  void getUnrollingPreferences(llvm::Loop* loop, llvm::ScalarEvolution& evolution,
+                               Tti::UnrollingPreferences& preferences,
+                               llvm::OptimizationRemarkEmitter* remarks) const override {
+    target_.getUnrollingPreferences(loop, evolution, preferences, remarks);
+    if (steering() != nullptr) steering()->adjust(*loop, evolution, preferences);
+  }
+
+  void getPeelingPreferences(llvm::Loop* loop, llvm::ScalarEvolution& evolution,
+                             Tti::PeelingPreferences& preferences) const override {
+    target_.getPeelingPreferences(loop, evolution, preferences);
+    if (steering() != nullptr) steering()->adjust(preferences);
+  }
+
+  // The inliner asks the callee's TTI for its bonuses and names no call, but it asks this first.
+  bool areInlineCompatible(const llvm::Function* caller,
+                           const llvm::Function* callee) const override {
+    if (steering() != nullptr) steering()->consider_caller(*caller);
+    return target_.areInlineCompatible(caller, callee);
+  }
+
+  int getInliningLastCallToStaticBonus() const override {
+    return setting("inline.last-call-bonus", target_.getInliningLastCallToStaticBonus());
+  }
+
+  int getInlinerVectorBonusPercent() const override {
+    return setting("inline.vector-bonus", target_.getInlinerVectorBonusPercent());
+  }
+
+  // The inliner adds this to a signed threshold, so a negative value survives the conversion.
+  unsigned adjustInliningThreshold(const llvm::CallBase* call) const override {
+    return target_.adjustInliningThreshold(call) +
+           (steering() == nullptr ? 0 : steering()->extra_inline_threshold(*call));
+  }
+
+ private:
+  Steering* steering() const { return overlays_->steering; }
+
+  InstructionCost steer(const CostQuery& query, InstructionCost cost) const {
+    return steering() == nullptr || query.type == nullptr ? cost : steering()->cost(query, cost);
+  }
+
+  InstructionCost steer_lane(unsigned opcode, const Type* type, InstructionCost cost) const {
+    return steer({"cost.insert-extract", opcode_name(opcode), type}, cost);
+  }
+
+  template <typename T>
+  T setting(std::string_view knob, T llvm_value) const {
+    if (steering() == nullptr) return llvm_value;
+    return static_cast<T>(steering()->setting(knob, static_cast<int>(llvm_value)));
+  }
+
+  std::shared_ptr<Overlays> overlays_;
+  const llvm::Function* function_;
+};
+
+}  // namespace
+
+void install_overlay(const std::shared_ptr<Overlays>& overlays, llvm::Function& function,
+                     llvm::FunctionAnalysisManager& analyses) {
+  if (!overlays->installed.insert(&function).second) return;
+  Tti& cached = analyses.getResult<llvm::TargetIRAnalysis>(function);
+  cached = Tti(std::make_unique<const Overlay>(overlays, function, std::move(cached)));
+}
+
+}  // namespace truecost::passes

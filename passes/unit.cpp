@@ -1,0 +1,226 @@
+#include "passes/unit.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace truecost::passes {
+namespace {
+
+constexpr llvm::StringLiteral kFlangModuleName = "FIRModule";
+
+using Functions = llvm::SetVector<FunctionState*>;
+
+/// flang gives every module one name, but starts a process for each source and names it last.
+std::string source_of(const llvm::Module& module) {
+  std::string source = module.getSourceFileName();
+  if (source != kFlangModuleName) return source;
+  std::ifstream command("/proc/self/cmdline");
+  for (std::string argument; std::getline(command, argument, '\0');) source = argument;
+  return source;
+}
+
+Functions closure(Functions found, std::vector<FunctionState*> FunctionState::* edges) {
+  for (std::size_t next = 0; next < found.size(); ++next) found.insert_range(found[next]->*edges);
+  return found;
+}
+
+Functions only(FunctionState& function) {
+  Functions one;
+  one.insert(&function);
+  return one;
+}
+
+std::string fingerprint_of(FunctionState& function) {
+  // A sum, because the order of callees must not matter.
+  Hash reachable = 0;
+  for (const FunctionState* part : closure(only(function), &FunctionState::callees)) {
+    reachable += part->own_hash;
+  }
+  return to_hex(hash_text(to_hex(function.own_hash) + to_hex(reachable)));
+}
+
+}  // namespace
+
+bool FunctionState::sets(std::string_view knob) const {
+  return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob->name == knob; });
+}
+
+Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+           bool logging)
+    : plan_(plan),
+      source_(source_of(module)),
+      unit_(llvm::sys::path::filename(source_)),
+      fortran_(module.getSourceFileName() == kFlangModuleName),
+      watching_(logging && !plan.watch.empty()) {
+  for (const Override& entry : plan.overrides) {
+    if (!entry.unit.empty() && entry.unit != unit_) continue;
+    if (entry.layer == Layer::kFunction) {
+      overrides_by_function_[entry.function].push_back(&entry);
+    } else if (entry.knob->compiler_option.empty() || fortran_) {
+      // The wrapper has compared the file's digest, which the plugin cannot see.
+      file_overrides_.push_back(&entry);
+      matched_.insert(&entry);
+    }
+  }
+
+  if (!is_active() && !logging) return;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    FunctionState& state = add(function);
+    if (!is_active()) continue;
+    const llvm::DominatorTree dominators(function);
+    const llvm::LoopInfo loops(dominators);
+    state.own_fp =
+        fp_contents(function, loops, analyses.getResult<llvm::TargetLibraryAnalysis>(function));
+    file_fp_ |= state.own_fp;
+    has_loop_nest_ |= llvm::any_of(loops, [](const auto* loop) { return !loop->isInnermost(); });
+  }
+  for (const llvm::Function& function : module) link_callees(function);
+
+  Functions watched;
+  for (auto& [name, state] : functions_) {
+    if (logging || overrides_by_function_.contains(name)) state.fingerprint = fingerprint_of(state);
+    match_overrides(state);
+    if (state.watched) watched.insert(&state);
+  }
+  for (FunctionState* state : closure(watched, &FunctionState::callees)) state->observed = true;
+}
+
+FunctionState& Unit::add(const llvm::Function& function) {
+  FunctionState& state = functions_[function.getName()];
+  state.name = function.getName();
+  const bool shared = function.hasLinkOnceLinkage() || function.hasWeakODRLinkage() ||
+                      function.hasAvailableExternallyLinkage();
+  if (!shared) state.unit = unit_;
+  state.own_hash = source_hash(function);
+  state.watched = watching_ && (llvm::is_contained(plan_.watch, "*") ||
+                                llvm::is_contained(plan_.watch, state.name));
+  state.observed = state.watched;
+  return state;
+}
+
+void Unit::link_callees(const llvm::Function& function) {
+  if (function.isDeclaration()) return;
+  Functions callees;
+  // Any mention counts: a function that is passed as an argument may be called directly later.
+  llvm::SetVector<const llvm::User*> users;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    users.insert(&instruction);
+  }
+  for (std::size_t next = 0; next < users.size(); ++next) {
+    for (const llvm::Value* operand : users[next]->operand_values()) {
+      if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand)) {
+        if (callee->isDeclaration() || callee->hasFnAttribute(llvm::Attribute::NoInline)) continue;
+        callees.insert(&functions_[callee->getName()]);
+      } else if (llvm::isa<llvm::GlobalValue, llvm::ConstantExpr, llvm::ConstantAggregate>(operand)) {
+        users.insert(llvm::cast<llvm::User>(operand));
+      }
+    }
+  }
+  FunctionState& caller = functions_[function.getName()];
+  caller.callees.assign(callees.begin(), callees.end());
+  for (FunctionState* callee : callees) callee->callers.push_back(&caller);
+}
+
+void Unit::match_overrides(FunctionState& function) {
+  if (const auto named = overrides_by_function_.find(function.name);
+      named != overrides_by_function_.end()) {
+    for (const Override* entry : named->second) {
+      if (!entry->fingerprint.empty() && entry->fingerprint != function.fingerprint) continue;
+      function.overrides.push_back(entry);
+      matched_.insert(entry);
+    }
+  }
+  llvm::append_range(function.overrides, file_overrides_);
+}
+
+FunctionState& Unit::state_of(const llvm::Function& function) {
+  const llvm::StringRef name = function.getName();
+  if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
+
+  // A pass made it, and named it after its origin, as in "f.specialized.1" or "f.resume".
+  auto origin = functions_.end();
+  for (llvm::StringRef stem = name; origin == functions_.end() && stem.contains('.');) {
+    stem = stem.rsplit('.').first;
+    origin = functions_.find(stem);
+  }
+  FunctionState* parent = origin == functions_.end() ? nullptr : &origin->second;
+  FunctionState& state = add(function);
+  if (parent == nullptr) {
+    state.own_fp = file_fp_;
+  } else {
+    state.callees = state.callers = {parent};
+    state.own_hash = hash_text(name.drop_front(parent->name.size()));
+  }
+  state.fingerprint = fingerprint_of(state);
+  match_overrides(state);
+  return state;
+}
+
+const FunctionState* Unit::find(llvm::StringRef name) const {
+  const auto found = functions_.find(name);
+  return found == functions_.end() ? nullptr : &found->second;
+}
+
+std::string Unit::stamp() const {
+  if (matched_.empty()) return "";
+  Hash all = 0;
+  for (const Override* entry : matched_) {
+    all += hash_text(llvm::formatv("{0}", llvm::json::Value(to_json(*entry))).str());
+  }
+  return "truecost " + to_hex(all);
+}
+
+FpHazards Unit::inlining_hazards(FunctionState& function) {
+  if (!function.inlining_hazards) {
+    FpContents neighbours;
+    for (const FunctionState* other :
+         closure(closure(only(function), &FunctionState::callers), &FunctionState::callees)) {
+      neighbours |= other->own_fp;
+    }
+    function.inlining_hazards = neighbours.hazards();
+  }
+  return *function.inlining_hazards;
+}
+
+std::vector<Option> Unit::front_end_options() const {
+  std::vector<Option> options;
+  for (const Knob& knob : knobs()) {
+    if (!fortran_ || knob.compiler_option.empty()) continue;
+    const bool about_matmul = knob.name == "fortran.matmul-elemental";
+    if (about_matmul && !has_loop_nest_) continue;
+    const FpHazards hazards = file_fp_.hazards();
+    const bool withheld = hazards.forbid(knob, /*fp_as_flags_allow=*/false);
+    options.push_back({.lever = {.layer = Layer::kFile,
+                                 .unit = unit_,
+                                 .knob = &knob,
+                                 .fp_as_flags_allow = withheld && !hazards.forbid(knob, true)},
+                       .current = about_matmul ? 0 : 1,
+                       .withheld = withheld});
+  }
+  return options;
+}
+
+llvm::Error Unit::check_front_end_overrides() const {
+  for (const Option& option : front_end_options()) {
+    const auto in_force = std::ranges::find(file_overrides_, option.lever.knob, &Override::knob);
+    if (in_force == file_overrides_.end() || (*in_force)->value == option.current) continue;
+    if (file_fp_.hazards().forbid(*option.lever.knob, (*in_force)->fp_as_flags_allow)) {
+      return llvm::createStringError(
+          llvm::formatv("{0} could change floating-point results in {1}; take it out of the plan",
+                        option.lever.knob->name, unit_));
+    }
+  }
+  return llvm::Error::success();
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,127 @@
+// One module under a plan: which overrides belong to which function, and what was seen there.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/PassManager.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "passes/fp_safety.h"
+#include "passes/identity.h"
+#include "passes/plan_file.h"
+
+namespace truecost::passes {
+
+/// The messages of compile_log.proto.
+struct Option {
+  Override lever;
+  std::optional<int> current;
+  double weight = 1;
+  std::vector<int> flipping_values;
+  bool withheld = false;
+  /// The decision is carried into the callers that inline the function.
+  bool before_inlining = false;
+};
+
+struct Decision {
+  std::string transform;
+  std::string site;
+  bool fired = false;
+  std::string summary;
+  std::optional<double> predicted_cost;
+};
+
+struct InlineVerdict {
+  bool inlined = false;
+  int cost = 0;
+  int threshold = 0;
+};
+
+using SourceLines = std::set<std::pair<std::string, unsigned>>;
+
+/// Kept by name, because passes replace a function to change its signature.
+struct FunctionState {
+  std::string name;
+  /// Empty where other files may hold a copy.
+  std::string unit;
+  std::string fingerprint;
+  /// In order of precedence.
+  std::vector<const Override*> overrides;
+  bool watched = false;
+  /// Watched, or may be inlined into a function that is.
+  bool observed = false;
+
+  /// As the front end wrote it.
+  Hash own_hash = 0;
+  FpContents own_fp;
+  /// What could be inlined here, and the reverse.
+  std::vector<FunctionState*> callees;
+  std::vector<FunctionState*> callers;
+  std::optional<FpHazards> inlining_hazards;
+
+  std::vector<Option> options;
+  std::vector<Decision> decisions;
+  std::map<std::string, SourceLines> sites;
+  /// How many sites of each shape full unrolling has met, since it takes one loop at a time.
+  std::map<Hash, int> shapes_met;
+  /// The target has a choice of vector width, and the user has not made it.
+  bool register_width_open = false;
+  std::set<std::string> inlined;
+  /// By callee, the last one.
+  std::map<std::string, InlineVerdict> inline_verdicts;
+
+  bool is_steered() const { return observed || !overrides.empty(); }
+  bool sets(std::string_view knob) const;
+};
+
+class Unit {
+ public:
+  /// Call before any pass has changed `module`.
+  Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+       bool logging);
+
+  FunctionState& state_of(const llvm::Function& function);
+  const FunctionState* find(llvm::StringRef name) const;
+
+  /// The source file as the compiler was given it.
+  const std::string& source() const { return source_; }
+  /// Whether the plan may change or watches any of its functions.
+  bool is_active() const {
+    return watching_ || !file_overrides_.empty() || !overrides_by_function_.empty();
+  }
+  bool is_watching() const { return watching_; }
+  /// Empty until an override matches.
+  std::string stamp() const;
+
+  /// Until inlining is over, a change to one function can change what is inlined into its callers
+  /// and how they are optimized, so it bears on all the code that may end up beside it.
+  FpHazards inlining_hazards(FunctionState& function);
+
+  /// Knobs for flang's front end. The wrapper applies them, and the plugin vouches for them.
+  std::vector<Option> front_end_options() const;
+  /// Fails where one of those was used on a file whose results it could change.
+  llvm::Error check_front_end_overrides() const;
+
+ private:
+  FunctionState& add(const llvm::Function& function);
+  void link_callees(const llvm::Function& function);
+  void match_overrides(FunctionState& function);
+
+  const PlanFile& plan_;
+  std::string source_;
+  std::string unit_;
+  bool fortran_;
+  bool watching_;
+  llvm::StringMap<FunctionState> functions_;
+  llvm::StringMap<std::vector<const Override*>> overrides_by_function_;
+  std::vector<const Override*> file_overrides_;
+  std::set<const Override*> matched_;
+  FpContents file_fp_;
+  bool has_loop_nest_ = false;
+};
+
+}  // namespace truecost::passes

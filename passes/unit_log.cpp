@@ -1,0 +1,140 @@
+#include "passes/unit_log.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace truecost::passes {
+namespace {
+
+namespace json = llvm::json;
+
+// A callee's weights are shares of its own time, and how much of the caller's that is, is unknown.
+constexpr double kInlinedShare = 0.6;
+// Less than this of a function's time cannot repay a trial.
+constexpr double kLeastWeight = 0.01;
+
+std::string text(llvm::StringRef bytes) {
+  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
+}
+
+json::Object to_json(const Option& option) {
+  json::Object object{{"override", to_json(option.lever)},
+                      {"weight", std::round(std::min(option.weight, 1.0) * 1024) / 1024}};
+  if (option.current) object["current"] = *option.current;
+  if (!option.flipping_values.empty()) object["flipping_values"] = option.flipping_values;
+  return object;
+}
+
+json::Object to_json(const Decision& decision) {
+  json::Object object{{"transform", decision.transform},
+                      {"site", text(decision.site)},
+                      {"fired", decision.fired},
+                      {"summary", text(decision.summary)}};
+  if (decision.predicted_cost) object["predicted_cost"] = *decision.predicted_cost;
+  return object;
+}
+
+/// One option for each lever, the most promising first. A lever that two passes consulted is
+/// withheld only if both withheld it.
+std::vector<Option> ranked(std::vector<Option> options) {
+  std::ranges::stable_sort(options, std::greater(), [](const Option& option) {
+    return std::pair(!option.withheld, option.weight * option.lever.knob->promise);
+  });
+  std::set<std::tuple<std::string, std::string, const Knob*, CostMatch>> seen;
+  std::vector<Option> kept;
+  for (Option& option : options) {
+    const Override& lever = option.lever;
+    if (option.weight >= kLeastWeight &&
+        seen.emplace(lever.function, lever.site, lever.knob, lever.match).second) {
+      kept.push_back(std::move(option));
+    }
+  }
+  return kept;
+}
+
+void add_details(const Unit& unit, const FunctionState& function, json::Object& log) {
+  std::vector<Option> options = unit.front_end_options();
+  json::Array decisions;
+  std::map<std::string, SourceLines> sites;
+  llvm::SetVector<const FunctionState*> parts;
+  parts.insert(&function);
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    const FunctionState& part = *parts[next];
+    for (const std::string& callee : part.inlined) {
+      if (const FunctionState* state = unit.find(callee)) parts.insert(state);
+    }
+    for (Option option : part.options) {
+      // What was decided after inlining bears only on the callee's own copy.
+      if (next > 0 && !option.before_inlining) continue;
+      if (next > 0) option.weight *= kInlinedShare;
+      if (const auto site = part.sites.find(option.lever.site); site != part.sites.end()) {
+        sites[site->first].insert(site->second.begin(), site->second.end());
+      }
+      options.push_back(std::move(option));
+    }
+  }
+  for (const Decision& decision : function.decisions) decisions.push_back(to_json(decision));
+  sites.insert(function.sites.begin(), function.sites.end());
+
+  json::Array offered;
+  json::Array withheld;
+  for (const Option& option : ranked(std::move(options))) {
+    (option.withheld ? withheld : offered).push_back(to_json(option));
+  }
+  json::Array site_logs;
+  for (const auto& [id, lines] : sites) {
+    json::Array places;
+    for (const auto& [file, line] : lines) {
+      places.push_back(json::Object{{"file", text(file)}, {"line", line}});
+    }
+    site_logs.push_back(json::Object{{"id", text(id)}, {"lines", std::move(places)}});
+  }
+  log["options"] = std::move(offered);
+  log["withheld"] = std::move(withheld);
+  log["decisions"] = std::move(decisions);
+  log["sites"] = std::move(site_logs);
+}
+
+json::Object to_json(Unit& unit, const llvm::Module& module) {
+  json::Array functions;
+  for (const llvm::Function& function : module) {
+    if (function.isDeclarationForLinker()) continue;
+    const FunctionState& state = unit.state_of(function);
+    json::Object log{{"name", text(state.name)},
+                     {"fingerprint", state.fingerprint},
+                     {"shared", state.unit.empty()},
+                     {"code", to_hex(code_hash(function))}};
+    if (state.watched) add_details(unit, state, log);
+    functions.push_back(std::move(log));
+  }
+  return json::Object{{"source", text(unit.source())},
+                      {"stamp", unit.stamp()},
+                      {"functions", std::move(functions)}};
+}
+
+}  // namespace
+
+llvm::Error write_log(Unit& unit, const llvm::Module& module, llvm::StringRef folder) {
+  namespace fs = llvm::sys::fs;
+  int descriptor = -1;
+  llvm::SmallString<128> path;
+  std::error_code error = fs::create_directories(folder);
+  if (!error) error = fs::createUniqueFile(folder + "/%%%%%%%%%%%%%%%%.json", descriptor, path);
+  if (!error) {
+    llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
+    file << llvm::formatv("{0}\n", json::Value(to_json(unit, module)));
+    file.close();
+    error = file.error();
+    file.clear_error();
+  }
+  if (!error) return llvm::Error::success();
+  return llvm::createStringError("cannot write a log in " + folder + ": " + error.message());
+}
+
+}  // namespace truecost::passes
