@@ -1,0 +1,1 @@
+truecost_pytest(end_to_end)

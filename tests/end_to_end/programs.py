@@ -1,0 +1,76 @@
+"""Programs to tune. Their score is the size of their hot code, so no test depends on a clock."""
+
+import json
+import sqlite3
+import time
+
+KERNEL = """
+__attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
+  for (int i = 0; i < n; i++) out[i] = out[i] * 3 + (in[i] ^ i);
+}
+"""
+
+MAIN = """
+#include <stdio.h>
+void kernel(int *restrict out, const int *restrict in, int n);
+static int in[4096], out[4096];
+int main(int argc, char **argv) {
+  for (int i = 0; i < 4096; i++) in[i] = i * 7;
+  for (int r = 0; r < 40000; r++) kernel(out, in, 4096 - argc);
+  printf("sum %d\\n", out[5] + out[4000]);
+}
+"""
+
+MAKEFILE = """
+CC = truecost-cc clang-22
+CFLAGS = -O3 -fwrapv
+a: main.o libkernel.a
+\t$(CC) main.o libkernel.a -o a
+libkernel.a: kernel.o
+\tar rcs $@ $^
+"""
+
+BUILD = "truecost-cc clang-22 -O3 -fwrapv main.c kernel.c -o a"
+BY_SIZE = ["--minimize", r"size (\d+)"]
+IS_TUNED = "grep -q 'truecost [0-9a-f]' a"
+
+
+def sized(command="./a", image="a", symbol="kernel"):
+    """Runs the command, then prints the size of a function."""
+    return f"{command} && nm -S -t d {image} | awk '$4 == \"{symbol}\" {{ print \"size\", $2 + 0 }}'"
+
+
+def write_program(project):
+    project.write("kernel.c", KERNEL)
+    project.write("main.c", MAIN)
+    project.write("Makefile", MAKEFILE)
+
+
+def tune_command(build=BUILD, run="./a", options=(), trials=4):
+    return ["truecost", "tune", "--json", "--build", build, "--run", run,
+            "--budget", "3m", "--max-trials", str(trials), *options]  # fmt: skip
+
+
+def tune(project, *arguments, **named):
+    done = project.run(tune_command(*arguments, **named))
+    return json.loads(done.stdout) | {"stderr": done.stderr}
+
+
+def code_size(project, **named):
+    return int(project.run(sized("true", **named)).stdout.split()[1])
+
+
+def is_tuned(project):
+    return project.run(IS_TUNED, check=False).returncode == 0
+
+
+def query(project, sql):
+    with sqlite3.connect(f"file:{project.home}/truecost.db?mode=ro", uri=True) as database:
+        return database.execute(sql).fetchall()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

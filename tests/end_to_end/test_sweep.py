@@ -1,0 +1,22 @@
+"""Sweeps of the built-in kernels."""
+
+import json
+import os
+
+import pytest
+
+TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
+              "fortran-reductions", "unroll", "inline", "select", "loop-nest"]  # fmt: skip
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_each_sweep_shows_a_decision_flip(project, transform):
+    done = project.run(f"truecost sweep {transform} --json --budget 20s")
+    result = json.loads(done.stdout)
+    own = {point["function"]: point for point in result["points"] if not point["setting"]}
+    assert any(
+        point["changed"] and point["decision"] != own[point["function"]]["decision"]
+        for point in result["points"]
+    )
+    assert not [each for each in result["findings"] if each["outcome"] != "build-stalled"]
+    assert os.listdir(project.folder) == []

@@ -1,0 +1,161 @@
+"""A job from the command line to the served plan."""
+
+import json
+import stat
+
+import pytest
+from programs import (BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune,
+                      write_program)  # fmt: skip
+
+
+def test_a_confirmed_plan_is_stored_and_served_to_ordinary_builds(project):
+    write_program(project)
+    project.run(BUILD)
+    bare_size, bare_output = code_size(project), project.run("./a").stdout
+    sources = {path: (path.read_bytes(), path.stat().st_mtime) for path in project.folder.glob("*.c")}
+
+    result = tune(project, run=sized(), options=BY_SIZE)
+    tuned_size = code_size(project)
+    assert result["accepted"] and result["metric"] == "score" and 1 <= result["trials"] <= 4
+    assert result["speedup"] == pytest.approx(bare_size / tuned_size) and tuned_size < bare_size
+    assert result["interval"][0] <= result["speedup"] <= result["interval"][1]
+    assert "trials, and can detect a gain" in result["stderr"]
+    assert project.run("./a").stdout == bare_output
+    assert sources == {path: (path.read_bytes(), path.stat().st_mtime) for path in sources}
+    assert query(project, "SELECT count(*) FROM runs WHERE phase = 'confirm'") == [
+        (2 * result["pairs"],)
+    ]
+    for socket in project.home.rglob("*.sock"):
+        assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
+
+    project.run("truecost stop")
+    assert "kernel in kernel.c" in project.run("truecost report").stdout
+    project.folder = project.folder.rename(project.folder.with_name("moved checkout"))
+    project.write("kernel.c", "int unrelated(int x) { return x + 1; }\n" + KERNEL)
+    project.run(BUILD)
+    assert code_size(project) == tuned_size
+
+    project.run("TRUECOST_DISABLE=1 " + BUILD)
+    assert code_size(project) == bare_size
+    project.write("kernel.c", KERNEL.replace("* 3", "* 5"))
+    project.run(BUILD)
+    assert not is_tuned(project)
+
+
+def test_an_up_to_date_tree_under_a_makefile_with_no_dependency_files(project):
+    write_program(project)
+    project.run("make")
+    bare_size = code_size(project)
+    first = tune(project, "make", sized(), BY_SIZE)
+    assert first["accepted"] and code_size(project) < bare_size
+    project.run("make --question")
+
+    # The tree now holds tuned code, and the baseline must still be the bare build.
+    second = tune(project, "make", sized(), BY_SIZE)
+    assert second["speedup"] >= first["speedup"] * 0.999
+    assert second["speedup"] == pytest.approx(bare_size / code_size(project))
+
+
+def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
+    write_program(project)
+    project.run("make")
+    bare = (project.folder / "a").read_bytes()
+    result = tune(project, "make", "./a && echo size 5", BY_SIZE)
+    assert not result["accepted"] and result["trials"] > 0 and result["speedup"] == 1
+    assert (project.folder / "a").read_bytes() == bare
+    assert query(project, "SELECT * FROM overrides") == []
+
+
+def test_time_is_labelled_as_what_it_is(project):
+    write_program(project)
+    result = tune(project, run="./a > /dev/null", options=["--min-gain", "500%"], trials=1)
+    [(counted,)] = query(project, "SELECT count(cycles) FROM runs")
+    assert result["metric"] == ("cycles" if counted else "task-clock")
+    assert "only the exit status is left to check" in result["stderr"]
+
+
+def test_hot_code_in_a_shared_library_under_a_child_process(project):
+    write_program(project)
+    build = (
+        "truecost-cc clang-22 -O3 -fwrapv -fPIC -shared kernel.c -o libkernel.so && "
+        "truecost-cc clang-22 -O3 main.c -L. -lkernel -Wl,-rpath,'$ORIGIN' -o a"
+    )
+    result = tune(project, build, sized("sh -c ./a", "libkernel.so"), BY_SIZE)
+    assert result["accepted"] and result["functions"][0]["name"] == "kernel"
+
+
+def test_static_functions_of_one_name_are_told_apart(project):
+    for name, factor in (("left", "3"), ("right", "5")):
+        body = "static" + KERNEL.replace("* 3", "* " + factor)
+        call = f"void {name}(int *a, int *b, int n) {{ kernel(a, b, n); }}"
+        project.write(f"{name}.c", body + call)
+    calls = "left(out, in, 4096 - argc), right(out, in, 4096 - argc)"
+    project.write(
+        "main.c",
+        "void left(int *, int *, int), right(int *, int *, int);"
+        + MAIN.replace("kernel(out, in, 4096 - argc)", calls),
+    )
+    result = tune(project, "truecost-cc clang-22 -O3 -fwrapv main.c left.c right.c -o a", trials=1)
+    hot = {(each["name"], each["unit"]) for each in result["functions"] if each["share"] > 0.1}
+    assert hot == {("kernel", "left.c"), ("kernel", "right.c")}
+
+
+def test_every_copy_of_a_template_gets_the_plan(project):
+    template = "template <class T>" + KERNEL.replace("restrict", "__restrict").replace("int *", "T *")
+    project.write("kernel.h", template)
+    project.write("first.cpp", '#include "kernel.h"\nvoid cold(int *a, int *b) { kernel(a, b, *b); }')
+    declaration = "void kernel(int *restrict out, const int *restrict in, int n);"
+    project.write("main.cpp", MAIN.replace(declaration, '#include "kernel.h"'))
+    project.write(
+        "Makefile",
+        "CXX = truecost-cc clang++-22\nCXXFLAGS = -O3 -fwrapv\n"
+        "a: first.o main.o\n\t$(CXX) $^ -o a\n",
+    )
+    symbol = "_Z6kernelIiEvPT_PKS0_i"
+    assert tune(project, "make", sized(symbol=symbol), BY_SIZE)["accepted"]
+    assert code_size(project, image="first.o", symbol=symbol) == code_size(
+        project, image="main.o", symbol=symbol
+    )
+
+
+def test_an_openmp_loop_in_fortran(project):
+    project.write(
+        "a.f90",
+        """program p
+  implicit none
+  integer :: a(200000), i, r
+  a = 1
+  do r = 1, 1500
+    !$omp parallel do
+    do i = 1, size(a)
+      a(i) = iand(a(i) * 3 + ieor(i, r), 65535)
+    end do
+  end do
+  print *, a(77), a(199999)
+end program
+""",
+    )
+    project.env |= {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+    run = "./a && size a | awk 'NR == 2 { print \"size\", $1 }'"
+    build = "truecost-cc flang-22 -O3 -fopenmp a.f90 -o a"
+    result = tune(project, build, run, [*BY_SIZE, "--min-gain", "0"])
+    assert result["accepted"]
+    assert any("omp" in override["function"] for override in result["plan"]["overrides"])
+
+
+def test_a_plan_that_slows_one_of_several_runs_is_refused(project):
+    write_program(project)
+    opposite = sized() + " | awk '{ print $1, 10000 - $2 }'"
+    options = [*BY_SIZE, "--run", opposite, "--weight", "50", "--weight", "1"]
+    assert not tune(project, run=sized(), options=options)["accepted"]
+
+
+def test_a_sweep_of_the_users_program_shows_a_decision_flip(project):
+    write_program(project)
+    command = ["truecost", "sweep", "loop-vectorize", "--json", "--build", BUILD, "--run", "./a"]
+    result = json.loads(project.run([*command, "--budget", "15s"]).stdout)
+    points = {point["setting"]: point for point in result["points"] if point["function"] == "kernel"}
+    assert points[""]["fired"] and not points["vectorize.width=1"]["fired"]
+    assert all(0 < each["cost_low"] <= each["cost"] <= each["cost_high"] for each in points.values())
+    assert not is_tuned(project)
+    assert "vectorize.width=1" in project.run("truecost report").stdout
