@@ -9,6 +9,12 @@ namespace truecost {
 inline constexpr const char* kJobTokenVariable = "TRUECOST_JOB";
 /// Set in a job's builds: the folder under which the wrapper has the plugin write its logs.
 inline constexpr const char* kJobLogsVariable = "TRUECOST_JOB_LOGS";
+/// Set in a job's builds: the folder of the objects that were compiled ahead.
+inline constexpr const char* kJobCacheVariable = "TRUECOST_JOB_CACHE";
+/// A plan file: the wrapper only fills the job's cache with that plan's objects.
+inline constexpr const char* kJobAheadVariable = "TRUECOST_JOB_AHEAD";
+/// With the last one: the wrapper makes no objects, only logs in this folder.
+inline constexpr const char* kJobPreviewVariable = "TRUECOST_JOB_PREVIEW";
 
 struct Locations {
   /// Holds what must last: the database, the daemon's socket, lock and log.

@@ -68,6 +68,42 @@ std::vector<std::string> without_stripping(const Argument& argument) {
   return {"-Wl" + kept};
 }
 
+std::optional<SeparateSteps> separate_steps(const std::vector<Argument>& arguments) {
+  SeparateSteps steps;
+  for (const Argument& argument : arguments) {
+    const std::vector<std::string> words = without_stripping(argument);
+    if (!argument.option) {
+      const InputKind kind = classify_input(argument.value, "");
+      if (kind == InputKind::kCFamily || kind == InputKind::kFortran) {
+        steps.source_words.push_back(steps.words.size());
+      }
+    } else if (argument.option->name == "-emit-llvm") {
+      return std::nullopt;
+    } else {
+      switch (argument.option->role) {
+        using enum Role;
+        case kLanguage:
+        case kEndOfOptions:
+        case kStopAtAssembly:
+          return std::nullopt;
+        case kStopAtObject:
+          steps.links = false;
+          break;
+        case kDependencyFile:
+          steps.dependency_file = argument.value;
+          break;
+        case kOutput:
+        case kDependencies:
+          break;
+        default:
+          steps.options.insert(steps.options.end(), words.begin(), words.end());
+      }
+    }
+    steps.words.insert(steps.words.end(), words.begin(), words.end());
+  }
+  return steps;
+}
+
 class Parser {
  public:
   Invocation parse(const std::vector<Argument>& arguments) {
@@ -195,6 +231,11 @@ Invocation Invocation::parse(const std::vector<std::string>& arguments) {
     std::ranges::move(without_stripping(argument), std::back_inserter(unstripped));
   }
   if (unstripped != *words) invocation.unstripped = std::move(unstripped);
+  invocation.steps = separate_steps(*grouped);
+  if (invocation.runs_assembler ||
+      (invocation.steps && invocation.steps->source_words.size() != invocation.sources.size())) {
+    invocation.steps.reset();
+  }
   return invocation;
 }
 

@@ -18,6 +18,17 @@ struct SourceFile {
   InputKind kind = InputKind::kCFamily;
 };
 
+/// What is needed to compile each source by itself, and then do the rest of the command.
+struct SeparateSteps {
+  /// All arguments, with response files expanded, and where the sources are among them.
+  std::vector<std::string> words;
+  std::vector<std::size_t> source_words;
+  /// The options that name no output.
+  std::vector<std::string> options;
+  std::optional<std::filesystem::path> dependency_file;
+  bool links = true;
+};
+
 struct Invocation {
   /// Set where the arguments alone rule out tuning.
   std::optional<PassThrough> pass_through;
@@ -31,6 +42,8 @@ struct Invocation {
   bool runs_assembler = false;
   /// The arguments without those that strip the program; set only if there are any.
   std::optional<std::vector<std::string>> unstripped;
+  /// Not stripping. Unset where the command is too unusual to take apart.
+  std::optional<SeparateSteps> steps;
 
   /// `arguments` are those after the compiler's name.
   static Invocation parse(const std::vector<std::string>& arguments);

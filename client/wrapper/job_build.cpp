@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "client/wrapper/files.h"
+#include "client/wrapper/object_cache.h"
 #include "client/wrapper/plan_client.h"
 #include "client/wrapper/plan_flags.h"
 #include "models/error.h"
@@ -29,44 +31,71 @@ fs::path make_log_directory() {
   return folder;
 }
 
-Arguments candidate_flags(CompilePlan plan, const Compile& compile, const fs::path& log_directory) {
+WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
+                             const fs::path& log_directory) {
   keep_applicable(plan.overrides, compile);
+  std::optional<ObjectCache> cache;
+  if (const fs::path folder = environment_variable(kJobCacheVariable);
+      !folder.empty() && compile.invocation.steps) {
+    cache.emplace(folder, compile, plan);
+    if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
+  }
   // The plan goes beside the logs, so that it is removed with them.
   Arguments flags = plan_flags(plan, compile, log_directory.parent_path(),
                                {"-truecost-log=" + log_directory.string(), "-truecost-verify"});
   if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
-  return flags;
+  // With a new log folder each time, trials could only push the user's objects out of ccache.
+  ::setenv("CCACHE_DISABLE", "1", 1);
+  const WaitStatus status = run(compile.command.with(flags));
+  if (cache) cache->keep_dependency_file();
+  return status;
+}
+
+/// Samples are attributed by symbol and line.
+CompilerCommand unstripped(const CompilerCommand& command, const Invocation& invocation) {
+  return {.program = command.program,
+          .arguments = invocation.unstripped.value_or(command.arguments)};
 }
 
 }  // namespace
 
 void compile_in_job(const CompilerCommand& command, const std::string& token) {
-  Invocation invocation = Invocation::parse(command.arguments);
-  // Samples are attributed by symbol and line.
-  CompilerCommand unstripped{.program = command.program,
-                             .arguments = invocation.unstripped.value_or(command.arguments)};
+  const Invocation invocation = Invocation::parse(command.arguments);
   if (invocation.pass_through && !compiles_program(*invocation.pass_through)) {
-    become((invocation.pass_through == PassThrough::kNoSource ? unstripped : command).with());
+    const bool links = invocation.pass_through == PassThrough::kNoSource;
+    become((links ? unstripped(command, invocation) : command).with());
   }
 
   const Locations locations = Locations::from_environment();
-  Compile compile = Compile::examine(std::move(unstripped), std::move(invocation), locations.cache);
+  Compile compile = Compile::examine(unstripped(command, invocation), invocation, locations.cache);
   if (!compile.pass_through && !fs::exists(plugin_path())) {
     compile.pass_through = PassThrough::kNoPlugin;
   }
   PlanClient daemon(locations, {.patience = kPatience, .job_token = token});
   CompileReport report{.arguments = command.with()};
-  Arguments flags;
-  if (!compile.pass_through) {
-    report.log_directory = make_log_directory();
-    flags = candidate_flags(daemon.get_plan(compile), compile, report.log_directory);
-    // With a new log folder each time, trials could only push the user's objects out of ccache.
-    ::setenv("CCACHE_DISABLE", "1", 1);
-  }
-  const WaitStatus status = run(compile.command.with(flags));
+  if (!compile.pass_through) report.log_directory = make_log_directory();
+  const WaitStatus status =
+      compile.pass_through
+          ? run(compile.command.with())
+          : compile_candidate(compile, daemon.get_plan(compile), report.log_directory);
   report.failed = !compile.pass_through && !status.succeeded();
   daemon.report(compile, report);
   status.end_likewise();
+}
+
+void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
+  const Invocation invocation = Invocation::parse(command.arguments);
+  const Compile compile = Compile::examine(unstripped(command, invocation), invocation,
+                                           Locations::from_environment().cache);
+  const fs::path folder = environment_variable(kJobCacheVariable);
+  if (compile.pass_through || !invocation.steps || folder.empty()) {
+    throw Error("this command cannot be compiled ahead");
+  }
+  CompilePlan plan = CompilePlan::from_json(read_file(plan_file).value_or(""));
+  keep_applicable(plan.overrides, compile);
+  const ObjectCache cache(folder, compile, plan);
+  const fs::path preview_logs = environment_variable(kJobPreviewVariable);
+  (preview_logs.empty() ? cache.fill() : cache.preview(preview_logs)).end_likewise();
 }
 
 }  // namespace truecost::wrapper

@@ -12,4 +12,8 @@ namespace truecost::wrapper {
 /// Throws Error when the daemon cannot be asked or told.
 [[noreturn]] void compile_in_job(const CompilerCommand& command, const std::string& token);
 
+/// Fills the job's object cache for a plan, and leaves the command's own outputs alone.
+[[noreturn]] void compile_ahead(const CompilerCommand& command,
+                                const std::filesystem::path& plan_file);
+
 }  // namespace truecost::wrapper

@@ -68,6 +68,8 @@ int run_wrapper(std::span<const std::string> words) {
 
   ::setenv(kOuterCompilerVariable, command.program.back().c_str(), 1);
   if (!outer.empty()) become(command.with());
+  const std::string ahead = environment_variable(kJobAheadVariable);
+  if (!ahead.empty()) compile_ahead(command, ahead);
   const std::string token = environment_variable(kJobTokenVariable);
   if (!token.empty()) compile_in_job(command, token);
   compile_in_served_build(command);

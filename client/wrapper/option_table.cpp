@@ -21,6 +21,10 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
     {kOutput, kEither, "-o"},
     {kOutput, kSeparate, "--output"},
     {kOutput, kJoined, "--output="},
+    {kDependencies, kFlag, "-MD -MMD -MP -MV"},
+    {kDependencies, kEither, "-MJ -MQ -MT"},
+    {kDependencies, kJoined, "-Wp,-MD, -Wp,-MMD,"},
+    {kDependencyFile, kEither, "-MF"},
     {kLanguage, kEither, "-x"},
     {kLanguage, kSeparate, "--language"},
     {kLanguage, kJoined, "--language="},
@@ -74,7 +78,7 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-fprebuilt-module-path= -fpch- -fno-pch- -fuse-ld= -flto-jobs= -fintrinsic-modules-path="},
     // These are here so that their values are not taken for inputs.
     {kIgnored, kEither,
-     "-A -B -D -F -G -I -J -L -T -U -l -MF -MJ -MQ -MT -cxx-isystem -idirafter -iframework "
+     "-A -B -D -F -G -I -J -L -T -U -l -cxx-isystem -idirafter -iframework "
      "-imacros -include -iprefix -iquote -isysroot -isystem -isystem-after -ivfsoverlay "
      "-iwithprefix -iwithprefixbefore -iwithsysroot -module-dir -stdlib++-isystem "
      "-working-directory"},

@@ -23,6 +23,8 @@ enum class Role : std::uint8_t {
   kLlvmOption,
   kFrontEndOption,
   kOutput,
+  kDependencies,
+  kDependencyFile,
   kLanguage,
   kStopAtObject,
   kStopAtAssembly,

@@ -19,7 +19,18 @@ void fill(v1::Compile& message, const Compile& compile) {
   }
 }
 
+CompilePlan to_compile_plan(const v1::Plan& plan) {
+  return {.overrides = plan.overrides().empty() ? Plan() : from_message(plan),
+          .watch = {plan.watch().begin(), plan.watch().end()}};
+}
+
 }  // namespace
+
+CompilePlan CompilePlan::from_json(const std::string& text) {
+  v1::Plan message;
+  parse_json(text, message);
+  return to_compile_plan(message);
+}
 
 std::string CompilePlan::json() const {
   v1::Plan message = to_message(overrides);
@@ -64,9 +75,7 @@ CompilePlan PlanClient::get_plan(const Compile& compile) {
   call([&](v1::Truecost::Stub& stub, grpc::ClientContext& context) {
     return stub.GetPlan(&context, request, &response);
   });
-  const v1::Plan& plan = response.plan();
-  return {.overrides = plan.overrides().empty() ? Plan() : from_message(plan),
-          .watch = {plan.watch().begin(), plan.watch().end()}};
+  return to_compile_plan(response.plan());
 }
 
 void PlanClient::report(const Compile& compile, const CompileReport& report) {

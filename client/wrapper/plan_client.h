@@ -23,6 +23,7 @@ struct CompilePlan {
 
   /// As the plugin reads it. Equal plans give equal text.
   [[nodiscard]] std::string json() const;
+  static CompilePlan from_json(const std::string& text);
 };
 
 struct CompileReport {

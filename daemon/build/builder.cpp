@@ -11,12 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
-  std::erase_if(surroundings.environment,
-                [&](const std::string& entry) { return entry.starts_with(name + '='); });
-  surroundings.environment.push_back(name + '=' + value);
-}
-
 /// So that `truecost-cc` is found also when truecost was run by its full path.
 void add_our_programs(Surroundings& surroundings) {
   for (std::string& entry : surroundings.environment) {
@@ -25,6 +19,21 @@ void add_our_programs(Surroundings& surroundings) {
 }
 
 }  // namespace
+
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
+  std::erase_if(surroundings.environment,
+                [&](const std::string& entry) { return entry.starts_with(name + '='); });
+  surroundings.environment.push_back(name + '=' + value);
+}
+
+Surroundings Builder::job_surroundings() const {
+  Surroundings surroundings = setting_.surroundings;
+  add_our_programs(surroundings);
+  set_variable(surroundings, kJobCacheVariable, cache());
+  // A cache hit would leave no log, and trials would push the user's objects out of the cache.
+  set_variable(surroundings, "CCACHE_DISABLE", "1");
+  return surroundings;
+}
 
 Paths dated_outputs(const Unit& unit) {
   Paths files = unit.outputs();
@@ -60,12 +69,9 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
   fs::remove_all(logs);
   fs::create_directories(logs);
   Command command{.text = setting_.command,
-                  .surroundings = setting_.surroundings,
+                  .surroundings = job_surroundings(),
                   .time_limit = request.time_limit};
-  add_our_programs(command.surroundings);
   set_variable(command.surroundings, kJobLogsVariable, logs);
-  // A cache hit would leave no log, and trials would push the user's objects out of the cache.
-  set_variable(command.surroundings, "CCACHE_DISABLE", "1");
 
   Completion completion;
   const auto reports = exchange_.host(planner, [&](const std::string& token) {
@@ -99,6 +105,12 @@ Completion Builder::build_ordinarily(const Paths& stale, Seconds time_limit) con
   add_our_programs(command.surroundings);
   const StaleFiles backdated(stale);
   return run_command(command, {});
+}
+
+void Builder::invalidate_hot_units() {
+  for (auto& [key, unit] : units_) {
+    if (unit.hot()) unit.invalidate();
+  }
 }
 
 Plan Builder::bind(const Plan& plan) const {

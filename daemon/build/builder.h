@@ -36,18 +36,26 @@ class Builder {
   /// The build as the user runs it, with whatever plan is served. Nothing can cancel it.
   [[nodiscard]] Completion build_ordinarily(const Paths& stale, Seconds time_limit) const;
 
+  /// The next build compiles them again, whatever its plan.
+  void invalidate_hot_units();
+
   /// By compile_key. A unit's address never changes.
   [[nodiscard]] std::map<std::string, Unit>& units() { return units_; }
   [[nodiscard]] std::set<std::string> stamps() const;
   /// A search's plan as the compiles get it, all in one.
   [[nodiscard]] Plan bind(const Plan& plan) const;
   [[nodiscard]] const BuildSetting& setting() const { return setting_; }
+  /// The caller's, with what the wrapper needs in a job.
+  [[nodiscard]] Surroundings job_surroundings() const;
+  [[nodiscard]] std::filesystem::path cache() const { return setting_.scratch / "cache"; }
 
  private:
   BuildSetting setting_;
   CompileExchange& exchange_;
   std::map<std::string, Unit> units_;
 };
+
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);
 
 /// The files whose dates decide whether a unit is compiled again.
 Paths dated_outputs(const Unit& unit);

@@ -27,6 +27,12 @@ void require_measurable(const WorkloadRun& run, const Runner& runner) {
 
 }  // namespace
 
+Seconds Survey::run_time() const {
+  Seconds wall{};
+  for (const CommandRun& command : runs.front()) wall += command.measurement.completion.wall;
+  return wall;
+}
+
 BuildTree::BuildTree(JobContext& job)
     : job_(job),
       builder_({.command = job.spec.workload().build(),
@@ -39,10 +45,7 @@ BuildTree::BuildTree(JobContext& job)
       started_(fs::last_write_time(job.scratch)) {}
 
 Completion BuildTree::build(const BuildRequest& request) {
-  job_.checkpoint();
-  Completion done = builder_.build(request, job_.stop);
-  if (job_.stop.stop_requested()) throw Cancelled();
-  build_time_ += done.wall;
+  Completion done = timed([&] { return builder_.build(request, job_.stop); });
   longest_build_ = std::max(longest_build_, done.wall);
   return done;
 }
@@ -139,6 +142,7 @@ Survey BuildTree::survey(Runner& runner) {
   };
   std::erase_if(found.images, std::not_fn(holds_hot_file));
   bare_ = found.snapshot = take_snapshot(found.images);
+  runner.learn_checks();
   return found;
 }
 

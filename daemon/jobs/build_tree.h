@@ -20,6 +20,8 @@ struct Survey {
   std::vector<WorkloadRun> runs;
   /// The programs and libraries that hold hot code, and are swapped between runs.
   Paths images;
+
+  [[nodiscard]] Seconds run_time() const;
 };
 
 class BuildTree {
@@ -30,6 +32,15 @@ class BuildTree {
   /// hot code. Throws Error, with the remedy, when there is nothing that can be tuned.
   Survey survey(Runner& runner);
   Completion build(const BuildRequest& request);
+  /// Calls `compile` as a build: counts its time, and throws Cancelled.
+  auto timed(const auto& compile) {
+    job_.checkpoint();
+    const Seconds started = job_.elapsed();
+    auto result = compile();
+    if (job_.stop.stop_requested()) throw Cancelled();
+    build_time_ += job_.elapsed() - started;
+    return result;
+  }
   /// A build of the baseline, which may take what is left of the budget. Throws Error if it fails.
   Seconds build_baseline(bool watched, const Paths& stale);
   std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);

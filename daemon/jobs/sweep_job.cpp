@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <random>
+#include <span>
 #include <utility>
 
 #include "daemon/jobs/workbench.h"
@@ -90,11 +91,19 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   job_.begin_phase("build");
   const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
   std::size_t tried = 0;
-  for (; tried < planned.size() && bench_.time_left() > until; ++tried) {
-    if (const BuildPtr build = bench_.build_watched(planned[tried].plan)) {
-      builds_.emplace_back(planned[tried], build);
-      runs_.try_emplace(build->machine_code, Runs{.build = build});
+  while (tried < planned.size() && bench_.time_left() > until) {
+    const auto batch = std::span(planned).subspan(tried).first(
+        std::min(planned.size() - tried, 2 * bench_.width()));
+    std::vector<Plan> plans;
+    for (const SweepBuild& each : batch) plans.push_back(each.plan);
+    bench_.builds().prepare(plans, /*watched=*/true);
+    for (const SweepBuild& each : batch) {
+      if (const BuildPtr build = bench_.build_watched(each.plan)) {
+        builds_.emplace_back(each, build);
+        runs_.try_emplace(build->machine_code, Runs{.build = build});
+      }
     }
+    tried += batch.size();
   }
   if (tried < planned.size()) {
     job_.warn(fmt::format("the budget allowed {} of {} builds; raise --budget for all settings",
@@ -187,7 +196,7 @@ v1::SweepResult Sweeping::run() {
   }
   result.set_transform(transform_);
   result.set_metric(metric_name(bench_.runner().metric()));
-  result.mutable_findings()->Add(bench_.findings().begin(), bench_.findings().end());
+  for (const v1::Finding& finding : bench_.builds().findings()) *result.add_findings() = finding;
   return result;
 }
 

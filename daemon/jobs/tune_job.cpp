@@ -66,7 +66,7 @@ v1::TuneResult Tuning::run() {
   *result_.mutable_speedup() = to_speedup({}, Confirmation::kConfidence);
   if (!winner->plan.empty()) {
     confirm(winner);
-  } else if (bench_.builds() == 0 && bench_.time_left() < job_.budget() / 2) {
+  } else if (bench_.builds().count() == 0 && bench_.time_left() < job_.budget() / 2) {
     result_.set_verdict("the baseline left no time for a trial; raise --budget");
   } else {
     result_.set_verdict("no candidate was faster than the untuned build");
@@ -76,10 +76,10 @@ v1::TuneResult Tuning::run() {
   describe_functions(search.gains());
   result_.set_metric(metric_name(bench_.runner().metric()));
   result_.set_trials(bench_.trials());
-  result_.set_builds(bench_.builds());
+  result_.set_builds(bench_.builds().count());
   result_.set_noise(search.noise());
   result_.set_run_seconds(std::reduce(bench_.run_times().begin(), bench_.run_times().end()));
-  result_.mutable_findings()->Add(bench_.findings().begin(), bench_.findings().end());
+  for (const v1::Finding& finding : bench_.builds().findings()) *result_.add_findings() = finding;
   return result_;
 }
 
@@ -142,11 +142,8 @@ void Tuning::confirm(BuildPtr winner) {
   job_.begin_phase("confirm");
   bench_.stop_sampling();
   if (bench_.baseline()->machine_code != bench_.bare()->machine_code) {
-    // Line tables change this program's code, so the winner is built as it would be served.
-    for (auto& [key, unit] : tree_.builder().units()) {
-      if (unit.hot()) unit.invalidate();
-    }
-    winner = bench_.build(winner->plan);
+    // Trials do not give exactly this program's code, so the winner is built as it would be served.
+    winner = bench_.builds().make_as_served(winner->plan);
   }
   result_.set_verdict("the best candidate failed when it was tried again");
   if (!winner || !bench_.passes_checks(*winner)) return;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/jobs/build_tree.h"
+#include "daemon/jobs/candidate_builds.h"
 #include "daemon/jobs/job_context.h"
 #include "daemon/jobs/program.h"
 #include "daemon/jobs/runner.h"
@@ -19,16 +20,19 @@ class Workbench : public Lab {
   /// Builds, profiles and times the baseline. Throws Error when it cannot be tuned.
   Workbench(JobContext& job, BuildTree& tree);
 
-  BuildPtr build(const Plan& plan) override { return make(plan, /*watched=*/false); }
-  BuildPtr build_watched(const Plan& plan) override { return make(plan, /*watched=*/true); }
+  void prepare(const std::vector<Plan>& plans) override { builds_.prepare(plans, false); }
+  BuildPtr build(const Plan& plan) override { return builds_.make(plan, /*watched=*/false); }
+  BuildPtr build_watched(const Plan& plan) override { return builds_.make(plan, /*watched=*/true); }
   std::vector<std::vector<Offer>> offers(const Build& watched) override;
-  std::vector<Codes> preview(const std::vector<Plan>& plans) override;
-  [[nodiscard]] std::size_t preview_width() const override { return 1; }
+  std::vector<Codes> preview(const std::vector<Plan>& plans) override {
+    return builds_.preview(plans);
+  }
+  [[nodiscard]] std::size_t width() const override { return builds_.width(); }
   std::optional<Costs> run(const Build& build) override;
   bool passes_checks(const Build& build) override;
   /// Less the build that restores the tree.
   [[nodiscard]] Seconds time_left() const override;
-  [[nodiscard]] Seconds typical_build() const override;
+  [[nodiscard]] Seconds typical_build() const override { return builds_.typical_time(); }
   [[nodiscard]] Seconds typical_run() const override;
   void announce_best(double speedup) override { job_.progress.set_best_speedup(speedup); }
 
@@ -36,7 +40,7 @@ class Workbench : public Lab {
   void stop_sampling() { sampling_ = false; }
 
   /// Watched.
-  [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
+  [[nodiscard]] const BuildPtr& baseline() const { return builds_.baseline(); }
   /// The bare compiler's own build, with no debug information added.
   [[nodiscard]] const BuildPtr& bare() const { return bare_; }
   [[nodiscard]] const std::vector<Costs>& baseline_runs() const { return baseline_runs_; }
@@ -44,35 +48,26 @@ class Workbench : public Lab {
   [[nodiscard]] const Runner& runner() const { return runner_; }
   /// In the metric, what Costs call 1.
   [[nodiscard]] double unit_cost() const;
-  [[nodiscard]] const std::vector<v1::Finding>& findings() const { return findings_; }
   [[nodiscard]] unsigned trials() const { return job_.progress.trials(); }
-  [[nodiscard]] unsigned builds() const { return builds_; }
+  [[nodiscard]] CandidateBuilds& builds() { return builds_; }
   /// The wall time of every run of the workload, in seconds.
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
 
  private:
-  BuildPtr make(const Plan& plan, bool watched);
-  std::shared_ptr<Program> collect(const Plan& plan, bool watched, std::int64_t id);
-  void require_linked(const Program& program) const;
   void require_executed(const WorkloadRun& run, std::filesystem::file_time_type installed) const;
   Costs record(const Program& program, const WorkloadRun& run);
-  void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
   void measure_baseline();
 
   JobContext& job_;
-  BuildTree& tree_;
   Runner runner_;
   Survey survey_;
-  BuildPtr baseline_;
+  CandidateBuilds builds_;
   BuildPtr bare_;
   std::vector<Costs> baseline_runs_;
   bool sampling_ = true;
   std::set<std::uint64_t> machine_codes_run_;
   std::set<std::int64_t> measured_;
-  std::vector<v1::Finding> findings_;
-  std::vector<double> build_times_;
   std::vector<double> run_times_;
-  unsigned builds_ = 0;
 };
 
 }  // namespace truecost

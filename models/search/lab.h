@@ -50,6 +50,8 @@ class Lab {
  public:
   virtual ~Lab() = default;
 
+  /// These will be built next, so they can be compiled side by side.
+  virtual void prepare(const std::vector<Plan>& plans) = 0;
   /// Null when the build fails or breaks a limit.
   virtual BuildPtr build(const Plan& plan) = 0;
   /// Like build, but slower, and the result can be asked for its offers.
@@ -59,8 +61,8 @@ class Lab {
   /// The codes that each plan would give, found for less than a build costs. A region's code is
   /// empty where that cannot be told.
   virtual std::vector<Codes> preview(const std::vector<Plan>& plans) = 0;
-  /// How many plans a preview works on at once.
-  [[nodiscard]] virtual std::size_t preview_width() const = 0;
+  /// How many plans are prepared or previewed at once.
+  [[nodiscard]] virtual std::size_t width() const = 0;
 
   /// Nothing when the run crashes, hangs or gives other results than the baseline.
   virtual std::optional<Costs> run(const Build& build) = 0;

@@ -182,7 +182,7 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
   while (lab_.time_left() > give_up_at || (!any_ready() && lab_.time_left() > patience)) {
     std::vector<Trial> batch;
     std::size_t whole_missing = whole_wanted - std::min(whole_wanted, ready_[whole()].size());
-    while (batch.size() < lab_.preview_width()) {
+    while (batch.size() < lab_.width()) {
       Trial trial = take_for_preview(narrow_wanted, whole_missing);
       if (trial.empty()) break;
       if (trial.front().region == whole()) --whole_missing;

@@ -71,24 +71,33 @@ std::optional<std::size_t> Search::start_round() {
   const std::size_t left = trials_.left();
   if (left == 0) return std::nullopt;
   const Seconds trial_time = lab_.typical_build() + (kRunsPerTrial * lab_.typical_run());
-  const auto affordable = static_cast<std::size_t>(std::max(1.0, spare_time() / trial_time / 2));
+  const auto width = static_cast<double>(lab_.width());
+  // Whole batches, since one compile takes as long as one on each core.
+  const auto affordable = static_cast<std::size_t>(
+      width * std::max(1.0, std::floor(spare_time() / trial_time / 2 / width)));
   // One trial is kept for the combination of the winners.
-  const std::size_t count = std::min({kRoundSize, affordable, std::max<std::size_t>(left, 2) - 1});
+  const std::size_t count = std::min(
+      {std::max(kRoundSize, lab_.width()), affordable, std::max<std::size_t>(left, 2) - 1});
   const Seconds patience = std::min<Seconds>(count * trial_time, spare_time() / 3);
   std::vector<Trial> trials = proposer_.propose(count, patience);
   if (trials.empty()) return std::nullopt;
+  // The last trial has one move, so that it needs no combination.
+  if (left == 1) trials.front().resize(1);
+  std::vector<Plan> plans;
+  for (const Trial& trial : trials) {
+    Plan& plan = plans.emplace_back(best_.build()->plan);
+    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+  }
+  lab_.prepare(plans);
   std::size_t entered = 0;
-  for (Trial& trial : trials) {
-    // The last trial has one move, so that it needs no combination.
-    if (left == 1) trial.resize(1);
-    if (spare_time() > entered * lab_.typical_run() && enter(trial)) ++entered;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const bool has_time = lab_.time_left() > confirmation_time() + (entered * lab_.typical_run());
+    if (has_time && enter(trials[i], plans[i])) ++entered;
   }
   return entered;
 }
 
-bool Search::enter(const Trial& trial) {
-  Plan plan = best_.build()->plan;
-  for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+bool Search::enter(const Trial& trial, const Plan& plan) {
   const BuildPtr build = lab_.build(plan);
   if (!build) {
     proposer_.split(trial);

@@ -46,7 +46,7 @@ class Search {
 
   /// How many builds entered the race; nothing when no move was left to try.
   std::optional<std::size_t> start_round();
-  bool enter(const Trial& trial);
+  bool enter(const Trial& trial, const Plan& plan);
   std::size_t race(std::size_t entered, Seconds allowance);
   bool run_block();
   void disqualify(const Build& build);

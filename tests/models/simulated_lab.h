@@ -41,6 +41,7 @@ class SimulatedLab : public Lab {
   SimulatedLab(std::size_t regions, std::vector<Effect> all, std::uint64_t seed, double jitter)
       : regions_(regions), effects_(std::move(all)), machine_(seed, jitter) {}
 
+  void prepare(const std::vector<Plan>& /*plans*/) override {}
   BuildPtr build(const Plan& plan) override {
     left -= kBuild;
     if (has_fault(plan, Effect::Fault::kBuild)) return nullptr;
@@ -65,7 +66,7 @@ class SimulatedLab : public Lab {
     left -= previews ? kBuild / 10 : Seconds(0);
     return all;
   }
-  [[nodiscard]] std::size_t preview_width() const override { return 1; }
+  [[nodiscard]] std::size_t width() const override { return 1; }
 
   std::optional<Costs> run(const Build& build) override {
     left -= kRun;

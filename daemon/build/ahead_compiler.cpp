@@ -1,0 +1,129 @@
+#include "daemon/build/ahead_compiler.h"
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <future>
+#include <utility>
+
+#include "daemon/measure/cpus.h"
+#include "daemon/store/message_json.h"
+#include "proto/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+// More would rarely be used, since a round has few trials, and each compile takes memory.
+constexpr std::size_t kMostAtOnce = 16;
+constexpr std::uintmax_t kMostCachedBytes = std::uintmax_t{512} << 20;
+
+std::string quoted(const std::string& word) {
+  std::string text = "'";
+  for (const char character : word) text += character == '\'' ? "'\\''" : std::string(1, character);
+  return text + '\'';
+}
+
+}  // namespace
+
+AheadCompiler::AheadCompiler(Builder& builder) : builder_(builder) {
+  const std::vector<unsigned>& cpus = builder.setting().surroundings.cpus;
+  width_ = std::min(kMostAtOnce, (cpus.empty() ? allowed_cpus() : cpus).size());
+}
+
+std::vector<AheadCompiler::Task> AheadCompiler::tasks_for(const std::vector<Plan>& plans,
+                                                          bool watched) const {
+  std::vector<Task> tasks;
+  for (std::size_t plan = 0; plan < plans.size(); ++plan) {
+    for (const auto& [key, unit] : builder_.units()) {
+      if (!unit.hot()) continue;
+      const Plan bound = unit.bind(plans[plan], builder_.setting().fp_as_flags_allow);
+      tasks.push_back({.plan = plan, .unit = &unit, .request = unit.request(bound, watched)});
+    }
+  }
+  return tasks;
+}
+
+fs::path AheadCompiler::folder_of(std::size_t task) const {
+  return builder_.setting().scratch / "ahead" / std::to_string(task);
+}
+
+void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time_limit,
+                            const std::stop_token& stop) const {
+  fs::remove_all(folder_of(0).parent_path());
+  const auto run_one = [&](std::size_t index) {
+    Task& task = tasks[index];
+    const fs::path folder = folder_of(index);
+    fs::create_directories(folder / "logs");
+    std::ofstream(folder / "plan.json") << to_json(task.request);
+    Command command{.text = "exec " + quoted(program_folder() / "truecost-cc"),
+                    .surroundings = builder_.job_surroundings(),
+                    .time_limit = time_limit};
+    for (const std::string& word : task.unit->report().arguments()) {
+      command.text += ' ' + quoted(word);
+    }
+    command.surroundings.directory = task.unit->report().directory();
+    set_variable(command.surroundings, kJobAheadVariable, folder / "plan.json");
+    if (preview) set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
+    task.done = run_command(command, stop);
+  };
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(std::min(width_, tasks.size()));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t index = next++; index < tasks.size(); index = next++) run_one(index);
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
+}
+
+std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<Plan>& plans,
+                                                              bool watched, Seconds time_limit,
+                                                              const std::stop_token& stop) {
+  trim_cache();
+  std::vector<Task> tasks = tasks_for(plans, watched);
+  std::set<std::pair<const Unit*, std::string>> distinct;
+  std::erase_if(tasks, [&](const Task& task) {
+    return !distinct.emplace(task.unit, task.request.SerializeAsString()).second;
+  });
+  run_all(tasks, /*preview=*/false, time_limit, stop);
+  std::vector<std::optional<Completion>> failures(plans.size());
+  for (Task& task : tasks) {
+    if (!task.done.succeeded()) failures[task.plan] = std::move(task.done);
+  }
+  return failures;
+}
+
+std::vector<std::optional<AheadCompiler::Logs>> AheadCompiler::preview(
+    const std::vector<Plan>& plans, Seconds time_limit, const std::stop_token& stop) {
+  std::vector<Task> tasks = tasks_for(plans, /*watched=*/true);
+  run_all(tasks, /*preview=*/true, time_limit, stop);
+  std::vector<std::optional<Logs>> all(plans.size(), Logs());
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
+    std::optional<Logs>& logs = all[tasks[index].plan];
+    if (!tasks[index].done.succeeded()) logs.reset();
+    if (logs) (*logs)[tasks[index].unit] = read_logs(folder_of(index) / "logs");
+  }
+  return all;
+}
+
+void AheadCompiler::discard_objects() const { fs::remove_all(builder_.cache() / "objects"); }
+
+void AheadCompiler::trim_cache() const {
+  const fs::path objects = builder_.cache() / "objects";
+  fs::create_directories(objects);
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+  for (const fs::directory_entry& entry : fs::directory_iterator(objects)) {
+    newest_first.emplace(entry.last_write_time(), entry);
+  }
+  std::uintmax_t bytes = 0;
+  for (const auto& [date, entry] : newest_first) {
+    for (const fs::directory_entry& file : fs::recursive_directory_iterator(entry)) {
+      if (file.is_regular_file()) bytes += file.file_size();
+    }
+    if (bytes > kMostCachedBytes) fs::remove_all(entry);
+  }
+}
+
+}  // namespace truecost

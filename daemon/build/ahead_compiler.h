@@ -1,0 +1,51 @@
+// Compiles candidates outside the user's build, on all cores at once, by running the hot compiles
+// again through the wrapper. The objects wait in the job's cache for the build that needs them.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "daemon/build/builder.h"
+
+namespace truecost {
+
+class AheadCompiler {
+ public:
+  /// For each hot unit that a plan was previewed on.
+  using Logs = std::map<const Unit*, std::vector<v1::UnitLog>>;
+
+  explicit AheadCompiler(Builder& builder);
+
+  /// For each plan, the compile that went wrong, if one did. The time limit is for each compile.
+  std::vector<std::optional<Completion>> compile(const std::vector<Plan>& plans, bool watched,
+                                                 Seconds time_limit, const std::stop_token& stop);
+  /// The logs that the plans would give for the watched functions, with no machine code made.
+  /// Nothing for a plan whose compile went wrong.
+  std::vector<std::optional<Logs>> preview(const std::vector<Plan>& plans, Seconds time_limit,
+                                           const std::stop_token& stop);
+  /// Builds compile for themselves again.
+  void discard_objects() const;
+
+  [[nodiscard]] std::size_t width() const { return width_; }
+
+ private:
+  struct Task {
+    std::size_t plan = 0;
+    const Unit* unit = nullptr;
+    v1::Plan request;
+    Completion done;
+  };
+
+  [[nodiscard]] std::vector<Task> tasks_for(const std::vector<Plan>& plans, bool watched) const;
+  [[nodiscard]] std::filesystem::path folder_of(std::size_t task) const;
+  void run_all(std::vector<Task>& tasks, bool preview, Seconds time_limit,
+               const std::stop_token& stop) const;
+  void trim_cache() const;
+
+  Builder& builder_;
+  std::size_t width_;
+};
+
+}  // namespace truecost

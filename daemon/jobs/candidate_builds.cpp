@@ -1,0 +1,239 @@
+#include "daemon/jobs/candidate_builds.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "daemon/store/plan_messages.h"
+#include "models/error.h"
+#include "models/statistics.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A compile that takes so many times as long as the baseline's, and some seconds more, has stalled.
+constexpr double kStallFactor = 5;
+constexpr Seconds kStallSlack{1.5};
+
+bool same_functions(const Codes& one, const Codes& other) {
+  return std::equal(one.begin(), one.end() - 1, other.begin());
+}
+
+/// File-wide settings may act after the point where the codes of functions are named.
+std::string outline(const Codes& functions, const Plan& plan) {
+  std::string text = fmt::to_string(fmt::join(functions, " "));
+  for (const auto& [lever, value] : plan) {
+    if (lever.layer == Layer::kFile) text += lever.unit + describe_setting(lever, value);
+  }
+  return text;
+}
+
+}  // namespace
+
+Seconds recent(const std::vector<double>& seconds) {
+  return Seconds(median(std::span(seconds).last(std::min<std::size_t>(seconds.size(), 9))));
+}
+
+CandidateBuilds::CandidateBuilds(JobContext& job, BuildTree& tree, const Survey& survey)
+    : job_(job), tree_(tree), survey_(survey), ahead_(tree.builder()) {
+  for (const Region& region : regions()) {
+    for (Unit* copy : region.copies) copy->watch(region.symbol);
+  }
+  build_baseline();
+}
+
+// Compiling ahead lacks the environment that the build tool sets, so it must first show that it
+// gives the baseline's code.
+void CandidateBuilds::build_baseline() {
+  const std::int64_t id = job_.store.add_trial(job_.id, {}, "baseline", tree_.build_time());
+  const Seconds started = job_.elapsed();
+  const Seconds limit = std::max(job_.time_left(), Seconds(1));
+  compiles_ahead_ = !tree_.timed(
+      [&] { return ahead_.compile({Plan()}, /*watched=*/true, limit, job_.stop).front(); });
+  ahead_time_ = job_.elapsed() - started;
+  std::shared_ptr<Program> shortcut;
+  if (compiles_ahead_ &&
+      tree_.build({.watched = true, .stale = survey_.images, .time_limit = limit}).succeeded()) {
+    full_time_ = job_.elapsed() - started;
+    baseline_ = shortcut = collect({}, /*watched=*/true, id);
+  }
+  if (!shortcut || shortcut->machine_code != survey_.snapshot->machine_code()) {
+    ahead_.discard_objects();
+    tree_.builder().invalidate_hot_units();
+    full_time_ = tree_.build_baseline(/*watched=*/true, survey_.images);
+    baseline_ = collect({}, /*watched=*/true, id);
+    compiles_ahead_ = shortcut && same_functions(shortcut->codes, baseline_->codes);
+  }
+  times_.push_back(full_time_.count());
+  spdlog::info("job {}: candidates are compiled {}", job_.id,
+               compiles_ahead_ ? "ahead" : "by the build");
+}
+
+Seconds CandidateBuilds::time_limit(Seconds usual) const {
+  Seconds limit = kStallSlack + (kStallFactor * usual);
+  if (const v1::TuneSpec& spec = job_.spec.tune(); spec.has_max_compile_growth()) {
+    limit = usual + (spec.max_compile_growth() * full_time_);
+  }
+  return std::min(limit, std::max(job_.time_left() - full_time_, 2 * usual));
+}
+
+void CandidateBuilds::prepare(const std::vector<Plan>& plans, bool watched) {
+  if (!compiles_ahead_ || plans.empty()) return;
+  const Seconds limit = time_limit(ahead_time_);
+  const Seconds started = job_.elapsed();
+  auto failures = tree_.timed([&] { return ahead_.compile(plans, watched, limit, job_.stop); });
+  const Seconds each = (job_.elapsed() - started) / plans.size();
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    prepared_[{plans[i], watched}] = {
+        .time = each, .time_limit = limit, .failure = std::move(failures[i])};
+  }
+}
+
+BuildPtr CandidateBuilds::make(const Plan& plan, bool watched) {
+  if (!prepared_.contains({plan, watched})) prepare({plan}, watched);
+  const Prepared ahead = std::move(prepared_[{plan, watched}]);
+  prepared_.erase({plan, watched});
+  const Seconds limit = ahead.failure ? ahead.time_limit : time_limit(full_time_);
+  const Completion done =
+      ahead.failure
+          ? *ahead.failure
+          : tree_.build(
+                {.plan = plan, .watched = watched, .stale = survey_.images, .time_limit = limit});
+  ++count_;
+  const Seconds time = ahead.failure ? done.wall : ahead.time + done.wall;
+  const std::int64_t id = job_.store.add_trial(job_.id, plan, "not-run", time);
+  if (!done.succeeded()) {
+    record_failure(id, plan, done, limit);
+    return nullptr;
+  }
+  times_.push_back(time.count());
+  const std::shared_ptr<Program> program = collect(plan, watched, id);
+  const v1::TuneSpec& spec = job_.spec.tune();
+  const double growth = static_cast<double>(program->snapshot->code_size()) /
+                        static_cast<double>(survey_.snapshot->code_size());
+  if (!spec.has_max_code_growth() || growth <= 1 + spec.max_code_growth()) return program;
+  job_.store.set_outcome(id, "too-large", fmt::format("{:.3f} times the code", growth));
+  return nullptr;
+}
+
+BuildPtr CandidateBuilds::make_as_served(const Plan& plan) {
+  ahead_.discard_objects();
+  tree_.builder().invalidate_hot_units();
+  const bool compiled_ahead = std::exchange(compiles_ahead_, false);
+  BuildPtr build = make(plan, /*watched=*/false);
+  compiles_ahead_ = compiled_ahead;
+  return build;
+}
+
+void CandidateBuilds::record_failure(std::int64_t trial, const Plan& plan, const Completion& done,
+                                     Seconds limit) {
+  const std::string detail = "the build " + done.describe_ending() + output_tail(done);
+  if (done.ending != Ending::kTimedOut) {
+    reject(trial, plan, {.outcome = "build-failed", .detail = detail});
+  } else if (limit >= kStallSlack + (kStallFactor * std::min(ahead_time_, full_time_))) {
+    reject(trial, plan, {.outcome = "build-stalled", .detail = detail});
+  } else {
+    job_.store.set_outcome(trial, "too-slow-to-build", detail);
+  }
+}
+
+void CandidateBuilds::reject(std::int64_t trial, const Plan& plan, const Failure& failure) {
+  spdlog::info("job {}: trial {} is passed over: {}", job_.id, trial, failure.outcome);
+  job_.store.set_outcome(trial, failure.outcome, failure.detail);
+  v1::Finding& finding = findings_.emplace_back();
+  finding.set_outcome(failure.outcome);
+  finding.set_detail(failure.detail);
+  *finding.mutable_plan() = to_message(tree_.builder().bind(plan));
+}
+
+std::shared_ptr<Program> CandidateBuilds::collect(const Plan& plan, bool watched, std::int64_t id) {
+  auto program = std::make_shared<Program>();
+  program->id = id;
+  program->plan = plan;
+  program->snapshot = tree_.take_snapshot(survey_.images);
+  program->machine_code = program->snapshot->machine_code();
+  for (const Region& region : regions()) {
+    std::string& code = program->codes.emplace_back();
+    if (watched) program->logs.emplace_back();
+    for (const Unit* copy : region.copies) {
+      for (const v1::FunctionLog* log : logs_of(region, copy->logs())) {
+        code += log->code();
+        if (watched) program->logs.back().push_back(*log);
+      }
+    }
+  }
+  program->samples.resize(program->logs.size());
+  const std::string whole = std::to_string(program->machine_code);
+  whole_codes_[outline(program->codes, plan)] = whole;
+  program->codes.push_back(whole);
+  require_linked(*program);
+  return program;
+}
+
+// The plugin's stamps show which objects an image was really linked from.
+void CandidateBuilds::require_linked(const Program& program) const {
+  const std::set<std::string> current = tree_.builder().stamps();
+  const auto complain = [](const fs::path& image) {
+    throw Error(
+        "the build compiled new code, but {} does not hold it; make --build link and copy all "
+        "that --run executes",
+        image.string());
+  };
+  std::map<fs::path, std::set<std::string>> linked;
+  for (const auto& [file, image] : program.snapshot->images()) {
+    if (!std::ranges::includes(current, linked[file] = stamps_in(image))) complain(file);
+  }
+  for (const Region& region : regions()) {
+    const auto may_be_linked = [&](const Unit* copy) {
+      return std::ranges::includes(linked.at(region.image), copy->stamps());
+    };
+    if (std::ranges::none_of(region.copies, may_be_linked)) complain(region.image);
+  }
+}
+
+// A preview leaves cold functions unoptimized, so it is trusted only where it gives the baseline's
+// code, and used only if it is much cheaper than a build.
+void CandidateBuilds::try_previews() {
+  previewable_.assign(regions().size(), compiles_ahead_);
+  const Seconds started = job_.elapsed();
+  const Codes codes = preview({Plan()}).front();
+  const bool cheap = job_.elapsed() - started < 0.6 * (full_time_ + (survey_.run_time() / 2));
+  for (std::size_t i = 0; i < regions().size(); ++i) {
+    previewable_[i] = cheap && codes[i] == baseline_->codes[i];
+  }
+  spdlog::info("job {}: a preview takes {:.2f} s, and is used for {} of {} functions", job_.id,
+               (job_.elapsed() - started).count(), std::ranges::count(previewable_, true),
+               regions().size());
+}
+
+std::vector<Codes> CandidateBuilds::preview(const std::vector<Plan>& plans) {
+  if (previewable_.empty()) try_previews();
+  std::vector<Codes> all(plans.size(), Codes(regions().size() + 1));
+  if (std::ranges::count(previewable_, true) == 0) return all;
+  const auto logs =
+      tree_.timed([&] { return ahead_.preview(plans, time_limit(ahead_time_) / 2, job_.stop); });
+  for (std::size_t plan = 0; plan < plans.size(); ++plan) {
+    if (!logs[plan]) continue;
+    Codes functions(regions().size());
+    for (std::size_t i = 0; i < regions().size(); ++i) {
+      for (const Unit* copy : regions()[i].copies) {
+        for (const v1::FunctionLog* log : logs_of(regions()[i], logs[plan]->at(copy))) {
+          functions[i] += log->code();
+        }
+      }
+      if (previewable_[i]) all[plan][i] = functions[i];
+    }
+    const std::string text = outline(functions, plans[plan]);
+    const auto built = whole_codes_.find(text);
+    all[plan].back() = built == whole_codes_.end() ? text : built->second;
+  }
+  return all;
+}
+
+Seconds CandidateBuilds::typical_time() const { return recent(times_); }
+
+}  // namespace truecost

@@ -1,0 +1,78 @@
+// Turns a job's plans into programs, in the cheapest way that is known to give the same code as the
+// user's own build, and keeps the record of each.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/build/ahead_compiler.h"
+#include "daemon/jobs/build_tree.h"
+#include "daemon/jobs/program.h"
+
+namespace truecost {
+
+class CandidateBuilds {
+ public:
+  /// Builds the watched baseline. Throws Error when that fails.
+  CandidateBuilds(JobContext& job, BuildTree& tree, const Survey& survey);
+
+  /// Compiles for the next calls of make(), on all cores.
+  void prepare(const std::vector<Plan>& plans, bool watched);
+  /// Null when the build fails or breaks a limit.
+  BuildPtr make(const Plan& plan, bool watched);
+  /// With no shortcut and no added debug information, as the plan would be served.
+  BuildPtr make_as_served(const Plan& plan);
+  /// See Lab::preview.
+  std::vector<Codes> preview(const std::vector<Plan>& plans);
+  /// Records a trial that went wrong.
+  void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
+
+  [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
+  [[nodiscard]] std::size_t width() const { return compiles_ahead_ ? ahead_.width() : 1; }
+  [[nodiscard]] Seconds typical_time() const;
+  /// Of a build of the hot files with no shortcut.
+  [[nodiscard]] Seconds full_time() const { return full_time_; }
+  [[nodiscard]] unsigned count() const { return count_; }
+  [[nodiscard]] const std::vector<v1::Finding>& findings() const { return findings_; }
+
+ private:
+  struct Prepared {
+    /// Its part of the time that its batch took.
+    Seconds time{};
+    Seconds time_limit{};
+    std::optional<Completion> failure;
+  };
+
+  [[nodiscard]] const std::vector<Region>& regions() const { return survey_.profile.regions(); }
+  void build_baseline();
+  void try_previews();
+  [[nodiscard]] Seconds time_limit(Seconds usual) const;
+  void record_failure(std::int64_t trial, const Plan& plan, const Completion& done, Seconds limit);
+  std::shared_ptr<Program> collect(const Plan& plan, bool watched, std::int64_t id);
+  void require_linked(const Program& program) const;
+
+  JobContext& job_;
+  BuildTree& tree_;
+  const Survey& survey_;
+  AheadCompiler ahead_;
+  bool compiles_ahead_ = true;
+  BuildPtr baseline_;
+  Seconds full_time_{};
+  Seconds ahead_time_{};
+  std::map<std::pair<Plan, bool>, Prepared> prepared_;
+  /// For each region; empty until previews are first asked for.
+  std::vector<bool> previewable_;
+  /// Names a program's machine code by what a preview can tell of it.
+  std::map<std::string, std::string> whole_codes_;
+  std::vector<double> times_;
+  std::vector<v1::Finding> findings_;
+  unsigned count_ = 0;
+};
+
+/// The median of the last few.
+Seconds recent(const std::vector<double>& seconds);
+
+}  // namespace truecost
