@@ -1,0 +1,62 @@
+#!/usr/bin/python3
+"""Tunes the programs of bench/suite and the demo's, and times each against -O3 -march=native."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import pairs
+from workspace import ROOT, comment, print_heading, print_row, workspace
+
+SOURCES = {path.stem: path for path in sorted((ROOT / "bench/suite").glob("*.c*"))}
+SOURCES["jpeg_encode"] = ROOT / "examples/jpeg.c"
+
+
+def compile_command(source: Path) -> list[str]:
+    compiler = "clang-22" if source.suffix == ".c" else "clang++-22"
+    return [compiler, "-O3", "-march=native", "-w", str(source), "-lm", *comment(source, "Link")]
+
+
+def require_packages(names: list[str]) -> None:
+    packages = sorted({each for name in names for each in comment(SOURCES[name], "Packages")})
+    if packages and subprocess.run(["dpkg", "-s", *packages], capture_output=True).returncode != 0:
+        sys.exit(f"first run: apt-get install {' '.join(packages)}")
+
+
+def chosen_programs(parser: argparse.ArgumentParser, names: list[str]) -> list[str]:
+    if unknown := set(names) - set(SOURCES):
+        parser.error(f"no program {', '.join(sorted(unknown))}; choose from {', '.join(SOURCES)}")
+    require_packages(names)
+    return names
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", nargs="*", default=list(SOURCES))
+    parser.add_argument("--budget", default="3m", help="for each job (default: 3m)")
+    parser.add_argument("--rounds", type=pairs.round_count, default=21)
+    options = parser.parse_args()
+
+    print_heading("Program", "Speed-up", "Overrides", "Trials", "Seconds", "Tuner's own time")
+    speedups = []
+    for name in chosen_programs(parser, options.programs):
+        with workspace() as here:
+            compile = compile_command(SOURCES[name])
+            here.run(*compile, "-o", "bare")
+            job = here.tuned_program(compile, "tuned", "--budget", options.budget)
+            if here.run("./bare") != here.run("./tuned"):
+                sys.exit(f"{name}: the output differs")
+            times = pairs.time_rounds([here.program("bare"), here.program("tuned")], options.rounds)
+        gain = pairs.speedup(*times)
+        speedups.append(gain.value)
+        own = 1 - (job["build_seconds"] + job["run_seconds"]) / job["seconds"]
+        overrides = len(job["plan"]["overrides"])
+        print_row(f"`{name}`", gain, overrides, job["trials"], round(job["seconds"]), f"{own:.1%}")
+    print(f"\nGeometric mean: {statistics.geometric_mean(speedups):.3f}x")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,22 @@
+// Packages: libstb-dev fonts-dejavu-core
+#define STB_TRUETYPE_IMPLEMENTATION
+#include <stb/stb_truetype.h>
+
+#include "inputs.h"
+
+int main(void) {
+  int size;
+  stbtt_fontinfo font;
+  stbtt_InitFont(&font, read_whole("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf", &size), 0);
+  for (int points = 10; points < 130; points++) {
+    const float scale = stbtt_ScaleForPixelHeight(&font, (float)points);
+    for (int letter = '!'; letter <= 0xff; letter++) {
+      int width, height;
+      unsigned char* bitmap =
+          stbtt_GetCodepointBitmap(&font, scale, scale, letter, &width, &height, 0, 0);
+      if (bitmap) add_to_checksum(bitmap, (size_t)width * height);
+      free(bitmap);
+    }
+  }
+  return print_checksum();
+}

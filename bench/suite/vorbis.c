@@ -1,0 +1,18 @@
+// Packages: libstb-dev sound-theme-freedesktop
+#include <stb/stb_vorbis.h>
+
+#include "inputs.h"
+
+int main(void) {
+  int size;
+  const unsigned char* file =
+      read_whole("/usr/share/sounds/freedesktop/stereo/alarm-clock-elapsed.oga", &size);
+  for (int pass = 0; pass < 30; pass++) {
+    int channels, rate;
+    short* samples;
+    const int count = stb_vorbis_decode_memory(file, size, &channels, &rate, &samples);
+    add_to_checksum(samples, sizeof *samples * count * channels);
+    free(samples);
+  }
+  return print_checksum();
+}
