@@ -83,7 +83,16 @@ std::optional<Target> Compile::target(llvm::Function& function) {
   return Target{*unit_, function, *analyses_, before_inlining_ends_};
 }
 
+// The passes before the inliner are cheap, and find the constants that callers pass.
+bool Compile::preview_skips(const llvm::Any& unit) {
+  const llvm::Function* function = unwrap<llvm::Function>(unit);
+  if (!settings_.preview || !inlining_began_ || function == nullptr) return false;
+  const FunctionState& state = unit_->state_of(*function);
+  return !(before_inlining_ends_ ? state.is_steered() : state.watched);
+}
+
 bool Compile::should_run(llvm::StringRef pass, const llvm::Any& unit) {
+  if (preview_skips(unit)) return false;
   const SteeredPass* steered = find_steered(pass);
   if (steered == nullptr || steered->enable_knob.empty()) return true;
   const std::optional<Target> subject = target(*function_of(unit));
@@ -97,6 +106,7 @@ void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
 
   if (pass == kInliner) {
     open(*function->getParent());
+    inlining_began_ = true;
     if (finished_ || !unit_->is_active()) return;
     // Callees come first, so this gives every callee its overlay before a caller asks it.
     for (const llvm::LazyCallGraph::Node& node : *unwrap<llvm::LazyCallGraph::SCC>(unit)) {

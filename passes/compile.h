@@ -17,6 +17,7 @@ struct Settings {
   std::string plan_path;
   std::string log_folder;
   bool verify = false;
+  bool preview = false;
 };
 
 class Compile {
@@ -40,6 +41,7 @@ class Compile {
   /// Empty for a function that the plan neither changes nor watches.
   std::optional<Target> target(llvm::Function& function);
   void open(llvm::Module& module);
+  bool preview_skips(const llvm::Any& unit);
   void begin_steering(llvm::StringRef pass, llvm::Function& function,
                       std::unique_ptr<Steering> steering);
 
@@ -48,6 +50,7 @@ class Compile {
   llvm::FunctionAnalysisManager* analyses_ = nullptr;
   std::optional<Unit> unit_;
   bool finished_ = false;
+  bool inlining_began_ = false;
   bool before_inlining_ends_ = false;
 
   std::shared_ptr<Overlays> overlays_ = std::make_shared<Overlays>();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <tuple>
 
 namespace truecost::passes {
@@ -142,15 +143,17 @@ llvm::Expected<PlanFile> parse_plan(llvm::StringRef text) {
   if (llvm::Error error = fields.check()) return error;
   if (overrides.getAsArray() == nullptr) return problem("'overrides' has the wrong type");
 
+  // Among equals it keeps the file's order.
+  std::multimap<decltype(precedence({})), Override, std::greater<>> ordered;
   for (const json::Value& item : *overrides.getAsArray()) {
     llvm::Expected<Override> entry = parse_override(item);
     if (!entry) {
-      return problem("override {0}: {1}", plan.overrides.size() + 1,
+      return problem("override {0}: {1}", ordered.size() + 1,
                      llvm::toString(entry.takeError()));
     }
-    plan.overrides.push_back(std::move(*entry));
+    ordered.emplace(precedence(*entry), *entry);
   }
-  std::ranges::stable_sort(plan.overrides, std::greater(), precedence);
+  llvm::append_range(plan.overrides, llvm::make_second_range(ordered));
   return plan;
 }
 

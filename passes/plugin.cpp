@@ -15,6 +15,8 @@ cl::opt<std::string> plan_path("truecost-plan", cl::value_desc("file"),
 cl::opt<std::string> log_folder("truecost-log", cl::value_desc("folder"),
                                 cl::desc("Where to write what was asked and decided"));
 cl::opt<bool> verify("truecost-verify", cl::desc("Run the IR verifier on the optimized module"));
+cl::opt<bool> preview("truecost-preview",
+                      cl::desc("Optimize only what the watched functions' logs depend on"));
 
 /// Tells the compile that the pipeline has come this far.
 struct Milestone : llvm::PassInfoMixin<Milestone> {
@@ -70,7 +72,7 @@ void register_with(llvm::PassBuilder& builder) {
   if (callbacks == nullptr) return;
   // One for each builder, because ThinLTO runs several pipelines at once.
   const auto compile = std::make_shared<Compile>(
-      Settings{.plan_path = plan_path, .log_folder = log_folder, .verify = verify});
+      Settings{.plan_path = plan_path, .log_folder = log_folder, .verify = verify, .preview = preview});
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });

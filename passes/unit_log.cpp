@@ -43,12 +43,14 @@ json::Object to_json(const Decision& decision) {
 /// One option for each lever, the most promising first. A lever that two passes consulted is
 /// withheld only if both withheld it.
 std::vector<Option> ranked(std::vector<Option> options) {
-  std::ranges::stable_sort(options, std::greater(), [](const Option& option) {
-    return std::pair(!option.withheld, option.weight * option.lever.knob->promise);
-  });
+  std::multimap<std::pair<bool, double>, Option, std::greater<>> ordered;
+  for (Option& option : options) {
+    const std::pair rank(!option.withheld, option.weight * option.lever.knob->promise);
+    ordered.emplace(rank, std::move(option));
+  }
   std::set<std::tuple<std::string, std::string, const Knob*, CostMatch>> seen;
   std::vector<Option> kept;
-  for (Option& option : options) {
+  for (auto& [rank, option] : ordered) {
     const Override& lever = option.lever;
     if (option.weight >= kLeastWeight &&
         seen.emplace(lever.function, lever.site, lever.knob, lever.match).second) {

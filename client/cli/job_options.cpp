@@ -94,6 +94,12 @@ v1::JobSpec tune_spec(const JobOptions& options) {
                                     std::numeric_limits<std::uint32_t>::max()));
   }
   tune.set_min_gain(parse_fraction("--min-gain", options.min_gain));
+  if (options.max_code_growth) {
+    tune.set_max_code_growth(parse_growth("--max-code-growth", *options.max_code_growth));
+  }
+  if (options.max_compile_growth) {
+    tune.set_max_compile_growth(parse_growth("--max-compile-growth", *options.max_compile_growth));
+  }
   for (const std::string& name : options.transforms) {
     tune.add_transforms(known_transform("--transform", name));
   }

@@ -29,6 +29,8 @@ struct JobOptions {
 
   std::optional<std::string> max_trials;
   std::string min_gain = "1%";
+  std::optional<std::string> max_code_growth;
+  std::optional<std::string> max_compile_growth;
   std::vector<std::string> transforms;
   bool tti_only = false;
 };

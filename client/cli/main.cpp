@@ -105,6 +105,8 @@ void add_search_options(CLI::App& command, JobOptions& job) {
       .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
       .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
       .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
+      .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
+      .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
       .repeated("--transform", "NAME", job.transforms, "Search only this transform")
       .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
 }

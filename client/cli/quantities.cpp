@@ -65,6 +65,16 @@ double parse_fraction(std::string_view option, std::string_view text) {
   return *number / whole;
 }
 
+double parse_growth(std::string_view option, std::string_view text) {
+  std::string_view rest = text;
+  const std::optional<double> number = take_number(rest);
+  // A bare 2 could mean twice as much, or 200% more.
+  if (!number || rest != "%") {
+    throw Error("{} takes a percentage, such as 10% or 200%, not '{}'", option, text);
+  }
+  return *number / 100;
+}
+
 double parse_weight(std::string_view option, std::string_view text) {
   std::string_view rest = text;
   const std::optional<double> number = take_number(rest);

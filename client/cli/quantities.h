@@ -11,6 +11,7 @@ namespace truecost {
 double parse_duration(std::string_view option, std::string_view text);
 /// From 0 to below 1, from such as "2%" or "0.02".
 double parse_fraction(std::string_view option, std::string_view text);
+double parse_growth(std::string_view option, std::string_view text);
 double parse_weight(std::string_view option, std::string_view text);
 std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t least,
                           std::uint64_t most);

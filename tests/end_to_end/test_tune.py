@@ -68,7 +68,7 @@ def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
 
 def test_time_is_labelled_as_what_it_is(project):
     write_program(project)
-    result = tune(project, run="./a > /dev/null", options=["--min-gain", "500%"], trials=1)
+    result = tune(project, run="./a > /dev/null", options=["--min-gain", "90%"], trials=1)
     [(counted,)] = query(project, "SELECT count(cycles) FROM runs")
     assert result["metric"] == ("cycles" if counted else "task-clock")
     assert "only the exit status is left to check" in result["stderr"]
