@@ -84,15 +84,22 @@ std::optional<Target> Compile::target(llvm::Function& function) {
 }
 
 // The passes before the inliner are cheap, and find the constants that callers pass.
-bool Compile::preview_skips(const llvm::Any& unit) {
+bool Compile::preview_skips(llvm::StringRef pass, const llvm::Any& unit) {
   const llvm::Function* function = unwrap<llvm::Function>(unit);
-  if (!settings_.preview || !inlining_began_ || function == nullptr) return false;
+  if (!settings_.preview || !inlining_began_) return false;
+  // Inlining code that was not simplified could grow a caller without bound.
+  if (const auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) {
+    return pass == kInliner && llvm::none_of(*cycle, [this](const llvm::LazyCallGraph::Node& node) {
+             return unit_->state_of(node.getFunction()).is_steered();
+           });
+  }
+  if (function == nullptr) return false;
   const FunctionState& state = unit_->state_of(*function);
   return !(before_inlining_ends_ ? state.is_steered() : state.watched);
 }
 
 bool Compile::should_run(llvm::StringRef pass, const llvm::Any& unit) {
-  if (preview_skips(unit)) return false;
+  if (preview_skips(pass, unit)) return false;
   const SteeredPass* steered = find_steered(pass);
   if (steered == nullptr || steered->enable_knob.empty()) return true;
   const std::optional<Target> subject = target(*function_of(unit));

@@ -41,7 +41,7 @@ class Compile {
   /// Empty for a function that the plan neither changes nor watches.
   std::optional<Target> target(llvm::Function& function);
   void open(llvm::Module& module);
-  bool preview_skips(const llvm::Any& unit);
+  bool preview_skips(llvm::StringRef pass, const llvm::Any& unit);
   void begin_steering(llvm::StringRef pass, llvm::Function& function,
                       std::unique_ptr<Steering> steering);
 

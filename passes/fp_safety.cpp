@@ -50,9 +50,9 @@ bool folds_inexactly(const llvm::CallBase& call) {
   }
   llvm::StringRef name = callee->getName();
   name.consume_front("llvm.");
-  return llvm::any_of(std::array{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow",
-                                 "erf", "__"},
-                      [&](const char* prefix) { return name.starts_with(prefix); });
+  return llvm::any_of(
+      std::array{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "erf", "__"},
+      [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 class Classifier {
@@ -259,11 +259,11 @@ FpHazards FpSafety::of_loop(const llvm::Loop& loop) const {
   }
   const bool fuses = whole_.fusable_product && whole_.fusable_sum &&
                      (nest.fusable_product || nest.fusable_sum || fuses_across_loops_);
-  const bool strict_sum =
-      llvm::any_of(loop.getLoopsInPreorder(), [](const auto* inner) { return carries_fp(*inner); }) &&
-      llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
-        return llvm::any_of(*block, is_strict_arithmetic);
-      });
+  const bool strict_sum = llvm::any_of(loop.getLoopsInPreorder(),
+                                       [](const auto* inner) { return carries_fp(*inner); }) &&
+                          llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
+                            return llvm::any_of(*block, is_strict_arithmetic);
+                          });
   return {.flexible = nest.flexible || fuses, .folding = whole_.folding, .strict = strict_sum};
 }
 

@@ -114,7 +114,8 @@ class InlineOffers final : public Steering {
       decide({.site = site_of(callee),
               .fired = verdict.inlined,
               .summary = (verdict.inlined ? "inlined " : "kept the call of ") +
-                         llvm::demangle(callee) + ", threshold " + std::to_string(verdict.threshold),
+                         llvm::demangle(callee) + ", threshold " +
+                         std::to_string(verdict.threshold),
               .predicted_cost = verdict.cost});
       if (!verdict.inlined) continue;
       if (verdict.cost < kOnlyCallCost) {

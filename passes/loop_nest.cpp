@@ -19,7 +19,8 @@ constexpr llvm::StringLiteral kJamCount = "llvm.loop.unroll_and_jam.count";
 constexpr llvm::StringLiteral kAfterPolly =
     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
     "instcombine<no-verify-fixpoint>,reassociate,loop-mssa(loop-instsimplify,loop-simplifycfg,licm,"
-    "loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>"
+    ","
     "loop(loop-idiom,indvars,loop-deletion),gvn,sccp,bdce,instcombine<no-verify-fixpoint>,adce,dse,"
     "loop-mssa(licm),simplifycfg,instcombine<no-verify-fixpoint>";
 
@@ -64,8 +65,8 @@ void inspect(const llvm::Loop& loop, Nest& nest) {
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      nest.has_calls |= call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call) &&
-                        !call->doesNotAccessMemory();
+      nest.has_calls |=
+          call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call) && !call->doesNotAccessMemory();
       const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
       nest.strided |= address != nullptr && loop.isInnermost() &&
                       scales_induction(address, loop, false, kLongestAddress);

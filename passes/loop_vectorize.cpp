@@ -54,7 +54,8 @@ Candidate describe(const llvm::Loop& loop, Place place) {
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
       if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) continue;
-      const auto bits = static_cast<int>(llvm::getLoadStoreType(&instruction)->getScalarSizeInBits());
+      const auto bits =
+          static_cast<int>(llvm::getLoadStoreType(&instruction)->getScalarSizeInBits());
       if (bits == 0) continue;
       candidate.narrowest = std::min(candidate.narrowest, std::max(bits, 8));
       candidate.widest = std::max(candidate.widest, bits);
@@ -192,8 +193,9 @@ class LoopVectorizer final : public Steering {
                             .relevance = vector ? 1 : 0.4,
                             .flipping_values = std::move(counts)});
     if (vector && !candidate.early_exit) {
-      offer(candidate.place, {.knob = "vectorize.fold-tail",
-                              .current = value("vectorize.fold-tail", candidate.place).value_or(0)});
+      offer(candidate.place,
+            {.knob = "vectorize.fold-tail",
+             .current = value("vectorize.fold-tail", candidate.place).value_or(0)});
     }
   }
 
@@ -272,8 +274,8 @@ class RegisterWidth final : public Steering {
     for (const llvm::BasicBlock& block : target_.function) {
       const bool fills_registers = llvm::any_of(block, [&](const llvm::Instruction& instruction) {
         const llvm::Type* type = instruction.getType();
-        return type->isVectorTy() && std::cmp_greater_equal(
-                                         type->getPrimitiveSizeInBits().getFixedValue(), current);
+        return type->isVectorTy() &&
+               std::cmp_greater_equal(type->getPrimitiveSizeInBits().getFixedValue(), current);
       });
       if (fills_registers) filled.weight += survey().share(block);
     }

@@ -148,8 +148,7 @@ llvm::Expected<PlanFile> parse_plan(llvm::StringRef text) {
   for (const json::Value& item : *overrides.getAsArray()) {
     llvm::Expected<Override> entry = parse_override(item);
     if (!entry) {
-      return problem("override {0}: {1}", ordered.size() + 1,
-                     llvm::toString(entry.takeError()));
+      return problem("override {0}: {1}", ordered.size() + 1, llvm::toString(entry.takeError()));
     }
     ordered.emplace(precedence(*entry), *entry);
   }

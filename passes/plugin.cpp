@@ -62,7 +62,9 @@ void instrument(llvm::PassInstrumentationCallbacks& callbacks,
   callbacks.registerBeforeNonSkippedPassCallback(
       [compile](StringRef pass, const Any& unit) { compile->before_pass(pass, unit); });
   callbacks.registerAfterPassCallback(
-      [compile](StringRef pass, const Any&, const PreservedAnalyses&) { compile->after_pass(pass); });
+      [compile](StringRef pass, const Any&, const PreservedAnalyses&) {
+        compile->after_pass(pass);
+      });
   callbacks.registerAfterPassInvalidatedCallback(
       [compile](StringRef pass, const PreservedAnalyses&) { compile->after_pass(pass); });
 }
@@ -71,8 +73,8 @@ void register_with(llvm::PassBuilder& builder) {
   llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks();
   if (callbacks == nullptr) return;
   // One for each builder, because ThinLTO runs several pipelines at once.
-  const auto compile = std::make_shared<Compile>(
-      Settings{.plan_path = plan_path, .log_folder = log_folder, .verify = verify, .preview = preview});
+  const auto compile = std::make_shared<Compile>(Settings{
+      .plan_path = plan_path, .log_folder = log_folder, .verify = verify, .preview = preview});
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });

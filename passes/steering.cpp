@@ -148,19 +148,18 @@ std::optional<Option> make_option(const FunctionState& function, const Place& pl
   std::erase_if(offer.flipping_values, [&](int value) {
     return value < knob.min || value > knob.max || value == offer.current;
   });
-  return Option{
-      .lever = {.unit = function.unit,
-                .function = function.name,
-                .fingerprint = function.fingerprint,
-                .site = knob.scope == Scope::kSite ? place.site : "",
-                .knob = &knob,
-                .match = std::move(offer.match),
-                .fp_as_flags_allow = withheld && !place.hazards.forbid(knob, true)},
-      .current = offer.current,
-      // What is withheld is reported as time left untuned, however promising it was.
-      .weight = withheld ? place.weight : place.weight * offer.relevance,
-      .flipping_values = std::move(offer.flipping_values),
-      .withheld = withheld};
+  return Option{.lever = {.unit = function.unit,
+                          .function = function.name,
+                          .fingerprint = function.fingerprint,
+                          .site = knob.scope == Scope::kSite ? place.site : "",
+                          .knob = &knob,
+                          .match = std::move(offer.match),
+                          .fp_as_flags_allow = withheld && !place.hazards.forbid(knob, true)},
+                .current = offer.current,
+                // What is withheld is reported as time left untuned, however promising it was.
+                .weight = withheld ? place.weight : place.weight * offer.relevance,
+                .flipping_values = std::move(offer.flipping_values),
+                .withheld = withheld};
 }
 
 Steering::Steering(const Target& target, std::string_view transform)

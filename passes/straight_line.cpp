@@ -95,7 +95,8 @@ class Slp final : public Steering {
     // A tree is built if its gain exceeds the threshold. Dropping all is the knob above.
     std::ranges::sort(built_.costs, std::greater());
     std::vector<int> thresholds;
-    for (const std::size_t rank : {built_.costs.size() / 2, built_.costs.size() * 7 / 8, std::size_t{0}}) {
+    for (const std::size_t rank :
+         {built_.costs.size() / 2, built_.costs.size() * 7 / 8, std::size_t{0}}) {
       const int gain = -built_.costs[rank];
       if (gain < -built_.costs.back() && !llvm::is_contained(thresholds, gain)) {
         thresholds.push_back(gain);

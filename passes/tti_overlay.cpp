@@ -59,7 +59,8 @@ llvm::StringRef shuffle_name(Tti::ShuffleKind kind) {
 
 CostQuery memory_intrinsic_query(llvm::Intrinsic::ID id, const Type* data) {
   const llvm::StringRef name = intrinsic_name(id);
-  const bool indexed = name.contains("gather") || name.contains("scatter") || name.contains("strided");
+  const bool indexed =
+      name.contains("gather") || name.contains("scatter") || name.contains("strided");
   const bool writes = name.contains("store") || name.contains("scatter");
   return {indexed ? "cost.gather" : "cost.masked", writes ? "store" : "load", data};
 }
@@ -125,8 +126,9 @@ class Overlay final : public llvm::ForwardingTti {
                                          Tti::OperandValueInfo left, Tti::OperandValueInfo right,
                                          ArrayRef<const Value*> arguments,
                                          const Instruction* context) const override {
-    return steer({"cost.arithmetic", opcode_name(opcode), type},
-                 target_.getArithmeticInstrCost(opcode, type, kind, left, right, arguments, context));
+    return steer(
+        {"cost.arithmetic", opcode_name(opcode), type},
+        target_.getArithmeticInstrCost(opcode, type, kind, left, right, arguments, context));
   }
 
   InstructionCost getAltInstrCost(VectorType* type, unsigned first, unsigned second,

@@ -121,7 +121,8 @@ void Unit::link_callees(const llvm::Function& function) {
       if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand)) {
         if (callee->isDeclaration() || callee->hasFnAttribute(llvm::Attribute::NoInline)) continue;
         callees.insert(&functions_[callee->getName()]);
-      } else if (llvm::isa<llvm::GlobalValue, llvm::ConstantExpr, llvm::ConstantAggregate>(operand)) {
+      } else if (llvm::isa<llvm::GlobalValue, llvm::ConstantExpr, llvm::ConstantAggregate>(
+                     operand)) {
         users.insert(llvm::cast<llvm::User>(operand));
       }
     }

@@ -120,9 +120,8 @@ class LateUnroll final : public Steering {
       // The vectorizer has interleaved its loops as far as pays, and their remainders are short.
       const bool vectorized = has_loop_hint(*loop, "llvm.loop.isvectorized") ||
                               has_loop_hint(*loop, "llvm.loop.unroll.runtime.disable");
-      loops_[loop->getHeader()] = {.place = place_of(*loop, "rolled"),
-                                   .size = size_of(*loop),
-                                   .vectorized = vectorized};
+      loops_[loop->getHeader()] = {
+          .place = place_of(*loop, "rolled"), .size = size_of(*loop), .vectorized = vectorized};
     }
     whole();
     apply_option("unroll.peel-limit");
@@ -139,7 +138,8 @@ class LateUnroll final : public Steering {
     current_->considered = true;
     const std::optional<int> count = value("unroll.count", current_->place);
     if (!count) return;
-    preferences.Threshold = *count == 1 ? 0 : std::min(preferences.Threshold, *count * current_->size);
+    preferences.Threshold =
+        *count == 1 ? 0 : std::min(preferences.Threshold, *count * current_->size);
     preferences.Partial = preferences.Runtime = preferences.AllowExpensiveTripCount = *count > 1;
     preferences.PartialThreshold = kLargestPartialUnroll;
     preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = *count;

@@ -5,12 +5,16 @@ include(GoogleTest)
 # Debian's own Python, which is the one that sees the python3-* packages.
 find_program(TRUECOST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-# truecost_pytest(NAME): runs the pytest files of the current folder against the built programs.
+# truecost_pytest(NAME): runs each pytest file of the current folder against the built programs.
 function(truecost_pytest name)
-  add_test(NAME ${name}
-    COMMAND ${TRUECOST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT TRUECOST_BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 1200 ${ARGN})
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    add_test(NAME ${name}.${stem}
+      COMMAND ${TRUECOST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name}.${stem} PROPERTIES
+      ENVIRONMENT TRUECOST_BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 1200 ${ARGN})
+  endforeach()
 endfunction()
 
 add_subdirectory(models)

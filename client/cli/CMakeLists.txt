@@ -6,10 +6,10 @@ truecost_library(truecost_cli_text
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(truecost
-  caller.cpp config_file.cpp daemon_client.cpp daemon_commands.cpp doctor.cpp main.cpp report.cpp
-  run_job.cpp)
+  caller.cpp config_file.cpp daemon_client.cpp daemon_commands.cpp doctor.cpp knob_list.cpp main.cpp
+  report.cpp run_job.cpp)
 target_link_libraries(truecost PRIVATE
   truecost_cli_text truecost_compiler_identity truecost_connection truecost_measure
-  truecost_store_reader CLI11::CLI11 tomlplusplus::tomlplusplus)
+  truecost_store_reader CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 # Optimizing CLI11's templates takes longer than all the command lines that they will ever parse.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -30,6 +30,8 @@ struct ReportOptions {
 };
 int write_report(const ReportOptions& options);
 
+int list_knobs(bool json);
+
 int show_status();
 int list_jobs();
 int cancel_job(std::int64_t job);

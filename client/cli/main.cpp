@@ -166,6 +166,9 @@ class CommandLine {
         .value("--output", "FILE", report_.output, "Write here instead of standard output")
         .value("--db", "FILE", report_.database, "Read this database");
 
+    add("knobs", "List every decision that can be overridden", "", [this] {
+      action_ = [this] { return list_knobs(job_.json); };
+    }).add_flag("--json", job_.json, "Print a JSON array");
     add("status", "Show what the daemon is doing", "", [this] { action_ = show_status; });
     add("jobs", "List all jobs", "", [this] { action_ = list_jobs; });
     CLI::App& cancel =

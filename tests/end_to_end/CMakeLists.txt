@@ -1,1 +1,2 @@
-truecost_pytest(end_to_end)
+# The longest tests start first, so that no core waits for the last one.
+truecost_pytest(end_to_end COST 100)

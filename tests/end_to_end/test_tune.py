@@ -25,8 +25,8 @@ def test_a_confirmed_plan_is_stored_and_served_to_ordinary_builds(project):
     assert query(project, "SELECT count(*) FROM runs WHERE phase = 'confirm'") == [
         (2 * result["pairs"],)
     ]
-    for socket in project.home.rglob("*.sock"):
-        assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
+    [socket] = project.home.rglob("*.sock")
+    assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
 
     project.run("truecost stop")
     assert "kernel in kernel.c" in project.run("truecost report").stdout

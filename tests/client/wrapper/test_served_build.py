@@ -55,7 +55,7 @@ def test_a_file_override_is_dropped_once_the_file_changes(project, daemon):
         "truecost-cc ./spy -O2 -E a.c",
         "truecost-cc ./spy -O0 -c a.c",
         "truecost-cc ./spy -O2 -flto -c a.c",
-        "truecost-cc ./spy -O2 -Werror -c b.s",
+        "truecost-cc ./spy -O2 -c b.s",
         "TRUECOST_DISABLE=1 truecost-cc ./spy -O2 -c a.c",
         "cat a.c | truecost-cc ./spy -O2 -xc /dev/stdin -c -o a.o",
     ],

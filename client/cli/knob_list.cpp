@@ -1,0 +1,57 @@
+// `truecost knobs`: the catalogue, as a Markdown table or as JSON.
+#include <fmt/format.h>
+
+#include <array>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "client/cli/commands.h"
+#include "models/catalogue.h"
+
+namespace truecost {
+namespace {
+
+const char* scope_name(const Knob& knob) {
+  constexpr std::array kNames = {"file", "function", "site"};
+  return kNames.at(static_cast<std::size_t>(knob.scope));
+}
+
+const char* means(const Knob& knob) {
+  if (knob.tti) return "TTI";
+  return knob.llvm_option.empty() && knob.compiler_option.empty() ? "plugin" : "option";
+}
+
+nlohmann::json to_json(const Knob& knob) {
+  return {{"name", knob.name},
+          {"transform", knob.transform},
+          {"description", knob.description},
+          {"scope", scope_name(knob)},
+          {"min", knob.min},
+          {"max", knob.max},
+          {"power_of_two", knob.power_of_two},
+          {"trial_values", knob.trial_values},
+          {"tti", knob.tti},
+          {"is_cost", knob.is_cost}};
+}
+
+}  // namespace
+
+int list_knobs(bool json) {
+  if (json) {
+    nlohmann::json all;
+    for (const Knob& knob : knobs()) all.push_back(to_json(knob));
+    std::cout << all.dump(2) << '\n';
+    return 0;
+  }
+  std::cout << "| Knob | Transform | Scope | Values | Through | Meaning |\n"
+               "|---|---|---|---|---|---|\n";
+  for (const Knob& knob : knobs()) {
+    std::cout << fmt::format("| `{}` | {} | {} | {} to {}{} | {} | {} |\n", knob.name,
+                             knob.is_cost ? "any" : knob.transform, scope_name(knob), knob.min,
+                             knob.max, knob.power_of_two ? ", a power of 2" : "", means(knob),
+                             knob.description);
+  }
+  return 0;
+}
+
+}  // namespace truecost

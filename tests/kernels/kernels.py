@@ -1,0 +1,63 @@
+"""Compiles the built-in kernels under a plan, with the plugin alone."""
+
+import functools
+import json
+import platform
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from plans import BUILD, plugin_flags
+
+FOLDER = Path(__file__).parents[2] / "models/kernels"
+COMPILERS = {".c": "clang-22", ".cpp": "clang++-22", ".f90": "flang-22"}
+SOURCES = sorted(path.name for path in FOLDER.iterdir() if path.suffix in COMPILERS)
+KNOBS = {
+    knob["name"]: knob
+    for knob in json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))
+}
+WITH_FMA, WITHOUT_FMA = "x86-64-v3", "x86-64"
+
+needs_x86 = pytest.mark.skipif(
+    platform.machine() != "x86_64" or " avx2" not in Path("/proc/cpuinfo").read_text(),
+    reason="the kernels are built for x86-64-v3, which this machine cannot run",
+)
+
+
+class Built:
+    """With `overrides` of None it is the bare compiler's."""
+
+    def __init__(self, folder, name, overrides, target=WITH_FMA, watch=("*",), flags=()):
+        source = FOLDER / name
+        compiler = COMPILERS[source.suffix]
+        folder.mkdir(exist_ok=True)
+        shutil.rmtree(folder / "logs", ignore_errors=True)
+        own_flags = re.search(r"Flags:(.*)", source.read_text())[1].split()
+        command = [compiler, "-O3", f"-march={target}", "-Werror", *own_flags, *flags, "-c", source]
+        if overrides is not None:
+            command += plugin_flags(compiler, folder, overrides, watch)
+        done = subprocess.run([*command, "-o", "a.o"], cwd=folder, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, ""), overrides
+        self.object = (folder / "a.o").read_bytes()
+        self.functions = {
+            function["name"]: function
+            for log in folder.glob("logs/*.json")
+            for function in json.loads(log.read_text())["functions"]
+        }
+        self._folder, self._compiler = folder, compiler
+
+    @functools.cached_property
+    def code(self):
+        extract = ["llvm-objcopy-22", "--remove-section=.comment", "a.o", "-"]
+        return subprocess.check_output(extract, cwd=self._folder)
+
+    @functools.cached_property
+    def output(self):
+        subprocess.run([self._compiler, "-fuse-ld=lld", "a.o", "-o", "a"], cwd=self._folder, check=True)
+        return subprocess.check_output(["./a", "40"], cwd=self._folder, text=True)
+
+    def decisions(self, function, transform):
+        all_of_them = self.functions[function]["decisions"]
+        return [each for each in all_of_them if each["transform"] == transform]

@@ -1,0 +1,68 @@
+"""No plan changes a result, and an idle plugin changes no byte.
+
+TRUECOST_RANDOM_PLANS sets how many plans each program gets on each target.
+"""
+
+import os
+import random
+
+import pytest
+from kernels import KNOBS, SOURCES, WITH_FMA, WITHOUT_FMA, Built, needs_x86
+from plans import override
+
+pytestmark = needs_x86
+PLANS = int(os.environ.get("TRUECOST_RANDOM_PLANS", "2"))
+
+
+def random_plan(functions, chance):
+    """What the plugin offered or withheld, and knobs that it never mentioned."""
+    anywhere = [name for name, knob in KNOBS.items() if knob["scope"] != "file"]
+    plan = []
+    for name, log in functions.items():
+        if "kernel_" not in name:
+            continue
+        levers = [option["override"] for option in log["options"] + log["withheld"]]
+        levers = [lever for lever in levers if KNOBS[lever["knob"]]["scope"] != "file"]
+        levers = chance.sample(levers, min(4, len(levers)))
+        for knob in chance.sample(anywhere, 3):
+            levers.append({"layer": "LAYER_FUNCTION", "function": name, "knob": knob})
+        for lever in levers:
+            value = chance.choice(KNOBS[lever["knob"]]["trial_values"])
+            plan.append(lever | {"value": value, "fp_as_flags_allow": False})
+    return plan
+
+
+@pytest.mark.parametrize("target", [WITH_FMA, WITHOUT_FMA])
+@pytest.mark.parametrize("name", SOURCES)
+def test_random_plans_give_the_same_bits(tmp_path, untuned, name, target):
+    bare = Built(tmp_path / "bare", name, None, target)
+    codes = set()
+    for seed in range(PLANS):
+        plan = random_plan(untuned(name, target).functions, random.Random(f"{name} {target} {seed}"))
+        tuned = Built(tmp_path / str(seed), name, plan, target, watch=())
+        assert tuned.output == bare.output, f"seed {seed}"
+        codes.add(tuned.code)
+    assert codes - {bare.code}, "the plans did nothing"
+    # flang does not always give the same object twice.
+    if not name.endswith(".f90"):
+        assert untuned(name, target).object == bare.object, "watching changed the object"
+
+
+def test_the_kernels_would_show_a_changed_bit(tmp_path):
+    name, fast = "loop-vectorize.loops.c", ["-fassociative-math", "-fno-signed-zeros"]
+    bare, held, freed = (
+        Built(tmp_path / str(index), name, plan, flags=fast).output
+        for index, plan in enumerate(
+            [None, [override("vectorize.width=2")], [override("vectorize.width=2!")]]
+        )
+    )
+    assert held == bare != freed
+
+
+@pytest.mark.parametrize("name", ["unroll.loops.c", "inline.templates.cpp"])
+def test_a_plan_that_matches_nothing_gives_the_bare_object(tmp_path, name):
+    stale = override("kernel_filter:vectorize.width=1") | {"fingerprint": "0123456789abcdef"}
+    elsewhere = override("vectorize.width=1") | {"unit": "other.c"}
+    bare = Built(tmp_path, name, None).object
+    assert Built(tmp_path, name, [], watch=()).object == bare
+    assert Built(tmp_path, name, [stale, elsewhere, override("f:slp.enable=0")]).object == bare
