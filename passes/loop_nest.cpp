@@ -171,6 +171,8 @@ class LoopNests final : public Steering {
   }
 
   std::string interchange(const Headers& chosen, int setting) {
+    // LLVM's x86 target states no line size, and without one the pass never expects a gain.
+    options_.set("cache-line-size", "64");
     if (setting == 2) options_.set("loop-interchange-profitabilities", "ignore");
     return run_on(chosen, "loop(loop-interchange)") ? "interchanged" : "";
   }

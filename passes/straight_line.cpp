@@ -229,6 +229,7 @@ class Matrix final : public Steering {
       };
       ++(size(2) == 1 && size(4) == 1 ? dot_products_ : products_);
       rows_.insert(size(2));
+      stores_product_ |= call->hasOneUse() && llvm::isa<llvm::StoreInst>(call->user_back());
       floating |= call->getType()->isFPOrFPVectorTy();
     }
     // Tile loops start each sum from +0, which turns a result of -0 into +0.
@@ -257,8 +258,8 @@ class Matrix final : public Steering {
       if (!llvm::isa<llvm::StoreInst>(instruction)) continue;
       // Without tiles, a result is stored in whole columns.
       const auto* stored = llvm::dyn_cast<llvm::FixedVectorType>(getLoadStoreType(&instruction));
-      tiled |= stored != nullptr && std::cmp_equal(stored->getNumElements(), tile) &&
-               !rows_.contains(tile);
+      tiled |= stores_product_ && stored != nullptr &&
+               std::cmp_equal(stored->getNumElements(), tile) && !rows_.contains(tile);
     }
     decide({.fired = tiled || reductions > 0,
             .summary = llvm::formatv("{0}, {1} of {2} dot products as reductions",
@@ -275,6 +276,7 @@ class Matrix final : public Steering {
   Place place_;
   int products_ = 0;
   int dot_products_ = 0;
+  bool stores_product_ = false;
   std::set<std::uint64_t> rows_;
 };
 

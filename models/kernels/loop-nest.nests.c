@@ -49,8 +49,8 @@ KERNEL void kernel_stencil(void) {
 }
 
 // The recurrence keeps the other statement scalar until the loop is split.
-KERNEL void kernel_mixed_loop(uint32_t* restrict chain, uint32_t* restrict out,
-                              const uint32_t* restrict x, const uint32_t* restrict y, size_t n) {
+KERNEL void kernel_mixed_loop(uint32_t* chain, uint32_t* out, const uint32_t* x, const uint32_t* y,
+                              size_t n) {
   for (size_t i = 0; i + 1 < n; i++) {
     chain[i + 1] = chain[i] + x[i];
     out[i] = y[i] * y[i] / 7 + (y[i] >> 3);

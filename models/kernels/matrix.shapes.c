@@ -26,9 +26,17 @@ typedef MATRIX(float, 1, 1) FloatScalar;
     BATCH out[i] = a[i] * b[i];                                                          \
   }
 
-PRODUCT(kernel_multiply_double, Double8x8, Double8x8, Double8x8)
-PRODUCT(kernel_multiply_tall, Int16x8, Int16x8, Int8x8)
-PRODUCT(kernel_multiply_small, Int4x4, Int4x4, Int4x4)
+// LLVM fuses a product with its store only where the address does not vary in a loop.
+KERNEL void kernel_multiply_double(Double8x8* out, const Double8x8* a, const Double8x8* b) {
+  *out = *a * *b;
+}
+
+KERNEL void kernel_multiply_tall(Int16x8* out, const Int16x8* a, const Int8x8* b) {
+  *out = *a * *b;
+}
+
+KERNEL void kernel_multiply_small(Int4x4* out, const Int4x4* a, const Int4x4* b) { *out = *a * *b; }
+
 PRODUCT(kernel_dot_integer, IntScalar, IntRow, IntColumn)
 
 // Only a sum that may be reordered becomes a reduction. Its data are exact in any order.
@@ -62,16 +70,16 @@ int main(int argc, char** argv) {
   start(argc, argv);
   fill_bytes(&a, sizeof a);
   fill_bytes(&b, sizeof b);
-  MEASURE(multiply_tall, 60000, mix_bytes(&out, sizeof out.u32), OPERANDS);
-  MEASURE(multiply_small, 240000, mix_bytes(&out, sizeof out.u32), OPERANDS);
+  MEASURE(multiply_tall, 600000, mix_bytes(&out, sizeof out.u32), OPERANDS);
+  MEASURE(multiply_small, 2400000, mix_bytes(&out, sizeof out.u32), OPERANDS);
   MEASURE(dot_integer, 760000, mix_bytes(&out, sizeof out.u32), OPERANDS);
   MEASURE(transpose, 98000, mix_bytes(&out, sizeof out.u32), (void*)&a);
 
-  fill_doubles(a.f64, kBatch * 64);
-  fill_doubles(b.f64, kBatch * 64);
+  fill_doubles(a.f64, 64);
+  fill_doubles(b.f64, 64);
   // These make one sum of negative zeros, which is lost if the sum starts from +0.
   for (size_t k = 0; k < 8; k++) a.f64[8 * k] = -0.0, b.f64[k] = 1;
-  MEASURE(multiply_double, 69000, mix_doubles(out.f64, kBatch * 64), OPERANDS);
+  MEASURE(multiply_double, 690000, mix_doubles(out.f64, 64), OPERANDS);
 
   fill_floats(a.f32, kBatch * 32);
   fill_floats(b.f32, kBatch * 16);

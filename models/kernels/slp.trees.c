@@ -60,6 +60,12 @@ KERNEL void kernel_hash_lanes(uint64_t* restrict lanes, const uint64_t* restrict
   }
 }
 
+KERNEL void kernel_small_tree(uint32_t* restrict out, const uint32_t* restrict in) {
+  for (size_t row = 0; row < kRows; row++, in += 16, out += 4) {
+    for (size_t i = 0; i < 4; i++) out[i] = in[i] - in[8 + i];
+  }
+}
+
 // A small tree whose operands have to be gathered.
 KERNEL void kernel_gathered(uint32_t* restrict out, const uint32_t* restrict in) {
   for (size_t row = 0; row < kRows; row++, in++, out += 4) {
@@ -103,6 +109,7 @@ int main(int argc, char** argv) {
   MEASURE(umin, 130000, u16);
   MEASURE(umax, 110000, u32);
   MEASURE(hash_lanes, 23000, u64);
+  MEASURE(small_tree, 200000, u32);
   MEASURE(gathered, 15000, u32);
 
   for (size_t i = 0; i < COUNT(in.f32); i++) in.f32[i] = power_of_two();

@@ -24,9 +24,9 @@ KERNEL void kernel_and_constant(uint32_t* restrict out, const uint8_t* restrict 
   for (size_t i = 0; i < n; i++) out[i] = (x[i] & 0x35) * 1000 + (x[i] >> 4);
 }
 
-KERNEL void kernel_or_two_zexts(uint32_t* restrict out, const uint16_t* restrict x,
+KERNEL void kernel_or_two_zexts(uint32_t* restrict out, const uint8_t* restrict x,
                                 const uint8_t* restrict y, size_t n) {
-  for (size_t i = 0; i < n; i++) out[i] += (uint32_t)x[i] | y[i];
+  for (size_t i = 0; i < n; i++) out[i] = (x[i] | y[i]) * 1000 + (x[i] >> 4) + (y[i] >> 1);
 }
 
 KERNEL void kernel_xor_constant(uint32_t* restrict out, const uint16_t* restrict x, size_t n) {
@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
   MEASURE(lshr_16, 260000, halves_out, halves, words, kLength);
   MEASURE(shared_zext, 230000, words_out, bytes, call % 3 + 26, kLength);
   MEASURE(and_constant, 270000, words_out, bytes, kLength);
-  MEASURE(or_two_zexts, 160000, words_out, halves, bytes, kLength);
+  MEASURE(or_two_zexts, 160000, words_out, bytes_out, bytes, kLength);
   MEASURE(xor_constant, 270000, words_out, halves, kLength);
   REPEAT(120000, mix(kernel_shuffles((Lanes*)words_out, (const Lanes*)words, kLength / 4)));
   mix_bytes(words_out, sizeof words_out);

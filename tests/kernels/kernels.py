@@ -58,6 +58,6 @@ class Built:
         subprocess.run([self._compiler, "-fuse-ld=lld", "a.o", "-o", "a"], cwd=self._folder, check=True)
         return subprocess.check_output(["./a", "40"], cwd=self._folder, text=True)
 
-    def decisions(self, function, transform):
-        all_of_them = self.functions[function]["decisions"]
-        return [each for each in all_of_them if each["transform"] == transform]
+    def times_fired(self, function, transform):
+        decisions = self.functions[function]["decisions"]
+        return sum(each["fired"] for each in decisions if each["transform"] == transform)

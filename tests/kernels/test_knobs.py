@@ -1,0 +1,189 @@
+"""Every knob changes the code of a kernel, each way that it can, and the result stays the same."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from kernels import KNOBS, SOURCES, Built, needs_x86
+from plans import BUILD, override
+
+pytestmark = needs_x86
+ON, OFF, OTHER = "fires", "is declined", "is done another way"
+
+# By transform: a setting, the kernel that it is given to, and what becomes of the transform there.
+EFFECTS = {
+    "loop-vectorize": [
+        ("vectorize.width=1", "dense", OFF),
+        ("vectorize.width=16", "indexed", OTHER),
+        ("vectorize.interleave=1", "dense", OTHER),
+        ("vectorize.interleave=8", "dense", OTHER),
+        ("vectorize.fold-tail=1", "short_fixed", ON),
+        ("vectorize.register-bits=128", "dense", OTHER),
+        ("vectorize.max-interleave=1", "dense", OTHER),
+        ("vectorize.max-interleave=8", "indexed", OTHER),
+        ("vectorize.max-bandwidth=1", "narrow", OTHER),
+        ("vectorize.threshold=800", "strided", OFF),
+        ("vectorize.threshold=50", "interleaved", OTHER),
+        ("vectorize.epilogue-min-width=4", "strided", OTHER),
+        ("vectorize.epilogue-min-width=1024", "dense", OTHER),
+        ("vectorize.min-trip-count=2", "short_fixed", ON),
+        ("vectorize.runtime-checks=0", "dense", OFF),
+        ("cost.arithmetic[,,vector]=800", "strided", OFF),
+        ("cost.cast[,,vector]=800", "narrow", OTHER),
+        ("cost.compare[,,vector]=800", "conditional", OTHER),
+        ("cost.masked=800", "conditional", OFF),
+        ("cost.interleaved=800", "interleaved", OTHER),
+        ("cost.insert-extract=800", "indexed", OFF),
+    ],
+    "early-exit": [
+        ("early-exit.width=1", "two_exit_blocks", OFF),
+        ("early-exit.width=16", "one_exit_block", OTHER),
+        ("early-exit.interleave=4", "two_exit_blocks", OTHER),
+    ],
+    "slp": [
+        ("slp.enable=0", "hash_lanes", OFF),
+        ("slp.threshold=16", "butterfly", OFF),
+        ("slp.threshold=-4", "gathered", ON),
+        ("slp.register-bits=128", "butterfly", OTHER),
+        ("slp.min-tree-size=8", "small_tree", OFF),
+        ("slp.reductions=0", "add", OFF),
+        ("cost.reduction[slp,umin,]=800", "umin", OFF),
+        ("cost.reduction[slp,smax,v4i64]=10", "smax", ON),
+        ("cost.reduction[slp,fadd,]=10000!", "fadd", OFF),
+        ("cost.memory[,,vector]=800", "butterfly", OFF),
+        ("cost.shuffle=800", "butterfly", OTHER),
+        ("cost.intrinsic[,,vector]=800", "hash_lanes", OFF),
+    ],
+    "vector-combine": [
+        ("vector-combine.enable=0", "shuffles", OFF),
+        ("cost.arithmetic[vector-combine,lshr,v32i32]=2000", "lshr_8", ON),
+        ("cost.arithmetic[vector-combine,lshr,v8i32]=2000", "lshr_16", ON),
+        ("cost.arithmetic[vector-combine,lshr,v8i32]=2000", "shared_zext", ON),
+        ("cost.arithmetic[vector-combine,and,v8i32]=2000", "and_constant", ON),
+        ("cost.arithmetic[vector-combine,or,v8i32]=2000", "or_two_zexts", ON),
+        ("cost.arithmetic[vector-combine,xor,v8i32]=2000", "xor_constant", ON),
+    ],
+    "matrix": [
+        ("matrix.fuse=0", "multiply_double", OFF),
+        ("matrix.force-fusion=1", "multiply_small", OTHER),
+        ("matrix.tile-size=2", "multiply_double", OTHER),
+        ("matrix.loops=1", "multiply_tall", OTHER),
+        ("cost.reduction[matrix,,]=2000", "dot_integer", OFF),
+    ],
+    "fortran-reductions": [
+        ("vectorize.width=1", "maxval_abs", OFF),
+        ("vectorize.width=4", "matmul", ON),
+    ],
+    "unroll": [
+        ("unroll.full=0", "blocks", OTHER),
+        ("unroll.full=1", "rounds", ON),
+        ("unroll.count=1", "prefix_sum", OFF),
+        ("unroll.count=4", "rounds", ON),
+        ("unroll.peel=2", "smooth", OTHER),
+        ("unroll.threshold=50", "warm_up", OFF),
+        ("unroll.threshold=4000", "rounds", ON),
+        ("unroll.partial-threshold=0", "rotating", OFF),
+        ("unroll.partial-threshold=300", "rounds", ON),
+        ("unroll.runtime=0", "smooth", OFF),
+        ("unroll.peel-limit=0", "warm_up", OFF),
+    ],
+    "inline": [
+        ("inline.extra-threshold=500", "large_callee", ON),
+        ("inline.extra-threshold=-200", "vector_callee", OFF),
+        ("inline.last-call-bonus=0", "only_call", OFF),
+        ("inline.vector-bonus=0", "vector_callee", OFF),
+    ],
+    "select": [
+        ("select.form=2", "detour_predictable", OFF),
+        ("select.form=0", "search_random", OTHER),
+        ("select.speculation=12", "two_arms_random", ON),
+        ("select.speculation=0", "detour_random", OFF),
+    ],
+    "loop-nest": [
+        ("nest.polly=32", "product", ON),
+        ("nest.interchange=1", "column_walk", ON),
+        ("nest.unroll-and-jam=4", "matrix_vector", ON),
+        ("nest.distribute=1", "mixed_loop", ON),
+    ],
+}
+FRONT_END = {
+    "fortran.inline-intrinsics": "-use-hlfir-intrinsic-ops=0",
+    "fortran.matmul-elemental": "-flang-inline-matmul-as-elemental=1",
+}
+
+
+def program_for(transform):
+    return next(name for name in SOURCES if name.startswith(transform + "."))
+
+
+def codes(built):
+    return {name: log["code"] for name, log in built.functions.items() if "kernel_" in name}
+
+
+def changed(before, after):
+    return {name for name, code in codes(before).items() if codes(after)[name] != code}
+
+
+@pytest.mark.parametrize(
+    ("transform", "setting", "kernel", "effect"),
+    [(transform, *row) for transform, rows in EFFECTS.items() for row in rows],
+)
+def test_a_knob_steers_one_kernel_and_no_other(tmp_path, untuned, transform, setting, kernel, effect):
+    name, function = program_for(transform), "kernel_" + kernel
+    before, after = untuned(name), Built(tmp_path, name, [override(f"{function}:{setting}")])
+    assert changed(before, after) == {function}
+    assert after.code != before.code
+    deciding = transform.replace("fortran-reductions", "loop-vectorize")
+    more = after.times_fired(function, deciding) - before.times_fired(function, deciding)
+    assert effect == (ON if more > 0 else OFF if more < 0 else OTHER)
+    assert after.output == before.output
+
+
+@pytest.mark.parametrize("option", FRONT_END.values())
+def test_flangs_front_end_knobs(tmp_path, untuned, option):
+    name = program_for("fortran-reductions")
+    after = Built(tmp_path, name, [], flags=["-mmlir", option])
+    assert "kernel_matmul" in changed(untuned(name), after)
+    assert after.output == untuned(name).output
+
+
+def test_the_cost_of_gathers_on_a_target_that_uses_them(tmp_path, untuned):
+    name, target = program_for("loop-vectorize"), "skylake"
+    for setting in ("kernel_indexed:cost.gather=800", "kernel_interleaved:cost.gather=10"):
+        after = Built(tmp_path, name, [override(setting)], target)
+        assert changed(untuned(name, target), after) == {setting.split(":")[0]}
+
+
+@pytest.mark.parametrize("transform", ["loop-vectorize", "unroll", "select", "loop-nest"])
+def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, transform):
+    knob, value, body = {
+        "loop-vectorize": ("vectorize.width", 1, "for (int i = 0; i < n; i++) a[i] OP= i;"),
+        "unroll": ("unroll.count", 1, "for (int i = 0; i < n; i++) a[i] = n = n OP (a[i] / 3);"),
+        "select": ("select.form", 1, "a[0] = a[1] < n ? n OP 77 : 5;"),
+        "loop-nest": ("nest.polly", 32, "EACH(i) EACH(j) grid[j][i] OP= j;"),
+    }[transform]
+    source = tmp_path / "twice.c"
+    source.write_text(
+        "// Flags:\n#define EACH(i) for (int i = 0; i < 200; i++)\nint grid[200][200]; void g(void);"
+        f"void f(int *a, int n) {{ {body.replace('OP', '+')} g(); {body.replace('OP', '^')} }}"
+    )
+    before = Built(tmp_path, source, []).functions["f"]
+    offered = [each["override"] for each in before["options"]]
+    lever = next(each for each in offered if each["knob"] == knob and each.get("site"))
+    after = Built(tmp_path, source, [lever | {"value": value}]).functions["f"]
+    old, new = (
+        {each["site"]: each["summary"] for each in log["decisions"] if each["transform"] == transform}
+        for log in (before, after)
+    )
+    assert len(old) >= 2
+    assert {site for site in old if new.get(site) != old[site]} == {lever["site"]}
+
+
+def test_every_knob_is_tested_above():
+    tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
+    assert tested | set(FRONT_END) | {"cost.gather"} == set(KNOBS)
+
+
+def test_the_manual_lists_the_catalogue():
+    table = subprocess.check_output([BUILD / "bin/truecost", "knobs"], text=True)
+    assert table in (Path(__file__).parents[2] / "docs/knobs.md").read_text()
