@@ -14,6 +14,18 @@ constexpr double kErrorsToConfirm = 3.9;
 
 }  // namespace
 
+void Confirmation::add(double gain, bool shifted) {
+  gains_.push_back(gain);
+  by_layout_.at(shifted ? 1 : 0).push_back(gain);
+}
+
+bool Confirmation::depends_on_layout() const {
+  if (by_layout_[1].empty()) return false;
+  const double own = estimate(by_layout_[0]).mean;
+  const double shifted = estimate(by_layout_[1]).mean;
+  return std::min(own, shifted) < std::max(own, shifted) / 4;
+}
+
 bool Confirmation::settled() const {
   if (gains_.size() < kFirstLook || !std::has_single_bit(gains_.size())) return false;
   if (gains_.size() >= kLastLook) return true;
@@ -25,7 +37,8 @@ bool Confirmation::settled() const {
 
 bool Confirmation::passed() const {
   const Estimate now = gain();
-  return now.count >= kFewestPairs && now.mean >= min_gain_ && now.interval(kConfidence).low > 0;
+  return now.count >= kFewestPairs && now.mean >= min_gain_ && now.interval(kConfidence).low > 0 &&
+         !depends_on_layout();
 }
 
 double Confirmation::pairs_needed(double gain, double noise) {

@@ -1,6 +1,7 @@
 // The test that a winner must pass on fresh pairs of runs before its plan is served.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -17,12 +18,18 @@ class Confirmation {
   /// With fewer, the interval says too little even when the runs agree.
   static constexpr std::size_t kFewestPairs = 4;
 
+  /// Where code lies in memory can by itself be worth a gain below this.
+  static constexpr double kLayoutLuck = 0.08;
+
   explicit Confirmation(double min_gain) : min_gain_(min_gain) {}
 
-  void add(double gain) { gains_.push_back(gain); }
+  /// `shifted`: both programs of the pair were built in a second layout.
+  void add(double gain, bool shifted = false);
   /// More pairs would not change the answer, or make the estimate usefully sharper.
   [[nodiscard]] bool settled() const;
   [[nodiscard]] bool passed() const;
+  /// Nearly all of the gain is in one of two layouts.
+  [[nodiscard]] bool depends_on_layout() const;
   [[nodiscard]] Estimate gain() const { return estimate(gains_); }
 
   /// How many pairs are likely to confirm a true `gain`.
@@ -33,6 +40,7 @@ class Confirmation {
  private:
   double min_gain_;
   std::vector<double> gains_;
+  std::array<std::vector<double>, 2> by_layout_;
 };
 
 }  // namespace truecost

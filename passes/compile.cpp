@@ -85,7 +85,7 @@ std::optional<Target> Compile::target(llvm::Function& function) {
 
 // The passes before the inliner are cheap, and find the constants that callers pass.
 bool Compile::preview_skips(llvm::StringRef pass, const llvm::Any& unit) {
-  const llvm::Function* function = unwrap<llvm::Function>(unit);
+  const llvm::Function* function = function_of(unit);
   if (!settings_.preview || !inlining_began_) return false;
   // Inlining code that was not simplified could grow a caller without bound.
   if (const auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) {
@@ -177,6 +177,8 @@ void Compile::finish(llvm::Module& module) {
   }
   finished_ = true;
   if (settings_.verify) verify(module);
+  // One and a half cache lines, so that functions aligned to half of one move too.
+  if (settings_.shift) module.appendModuleInlineAsm(".pushsection .text\n.skip 96\n.popsection");
   if (!settings_.log_folder.empty()) {
     report(module, write_log(*unit_, module, settings_.log_folder));
   }

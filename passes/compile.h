@@ -18,6 +18,7 @@ struct Settings {
   std::string log_folder;
   bool verify = false;
   bool preview = false;
+  bool shift = false;
 };
 
 class Compile {

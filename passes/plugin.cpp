@@ -17,6 +17,7 @@ cl::opt<std::string> log_folder("truecost-log", cl::value_desc("folder"),
 cl::opt<bool> verify("truecost-verify", cl::desc("Run the IR verifier on the optimized module"));
 cl::opt<bool> preview("truecost-preview",
                       cl::desc("Optimize only what the watched functions' logs depend on"));
+cl::opt<bool> shift("truecost-shift", cl::desc("Move the code, to try it in another layout"));
 
 /// Tells the compile that the pipeline has come this far.
 struct Milestone : llvm::PassInfoMixin<Milestone> {
@@ -73,8 +74,11 @@ void register_with(llvm::PassBuilder& builder) {
   llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks();
   if (callbacks == nullptr) return;
   // One for each builder, because ThinLTO runs several pipelines at once.
-  const auto compile = std::make_shared<Compile>(Settings{
-      .plan_path = plan_path, .log_folder = log_folder, .verify = verify, .preview = preview});
+  const auto compile = std::make_shared<Compile>(Settings{.plan_path = plan_path,
+                                                          .log_folder = log_folder,
+                                                          .verify = verify,
+                                                          .preview = preview,
+                                                          .shift = shift});
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });

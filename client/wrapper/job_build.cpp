@@ -40,9 +40,10 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
     cache.emplace(folder, compile, plan);
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
+  Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
+  if (!environment_variable(kJobShiftVariable).empty()) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
-  Arguments flags = plan_flags(plan, compile, log_directory.parent_path(),
-                               {"-truecost-log=" + log_directory.string(), "-truecost-verify"});
+  Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
   if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
   // With a new log folder each time, trials could only push the user's objects out of ccache.
   ::setenv("CCACHE_DISABLE", "1", 1);

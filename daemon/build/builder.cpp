@@ -72,6 +72,7 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
                   .surroundings = job_surroundings(),
                   .time_limit = request.time_limit};
   set_variable(command.surroundings, kJobLogsVariable, logs);
+  if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
 
   Completion completion;
   const auto reports = exchange_.host(planner, [&](const std::string& token) {
@@ -96,6 +97,8 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
         "a job; if the build tool ignores file dates, remove the objects in --build first",
         unit->name());
   }
+  // No other build may take these objects for its own.
+  if (request.shifted) invalidate_hot_units();
   return completion;
 }
 

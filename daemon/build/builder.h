@@ -21,6 +21,8 @@ struct BuildSetting {
 struct BuildRequest {
   Plan plan;
   bool watched = false;
+  /// The hot code goes to other addresses. Only compiles that are not in the cache heed it.
+  bool shifted = false;
   /// To be made again, beside the objects that the plan changes.
   Paths stale;
   Seconds time_limit{};

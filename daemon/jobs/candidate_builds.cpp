@@ -93,16 +93,17 @@ void CandidateBuilds::prepare(const std::vector<Plan>& plans, bool watched) {
   }
 }
 
-BuildPtr CandidateBuilds::make(const Plan& plan, bool watched) {
+BuildPtr CandidateBuilds::make(const Plan& plan, bool watched, bool shifted) {
   if (!prepared_.contains({plan, watched})) prepare({plan}, watched);
   const Prepared ahead = std::move(prepared_[{plan, watched}]);
   prepared_.erase({plan, watched});
   const Seconds limit = ahead.failure ? ahead.time_limit : time_limit(full_time_);
-  const Completion done =
-      ahead.failure
-          ? *ahead.failure
-          : tree_.build(
-                {.plan = plan, .watched = watched, .stale = survey_.images, .time_limit = limit});
+  const Completion done = ahead.failure ? *ahead.failure
+                                        : tree_.build({.plan = plan,
+                                                       .watched = watched,
+                                                       .shifted = shifted,
+                                                       .stale = survey_.images,
+                                                       .time_limit = limit});
   ++count_;
   const Seconds time = ahead.failure ? done.wall : ahead.time + done.wall;
   const std::int64_t id = job_.store.add_trial(job_.id, plan, "not-run", time);
@@ -120,11 +121,11 @@ BuildPtr CandidateBuilds::make(const Plan& plan, bool watched) {
   return nullptr;
 }
 
-BuildPtr CandidateBuilds::make_as_served(const Plan& plan) {
+BuildPtr CandidateBuilds::make_as_served(const Plan& plan, bool shifted) {
   ahead_.discard_objects();
   tree_.builder().invalidate_hot_units();
   const bool compiled_ahead = std::exchange(compiles_ahead_, false);
-  BuildPtr build = make(plan, /*watched=*/false);
+  BuildPtr build = make(plan, /*watched=*/false, shifted);
   compiles_ahead_ = compiled_ahead;
   return build;
 }

@@ -22,9 +22,10 @@ class CandidateBuilds {
   /// Compiles for the next calls of make(), on all cores.
   void prepare(const std::vector<Plan>& plans, bool watched);
   /// Null when the build fails or breaks a limit.
-  BuildPtr make(const Plan& plan, bool watched);
-  /// With no shortcut and no added debug information, as the plan would be served.
-  BuildPtr make_as_served(const Plan& plan);
+  BuildPtr make(const Plan& plan, bool watched, bool shifted = false);
+  /// With no shortcut and no added debug information, as the plan would be served. With
+  /// `shifted`, the same code lies at other addresses.
+  BuildPtr make_as_served(const Plan& plan, bool shifted = false);
   /// See Lab::preview.
   std::vector<Codes> preview(const std::vector<Plan>& plans);
   /// Records a trial that went wrong.

@@ -37,7 +37,7 @@ class Tuning {
   [[nodiscard]] const std::vector<Region>& regions() const { return bench_.profile().regions(); }
   void describe_prospects(double noise) const;
   [[nodiscard]] SearchOptions search_options() const;
-  void confirm(BuildPtr winner);
+  void confirm(BuildPtr winner, bool small_gain);
   void publish(const Plan& plan);
   void hint_at_fixed_time() const;
   void describe_functions(const std::vector<double>& gains);
@@ -65,7 +65,7 @@ v1::TuneResult Tuning::run() {
 
   *result_.mutable_speedup() = to_speedup({}, Confirmation::kConfidence);
   if (!winner->plan.empty()) {
-    confirm(winner);
+    confirm(winner, search.gains().back() < Confirmation::kLayoutLuck);
   } else if (bench_.builds().count() == 0 && bench_.time_left() < job_.budget() / 2) {
     result_.set_verdict("the baseline left no time for a trial; raise --budget");
   } else {
@@ -138,7 +138,7 @@ SearchOptions Tuning::search_options() const {
   return options;
 }
 
-void Tuning::confirm(BuildPtr winner) {
+void Tuning::confirm(BuildPtr winner, bool small_gain) {
   job_.begin_phase("confirm");
   bench_.stop_sampling();
   if (bench_.baseline()->machine_code != bench_.bare()->machine_code) {
@@ -152,10 +152,19 @@ void Tuning::confirm(BuildPtr winner) {
   Confirmation confirmation(min_gain);
   std::mt19937_64 random(~job_.spec.seed());
   Duel duel(bench_, bench_.bare(), winner, random);
-  while (duel.pairs() < Confirmation::kFewestPairs ||
+  std::optional<Duel> shifted;
+  if (small_gain) {
+    const BuildPtr reference = bench_.builds().make_as_served({}, /*shifted=*/true);
+    const BuildPtr candidate = bench_.builds().make_as_served(winner->plan, /*shifted=*/true);
+    if (!reference || !candidate) return;
+    shifted.emplace(bench_, reference, candidate, random);
+  }
+  while (confirmation.gain().count < Confirmation::kFewestPairs ||
          (!confirmation.settled() && bench_.time_left() > 2 * bench_.typical_run())) {
-    if (!duel.run_pair()) return;
-    confirmation.add(duel.latest_total_gain());
+    const bool in_shifted = shifted && shifted->pairs() < duel.pairs();
+    Duel& next = in_shifted ? *shifted : duel;
+    if (!next.run_pair()) return;
+    confirmation.add(next.latest_total_gain(), in_shifted);
   }
 
   const Estimate gain = confirmation.gain();
@@ -167,6 +176,8 @@ void Tuning::confirm(BuildPtr winner) {
   } else if (confirmation.passed()) {
     result_.set_verdict(fmt::format("faster on {} fresh pairs of runs", gain.count));
     publish(winner->plan);
+  } else if (interval.low > 0 && confirmation.depends_on_layout()) {
+    result_.set_verdict("the best candidate's gain did not survive a change of code layout");
   } else if (interval.high < min_gain || interval.low > 0) {
     result_.set_verdict(fmt::format("on fresh runs the best candidate gained less than {:.1f}%",
                                     percent(min_gain)));

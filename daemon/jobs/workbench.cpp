@@ -66,7 +66,10 @@ void Workbench::require_executed(const WorkloadRun& run, fs::file_time_type inst
 std::optional<Costs> Workbench::run(const Build& build) {
   const Program& program = as_program(build);
   const fs::file_time_type installed = program.snapshot->install();
-  if (machine_codes_run_.insert(build.machine_code).second) job_.progress.set_trials(trials() + 1);
+  // Confirmation runs no new candidate, whatever layout it gives the winner.
+  if (sampling_ && machine_codes_run_.insert(build.machine_code).second) {
+    job_.progress.set_trials(trials() + 1);
+  }
   const auto result = runner_.run(sampling_);
   if (const auto* failure = std::get_if<Failure>(&result)) {
     if (build.plan.empty()) Runner::blame_baseline(*failure);

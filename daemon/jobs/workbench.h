@@ -33,6 +33,7 @@ class Workbench : public Lab {
   /// Less the build that restores the tree.
   [[nodiscard]] Seconds time_left() const override;
   [[nodiscard]] Seconds typical_build() const override { return builds_.typical_time(); }
+  [[nodiscard]] Seconds full_build() const override { return builds_.full_time(); }
   [[nodiscard]] Seconds typical_run() const override;
   void announce_best(double speedup) override { job_.progress.set_best_speedup(speedup); }
 

@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 namespace truecost {
 namespace {
 
-constexpr double kFewestPairs = 2;
-constexpr double kMostPairs = 24;
+constexpr std::size_t kFewestPairs = 3;
+constexpr std::size_t kMostPairs = 24;
 // In standard errors.
 constexpr double kDoubt = 2;
+constexpr double kLeastError = 1e-9;
 
-/// The pairs that would show a true `gain` as one.
-double pairs_to_show(double gain, double noise) {
-  return std::clamp(std::pow(kDoubt * noise / gain, 2), kFewestPairs, kMostPairs);
+bool same_functions(const Build& one, const Build& other) {
+  return std::equal(one.codes.begin(), one.codes.end() - 1, other.codes.begin());
 }
 
 }  // namespace
@@ -43,8 +44,15 @@ double Incumbent::worth(const Contender& winner) const {
   return race_.shares()[winner.move.region] * -std::expm1(-estimate(winner.gains).mean);
 }
 
-bool Incumbent::run_duel(Duel& duel, double pairs, Seconds reserve) const {
-  while (static_cast<double>(duel.pairs()) < (lab_.time_left() > reserve ? pairs : kFewestPairs)) {
+double Incumbent::error(const Duel& duel, std::size_t region) const {
+  const double pooled = race_.noise(region) / std::sqrt(static_cast<double>(duel.pairs()));
+  // Either alone is too small now and then: the first in a noisy spell, the second by luck.
+  return std::hypot(pooled, duel.region_gain(region).standard_error) / std::numbers::sqrt2;
+}
+
+bool Incumbent::run_duel(Duel& duel, const std::function<bool()>& decided, Seconds reserve) const {
+  while (duel.pairs() < kFewestPairs ||
+         (duel.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
     if (!duel.run_pair()) return false;
   }
   return true;
@@ -58,8 +66,7 @@ bool Incumbent::helps_whole_program(const Duel& duel, const Build& combined) con
     if (combined.codes[region] == build_->codes[region]) continue;
     saved -= shares[region] * std::expm1(-duel.region_gain(region).mean);
   }
-  const double error = race_.noise(whole()) / std::sqrt(static_cast<double>(duel.pairs()));
-  return saved > 0 && duel.total_gain().mean + (kDoubt * error) > saved / 2;
+  return saved > 0 && duel.total_gain().mean + (kDoubt * error(duel, whole())) > saved / 2;
 }
 
 std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds reserve) {
@@ -70,6 +77,7 @@ std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds
     std::vector<Contender> group = std::move(groups.back());
     groups.pop_back();
     const std::size_t size = group.size();
+    if (size == 0) continue;
     if (try_group(group, reserve)) {
       adopted.insert(adopted.end(), group.begin(), group.end());
     } else if (group.size() < size) {
@@ -88,19 +96,23 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   Plan plan = build_->plan;
   for (const Contender& winner : group) plan = with_settings(std::move(plan), winner.move.settings);
   const BuildPtr combined = lab_.build_watched(plan);
-  const Contender& chief = group.front();
-  const double pairs = pairs_to_show(estimate(chief.gains).mean, race_.noise(chief.move.region));
+  if (!combined || !trials_.admit(*combined)) return false;
   Duel duel(lab_, build_, combined, random_);
-  if (!combined || !trials_.admit(*combined) || !run_duel(duel, pairs, reserve)) return false;
-
-  if (duel.region_gain(chief.move.region).mean <= 0) return false;
-  // The pairs were enough for the chief alone, so the others leave only if they clearly lose.
-  const auto loses = [&](const Contender& winner) {
-    const double error =
-        race_.noise(winner.move.region) / std::sqrt(static_cast<double>(duel.pairs()));
-    return duel.region_gain(winner.move.region).mean + error < 0;
+  const auto lead = [&](const Contender& winner) {
+    const std::size_t region = winner.move.region;
+    return duel.region_gain(region).mean / std::max(error(duel, region), kLeastError);
   };
-  const bool whole_run = chief.move.region == whole();
+  // The race's own estimate is what made it the winner, so only these runs count.
+  const Contender& chief = group.front();
+  const auto decided = [&] { return lead(chief) > kDoubt || lead(chief) < 0; };
+  if (!run_duel(duel, decided, reserve)) return false;
+
+  // The pairs were enough for the chief alone, so the others need only not lose.
+  const std::size_t chief_region = chief.move.region;
+  const auto loses = [&](const Contender& winner) {
+    return lead(winner) <= (winner.move.region == chief_region ? kDoubt / 2 : 0);
+  };
+  const bool whole_run = chief_region == whole();
   if (std::erase_if(group, loses) > 0 || (!whole_run && !helps_whole_program(duel, *combined)) ||
       duel.slowed_command() || !lab_.passes_checks(*combined)) {
     return false;
@@ -114,8 +126,7 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
 
 void Incumbent::replace(BuildPtr build, const Duel& duel) {
   // An option for the code generator changes regions and leaves their names for code as they were.
-  const bool all_changed =
-      std::equal(build->codes.begin(), build->codes.end() - 1, build_->codes.begin());
+  const bool all_changed = same_functions(*build, *build_);
   for (std::size_t region = 0; region < gains_.size(); ++region) {
     if (!all_changed && build->codes[region] == build_->codes[region]) continue;
     const double gain = duel.region_gain(region).mean;
@@ -127,17 +138,21 @@ void Incumbent::replace(BuildPtr build, const Duel& duel) {
   lab_.announce_best(std::exp(gains_.back()));
 }
 
-// One build tests one removal in every region. A region's only setting has proved its worth,
-// unless regions share their credit.
+std::size_t Incumbent::judge_of(const Lever& lever) const {
+  const std::size_t owner = owners_.at(lever);
+  return separable_ && !build_->codes[owner].empty() ? owner : whole();
+}
+
+// One build tests one removal in every region. A region's only setting stays untested if its gain
+// is far above the noise.
 std::vector<std::vector<Lever>> Incumbent::removal_groups() const {
   std::map<std::size_t, std::vector<Lever>> by_region;
-  for (const auto& [lever, region] : owners_) {
-    by_region[separable_ ? region : whole()].push_back(lever);
-  }
+  for (const auto& [lever, value] : build_->plan) by_region[judge_of(lever)].push_back(lever);
   std::vector<std::vector<Lever>> narrow;
   std::vector<std::vector<Lever>> wide;
   for (const auto& [region, levers] : by_region) {
-    if (levers.size() < 2) continue;
+    const bool alone = levers.size() == 1 && (region != whole() || by_region.size() == 1);
+    if (alone && (by_region.size() == 1 || gains_[region] > 3 * race_.noise(region))) continue;
     for (std::size_t i = 0; i < levers.size(); ++i) {
       if (region == whole()) {
         wide.push_back({levers[i]});
@@ -157,33 +172,59 @@ BuildPtr Incumbent::build_without(const std::vector<Lever>& levers) const {
   return lab_.build(plan);
 }
 
-std::vector<Lever> Incumbent::idle_levers(const std::vector<Lever>& removed,
-                                          const BuildPtr& without, Seconds reserve) {
-  if (without->machine_code == build_->machine_code) return removed;
+void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
+  const BuildPtr without = build_without(group);
+  if (!without) return;
+  if (without->machine_code == build_->machine_code) {
+    build_ = without;
+    return;
+  }
+  const auto unchanged = [&](std::size_t region) {
+    return without->codes[region] == build_->codes[region];
+  };
   Duel duel(lab_, build_, without, random_);
-  const bool measured = lab_.time_left() - reserve > 2 * kMostPairs * lab_.typical_run() &&
-                        trials_.admit(*without) && run_duel(duel, kMostPairs / 2, reserve);
-  std::vector<Lever> idle;
-  for (const Lever& lever : removed) {
-    const std::size_t region = separable_ ? owners_.at(lever) : whole();
-    const Estimate gain = duel.region_gain(region);
-    if (without->codes[region] == build_->codes[region] ||
-        (measured && gain.mean > -Race::kLeastGain)) {
-      idle.push_back(lever);
+  const auto decided = [&] {
+    return duel.pairs() >= kMostPairs / 2 || std::ranges::all_of(group, [&](const Lever& lever) {
+             const std::size_t region = judge_of(lever);
+             const double margin = std::abs(duel.region_gain(region).mean + Race::kLeastGain);
+             return unchanged(region) || margin > kDoubt * error(duel, region);
+           });
+  };
+  if (!trials_.admit(*without) || !run_duel(duel, decided, reserve)) return;
+
+  std::vector<Lever> idle = group;
+  std::erase_if(idle, [&](const Lever& lever) {
+    const std::size_t region = judge_of(lever);
+    return !unchanged(region) && duel.region_gain(region).mean <= -Race::kLeastGain;
+  });
+  if (idle.empty()) return;
+  const BuildPtr pruned = idle.size() == group.size() ? without : build_without(idle);
+  if (!pruned) return;
+  // A setting can act outside its own region, so all code that changes must have been measured.
+  for (std::size_t region = 0; region <= whole(); ++region) {
+    if (pruned->codes[region] == build_->codes[region]) continue;
+    const bool measured = pruned->codes[region] == without->codes[region];
+    const bool clearly_slower =
+        duel.region_gain(region).mean + (kDoubt * error(duel, region)) < -Race::kLeastGain;
+    const bool judged_by_regions = separable_ && judge_of(group.front()) != whole();
+    if (region == whole() ? measured && clearly_slower
+                          : judged_by_regions && (!measured || clearly_slower)) {
+      return;
     }
   }
-  return idle;
+  if (trials_.admit(*pruned)) build_ = pruned;
+}
+
+Seconds Incumbent::pruning_time() const {
+  const Seconds each = lab_.typical_build() + (4 * kFewestPairs * lab_.typical_run());
+  return static_cast<double>(removal_groups().size()) * each;
 }
 
 void Incumbent::prune(Seconds reserve) {
   for (const std::vector<Lever>& group : removal_groups()) {
-    if (lab_.time_left() < reserve + lab_.typical_build()) return;
-    BuildPtr without = build_without(group);
-    if (!without) continue;
-    const std::vector<Lever> idle = idle_levers(group, without, reserve);
-    if (idle.empty()) continue;
-    if (idle.size() < group.size()) without = build_without(idle);
-    if (without && trials_.admit(*without)) build_ = without;
+    const Seconds least = (2 * lab_.typical_build()) + (2 * kFewestPairs * lab_.typical_run());
+    if (lab_.time_left() < reserve + least) return;
+    try_without(group, reserve);
   }
 }
 

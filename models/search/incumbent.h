@@ -46,11 +46,14 @@ class Incumbent {
   /// the lab's time left falls to `reserve`.
   std::vector<Contender> absorb(std::vector<Contender> winners, Seconds reserve);
   void prune(Seconds reserve);
+  [[nodiscard]] Seconds pruning_time() const;
 
  private:
   [[nodiscard]] std::size_t whole() const { return gains_.size() - 1; }
   [[nodiscard]] double worth(const Contender& winner) const;
-  [[nodiscard]] bool run_duel(Duel& duel, double pairs, Seconds reserve) const;
+  [[nodiscard]] double error(const Duel& duel, std::size_t region) const;
+  [[nodiscard]] bool run_duel(Duel& duel, const std::function<bool()>& decided,
+                              Seconds reserve) const;
   [[nodiscard]] bool helps_whole_program(const Duel& duel, const Build& combined) const;
   /// When it fails, it may remove the members that were at fault.
   bool try_group(std::vector<Contender>& group, Seconds reserve);
@@ -58,8 +61,9 @@ class Incumbent {
 
   [[nodiscard]] std::vector<std::vector<Lever>> removal_groups() const;
   [[nodiscard]] BuildPtr build_without(const std::vector<Lever>& levers) const;
-  std::vector<Lever> idle_levers(const std::vector<Lever>& removed, const BuildPtr& without,
-                                 Seconds reserve);
+  /// The region whose time shows what a setting earns.
+  [[nodiscard]] std::size_t judge_of(const Lever& lever) const;
+  void try_without(const std::vector<Lever>& group, Seconds reserve);
 
   Lab& lab_;
   Race& race_;

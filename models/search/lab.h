@@ -71,6 +71,8 @@ class Lab {
 
   [[nodiscard]] virtual Seconds time_left() const = 0;
   [[nodiscard]] virtual Seconds typical_build() const = 0;
+  /// Of a build with no shortcut.
+  [[nodiscard]] virtual Seconds full_build() const = 0;
   [[nodiscard]] virtual Seconds typical_run() const = 0;
   virtual void announce_best(double speedup) = 0;
 };

@@ -56,15 +56,17 @@ Seconds Search::confirmation_time() const {
   const Seconds pair = 2 * lab_.typical_run();
   const double gain = std::max(gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
-  return std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair,
+  const double second_layout = gains().back() < Confirmation::kLayoutLuck ? 2 : 0;
+  return (second_layout * lab_.full_build()) +
+         std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair,
                            std::min(wanted, (gains().back() > 0.2 ? 0.12 : 0.3) * budget_));
 }
 
 // Also sets aside the time to combine the last winners, and to prune.
 Seconds Search::spare_time() const {
-  const double builds = best_.build()->plan.size() > 1 ? 3 : 1.5;
-  return lab_.time_left() - confirmation_time() - (4 * lab_.typical_run()) -
-         (builds * lab_.typical_build());
+  const Seconds combining = (1.5 * lab_.typical_build()) + (6 * lab_.typical_run());
+  return lab_.time_left() - confirmation_time() - combining -
+         std::min<Seconds>(best_.pruning_time(), 0.15 * budget_);
 }
 
 std::optional<std::size_t> Search::start_round() {

@@ -4,8 +4,8 @@ import json
 import stat
 
 import pytest
-from programs import (BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune,
-                      write_program)  # fmt: skip
+from programs import (BUILD, BY_SIZE, IS_TUNED, KERNEL, MAIN, code_size, is_tuned, query, sized,
+                      tune, write_program)  # fmt: skip
 
 
 def test_a_confirmed_plan_is_stored_and_served_to_ordinary_builds(project):
@@ -64,6 +64,18 @@ def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
     assert not result["accepted"] and result["trials"] > 0 and result["speedup"] == 1
     assert (project.folder / "a").read_bytes() == bare
     assert query(project, "SELECT * FROM overrides") == []
+
+
+@pytest.mark.parametrize("everywhere", [True, False])
+def test_a_small_gain_must_survive_another_layout(project, everywhere):
+    write_program(project)
+    project.run(BUILD)
+    address = project.run("nm a | grep ' kernel$'").stdout.strip()
+    lucky = "true" if everywhere else f"nm a | grep -q '{address}'"
+    run = f"./a && if {IS_TUNED} && {lucky}; then echo size 96; else echo size 100; fi"
+    result = tune(project, run=run, options=BY_SIZE, trials=1)
+    assert result["accepted"] == everywhere == ("layout" not in result["verdict"])
+    assert address in project.run("nm a").stdout
 
 
 def test_time_is_labelled_as_what_it_is(project):

@@ -158,7 +158,7 @@ def test_the_cost_of_gathers_on_a_target_that_uses_them(tmp_path, untuned):
 def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, transform):
     knob, value, body = {
         "loop-vectorize": ("vectorize.width", 1, "for (int i = 0; i < n; i++) a[i] OP= i;"),
-        "unroll": ("unroll.count", 1, "for (int i = 0; i < n; i++) a[i] = n = n OP (a[i] / 3);"),
+        "unroll": ("unroll.count", 1, "for (long i = 1; i < n; i++) a[i] OP= a[i - 1] >> 1;"),
         "select": ("select.form", 1, "a[0] = a[1] < n ? n OP 77 : 5;"),
         "loop-nest": ("nest.polly", 32, "EACH(i) EACH(j) grid[j][i] OP= j;"),
     }[transform]

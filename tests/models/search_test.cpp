@@ -66,6 +66,29 @@ TEST_P(SeededSearch, PrunesASettingThatALaterOneMadeIdle) {
   EXPECT_EQ(search(lab, {.suggestions = {both}}), unroll(0, 4));
 }
 
+TEST_P(SeededSearch, KeepsTheSettingsOfAFunctionThatIsLaterInlined) {
+  const Plan inlined = {{lever(0, "inline.extra-threshold"), 500}};
+  const Plan two = with_settings(width(1, 8), unroll(1, 4));
+  const Plan all = with_settings(two, inlined);
+  SimulatedLab lab = lab_of(2, {{width(1, 8), 1, 2},
+                                {two, 1, 1.5},
+                                {.settings = all, .region = 1, .speedup = 2, .inlines = true}});
+  lab.offered.emplace_back("inline.extra-threshold");
+  EXPECT_EQ(search(lab), all);
+}
+
+TEST_P(SeededSearch, AdoptsLittleThatOnlyNoiseFavours) {
+  std::vector<Effect> idle;
+  for (std::size_t region = 0; region < 10; ++region) {
+    for (const int value : kWidths) idle.push_back({width(region, value), region, 1});
+  }
+  idle.push_back({unroll(0, 4), 0, 3});
+  SimulatedLab lab(10, idle, GetParam(), 0.08);
+  const Plan plan = search(lab);
+  EXPECT_TRUE(std::ranges::includes(plan, unroll(0, 4)));
+  EXPECT_LE(plan.size(), 2U);
+}
+
 TEST_P(SeededSearch, BacksOffWhereWinnersInterfere) {
   const Plan both = with_settings(width(0, 8), width(1, 4));
   SimulatedLab lab = lab_of(2, {{width(0, 8), 0, 2}, {width(1, 4), 1, 1.3}, {both, 0, 0.2}});

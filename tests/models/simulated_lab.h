@@ -22,6 +22,8 @@ struct Effect {
   std::size_t region = 0;
   double speedup = 1;
   Fault fault = Fault::kNone;
+  /// The function goes into region 0.
+  bool inlines = false;
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
@@ -84,6 +86,7 @@ class SimulatedLab : public Lab {
 
   [[nodiscard]] Seconds time_left() const override { return left; }
   [[nodiscard]] Seconds typical_build() const override { return kBuild; }
+  [[nodiscard]] Seconds full_build() const override { return kBuild; }
   [[nodiscard]] Seconds typical_run() const override { return kRun; }
   void announce_best(double /*speedup*/) override {}
 
@@ -112,6 +115,10 @@ class SimulatedLab : public Lab {
       if (!applies(effects_[i], plan)) continue;
       codes[effects_[i].region] += ' ' + std::to_string(i);
       codes.back() += ' ' + std::to_string(i);
+    }
+    for (const Effect& effect : effects_) {
+      if (effect.inlines && applies(effect, plan))
+        codes[0] += std::exchange(codes[effect.region], "");
     }
     return codes;
   }
