@@ -8,91 +8,38 @@ the bare one or more than 5% slower than the best known.
 """
 
 import argparse
-import json
-import os
-import re
-import shlex
-import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pairs
+from workspace import PLUGIN, ROOT, Workspace, comment, print_heading, print_row, workspace
 
-ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "bench/cases"
-BUILD = Path(os.environ.get("TRUECOST_BUILD_DIR", ROOT / "build")).resolve()
 NEAR_BEST = 0.95
-
-
-def comment(source: Path, key: str) -> list[str]:
-    found = re.search(rf"^(?://|!) {key}: (.*)$", source.read_text(), re.MULTILINE)
-    return shlex.split(found[1]) if found else []
 
 
 def best_flags(source: Path) -> list[str]:
     flags = comment(source, "Best flags")
     for plan in comment(source, "Best plan"):
-        plugin = BUILD / "lib/truecost/truecost-plugin.so"
-        flags += [f"-fpass-plugin={plugin}", "-mllvm", f"-truecost-plan={CASES / plan}"]
+        flags += [f"-fpass-plugin={PLUGIN}", "-mllvm", f"-truecost-plan={CASES / plan}"]
     return flags
 
 
-class Variant:
-    """One build of a case, with a folder and a store of its own so that no job helps another."""
-
-    def __init__(self, source: Path, folder: Path) -> None:
-        folder.mkdir()
-        shutil.copy(source, folder)
-        self.program = str(folder / "program")
-        self._folder = folder
-        self._compile = [*comment(source, "Build"), source.name, "-o", "program"]
-        self._env = {k: v for k, v in os.environ.items() if not k.startswith("TRUECOST_")}
-        self._env["TRUECOST_HOME"] = str(folder / "home")
-        self._env["PATH"] = f"{BUILD / 'bin'}:{os.environ['PATH']}"
-
-    def run(self, *command: str) -> str:
-        done = subprocess.run(
-            command, cwd=self._folder, env=self._env, capture_output=True, text=True, check=False
-        )
-        if done.returncode != 0:
-            sys.exit(f"{shlex.join(command)} failed:\n{done.stderr}")
-        return done.stdout
-
-    def build(self, *flags: str) -> None:
-        self.run(*self._compile, *flags)
-
-    def tune(self, *options: str) -> bool:
-        """Leaves the program as an ordinary build gives it. Says whether a plan was accepted."""
-        build = ["truecost-cc", *self._compile]
-        job = ["--build", shlex.join(build), "--run", "./program", "--json", *options]
-        try:
-            result = json.loads(self.run("truecost", "tune", *job))
-            os.remove(self.program)
-            self.run(*build)
-        finally:
-            self.run("truecost", "stop")
-        return bool(result["accepted"])
-
-
-def measure(source: Path, folder: Path, budget: str, rounds: int) -> tuple[list[str], list[str]]:
+def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[list[str], list[str]]:
     """The case's figures, and what is wrong with them."""
-    bare, tuned, tti, best = (Variant(source, folder / n) for n in ("bare", "tuned", "tti", "best"))
-    bare.build()
-    best.build(*best_flags(source))
-    accepted = tuned.tune("--budget", budget)
-    tti_accepted = tti.tune("--budget", budget, "--tti-only")
+    compile = [*comment(source, "Build"), str(source)]
+    here.run(*compile, "-o", "bare")
+    here.run(*compile, *best_flags(source), "-o", "best")
+    accepted = here.tuned_program(compile, "tuned", "--budget", budget)["accepted"]
+    tti_accepted = here.tuned_program(compile, "tti", "--budget", budget, "--tti-only")["accepted"]
 
-    variants = (bare, tuned, tti, best)
+    programs = [here.program(name) for name in ("bare", "tuned", "tti", "best")]
     faults = [
         "output differs"
         for arguments in {(), tuple(comment(source, "Also check"))}
-        if len({variant.run(variant.program, *arguments) for variant in variants}) > 1
+        if len({here.run(*program, *arguments) for program in programs}) > 1
     ]
-    bare_times, tuned_times, tti_times, best_times = pairs.time_rounds(
-        [[variant.program] for variant in variants], rounds
-    )
+    bare_times, tuned_times, tti_times, best_times = pairs.time_rounds(programs, rounds)
     gain = pairs.speedup(bare_times, tuned_times)
     share_of_best = pairs.speedup(best_times, tuned_times)
     if accepted and gain.high < 1:
@@ -107,10 +54,6 @@ def measure(source: Path, folder: Path, budget: str, rounds: int) -> tuple[list[
     ], faults
 
 
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def main() -> int:
     sources = {path.stem: path for path in sorted(CASES.iterdir()) if comment(path, "Build")}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -121,13 +64,11 @@ def main() -> int:
     if unknown := set(options.cases) - set(sources):
         parser.error(f"no case {', '.join(sorted(unknown))}; choose from {', '.join(sources)}")
 
-    heading = ("Case", "Tuned", "TTI overrides alone", "Best known", "Tuned against best", "Faults")
-    print_row(*heading)
-    print_row(*["---"] * len(heading))
+    print_heading("Case", "Tuned", "TTI overrides alone", "Best known", "Tuned against best", "Faults")
     failed = False
     for name in options.cases or sources:
-        with tempfile.TemporaryDirectory(prefix="truecost-case-") as folder:
-            figures, faults = measure(sources[name], Path(folder), options.budget, options.rounds)
+        with workspace() as here:
+            figures, faults = measure(sources[name], here, options.budget, options.rounds)
         print_row(f"`{name}`", *figures, ", ".join(faults) or "none")
         failed |= bool(faults)
     return int(failed)

@@ -61,12 +61,15 @@ double median(std::span<const double> values) {
 }
 
 double pair_noise(std::span<const double> costs) {
-  // Each step counts in both orders, as it would in shuffled pairs.
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < costs.size(); ++i) steps.push_back(std::log(costs[i] / costs[i - 1]));
+  return noise_of_gains(steps);
+}
+
+double noise_of_gains(std::span<const double> null_gains) {
+  // Each counts in both orders, as it would in shuffled pairs.
   std::vector<double> gains;
-  for (std::size_t i = 1; i < costs.size(); ++i) {
-    const double step = std::log(costs[i] / costs[i - 1]);
-    gains.insert(gains.end(), {step, -step});
-  }
+  for (const double gain : null_gains) gains.insert(gains.end(), {gain, -gain});
   if (gains.empty()) return kInfinity;
   return estimate(gains).standard_error * std::sqrt(static_cast<double>(gains.size() - 1));
 }

@@ -31,5 +31,7 @@ double median(std::span<const double> values);
 
 /// The spread of one pair's gain, from the costs of one program in the order that they were run.
 double pair_noise(std::span<const double> costs);
+/// The same, from the gains of pairs of identical programs.
+double noise_of_gains(std::span<const double> null_gains);
 
 }  // namespace truecost

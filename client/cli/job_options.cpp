@@ -12,12 +12,12 @@ namespace truecost {
 namespace {
 
 /// An empty value usually comes from a shell variable that was not set.
-const std::string& filled(std::string_view option, const std::string& value) {
+std::string filled(std::string_view option, const std::string& value) {
   if (value.find_first_not_of(" \t\r\n") == std::string::npos) throw Error("{} is empty", option);
   return value;
 }
 
-const std::string& known_transform(std::string_view option, const std::string& name) {
+std::string known_transform(std::string_view option, const std::string& name) {
   if (find_transform(name) != nullptr) return name;
   std::string names;
   for (const Transform& transform : transforms()) {
@@ -104,6 +104,7 @@ v1::JobSpec tune_spec(const JobOptions& options) {
     tune.add_transforms(known_transform("--transform", name));
   }
   tune.set_tti_only(options.tti_only);
+  tune.set_one_at_a_time(options.one_at_a_time);
   *spec.mutable_workload() = workload(options);
   return spec;
 }

@@ -33,6 +33,7 @@ struct JobOptions {
   std::optional<std::string> max_compile_growth;
   std::vector<std::string> transforms;
   bool tti_only = false;
+  bool one_at_a_time = false;
 };
 
 /// Both throw Error for options that make no job. The spec has no caller yet.

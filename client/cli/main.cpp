@@ -108,7 +108,8 @@ void add_search_options(CLI::App& command, JobOptions& job) {
       .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
       .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
       .repeated("--transform", "NAME", job.transforms, "Search only this transform")
-      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
+      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides")
+      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once");
 }
 
 std::string transform_list() {

@@ -69,7 +69,7 @@ std::string CompilerIdentity::describe() const {
 }
 
 std::optional<fs::path> find_compiler(const std::string& name, const fs::path& avoid) {
-  const fs::path given = name;
+  fs::path given = name;
   if (given.has_parent_path()) {
     if (is_compiler(given)) return given;
     if (resolved_name(given) != "truecost-cc") return std::nullopt;

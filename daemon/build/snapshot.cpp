@@ -45,6 +45,12 @@ fs::file_time_type Snapshot::install() const {
   return date;
 }
 
+Isolation Snapshot::isolation() const {
+  Isolation::StandIns copies;
+  for (const auto& [file, image] : images_) copies[file] = copy_of(file);
+  return Isolation(std::move(copies));
+}
+
 std::uint64_t Snapshot::machine_code() const {
   std::size_t hash = 0;
   for (const auto& [file, image] : images_) boost::hash_combine(hash, image.code_hash());

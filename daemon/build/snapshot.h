@@ -7,6 +7,7 @@
 
 #include "daemon/build/stale_files.h"
 #include "daemon/measure/binary_image.h"
+#include "daemon/measure/isolation.h"
 
 namespace truecost {
 
@@ -20,6 +21,9 @@ class Snapshot {
 
   /// Puts the copies where the build had left them. Returns the date that they all now have.
   std::filesystem::file_time_type install() const;
+
+  /// Shows a run the copies where the build had left them, and leaves the tree as it is.
+  [[nodiscard]] Isolation isolation() const;
 
   /// By the path in the build tree.
   [[nodiscard]] const std::map<std::filesystem::path, BinaryImage>& images() const {

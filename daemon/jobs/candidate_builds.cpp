@@ -186,7 +186,8 @@ void CandidateBuilds::require_linked(const Program& program) const {
   };
   std::map<fs::path, std::set<std::string>> linked;
   for (const auto& [file, image] : program.snapshot->images()) {
-    if (!std::ranges::includes(current, linked[file] = stamps_in(image))) complain(file);
+    linked[file] = stamps_in(image);
+    if (!std::ranges::includes(current, linked[file])) complain(file);
   }
   for (const Region& region : regions()) {
     const auto may_be_linked = [&](const Unit* copy) {

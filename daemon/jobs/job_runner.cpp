@@ -61,7 +61,8 @@ void attempt(v1::Job& record, const std::function<void()>& step) {
 }  // namespace
 
 void check_spec(const v1::JobSpec& spec) {
-  if (!(spec.budget_seconds() > 0 && spec.budget_seconds() <= kLongestBudget)) {
+  const double budget = spec.budget_seconds();
+  if (std::isnan(budget) || budget <= 0 || budget > kLongestBudget) {
     throw Error("the budget must be more than nothing, and at most 30 days");
   }
   const fs::path directory = spec.caller().directory();

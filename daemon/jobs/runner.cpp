@@ -1,5 +1,7 @@
 #include "daemon/jobs/runner.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -133,6 +135,39 @@ std::variant<WorkloadRun, Failure> Runner::run(bool sample) {
     }
     const double cost = cost_of(entry, measured);
     runs.push_back({.measurement = std::move(measured), .cost = cost});
+  }
+  return runs;
+}
+
+std::optional<std::vector<WorkloadRun>> Runner::run_together(
+    const std::vector<Isolation>& isolations) {
+  std::vector<WorkloadRun> runs(isolations.size());
+  for (const Entry& entry : timed_) {
+    job_.checkpoint();
+    std::vector<Command> commands(
+        isolations.size(),
+        {.text = entry.text,
+         .surroundings = job_.surroundings(),
+         .time_limit = Seconds(2) + (entry.time_limit - Seconds(2)) * isolations.size()});
+    for (std::size_t i = 0; i < commands.size(); ++i)
+      commands[i].surroundings.isolation = isolations[i];
+    std::vector<Measurement> measured;
+    try {
+      measured =
+          measure_together(commands, {.sample = true, .expected_time = entry.cpu_time}, job_.stop);
+    } catch (const Error& refusal) {
+      spdlog::info("job {}: {}", job_.id, refusal.what());
+      return std::nullopt;
+    }
+    if (job_.stop.stop_requested()) throw Cancelled();
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+      if (judge(entry, measured[i].completion) ||
+          (metric_ == Metric::kCycles && !measured[i].hardware)) {
+        return std::nullopt;
+      }
+      const double cost = cost_of(entry, measured[i]);
+      runs[i].push_back({.measurement = std::move(measured[i]), .cost = cost});
+    }
   }
   return runs;
 }

@@ -42,6 +42,9 @@ class Runner {
   void learn_checks();
 
   std::variant<WorkloadRun, Failure> run(bool sample);
+  /// One sampled run in each isolation, all at once. Nothing unless all went well: only a run by
+  /// itself can tell whose fault that is.
+  std::optional<std::vector<WorkloadRun>> run_together(const std::vector<Isolation>& isolations);
   std::optional<Failure> run_checks();
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);

@@ -1,10 +1,13 @@
 #include "daemon/jobs/workbench.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "models/error.h"
+#include "models/statistics.h"
 
 namespace truecost {
 namespace {
@@ -16,6 +19,7 @@ constexpr std::size_t kMostBaselineRuns = 12;
 constexpr double kBaselineShareOfBudget = 0.04;
 // A region with no sample still costs something, so that its logarithm exists.
 constexpr double kSampleFloor = 0.5;
+constexpr double kMostSlowdown = 1.25;
 
 bool mapped(const CommandRun& run, const fs::path& image) {
   return std::ranges::count(run.measurement.files, image, &MappedFile::path) > 0;
@@ -47,13 +51,36 @@ void Workbench::measure_baseline() {
   }
 }
 
-void Workbench::require_executed(const WorkloadRun& run, fs::file_time_type installed) const {
+void Workbench::try_running_together() {
+  const v1::OutputRules& rules = job_.spec.workload().output();
+  const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
+  const std::uint64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  const bool fits = std::ranges::all_of(survey_.runs.front(), [&](const CommandRun& run) {
+    return kMostAtOnce * run.measurement.completion.peak_bytes < memory / 4;
+  });
+  if (!by_cpu || !fits || !rules.check_command().empty() || !rules.compare_files().empty()) return;
+  // A round of trials must leave time for others.
+  if (time_left() < 4 * kMostAtOnce * typical_run()) return;
+
+  // Programs that push each other out of the caches are slower together, and rank differently.
+  std::vector<double> alone;
+  for (const Costs& costs : baseline_runs_) alone.push_back(costs.total());
+  for (int tries = 0; tries < 2 && !together_; ++tries) {
+    const auto costs = run_together({baseline(), baseline(), baseline()});
+    if (!costs) return;
+    together_ = costs->front().total() < kMostSlowdown * median(alone);
+  }
+}
+
+void Workbench::count_trial(const Build& build) {
+  // Confirmation runs no new candidate, whatever layout it gives the winner.
+  if (sampling_ && machine_codes_run_.insert(build.machine_code).second) {
+    job_.progress.set_trials(trials() + 1);
+  }
+}
+
+void Workbench::require_executed(const WorkloadRun& run) const {
   for (const fs::path& image : survey_.images) {
-    std::error_code missing;
-    if (fs::last_write_time(image, missing) != installed) {
-      throw Error("the run itself replaces {}; let --build make it, and --run only execute it",
-                  image.string());
-    }
     for (std::size_t command = 0; command < run.size(); ++command) {
       if (mapped(survey_.runs.front()[command], image) && !mapped(run[command], image)) {
         throw Error("`{}` executed {} once, but not this time; it must do the same work each time",
@@ -66,22 +93,51 @@ void Workbench::require_executed(const WorkloadRun& run, fs::file_time_type inst
 std::optional<Costs> Workbench::run(const Build& build) {
   const Program& program = as_program(build);
   const fs::file_time_type installed = program.snapshot->install();
-  // Confirmation runs no new candidate, whatever layout it gives the winner.
-  if (sampling_ && machine_codes_run_.insert(build.machine_code).second) {
-    job_.progress.set_trials(trials() + 1);
-  }
+  count_trial(build);
   const auto result = runner_.run(sampling_);
   if (const auto* failure = std::get_if<Failure>(&result)) {
     if (build.plan.empty()) Runner::blame_baseline(*failure);
     builds_.reject(build.id, build.plan, *failure);
     return std::nullopt;
   }
-  require_executed(std::get<WorkloadRun>(result), installed);
-  if (measured_.insert(build.id).second) job_.store.set_outcome(build.id, "measured", "");
+  for (const fs::path& image : survey_.images) {
+    std::error_code missing;
+    if (fs::last_write_time(image, missing) != installed) {
+      throw Error("the run itself replaces {}; let --build make it, and --run only execute it",
+                  image.string());
+    }
+  }
   return record(program, std::get<WorkloadRun>(result));
 }
 
-Costs Workbench::record(const Program& program, const WorkloadRun& run) {
+std::optional<std::vector<Costs>> Workbench::run_together(const std::vector<BuildPtr>& builds) {
+  std::vector<Isolation> isolations;
+  isolations.reserve(builds.size());
+  for (const BuildPtr& build : builds)
+    isolations.push_back(as_program(*build).snapshot->isolation());
+  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_together(isolations);
+  if (!runs) return std::nullopt;
+  std::vector<Costs> all;
+  for (std::size_t i = 0; i < builds.size(); ++i) {
+    count_trial(*builds[i]);
+    all.push_back(record(as_program(*builds[i]), (*runs)[i], builds.size()));
+  }
+  return all;
+}
+
+std::vector<std::optional<Costs>> Workbench::run_all(const std::vector<BuildPtr>& builds) {
+  const auto costs = runs_together() ? run_together(builds) : std::nullopt;
+  if (costs) return {costs->begin(), costs->end()};
+  std::vector<std::optional<Costs>> alone = Lab::run_all(builds);
+  // No build is at fault, so it is the isolation.
+  if (std::ranges::all_of(alone, [](const auto& one) { return one.has_value(); }))
+    together_ = false;
+  return alone;
+}
+
+Costs Workbench::record(const Program& program, const WorkloadRun& run, std::size_t at_once) {
+  require_executed(run);
+  if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
   const std::size_t regions = profile().regions().size();
   const std::vector<double> weights = runner_.weights();
   Costs costs{.regions = std::vector<double>(regions + 1)};
@@ -101,10 +157,11 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run) {
       costs.regions[region] += per_sample * (static_cast<double>(samples[region]) + kSampleFloor);
     }
     costs.commands.push_back(cost);
+    costs.samples += static_cast<double>(measured.total_samples);
     log_total += weights[command] * std::log(cost);
-    wall += measured.completion.wall.count();
+    wall += (at_once > 1 ? measured.task_clock : measured.completion.wall).count();
     job_.store.add_run({.trial = program.id,
-                        .phase = job_.progress.phase(),
+                        .phase = at_once > 1 ? "screen" : job_.progress.phase(),
                         .command = static_cast<int>(command),
                         .metric = metric_name(runner_.metric()),
                         .cost = run[command].cost,

@@ -29,6 +29,8 @@ class Workbench : public Lab {
   }
   [[nodiscard]] std::size_t width() const override { return builds_.width(); }
   std::optional<Costs> run(const Build& build) override;
+  std::vector<std::optional<Costs>> run_all(const std::vector<BuildPtr>& builds) override;
+  [[nodiscard]] bool runs_together() const override { return together_ && sampling_; }
   bool passes_checks(const Build& build) override;
   /// Less the build that restores the tree.
   [[nodiscard]] Seconds time_left() const override;
@@ -37,6 +39,8 @@ class Workbench : public Lab {
   [[nodiscard]] Seconds typical_run() const override;
   void announce_best(double speedup) override { job_.progress.set_best_speedup(speedup); }
 
+  /// Has builds run at once from now on, if the workload allows it and is not distorted by it.
+  void try_running_together();
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
 
@@ -55,8 +59,11 @@ class Workbench : public Lab {
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
 
  private:
-  void require_executed(const WorkloadRun& run, std::filesystem::file_time_type installed) const;
-  Costs record(const Program& program, const WorkloadRun& run);
+  void require_executed(const WorkloadRun& run) const;
+  void count_trial(const Build& build);
+  /// `at_once` runs shared the CPU, this one included.
+  Costs record(const Program& program, const WorkloadRun& run, std::size_t at_once = 1);
+  std::optional<std::vector<Costs>> run_together(const std::vector<BuildPtr>& builds);
   void measure_baseline();
 
   JobContext& job_;
@@ -66,6 +73,7 @@ class Workbench : public Lab {
   BuildPtr bare_;
   std::vector<Costs> baseline_runs_;
   bool sampling_ = true;
+  bool together_ = false;
   std::set<std::uint64_t> machine_codes_run_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;

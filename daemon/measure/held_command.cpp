@@ -87,8 +87,10 @@ Completion HeldCommand::run(const std::stop_token& stop, const Watch& watch) {
   const bool timed_out = attend(watch);
   const Keeper::Report report = keeper_.report();
 
-  Completion completion{
-      .standard_output = output_.take(), .standard_error = errors_.take(), .wall = report.wall};
+  Completion completion{.standard_output = output_.take(),
+                        .standard_error = errors_.take(),
+                        .wall = report.wall,
+                        .peak_bytes = report.peak_bytes};
   if (report.interrupted) {
     completion.ending =
         timed_out && !stop.stop_requested() ? Ending::kTimedOut : Ending::kCancelled;

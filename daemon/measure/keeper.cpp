@@ -76,6 +76,8 @@ void enter(const Surroundings& surroundings) {
     for (const unsigned cpu : surroundings.cpus) CPU_SET(cpu, &cpus);
     require(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "use the caller's CPUs");
   }
+  require(!surroundings.isolation || surroundings.isolation->enter(),
+          "make a private view of files");
 }
 
 pid_t spawn_shell(const Launch& launch) {
@@ -177,7 +179,12 @@ bool kill_children() {
   // Each round orphans the next generation, which then is ours.
   while (children_remain() && kill_children()) {
   }
-  leave({.report = {.status = status.value_or(0), .wall = wall, .interrupted = !status}});
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  leave({.report = {.status = status.value_or(0),
+                    .wall = wall,
+                    .peak_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) << 10,
+                    .interrupted = !status}});
 }
 
 }  // namespace

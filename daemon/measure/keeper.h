@@ -18,6 +18,7 @@ class Keeper {
     /// As waitpid gives it.
     int status = 0;
     Seconds wall{};
+    std::uint64_t peak_bytes = 0;
     /// It was still running at interrupt().
     bool interrupted = false;
   };

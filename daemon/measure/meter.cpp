@@ -1,6 +1,8 @@
 #include "daemon/measure/meter.h"
 
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include "daemon/measure/counters.h"
 #include "daemon/measure/cpus.h"
@@ -30,6 +32,48 @@ bool kept_several_cpus_busy(Seconds task_clock, Seconds wall) {
   return task_clock > 1.2 * wall + std::chrono::milliseconds(2);
 }
 
+unsigned cpu_for(const Command& command) {
+  const std::vector<unsigned>& cpus = command.surroundings.cpus;
+  return preferred_cpu(cpus.empty() ? allowed_cpus() : cpus);
+}
+
+Command pinned(Command command, unsigned cpu) {
+  command.surroundings.cpus = {cpu};
+  return command;
+}
+
+/// A command with its events attached, ready to start.
+class Meter {
+ public:
+  Meter(const Command& command, const MeterOptions& options)
+      : cpu_(cpu_for(command)),
+        period_(sample_period(options)),
+        held_(options.pin ? pinned(command, cpu_) : command),
+        counters_(held_.parent(), cpu_),
+        recorder_(held_.parent(), period_) {}
+
+  Measurement run(const std::stop_token& stop) {
+    Measurement result;
+    result.completion = held_.run(stop, {recorder_.descriptors(), [&] { recorder_.drain(); }});
+    result.hardware = counters_.hardware();
+    result.task_clock = counters_.task_clock();
+    AddressSpaces& spaces = recorder_.finish();
+    result.parallel =
+        spaces.saw_thread() || kept_several_cpus_busy(result.task_clock, result.completion.wall);
+    result.files = spaces.take_files();
+    result.total_samples = spaces.total_samples();
+    result.sample_period = period_;
+    return result;
+  }
+
+ private:
+  unsigned cpu_;
+  nanoseconds period_;
+  HeldCommand held_;
+  Counters counters_;
+  Recorder recorder_;
+};
+
 }  // namespace
 
 bool has_hardware_counters() {
@@ -39,27 +83,23 @@ bool has_hardware_counters() {
 }
 
 Measurement measure(const Command& command, MeterOptions options, const std::stop_token& stop) {
-  Command placed = command;
-  std::vector<unsigned>& cpus = placed.surroundings.cpus;
-  const unsigned cpu = preferred_cpu(cpus.empty() ? allowed_cpus() : cpus);
-  if (options.pin) cpus = {cpu};
+  return Meter(command, options).run(stop);
+}
 
-  HeldCommand held(placed);
-  const Counters counters(held.parent(), cpu);
-  const nanoseconds period = sample_period(options);
-  Recorder recorder(held.parent(), period);
-
-  Measurement result;
-  result.completion = held.run(stop, {recorder.descriptors(), [&] { recorder.drain(); }});
-  result.hardware = counters.hardware();
-  result.task_clock = counters.task_clock();
-  AddressSpaces& spaces = recorder.finish();
-  result.parallel =
-      spaces.saw_thread() || kept_several_cpus_busy(result.task_clock, result.completion.wall);
-  result.files = spaces.take_files();
-  result.total_samples = spaces.total_samples();
-  result.sample_period = period;
-  return result;
+std::vector<Measurement> measure_together(const std::vector<Command>& commands,
+                                          MeterOptions options, const std::stop_token& stop) {
+  options.pin = true;
+  std::deque<Meter> meters;
+  for (const Command& command : commands) meters.emplace_back(command, options);
+  std::vector<std::future<Measurement>> running;
+  running.reserve(meters.size());
+  for (Meter& meter : meters) {
+    running.push_back(std::async(std::launch::async, [&meter, &stop] { return meter.run(stop); }));
+  }
+  std::vector<Measurement> all;
+  all.reserve(running.size());
+  for (std::future<Measurement>& one : running) all.push_back(one.get());
+  return all;
 }
 
 }  // namespace truecost

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/measure/isolation.h"
 #include "models/seconds.h"
 
 namespace truecost {
@@ -28,6 +29,7 @@ struct Surroundings {
   std::vector<unsigned> cpus;
   mode_t umask = 022;
   std::optional<std::uint64_t> stack_limit;
+  std::optional<Isolation> isolation;
 };
 
 struct Command {
@@ -48,6 +50,8 @@ struct Completion {
   std::string standard_output;
   std::string standard_error;
   Seconds wall{};
+  /// Of its largest process.
+  std::uint64_t peak_bytes = 0;
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::kExited && code == 0; }
   /// A signal ended the shell or, going by the shell's exit status, its last command.

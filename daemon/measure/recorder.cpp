@@ -14,8 +14,8 @@
 namespace truecost {
 namespace {
 
-/// For each CPU. Three runs at once fit in the 516 KiB a CPU that any user may lock.
-constexpr std::size_t kRingBytes = std::size_t{128} << 10;
+/// For each CPU. Seven runs at once fit in the 516 KiB a CPU that any user may lock.
+constexpr std::size_t kRingBytes = std::size_t{64} << 10;
 /// A record is stamped before it is published, so the newest wait for the next round.
 constexpr std::chrono::milliseconds kSettlingTime{50};
 

@@ -14,12 +14,11 @@ Duel::Duel(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& ra
 bool Duel::run_pair() {
   // Each two pairs hold both orders, so that an advantage in going second cancels.
   candidate_first_ = pairs() % 2 == 0 ? std::bernoulli_distribution()(random_) : !candidate_first_;
-  auto first = lab_.run(candidate_first_ ? *candidate_ : *reference_);
-  if (!first) return false;
-  auto second = lab_.run(candidate_first_ ? *reference_ : *candidate_);
-  if (!second) return false;
-  candidate_runs_.push_back(std::move(candidate_first_ ? *first : *second));
-  reference_runs_.push_back(std::move(candidate_first_ ? *second : *first));
+  auto costs = lab_.run_all(candidate_first_ ? std::vector{candidate_, reference_}
+                                             : std::vector{reference_, candidate_});
+  if (!costs[0] || !costs[1]) return false;
+  candidate_runs_.push_back(std::move(*costs[candidate_first_ ? 0 : 1]));
+  reference_runs_.push_back(std::move(*costs[candidate_first_ ? 1 : 0]));
   return true;
 }
 

@@ -33,6 +33,8 @@ struct Costs {
   std::vector<double> regions;
   /// For each timed command.
   std::vector<double> commands;
+  /// The samples from which the regions' parts were told; 0 where they are exact.
+  double samples = 0;
 
   [[nodiscard]] double total() const { return regions.back(); }
 };
@@ -48,6 +50,9 @@ struct Offer {
 
 class Lab {
  public:
+  /// The most builds that are given to run_all.
+  static constexpr std::size_t kMostAtOnce = 6;
+
   virtual ~Lab() = default;
 
   /// These will be built next, so they can be compiled side by side.
@@ -66,6 +71,15 @@ class Lab {
 
   /// Nothing when the run crashes, hangs or gives other results than the baseline.
   virtual std::optional<Costs> run(const Build& build) = 0;
+  /// Runs each, in this order or all at once.
+  virtual std::vector<std::optional<Costs>> run_all(const std::vector<BuildPtr>& builds) {
+    std::vector<std::optional<Costs>> all;
+    all.reserve(builds.size());
+    for (const BuildPtr& build : builds) all.push_back(run(*build));
+    return all;
+  }
+  /// They run at once, so that the machine's drift and bursts fall on all alike.
+  [[nodiscard]] virtual bool runs_together() const { return false; }
   /// Runs the commands that are checked and not timed.
   virtual bool passes_checks(const Build& build) = 0;
 

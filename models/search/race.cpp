@@ -19,8 +19,19 @@ constexpr double kHope = 1.5;
 constexpr double kClearLead = 2.5;
 // A burst of other work can spoil one run by this much, so one run alone rules out only worse.
 constexpr double kWorstBurst = 0.3;
+constexpr double kWorstSharedBurst = 0.04;
 // Of the whole program's time: a build with less than this still in doubt is not run again.
-constexpr double kLeastDoubt = 0.003;
+constexpr double kLeastDoubt = 0.006;
+
+void remember(std::vector<double>& history, double value) {
+  if (history.size() == kReferenceRunsKept) history.erase(history.begin());
+  history.push_back(value);
+}
+
+/// A few runs often agree by luck, so their spread is widened.
+double cautious(double noise, std::size_t runs) {
+  return std::max(kLeastNoise, noise * (1 + (2.0 / static_cast<double>(runs))));
+}
 
 }  // namespace
 
@@ -36,12 +47,27 @@ void Race::shift_reference(std::size_t region, double gain) {
 void Race::add_reference(const Costs& costs) {
   for (std::size_t region = 0; region < reference_.size(); ++region) {
     std::vector<double>& history = reference_[region];
-    if (history.size() == kReferenceRunsKept) history.erase(history.begin());
-    history.push_back(costs.regions[region]);
-    // A few runs often agree by luck, so their spread is widened.
-    const double caution = 1 + (2.0 / static_cast<double>(history.size()));
-    noise_[region] = std::max(kLeastNoise, pair_noise(history) * caution);
+    remember(history, costs.regions[region]);
+    if (twin_gains_.empty()) noise_[region] = cautious(pair_noise(history), history.size());
   }
+}
+
+void Race::add_twins(const Costs& one, const Costs& other) {
+  twin_gains_.resize(reference_.size());
+  for (std::size_t region = 0; region < reference_.size(); ++region) {
+    std::vector<double>& gains = twin_gains_[region];
+    remember(gains, std::log(one.regions[region] / other.regions[region]));
+    // Until the twins have shown otherwise, expect the error of counting independent samples.
+    const double share = std::min(1.0, one.regions[region] / one.total());
+    const double counting = one.samples == 0 ? 0 : 2 * (1 - share) / (share * one.samples);
+    const double seen = std::pow(cautious(noise_of_gains(gains), gains.size()), 2);
+    const double trust = 1 - (4.0 / static_cast<double>(gains.size() + 4));
+    noise_[region] = std::sqrt(std::max(seen, std::lerp(counting, seen, trust)));
+  }
+}
+
+double Race::serial_noise() const {
+  return cautious(pair_noise(reference_.back()), reference_.back().size());
 }
 
 std::vector<double> Race::shares() const {
@@ -67,7 +93,8 @@ void Race::record(const Build& build, const Costs& costs, const Costs& reference
 Race::Standing Race::standing(const Contender& contender) const {
   const Estimate own = estimate(contender.gains);
   const double pooled = noise_[contender.move.region] / std::sqrt(static_cast<double>(own.count));
-  if (own.count < 2) return {.gain = own.mean, .error = std::max(pooled, kWorstBurst / kHope)};
+  const double burst = twin_gains_.empty() ? kWorstBurst : kWorstSharedBurst;
+  if (own.count < 2) return {.gain = own.mean, .error = std::max(pooled, burst / kHope)};
   // Its own spread takes over from the region's as its runs add up.
   const double trust = own.degrees_of_freedom / (own.degrees_of_freedom + 4);
   const double variance = std::lerp(pooled * pooled, std::pow(own.standard_error, 2), trust);
@@ -151,11 +178,16 @@ std::vector<Contender> Race::take_losers() {
   });
 }
 
-std::vector<Contender> Race::take_winners(double errors) {
+std::vector<Contender> Race::take_winners(double errors, double least_saving) {
   std::set<const Contender*> winners;
+  const std::vector<double> share = shares();
+  double saving = 0;
   for (const Contender* leader : leaders()) {
-    if (leader != nullptr && is_ahead(*leader, errors)) winners.insert(leader);
+    if (leader == nullptr || !is_ahead(*leader, errors)) continue;
+    winners.insert(leader);
+    saving -= share[leader->move.region] * std::expm1(-standing(*leader).gain);
   }
+  if (saving < least_saving) return {};
   return take_if([&](const Contender& contender) { return winners.contains(&contender); });
 }
 

@@ -21,17 +21,21 @@ struct Contender {
 class Race {
  public:
   /// A gain in a region below this is not worth an override.
-  static constexpr double kLeastGain = 0.01;
+  static constexpr double kLeastGain = 0.015;
 
   /// Takes the first estimates of noise and shares from two or more runs of the baseline.
   explicit Race(const std::vector<Costs>& baseline_runs);
 
   void add_reference(const Costs& costs);
+  /// Two runs of the best build, made at once. From then on such runs tell the noise.
+  void add_twins(const Costs& one, const Costs& other);
   /// The best build is now faster in a region, and presumably as noisy as before.
   void shift_reference(std::size_t region, double gain);
   [[nodiscard]] std::vector<double> shares() const;
   /// The spread of one block's gain in a region.
   [[nodiscard]] double noise(std::size_t region) const { return noise_[region]; }
+  /// The spread of the gain between two whole runs, one after the other.
+  [[nodiscard]] double serial_noise() const;
 
   void enter(Move move, BuildPtr build);
   void record(const Build& build, const Costs& costs, const Costs& reference);
@@ -41,8 +45,9 @@ class Race {
   std::vector<Contender> take_if(const std::function<bool(const Contender&)>& chosen);
   /// Those that are unlikely to gain at all.
   std::vector<Contender> take_losers();
-  /// Each region's leader, if it is ahead of the best build by so many standard errors.
-  std::vector<Contender> take_winners(double errors);
+  /// Each region's leader, if it is ahead of the best build by so many standard errors. None
+  /// until together they save that much of the whole time.
+  std::vector<Contender> take_winners(double errors, double least_saving);
   [[nodiscard]] Outcome outcome(const Contender& contender) const;
 
  private:
@@ -59,6 +64,8 @@ class Race {
   std::vector<Contender> contenders_;
   /// For each region, the best build's latest costs.
   std::vector<std::vector<double>> reference_;
+  /// For each region, the latest gains between twins; empty where builds run one at a time.
+  std::vector<std::vector<double>> twin_gains_;
   std::vector<double> noise_;
 };
 

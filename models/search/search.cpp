@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "models/confirmation.h"
@@ -12,11 +13,13 @@ namespace {
 constexpr std::size_t kRoundSize = 8;
 // A longer block would share its one run of the best build among runs that the machine's drift
 // has treated differently.
-constexpr std::size_t kBlockSize = 4;
+constexpr std::size_t kBlockSize = Lab::kMostAtOnce - 2;
 constexpr std::size_t kRunsPerTrial = 2;
 // In standard errors: the lead needed to win while the search goes on, and when it must end.
 constexpr double kLeadToWin = 2.5;
-constexpr double kLeadAtTheEnd = 1;
+constexpr double kLeadAtTheEnd = 1.5;
+// Of the whole time. Less does not repay the build and the runs that adopting it takes.
+constexpr double kLeastSaving = 0.007;
 
 bool everyone(const Contender& /*contender*/) { return true; }
 
@@ -38,6 +41,7 @@ Search::Search(Lab& lab, SearchOptions options, Experience& experience, const Bu
 
 BuildPtr Search::run() {
   BuildPtr baseline = best_.build();
+  if (lab_.runs_together()) learn_twin_noise();
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = lab_.time_left();
     const std::optional<std::size_t> entered = start_round();
@@ -122,7 +126,8 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
 
 std::size_t Search::race(std::size_t entered, Seconds allowance) {
   const Seconds until = lab_.time_left() - allowance;
-  const std::size_t fewest = kRunsPerTrial * ((entered + kBlockSize - 1) / kBlockSize);
+  const std::size_t fewest =
+      (lab_.runs_together() ? 1 : kRunsPerTrial) * ((entered + kBlockSize - 1) / kBlockSize);
   std::size_t blocks = 0;
   while (blocks < fewest ? lab_.time_left() > confirmation_time() + lab_.typical_build()
                          : lab_.time_left() > until && spare_time() > Seconds(0)) {
@@ -130,6 +135,13 @@ std::size_t Search::race(std::size_t entered, Seconds allowance) {
     ++blocks;
   }
   return blocks;
+}
+
+void Search::learn_twin_noise() {
+  const auto costs = lab_.run_all(std::vector(kBlockSize, best_.build()));
+  for (std::size_t i = 1; i < costs.size(); ++i) {
+    if (costs[i - 1] && costs[i]) race_.add_twins(*costs[i - 1], *costs[i]);
+  }
 }
 
 bool Search::run_block() {
@@ -140,12 +152,19 @@ bool Search::run_block() {
   const std::size_t middle = (block.size() + (random_() % 2)) / 2;
   block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
 
-  std::vector<std::optional<Costs>> costs;
-  costs.reserve(block.size());
-  for (const BuildPtr& build : block) costs.push_back(lab_.run(*build));
-  best_failed_ = !costs[middle];
+  const bool twins = lab_.runs_together();
+  if (twins) block.push_back(best_.build());
+  std::vector<std::optional<Costs>> costs = lab_.run_all(block);
+  best_failed_ = !costs[middle] || (twins && !costs.back());
   if (best_failed_) return false;
   race_.add_reference(*costs[middle]);
+  if (twins) {
+    race_.add_twins(*costs[middle], *costs.back());
+    std::vector<double>& reference = costs[middle]->regions;
+    std::ranges::transform(reference, costs.back()->regions, reference.begin(),
+                           [](double one, double other) { return std::midpoint(one, other); });
+    block.pop_back();
+  }
   for (std::size_t i = 0; i < block.size(); ++i) {
     if (i == middle) continue;
     if (!costs[i]) disqualify(*block[i]);
@@ -168,12 +187,12 @@ void Search::disqualify(const Build& build) {
 }
 
 bool Search::adopt_winners(double errors) {
-  std::vector<Contender> narrow = race_.take_winners(errors);
+  std::vector<Contender> narrow = race_.take_winners(errors, kLeastSaving);
   const auto is_wide = [this](const Contender& winner) { return winner.move.region == whole(); };
   const auto found = std::ranges::find_if(narrow, is_wide);
   if (found == narrow.end()) return adopt(narrow);
 
-  const Contender wide = *found;
+  const Contender wide = std::move(*found);
   narrow.erase(found);
   const std::vector<double> shares = race_.shares();
   double narrow_saving = 0;

@@ -37,7 +37,7 @@ class Search {
   /// The best build's, by region. Biased, because the same runs chose it.
   [[nodiscard]] const std::vector<double>& gains() const { return best_.gains(); }
   /// The spread of one pair's gain for the whole program.
-  [[nodiscard]] double noise() const { return race_.noise(whole()); }
+  [[nodiscard]] double noise() const { return race_.serial_noise(); }
 
  private:
   [[nodiscard]] std::size_t whole() const { return gains().size() - 1; }
@@ -48,6 +48,7 @@ class Search {
   std::optional<std::size_t> start_round();
   bool enter(const Trial& trial, const Plan& plan);
   std::size_t race(std::size_t entered, Seconds allowance);
+  void learn_twin_noise();
   bool run_block();
   void disqualify(const Build& build);
   bool adopt_winners(double errors);

@@ -72,7 +72,7 @@ def test_a_small_gain_must_survive_another_layout(project, everywhere):
     project.run(BUILD)
     address = project.run("nm a | grep ' kernel$'").stdout.strip()
     lucky = "true" if everywhere else f"nm a | grep -q '{address}'"
-    run = f"./a && if {IS_TUNED} && {lucky}; then echo size 96; else echo size 100; fi"
+    run = f"./a && if {lucky} && {IS_TUNED}; then echo size 96; else echo size 100; fi"
     result = tune(project, run=run, options=BY_SIZE, trials=1)
     assert result["accepted"] == everywhere == ("layout" not in result["verdict"])
     assert address in project.run("nm a").stdout
@@ -84,6 +84,24 @@ def test_time_is_labelled_as_what_it_is(project):
     [(counted,)] = query(project, "SELECT count(cycles) FROM runs")
     assert result["metric"] == ("cycles" if counted else "task-clock")
     assert "only the exit status is left to check" in result["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("run", "options", "together"),
+    [
+        ("./a", [], True),
+        ("./a", ["--one-at-a-time"], False),
+        ("./a > out.txt && cat out.txt", [], False),
+        ("./a", ["--check", "true"], False),
+    ],
+)
+def test_candidates_run_at_once_only_where_that_is_safe(project, run, options, together):
+    if project.run("unshare --user --map-root-user --mount true", check=False).returncode != 0:
+        pytest.skip("this machine allows no user namespaces")
+    write_program(project)
+    result = tune(project, run=run, options=[*options, "--min-gain", "90%"], trials=2)
+    assert result["trials"] > 0 and result["findings"] == []
+    assert together == bool(query(project, "SELECT 1 FROM runs WHERE phase = 'screen'"))
 
 
 def test_hot_code_in_a_shared_library_under_a_child_process(project):
@@ -148,9 +166,9 @@ end program
 """,
     )
     project.env |= {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
-    run = "./a && size a | awk 'NR == 2 { print \"size\", $1 }'"
+    run = sized(symbol="_QQmain..omp_par")
     build = "truecost-cc flang-22 -O3 -fopenmp a.f90 -o a"
-    result = tune(project, build, run, [*BY_SIZE, "--min-gain", "0"])
+    result = tune(project, build, run, BY_SIZE)
     assert result["accepted"]
     assert any("omp" in override["function"] for override in result["plan"]["overrides"])
 

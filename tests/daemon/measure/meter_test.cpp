@@ -32,6 +32,33 @@ MappedFile workload_in(const Measurement& measured) {
   return found == measured.files.end() ? MappedFile{} : *found;
 }
 
+TEST(Isolation, RunsAtOnceSeeTheirOwnProgramAndCanChangeNothing) {
+  if (!run_command(
+           {"unshare --user --map-root-user --mount true", {.environment = {"PATH=/usr/bin:/bin"}}},
+           {})
+           .succeeded()) {
+    GTEST_SKIP() << "this machine allows no user namespaces";
+  }
+  const ScratchFolder folder;
+  const fs::path program = folder.path() / "program";
+  fs::copy_file("/bin/false", program);
+  const auto isolated = [&](const std::string& text, const fs::path& stand_in) {
+    return Command{text,
+                   {.directory = folder.path(), .isolation = Isolation({{program, stand_in}})}};
+  };
+  const std::vector<Measurement> runs = measure_together(
+      {isolated("./program hello", "/bin/echo"), isolated("./program here", WORKLOAD),
+       isolated("echo > file", program),
+       isolated("./program -c 'import socket; socket.socket()'", "/usr/bin/python3")},
+      {.sample = true}, {});
+  EXPECT_EQ(runs[0].completion.standard_output, "hello\n");
+  EXPECT_LT(runs[0].task_clock, runs[1].task_clock);
+  EXPECT_EQ(std::ranges::count(runs[1].files, program, &MappedFile::path), 1);
+  EXPECT_THAT(runs[2].completion.standard_error, HasSubstr("Read-only file system"));
+  EXPECT_THAT(runs[3].completion.standard_error, HasSubstr("Permission denied"));
+  EXPECT_EQ(fs::file_size(program), fs::file_size("/bin/false"));
+}
+
 class MeterByPlace : public testing::TestWithParam<std::string> {};
 
 TEST_P(MeterByPlace, TheWorkCountsAndIsAttributedToItsFunctions) {
