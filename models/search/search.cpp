@@ -57,13 +57,16 @@ BuildPtr Search::run() {
 }
 
 Seconds Search::confirmation_time() const {
-  const Seconds pair = 2 * lab_.typical_run();
+  // The baseline is slower than the runs of late.
+  const Seconds pair = (1 + std::exp(gains().back())) * lab_.typical_run();
   const double gain = std::max(gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
-  const double second_layout = gains().back() < Confirmation::kLayoutLuck ? 2 : 0;
-  return (second_layout * lab_.full_build()) +
-         std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair,
-                           std::min(wanted, (gains().back() > 0.2 ? 0.12 : 0.3) * budget_));
+  const Seconds affordable = (gains().back() > 0.2 ? 0.12 : 0.3) * budget_;
+  const Seconds runs =
+      std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
+  // Two for a second layout; one because the step before may overrun.
+  const double builds = gains().back() < Confirmation::kLayoutLuck ? 2 : 1;
+  return runs + (builds * lab_.full_build());
 }
 
 // Also sets aside the time to combine the last winners, and to prune.
