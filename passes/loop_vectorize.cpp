@@ -27,6 +27,8 @@ struct Candidate {
   int narrowest = 64;
   int widest = 8;
   bool conditional = false;
+  /// The block before it, which the vectorizer keeps.
+  const llvm::BasicBlock* entry = nullptr;
 
   int width = 1;
   int interleave = 1;
@@ -50,7 +52,8 @@ Candidate describe(const llvm::Loop& loop, Place place) {
                       .user_hinted = has_loop_hint(loop, "llvm.loop.vectorize.") ||
                                      has_loop_hint(loop, "llvm.loop.interleave.") ||
                                      has_loop_hint(loop, "llvm.loop.disable_nonforced"),
-                      .conditional = loop.getNumBlocks() > 1};
+                      .conditional = loop.getNumBlocks() > 1,
+                      .entry = loop.getLoopPredecessor()};
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
       if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) continue;
@@ -62,6 +65,18 @@ Candidate describe(const llvm::Loop& loop, Place place) {
     }
   }
   return candidate;
+}
+
+llvm::InstructionCost iteration_cost(const llvm::Loop& loop,
+                                     const llvm::TargetTransformInfo& tables) {
+  llvm::InstructionCost cost = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& instruction : *block) {
+      cost +=
+          tables.getInstructionCost(&instruction, llvm::TargetTransformInfo::TCK_RecipThroughput);
+    }
+  }
+  return cost;
 }
 
 class LoopVectorizer final : public Steering {
@@ -128,8 +143,9 @@ class LoopVectorizer final : public Steering {
     Place vectorized = whole();
     Place declined = whole();
     vectorized.weight = declined.weight = 0;
+    const EntryCosts costs = state_.watched ? costs_by_entry() : EntryCosts();
     for (const Candidate& candidate : candidates_) {
-      record(candidate);
+      record(candidate, costs);
       if (candidate.user_hinted) continue;
       offer_for_obstacle(candidate);
       if (!candidate.legal) continue;
@@ -141,6 +157,28 @@ class LoopVectorizer final : public Steering {
   }
 
  private:
+  using EntryCosts = llvm::DenseMap<const llvm::BasicBlock*, double>;
+
+  // LLVM keeps its own estimate to itself, so this asks its tables about the loops that it made. Of
+  // those after one entry, the first is the main loop and the others are remainders.
+  EntryCosts costs_by_entry() const {
+    llvm::DenseSet<const llvm::BasicBlock*> entries;
+    for (const Candidate& candidate : candidates_) entries.insert(candidate.entry);
+    const auto& tables = target_.analyses.getResult<llvm::TargetIRAnalysis>(target_.function);
+    const llvm::DominatorTree dominators(target_.function);
+    const llvm::LoopInfo loops(dominators);
+    EntryCosts costs;
+    for (const llvm::BasicBlock& header : target_.function) {
+      const llvm::Loop* loop = loops.getLoopFor(&header);
+      if (loop == nullptr || loop->getHeader() != &header || !loop->isInnermost()) continue;
+      const llvm::DomTreeNode* above = dominators.getNode(&header)->getIDom();
+      while (above != nullptr && !entries.contains(above->getBlock())) above = above->getIDom();
+      const llvm::InstructionCost cost = iteration_cost(*loop, tables);
+      if (above != nullptr && cost.isValid()) costs.try_emplace(above->getBlock(), cost.getValue());
+    }
+    return costs;
+  }
+
   // Never llvm.loop.vectorize.enable: where that fails, -Werror ends the compile.
   void add_hints(llvm::Loop& loop, const Candidate& candidate) {
     llvm::LLVMContext& context = target_.function.getContext();
@@ -157,15 +195,20 @@ class LoopVectorizer final : public Steering {
     }
   }
 
-  void record(const Candidate& candidate) {
+  void record(const Candidate& candidate, const EntryCosts& costs) {
     std::string summary = candidate.reason.empty() ? "not vectorized" : candidate.reason;
     if (candidate.legal) {
       summary = llvm::formatv("width {0}, interleave {1}", candidate.width, candidate.interleave);
     }
+    std::optional<double> cost;
+    if (const auto known = costs.find(candidate.entry); known != costs.end()) {
+      cost = known->second / (candidate.width * candidate.interleave);
+    }
     decide({.transform = candidate.early_exit ? "early-exit" : "loop-vectorize",
             .site = candidate.place.site,
             .fired = candidate.width > 1,
-            .summary = std::move(summary)});
+            .summary = std::move(summary),
+            .predicted_cost = cost});
   }
 
   std::vector<int> widths_to_try(const Candidate& candidate) const {

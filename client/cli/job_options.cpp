@@ -81,7 +81,14 @@ v1::JobSpec common_spec(const JobOptions& options, const char* default_budget) {
   spec.set_budget_seconds(parse_duration("--budget", options.budget.value_or(default_budget)));
   spec.set_seed(parse_count("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max()));
   spec.set_fp_as_flags_allow(options.fp != "exact");
+  spec.set_one_at_a_time(options.one_at_a_time);
   return spec;
+}
+
+/// 0 where none is given.
+std::uint32_t limit(std::string_view option, const std::optional<std::string>& text,
+                    std::uint32_t least) {
+  return text ? parse_count(option, *text, least, std::numeric_limits<std::uint32_t>::max()) : 0;
 }
 
 }  // namespace
@@ -89,10 +96,7 @@ v1::JobSpec common_spec(const JobOptions& options, const char* default_budget) {
 v1::JobSpec tune_spec(const JobOptions& options) {
   v1::JobSpec spec = common_spec(options, "5m");
   v1::TuneSpec& tune = *spec.mutable_tune();
-  if (options.max_trials) {
-    tune.set_max_trials(parse_count("--max-trials", *options.max_trials, 1,
-                                    std::numeric_limits<std::uint32_t>::max()));
-  }
+  tune.set_max_trials(limit("--max-trials", options.max_trials, 1));
   tune.set_min_gain(parse_fraction("--min-gain", options.min_gain));
   if (options.max_code_growth) {
     tune.set_max_code_growth(parse_growth("--max-code-growth", *options.max_code_growth));
@@ -104,7 +108,6 @@ v1::JobSpec tune_spec(const JobOptions& options) {
     tune.add_transforms(known_transform("--transform", name));
   }
   tune.set_tti_only(options.tti_only);
-  tune.set_one_at_a_time(options.one_at_a_time);
   *spec.mutable_workload() = workload(options);
   return spec;
 }
@@ -113,6 +116,8 @@ v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options) 
   const bool built_in = !options.build && options.runs.empty() && options.check_runs.empty();
   v1::JobSpec spec = common_spec(options, built_in ? "50s" : "5m");
   spec.mutable_sweep()->set_transform(known_transform("sweep", transform));
+  spec.mutable_sweep()->set_max_trials(limit("--max-trials", options.max_trials, 1));
+  spec.mutable_sweep()->set_rounds(limit("--rounds", options.rounds, 2));
   if (!built_in) {
     *spec.mutable_workload() = workload(options);
   } else if (options.check || !options.compare_files.empty() || !options.weights.empty()) {

@@ -17,6 +17,8 @@ struct JobOptions {
   std::optional<std::string> budget;
   std::string seed = "0";
   std::string fp = "exact";
+  std::optional<std::string> max_trials;
+  bool one_at_a_time = false;
   bool json = false;
   std::optional<std::string> config;
 
@@ -27,13 +29,13 @@ struct JobOptions {
   std::optional<std::string> maximize;
   std::optional<std::string> minimize;
 
-  std::optional<std::string> max_trials;
   std::string min_gain = "1%";
   std::optional<std::string> max_code_growth;
   std::optional<std::string> max_compile_growth;
   std::vector<std::string> transforms;
   bool tti_only = false;
-  bool one_at_a_time = false;
+
+  std::optional<std::string> rounds;
 };
 
 /// Both throw Error for options that make no job. The spec has no caller yet.

@@ -88,6 +88,8 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
       .repeated("--weight", "N", job.weights, "One for each --run, in order (default: equal)")
       .repeated("--check-run", "CMD", job.check_runs, "A run that is checked and not timed")
       .value("--budget", "TIME", job.budget, budget_help)
+      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
+      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once")
       .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
       .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
       .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)")
@@ -103,13 +105,11 @@ void add_search_options(CLI::App& command, JobOptions& job) {
   OptionGroup(command, "Search")
       .value("--maximize", "REGEX", job.maximize, "Tune by the printed number in the first group")
       .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
-      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
       .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
       .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
       .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
       .repeated("--transform", "NAME", job.transforms, "Search only this transform")
-      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides")
-      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once");
+      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
 }
 
 std::string transform_list() {
@@ -158,6 +158,8 @@ class CommandLine {
                           [this] { start_job([this] { return sweep_spec(transform_, job_); }); });
     sweep.add_option("TRANSFORM", transform_, "One of those below")->required();
     add_job_options(sweep, job_, "Wall time (default: 50s on the built-in kernels, else 5m)");
+    OptionGroup(sweep, "Options")
+        .value("--rounds", "N", job_.rounds, "The most runs of each candidate (default: 12)");
 
     OptionGroup(add("report", "Show stored results; needs no daemon", kReportExamples,
                     [this] { start_report(); }),

@@ -18,8 +18,8 @@ namespace {
 
 constexpr double kBuildShareOfBudget = 0.6;
 constexpr std::size_t kFewestRounds = 2;
-constexpr std::size_t kMostRounds = 12;
-constexpr std::size_t kRunsPerReference = 4;
+constexpr std::size_t kUsualRounds = 12;
+constexpr std::size_t kRunsPerReference = Lab::kMostAtOnce - 1;
 constexpr double kConfidence = 0.95;
 
 /// The runs of one machine code, each with the baseline's run that was nearest to it.
@@ -91,7 +91,11 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   job_.begin_phase("build");
   const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
   std::size_t tried = 0;
-  while (tried < planned.size() && bench_.time_left() > until) {
+  const auto fewest_runs = [this] {
+    return 1.3 * kFewestRounds * (runs_.size() + (2 * bench_.width())) * bench_.typical_run();
+  };
+  while (tried < planned.size() &&
+         (tried == 0 || bench_.time_left() > std::max<Seconds>(until, fewest_runs()))) {
     const auto batch = std::span(planned).subspan(tried).first(
         std::min(planned.size() - tried, 2 * bench_.width()));
     std::vector<Plan> plans;
@@ -120,16 +124,20 @@ void Sweeping::measure_round(std::mt19937_64& random) {
   std::ranges::shuffle(order, random);
   std::size_t next = 0;
   do {
-    const Costs reference = bench_.run(*baseline.build).value();
-    baseline.own.push_back(reference);
-    for (const std::size_t end = std::min(order.size(), next + kRunsPerReference); next < end;) {
-      Runs& runs = *order[next++];
-      const std::optional<Costs> costs = bench_.run(*runs.build);
-      runs.failed = !costs;
-      if (!costs) continue;
-      runs.own.push_back(*costs);
-      runs.reference.push_back(reference);
+    const auto block =
+        std::span(order).subspan(next).first(std::min(order.size() - next, kRunsPerReference));
+    std::vector<BuildPtr> builds = {baseline.build};
+    for (const Runs* runs : block) builds.push_back(runs->build);
+    const std::vector<std::optional<Costs>> costs = bench_.run_all(builds);
+    baseline.own.push_back(costs.front().value());
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const std::optional<Costs>& own = costs[i + 1];
+      block[i]->failed = !own;
+      if (!own) continue;
+      block[i]->own.push_back(*own);
+      block[i]->reference.push_back(baseline.own.back());
     }
+    next += block.size();
   } while (next < order.size());
 }
 
@@ -168,13 +176,18 @@ v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
 
 v1::SweepResult Sweeping::run() {
   runs_[bench_.baseline()->machine_code].build = bench_.baseline();
-  build_all(plan_sweep(transform_, subjects(), regions().size()));
+  const v1::SweepSpec& spec = job_.spec.sweep();
+  std::vector<SweepBuild> planned = plan_sweep(transform_, subjects(), regions().size());
+  if (spec.max_trials() > 0 && spec.max_trials() < planned.size())
+    planned.resize(spec.max_trials());
+  build_all(planned);
 
   job_.begin_phase("measure");
   std::mt19937_64 random(job_.spec.seed());
   Seconds round_time{};
+  const std::size_t rounds = spec.rounds() == 0 ? kUsualRounds : spec.rounds();
   for (std::size_t round = 0;
-       round < (bench_.time_left() > round_time ? kMostRounds : kFewestRounds); ++round) {
+       round < kFewestRounds || (round < rounds && bench_.time_left() > round_time); ++round) {
     const Seconds before = job_.elapsed();
     measure_round(random);
     round_time = job_.elapsed() - before;

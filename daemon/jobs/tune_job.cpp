@@ -56,7 +56,6 @@ v1::TuneResult Tuning::run() {
                           .workload = fmt::format("{}\n{}\n{}", job_.spec.fp_as_flags_allow(),
                                                   workload.build(), workload.runs(0).command())};
   Experience experience = job_.store.experience(key);
-  if (!job_.spec.tune().one_at_a_time()) bench_.try_running_together();
   Search search(bench_, search_options(), experience, bench_.baseline(), bench_.baseline_runs());
   describe_prospects(search.noise());
 

@@ -38,6 +38,7 @@ Workbench::Workbench(JobContext& job, BuildTree& tree)
   machine_codes_run_ = {baseline()->machine_code, bare_->machine_code};
   measured_.insert(bare_->id);
   measure_baseline();
+  if (!job.spec.one_at_a_time()) try_running_together();
 }
 
 void Workbench::measure_baseline() {

@@ -39,8 +39,6 @@ class Workbench : public Lab {
   [[nodiscard]] Seconds typical_run() const override;
   void announce_best(double speedup) override { job_.progress.set_best_speedup(speedup); }
 
-  /// Has builds run at once from now on, if the workload allows it and is not distorted by it.
-  void try_running_together();
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
 
@@ -65,6 +63,8 @@ class Workbench : public Lab {
   Costs record(const Program& program, const WorkloadRun& run, std::size_t at_once = 1);
   std::optional<std::vector<Costs>> run_together(const std::vector<BuildPtr>& builds);
   void measure_baseline();
+  /// Has builds run at once from now on, if the workload allows it and is not distorted by it.
+  void try_running_together();
 
   JobContext& job_;
   Runner runner_;

@@ -16,7 +16,7 @@ void kernel(int *restrict out, const int *restrict in, int n);
 static int in[4096], out[4096];
 int main(int argc, char **argv) {
   for (int i = 0; i < 4096; i++) in[i] = i * 7;
-  for (int r = 0; r < 40000; r++) kernel(out, in, 4096 - argc);
+  for (int r = 0; r < 20000; r++) kernel(out, in, 4096 - argc);
   printf("sum %d\\n", out[5] + out[4000]);
 }
 """

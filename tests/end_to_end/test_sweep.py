@@ -11,7 +11,7 @@ TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
 
 @pytest.mark.parametrize("transform", TRANSFORMS)
 def test_each_sweep_shows_a_decision_flip(project, transform):
-    done = project.run(f"truecost sweep {transform} --json --budget 12s")
+    done = project.run(f"truecost sweep {transform} --json --budget 5m --max-trials 4 --rounds 2")
     result = json.loads(done.stdout)
     own = {point["function"]: point for point in result["points"] if not point["setting"]}
     assert any(

@@ -155,7 +155,7 @@ def test_an_openmp_loop_in_fortran(project):
   implicit none
   integer :: a(200000), i, r
   a = 1
-  do r = 1, 1500
+  do r = 1, 400
     !$omp parallel do
     do i = 1, size(a)
       a(i) = iand(a(i) * 3 + ieor(i, r), 65535)
@@ -168,7 +168,7 @@ end program
     project.env |= {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
     run = sized(symbol="_QQmain..omp_par")
     build = "truecost-cc flang-22 -O3 -fopenmp a.f90 -o a"
-    result = tune(project, build, run, BY_SIZE)
+    result = tune(project, build, run, ["--maximize", BY_SIZE[1], "--transform", "loop-vectorize"])
     assert result["accepted"]
     assert any("omp" in override["function"] for override in result["plan"]["overrides"])
 
@@ -183,9 +183,10 @@ def test_a_plan_that_slows_one_of_several_runs_is_refused(project):
 def test_a_sweep_of_the_users_program_shows_a_decision_flip(project):
     write_program(project)
     command = ["truecost", "sweep", "loop-vectorize", "--json", "--build", BUILD, "--run", "./a"]
-    result = json.loads(project.run([*command, "--budget", "15s"]).stdout)
+    result = json.loads(project.run([*command, "--max-trials", "10", "--rounds", "3"]).stdout)
     points = {point["setting"]: point for point in result["points"] if point["function"] == "kernel"}
     assert points[""]["fired"] and not points["vectorize.width=1"]["fired"]
+    assert 0 < points[""]["predicted_cost"] < points["vectorize.width=1"]["predicted_cost"]
     assert all(0 < each["cost_low"] <= each["cost"] <= each["cost_high"] for each in points.values())
     assert not is_tuned(project)
     assert "vectorize.width=1" in project.run("truecost report").stdout
