@@ -14,6 +14,15 @@ constexpr std::string_view kExtraThreshold = "inline.extra-threshold";
 
 std::string site_of(llvm::StringRef callee) { return "call:" + callee.str(); }
 
+/// Without scope, template arguments and parameters, which can fill pages.
+std::string base_name(const std::string& symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
+}
+
 /// The inliner works on a cycle of functions at once, so the caller changes as it runs.
 class Inliner final : public Steering {
  public:
@@ -113,9 +122,7 @@ class InlineOffers final : public Steering {
     for (const auto& [callee, verdict] : state_.inline_verdicts) {
       decide({.site = site_of(callee),
               .fired = verdict.inlined,
-              .summary = (verdict.inlined ? "inlined " : "kept the call of ") +
-                         llvm::demangle(callee) + ", threshold " +
-                         std::to_string(verdict.threshold),
+              .summary = (verdict.inlined ? "inlined " : "kept the call of ") + base_name(callee),
               .predicted_cost = verdict.cost});
       if (!verdict.inlined) continue;
       if (verdict.cost < kOnlyCallCost) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <random>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -18,6 +20,8 @@ namespace {
 
 constexpr double kBuildShareOfBudget = 0.6;
 constexpr std::size_t kFewestRounds = 2;
+// With fewer, an interval is too wide to say much, so builds make way for them.
+constexpr std::size_t kUsefulRounds = 4;
 constexpr std::size_t kUsualRounds = 12;
 constexpr std::size_t kRunsPerReference = Lab::kMostAtOnce - 1;
 constexpr double kConfidence = 0.95;
@@ -30,17 +34,24 @@ struct Runs {
   bool failed = false;
 };
 
-void describe_decisions(const std::vector<const v1::Decision*>& decisions, v1::SweepPoint& point) {
+using Decisions = std::vector<const v1::Decision*>;
+
+void describe_decisions(const Decisions& decisions, const Decisions& llvms_own,
+                        v1::SweepPoint& point) {
   constexpr std::size_t kMostSummaries = 3;
-  std::vector<std::string> summaries;
+  std::set<std::string> usual;
+  for (const v1::Decision* decision : llvms_own) usual.insert(decision->summary());
+  std::set<std::string> listed;
+  std::deque<std::string> summaries;
   for (const v1::Decision* decision : decisions) {
     if (decision->fired()) point.set_fired(true);
     if (decision->has_predicted_cost()) {
       point.set_predicted_cost(point.predicted_cost() + decision->predicted_cost());
     }
-    if (std::ranges::count(summaries, decision->summary()) == 0) {
-      summaries.push_back(decision->summary());
-    }
+    const std::string& summary = decision->summary();
+    if (!listed.insert(summary).second) continue;
+    // Only a few are shown, so what the setting changed goes first.
+    summaries.insert(usual.contains(summary) ? summaries.end() : summaries.begin(), summary);
   }
   if (summaries.size() > kMostSummaries) {
     const std::size_t more = summaries.size() - kMostSummaries;
@@ -62,6 +73,7 @@ class Sweeping {
   [[nodiscard]] std::vector<SweepSubject> subjects();
   void build_all(const std::vector<SweepBuild>& planned);
   void measure_round(std::mt19937_64& random);
+  [[nodiscard]] Decisions decisions_in(std::size_t region, const Build& build) const;
   [[nodiscard]] v1::SweepPoint point(std::size_t region, const Build& build) const;
 
   JobContext& job_;
@@ -76,7 +88,12 @@ std::vector<SweepSubject> Sweeping::subjects() {
   std::vector<SweepSubject> all;
   for (std::size_t i = 0; i < regions().size(); ++i) {
     const Region& region = regions()[i];
-    if (!region.symbol.starts_with(job_.symbol_prefix)) continue;
+    if (!region.symbol.starts_with(job_.symbol_prefix)) {
+      // A kernel's callee that is not inlined has the time, and knows what would inline it.
+      std::erase_if(offers[i], [this](const Offer& offer) {
+        return !offer.lever.function.starts_with(job_.symbol_prefix);
+      });
+    }
     const Unit& unit = *region.copies.front();
     const bool shared = as_program(*bench_.baseline()).logs[i].at(0).shared();
     const std::string file = unit.source_of(region.symbol, region.local_unit);
@@ -92,7 +109,7 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
   std::size_t tried = 0;
   const auto fewest_runs = [this] {
-    return 1.3 * kFewestRounds * (runs_.size() + (2 * bench_.width())) * bench_.typical_run();
+    return 1.2 * kUsefulRounds * (runs_.size() + (2 * bench_.width())) * bench_.typical_run();
   };
   while (tried < planned.size() &&
          (tried == 0 || bench_.time_left() > std::max<Seconds>(until, fewest_runs()))) {
@@ -141,12 +158,9 @@ void Sweeping::measure_round(std::mt19937_64& random) {
   } while (next < order.size());
 }
 
-v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
+Decisions Sweeping::decisions_in(std::size_t region, const Build& build) const {
   const bool whole = region == regions().size();
-  v1::SweepPoint point;
-  point.set_function(whole ? "(whole program)" : demangle(regions()[region].symbol));
-  point.set_changed(build.codes[region] != bench_.baseline()->codes[region]);
-  std::vector<const v1::Decision*> decisions;
+  Decisions decisions;
   for (std::size_t i = whole ? 0 : region; i < (whole ? regions().size() : region + 1); ++i) {
     // Every copy of a function is compiled alike.
     const std::vector<v1::FunctionLog>& copies = as_program(build).logs[i];
@@ -155,15 +169,25 @@ v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
       if (is_part_of(decision.transform(), transform_)) decisions.push_back(&decision);
     }
   }
-  describe_decisions(decisions, point);
+  return decisions;
+}
 
-  const Runs& runs = runs_.at(build.machine_code);
+v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
+  const bool whole = region == regions().size();
+  v1::SweepPoint point;
+  point.set_function(whole ? "(whole program)" : demangle(regions()[region].symbol));
+  point.set_changed(build.codes[region] != bench_.baseline()->codes[region]);
+  describe_decisions(decisions_in(region, build), decisions_in(region, *bench_.baseline()), point);
+
   std::vector<double> costs;
   std::vector<double> gains;
-  for (std::size_t i = 0; i < runs.own.size(); ++i) {
-    costs.push_back(std::log(bench_.unit_cost() * runs.own[i].regions[region]));
-    if (i < runs.reference.size()) {
-      gains.push_back(std::log(runs.reference[i].regions[region] / runs.own[i].regions[region]));
+  for (const auto& [machine_code, runs] : runs_) {
+    if (runs.failed || runs.build->codes[region] != build.codes[region]) continue;
+    for (std::size_t i = 0; i < runs.own.size(); ++i) {
+      costs.push_back(std::log(bench_.unit_cost() * runs.own[i].regions[region]));
+      if (point.changed()) {
+        gains.push_back(std::log(runs.reference[i].regions[region] / runs.own[i].regions[region]));
+      }
     }
   }
   const Estimate cost = estimate(costs);
@@ -187,7 +211,8 @@ v1::SweepResult Sweeping::run() {
   Seconds round_time{};
   const std::size_t rounds = spec.rounds() == 0 ? kUsualRounds : spec.rounds();
   for (std::size_t round = 0;
-       round < kFewestRounds || (round < rounds && bench_.time_left() > round_time); ++round) {
+       round < kFewestRounds || (round < rounds && bench_.time_left() > 1.2 * round_time);
+       ++round) {
     const Seconds before = job_.elapsed();
     measure_round(random);
     round_time = job_.elapsed() - before;

@@ -53,22 +53,22 @@ int main(int argc, char** argv) {
   memcpy(other_text, text, sizeof text);
   fill_floats(reals, kLength);
 
-  REPEAT(940000, mix(kernel_early_hit(values[call % 8])));
+  REPEAT(310000, mix(kernel_early_hit(values[call % 8])));
   report("early_hit");
-  REPEAT(140000, mix(kernel_late_hit(values[kLength - 1 - call % 128])));
+  REPEAT(47000, mix(kernel_late_hit(values[kLength - 1 - call % 128])));
   report("late_hit");
-  REPEAT(170000, mix(kernel_no_hit(kAbsent)));
+  REPEAT(57000, mix(kernel_no_hit(kAbsent)));
   report("no_hit");
-  REPEAT(340000, uint8_t* flipped = &text[kLength - 1 - call * 7 % 512]; *flipped ^= call & 3;
+  REPEAT(110000, uint8_t* flipped = &text[kLength - 1 - call * 7 % 512]; *flipped ^= call & 3;
          mix(kernel_one_exit_block()); *flipped ^= call & 3);
   report("one_exit_block");
   uint32_t hits = 0;
   uint64_t misses = 0;
-  REPEAT(92000, mix(kernel_two_exit_blocks(3 * kLength - call * 5 % 1024, &hits, &misses)));
+  REPEAT(31000, mix(kernel_two_exit_blocks(3 * kLength - call * 5 % 1024, &hits, &misses)));
   mix(hits);
   mix(misses);
   report("two_exit_blocks");
   const float limits[] = {2.14f, 3, __builtin_inff(), 4};
-  REPEAT(160000, mix(kernel_first_outside(limits[call % COUNT(limits)])));
+  REPEAT(53000, mix(kernel_first_outside(limits[call % COUNT(limits)])));
   report("first_outside");
 }

@@ -63,11 +63,11 @@ program main
     a(1 + mod(i, side), 1 + i / side) = random_integer() / 8
     b(1 + mod(i, side), 1 + i / side) = random_integer() / 8
   end do
-  call measure('maxval_abs', 70000, kernel_maxval_abs)
-  call measure('minval_strided', 140000, kernel_minval_strided)
-  call measure('count', 76000, kernel_count)
-  call measure('any', 97000, kernel_any)
-  call measure('all', 110000, kernel_all)
-  call measure('masked_minloc', 6300, kernel_masked_minloc)
-  call measure('matmul', 220, kernel_matmul)
+  call measure('maxval_abs', 14000, kernel_maxval_abs)
+  call measure('minval_strided', 28000, kernel_minval_strided)
+  call measure('count', 15000, kernel_count)
+  call measure('any', 19000, kernel_any)
+  call measure('all', 22000, kernel_all)
+  call measure('masked_minloc', 1300, kernel_masked_minloc)
+  call measure('matmul', 44, kernel_matmul)
 end program

@@ -85,10 +85,10 @@ program main
   b(:, 1) = 1
   a(2, 2) = inf
   a(3, 3) = nan
-  call measure('maxval_section', 2000, kernel_maxval_section)
-  call measure('minval_expression', 2200, kernel_minval_expression)
-  call measure('count_ordered', 96000, kernel_count_ordered)
-  call measure('masked_maxloc', 1700, kernel_masked_maxloc)
-  call measure('matmul_real', 690, kernel_matmul_real)
-  call measure('sum_of_products', 3800, kernel_sum_of_products)
+  call measure('maxval_section', 400, kernel_maxval_section)
+  call measure('minval_expression', 440, kernel_minval_expression)
+  call measure('count_ordered', 19000, kernel_count_ordered)
+  call measure('masked_maxloc', 340, kernel_masked_maxloc)
+  call measure('matmul_real', 140, kernel_matmul_real)
+  call measure('sum_of_products', 760, kernel_sum_of_products)
 end program

@@ -51,11 +51,11 @@ int main(int argc, char** argv) {
   start(argc, argv);
   fill_bytes(words, sizeof words);
   fill_doubles(reals, kLength);
-  MEASURE(small_callee, 150000, kLength);
-  MEASURE(large_callee, 680, kLength);
-  MEASURE(only_call, 9000, kLength);
-  MEASURE(vector_callee, 3400, kLength / 4);
-  REPEAT(350000, kernel_constant_arguments(reals_out, reals, kLength));
+  MEASURE(small_callee, 30000, kLength);
+  MEASURE(large_callee, 140, kLength);
+  MEASURE(only_call, 1800, kLength);
+  MEASURE(vector_callee, 680, kLength / 4);
+  REPEAT(70000, kernel_constant_arguments(reals_out, reals, kLength));
   mix_doubles(reals_out, kLength);
   report("constant_arguments");
 }

@@ -101,11 +101,11 @@ int main(int argc, char** argv) {
   fill_floats(x, kLength);
   fill_floats(y, kLength);
   fill_bytes(words, sizeof words);
-  REPEAT(780000, kernel_expression(reals_out, {x}, {y}, kLength));
+  REPEAT(160000, kernel_expression(reals_out, {x}, {y}, kLength));
   mix_floats(reals_out, kLength);
   report("expression");
-  REPEAT(180000, mix(kernel_medians(words, kLength - call % 4)));
+  REPEAT(36000, mix(kernel_medians(words, kLength - call % 4)));
   report("medians");
-  REPEAT(7800, mix(kernel_pipeline(words, kLength - call % 4)));
+  REPEAT(1600, mix(kernel_pipeline(words, kLength - call % 4)));
   report("pipeline");
 }

@@ -69,22 +69,22 @@ int main(int argc, char** argv) {
   fill_bytes(y, sizeof y);
   fill_floats((float*)field, kSide * kSide - 1);
 
-  REPEAT(46, kernel_column_walk());
+  REPEAT(15, kernel_column_walk());
   mix_bytes(grid, sizeof grid);
   report("column_walk");
-  REPEAT(310, kernel_transpose(); grid[call % kSide][0]++);
+  REPEAT(100, kernel_transpose(); grid[call % kSide][0]++);
   mix_bytes(other_grid, sizeof other_grid);
   report("transpose");
-  REPEAT(19, kernel_product());
+  REPEAT(6, kernel_product());
   mix_bytes(product, sizeof product);
   report("product");
-  REPEAT(9900, kernel_matrix_vector(column_sums, x));
+  REPEAT(3300, kernel_matrix_vector(column_sums, x));
   mix_bytes(column_sums, sizeof column_sums);
   report("matrix_vector");
-  REPEAT(80, kernel_stencil());
+  REPEAT(27, kernel_stencil());
   mix_floats((float*)next_field, kSide * kSide);
   report("stencil");
-  REPEAT(8400, kernel_mixed_loop(chain, out, x, y, kLength));
+  REPEAT(2800, kernel_mixed_loop(chain, out, x, y, kLength));
   mix_bytes(chain, sizeof chain);
   mix_bytes(out, sizeof out);
   report("mixed_loop");

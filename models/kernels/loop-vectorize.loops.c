@@ -68,28 +68,28 @@ int main(int argc, char** argv) {
   fill_bytes(words, sizeof words);
   for (size_t i = 0; i < kLength; i++) indices[i] = (int32_t)(random_bits() % kLength);
 
-  REPEAT(300000, kernel_dense(reals, x, y, 1.1f, kLength));
+  REPEAT(60000, kernel_dense(reals, x, y, 1.1f, kLength));
   mix_floats(reals, kLength);
   report("dense");
-  REPEAT(150000, kernel_interleaved((int32_t*)sums, (const int32_t*)words, kLength));
+  REPEAT(30000, kernel_interleaved((int32_t*)sums, (const int32_t*)words, kLength));
   mix_bytes(sums, sizeof sums);
   report("interleaved");
-  REPEAT(37000, kernel_strided(sums, words, kLength));
+  REPEAT(7400, kernel_strided(sums, words, kLength));
   mix_bytes(sums, sizeof sums);
   report("strided");
-  REPEAT(40000, mix(kernel_indexed(words, indices, kLength - call % 8)));
+  REPEAT(8000, mix(kernel_indexed(words, indices, kLength - call % 8)));
   report("indexed");
-  REPEAT(350000, kernel_conditional(reals, x, y, kLength));
+  REPEAT(70000, kernel_conditional(reals, x, y, kLength));
   mix_floats(reals, kLength);
   report("conditional");
-  REPEAT(110000, mix(kernel_narrow((const int8_t*)words, (const uint8_t*)sums, sizeof sums)));
+  REPEAT(22000, mix(kernel_narrow((const int8_t*)words, (const uint8_t*)sums, sizeof sums)));
   report("narrow");
-  REPEAT(36000, kernel_short_fixed(sums, words, kLength / kShort));
+  REPEAT(7200, kernel_short_fixed(sums, words, kLength / kShort));
   mix_bytes(sums, sizeof sums);
   report("short_fixed");
-  REPEAT(84000, kernel_short_varying(sums, words, 40));
+  REPEAT(17000, kernel_short_varying(sums, words, 40));
   mix_bytes(sums, sizeof sums);
   report("short_varying");
-  REPEAT(9700, mix(bits_of(kernel_ordered_sum(x, y, kLength - call % 16))));
+  REPEAT(1900, mix(bits_of(kernel_ordered_sum(x, y, kLength - call % 16))));
   report("ordered_sum");
 }

@@ -70,24 +70,24 @@ int main(int argc, char** argv) {
   start(argc, argv);
   fill_bytes(&a, sizeof a);
   fill_bytes(&b, sizeof b);
-  MEASURE(multiply_tall, 600000, mix_bytes(&out, sizeof out.u32), OPERANDS);
-  MEASURE(multiply_small, 2400000, mix_bytes(&out, sizeof out.u32), OPERANDS);
-  MEASURE(dot_integer, 760000, mix_bytes(&out, sizeof out.u32), OPERANDS);
-  MEASURE(transpose, 98000, mix_bytes(&out, sizeof out.u32), (void*)&a);
+  MEASURE(multiply_tall, 200000, mix_bytes(&out, sizeof out.u32), OPERANDS);
+  MEASURE(multiply_small, 800000, mix_bytes(&out, sizeof out.u32), OPERANDS);
+  MEASURE(dot_integer, 250000, mix_bytes(&out, sizeof out.u32), OPERANDS);
+  MEASURE(transpose, 33000, mix_bytes(&out, sizeof out.u32), (void*)&a);
 
   fill_doubles(a.f64, 64);
   fill_doubles(b.f64, 64);
   // These make one sum of negative zeros, which is lost if the sum starts from +0.
   for (size_t k = 0; k < 8; k++) a.f64[8 * k] = -0.0, b.f64[k] = 1;
-  MEASURE(multiply_double, 690000, mix_doubles(out.f64, 64), OPERANDS);
+  MEASURE(multiply_double, 230000, mix_doubles(out.f64, 64), OPERANDS);
 
   fill_floats(a.f32, kBatch * 32);
   fill_floats(b.f32, kBatch * 16);
-  MEASURE(multiply_add_transpose, 130000, mix_floats(out.f32, kBatch * 32), OPERANDS);
+  MEASURE(multiply_add_transpose, 43000, mix_floats(out.f32, kBatch * 32), OPERANDS);
 
   for (size_t i = 0; i < kBatch * 16; i++) {
     a.f32[i] = (float)(1 + random_bits() % 64);
     b.f32[i] = (float)(1 + random_bits() % 64);
   }
-  MEASURE(dot_float, 740000, mix_floats(out.f32, kBatch), OPERANDS);
+  MEASURE(dot_float, 250000, mix_floats(out.f32, kBatch), OPERANDS);
 }

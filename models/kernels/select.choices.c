@@ -67,11 +67,11 @@ int main(int argc, char** argv) {
   fill_bytes(noisy, sizeof noisy);
   fill_floats(reals, kLength);
   for (uint32_t i = 0; i < kKeys; i++) keys[i] = i;
-  MEASURE(detour_predictable, 49, steady, call);
-  MEASURE(detour_random, 59, noisy, call);
-  MEASURE(search_predictable, 75, keys, kKeys, steady);
-  MEASURE(search_random, 9, keys, kKeys, noisy);
-  MEASURE(two_arms_predictable, 83, steady, call);
-  MEASURE(two_arms_random, 25, noisy, call);
-  MEASURE(real_condition, 160, reals, call);
+  MEASURE(detour_predictable, 16, steady, call);
+  MEASURE(detour_random, 20, noisy, call);
+  MEASURE(search_predictable, 25, keys, kKeys, steady);
+  MEASURE(search_random, 3, keys, kKeys, noisy);
+  MEASURE(two_arms_predictable, 28, steady, call);
+  MEASURE(two_arms_random, 8, noisy, call);
+  MEASURE(real_condition, 53, reals, call);
 }

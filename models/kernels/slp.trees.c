@@ -99,28 +99,28 @@ SUPPORT float power_of_two(void) {
 int main(int argc, char** argv) {
   start(argc, argv);
   fill_bytes(&in, sizeof in);
-  MEASURE(add, 55000, u32);
-  MEASURE(mul, 81000, u32);
-  MEASURE(and, 130000, u64);
-  MEASURE(or, 110000, u32);
-  MEASURE(xor, 85000, u64);
-  MEASURE(smin, 80000, i32);
-  MEASURE(smax, 110000, i64);
-  MEASURE(umin, 130000, u16);
-  MEASURE(umax, 110000, u32);
-  MEASURE(hash_lanes, 23000, u64);
-  MEASURE(small_tree, 200000, u32);
-  MEASURE(gathered, 15000, u32);
+  MEASURE(add, 18000, u32);
+  MEASURE(mul, 27000, u32);
+  MEASURE(and, 43000, u64);
+  MEASURE(or, 37000, u32);
+  MEASURE(xor, 28000, u64);
+  MEASURE(smin, 27000, i32);
+  MEASURE(smax, 37000, i64);
+  MEASURE(umin, 43000, u16);
+  MEASURE(umax, 37000, u32);
+  MEASURE(hash_lanes, 7700, u64);
+  MEASURE(small_tree, 67000, u32);
+  MEASURE(gathered, 5000, u32);
 
   for (size_t i = 0; i < COUNT(in.f32); i++) in.f32[i] = power_of_two();
-  MEASURE(fadd, 65000, f32);
-  MEASURE(fmin, 81000, f32);
+  MEASURE(fadd, 22000, f32);
+  MEASURE(fmin, 27000, f32);
   for (size_t i = 0; i < COUNT(in.f64); i++) in.f64[i] = power_of_two();
-  MEASURE(fmul, 130000, f64);
-  MEASURE(fmax, 89000, f64);
+  MEASURE(fmul, 43000, f64);
+  MEASURE(fmax, 30000, f64);
 
   fill_doubles(in.f64, 4 * kRows);
-  REPEAT(68000, kernel_butterfly(out.f64, in.f64));
+  REPEAT(23000, kernel_butterfly(out.f64, in.f64));
   mix_doubles(out.f64, 4 * kRows);
   report("butterfly");
 }

@@ -71,23 +71,23 @@ int main(int argc, char** argv) {
   fill_bytes(halves, sizeof halves);
   fill_bytes(key, sizeof key);
 
-  REPEAT(140000, kernel_filter(signal_out, signal_in, taps, kLength));
+  REPEAT(47000, kernel_filter(signal_out, signal_in, taps, kLength));
   mix_floats(signal_out, kLength);
   report("filter");
-  REPEAT(230000, kernel_blocks(halves, key, kLength / 8 - call % 2));
+  REPEAT(77000, kernel_blocks(halves, key, kLength / 8 - call % 2));
   mix_bytes(halves, sizeof halves);
   report("blocks");
-  REPEAT(140000, mix(kernel_rounds(words + call % 64, (uint32_t)call)));
+  REPEAT(47000, mix(kernel_rounds(words + call % 64, (uint32_t)call)));
   report("rounds");
-  REPEAT(46000, kernel_prefix_sum(words_out, words, kLength - call % 4));
+  REPEAT(15000, kernel_prefix_sum(words_out, words, kLength - call % 4));
   mix_bytes(words_out, sizeof words_out);
   report("prefix_sum");
-  REPEAT(12000, kernel_smooth(signal_out, signal_in, kLength - call % 4));
+  REPEAT(4000, kernel_smooth(signal_out, signal_in, kLength - call % 4));
   mix_floats(signal_out, kLength);
   report("smooth");
-  REPEAT(46000, mix(kernel_rotating(words, kLength - call % 8)));
+  REPEAT(15000, mix(kernel_rotating(words, kLength - call % 8)));
   report("rotating");
-  REPEAT(400000, kernel_warm_up(words_out, words, kLength - call % 4));
+  REPEAT(130000, kernel_warm_up(words_out, words, kLength - call % 4));
   mix_bytes(words_out, sizeof words_out);
   report("warm_up");
 }

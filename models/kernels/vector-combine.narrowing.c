@@ -60,13 +60,13 @@ int main(int argc, char** argv) {
   fill_bytes(bytes, sizeof bytes);
   fill_bytes(halves, sizeof halves);
   fill_bytes(words, sizeof words);
-  MEASURE(lshr_8, 230000, bytes_out, bytes, call % 3 + 1, kLength);
-  MEASURE(lshr_16, 260000, halves_out, halves, words, kLength);
-  MEASURE(shared_zext, 230000, words_out, bytes, call % 3 + 26, kLength);
-  MEASURE(and_constant, 270000, words_out, bytes, kLength);
-  MEASURE(or_two_zexts, 160000, words_out, bytes_out, bytes, kLength);
-  MEASURE(xor_constant, 270000, words_out, halves, kLength);
-  REPEAT(120000, mix(kernel_shuffles((Lanes*)words_out, (const Lanes*)words, kLength / 4)));
+  MEASURE(lshr_8, 46000, bytes_out, bytes, call % 3 + 1, kLength);
+  MEASURE(lshr_16, 52000, halves_out, halves, words, kLength);
+  MEASURE(shared_zext, 46000, words_out, bytes, call % 3 + 26, kLength);
+  MEASURE(and_constant, 54000, words_out, bytes, kLength);
+  MEASURE(or_two_zexts, 32000, words_out, bytes_out, bytes, kLength);
+  MEASURE(xor_constant, 54000, words_out, halves, kLength);
+  REPEAT(24000, mix(kernel_shuffles((Lanes*)words_out, (const Lanes*)words, kLength / 4)));
   mix_bytes(words_out, sizeof words_out);
   report("shuffles");
 }

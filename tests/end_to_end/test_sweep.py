@@ -11,7 +11,9 @@ TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
 
 @pytest.mark.parametrize("transform", TRANSFORMS)
 def test_each_sweep_shows_a_decision_flip(project, transform):
-    done = project.run(f"truecost sweep {transform} --json --budget 5m --max-trials 4 --rounds 2")
+    # The other tests' jobs measure on the last CPU, and these need not wait for it.
+    sweep = f"taskset -c {min(os.sched_getaffinity(0))} truecost sweep {transform}"
+    done = project.run(f"{sweep} --json --budget 5m --max-trials 3 --rounds 2")
     result = json.loads(done.stdout)
     own = {point["function"]: point for point in result["points"] if not point["setting"]}
     assert any(
