@@ -39,6 +39,8 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
         for arguments in {(), tuple(comment(source, "Also check"))}
         if len({here.run(*program, *arguments) for program in programs}) > 1
     ]
+    if best_flags(source) and len({here.machine_code(name) for name in ("bare", "best")}) == 1:
+        faults.append("the best known build is the bare one")
     bare_times, tuned_times, tti_times, best_times = pairs.time_rounds(programs, rounds)
     gain = pairs.speedup(bare_times, tuned_times)
     share_of_best = pairs.speedup(best_times, tuned_times)

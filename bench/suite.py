@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Tunes the programs of bench/suite and the demo's, and times each against -O3 -march=native."""
+"""Tunes the programs of bench/suite and the demo's, and times each against -O3 -march=native.
+
+On the programs that compile soonest, Optuna's TPE and random search then get their turn.
+"""
 
 import argparse
 import statistics
@@ -7,11 +10,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import curves
 import pairs
-from workspace import ROOT, comment, print_heading, print_row, workspace
+import peers
+from workspace import BUILD, ROOT, comment, print_heading, print_row, workspace
 
 SOURCES = {path.stem: path for path in sorted((ROOT / "bench/suite").glob("*.c*"))}
 SOURCES["jpeg_encode"] = ROOT / "examples/jpeg.c"
+WITH_PEERS = ["dxt", "jpeg_encode", "perlin", "xxhash"]
 
 
 def compile_command(source: Path) -> list[str]:
@@ -37,10 +43,13 @@ def main() -> int:
     parser.add_argument("programs", nargs="*", default=list(SOURCES))
     parser.add_argument("--budget", default="3m", help="for each job (default: 3m)")
     parser.add_argument("--rounds", type=pairs.round_count, default=21)
+    parser.add_argument("--peer-trials", type=int, default=200, help="0 leaves the peers out")
+    parser.add_argument("--plot", type=Path, default=BUILD / "peers.png")
     options = parser.parse_args()
 
     print_heading("Program", "Speed-up", "Overrides", "Trials", "Seconds", "Tuner's own time")
     speedups = []
+    compared = {}
     for name in chosen_programs(parser, options.programs):
         with workspace() as here:
             compile = compile_command(SOURCES[name])
@@ -49,12 +58,18 @@ def main() -> int:
             if here.run("./bare") != here.run("./tuned"):
                 sys.exit(f"{name}: the output differs")
             times = pairs.time_rounds([here.program("bare"), here.program("tuned")], options.rounds)
+            if name in WITH_PEERS and options.peer_trials > 0:
+                builder = peers.Builder(here, compile)
+                compared[name] = curves.compare(builder, job, options.peer_trials)
         gain = pairs.speedup(*times)
         speedups.append(gain.value)
         own = 1 - (job["build_seconds"] + job["run_seconds"]) / job["seconds"]
         overrides = len(job["plan"]["overrides"])
         print_row(f"`{name}`", gain, overrides, job["trials"], round(job["seconds"]), f"{own:.1%}")
-    print(f"\nGeometric mean: {statistics.geometric_mean(speedups):.3f}x")
+    print(f"\nGeometric mean: {statistics.geometric_mean(speedups):.3f}x\n")
+    if compared:
+        curves.print_table(compared)
+        curves.plot(compared, options.plot)
     return 0
 
 

@@ -51,6 +51,11 @@ class Workspace:
         self.run("truecost", "stop")
         shutil.rmtree(self.folder / "home", ignore_errors=True)
 
+    def machine_code(self, name: str) -> str:
+        """The names of its instructions, less the padding, so that addresses make no difference."""
+        listing = self.run("llvm-objdump-22", "-d", "--no-show-raw-insn", name)
+        return " ".join(re.findall(r"^ +[0-9a-f]+:\s+(?!nop|int3)(\S+)", listing, re.MULTILINE))
+
     def program(self, name: str) -> list[str]:
         return [str(self.folder / name)]
 

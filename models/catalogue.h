@@ -32,7 +32,8 @@ struct Knob {
   /// It moves time between functions, so only a whole run can judge it.
   bool moves_time = false;
   /// For a knob that no plugin can reach: the option that the wrapper passes, followed by "=" and
-  /// the value, and the flag that goes before it, such as "-mmlir".
+  /// the value, and the flag that goes before it, such as "-mmlir". The last trial value is the
+  /// compiler's own.
   std::string_view compiler_option;
   std::string_view compiler_option_prefix;
   /// For a knob that is one of LLVM's own options: the plugin sets it while the transform runs on

@@ -378,13 +378,42 @@ std::vector<Knob> array_knobs() {
   };
 }
 
+std::vector<Knob> codegen_knobs() {
+  return {
+      {.name = "codegen.loop-alignment",
+       .transform = "codegen",
+       .description = "the bytes to which a function's innermost loops are aligned",
+       .min = 16,
+       .max = 64,
+       .power_of_two = true,
+       .trial_values = {64, 32},
+       .promise = 0.15},
+      {.name = "codegen.branch-boundaries",
+       .transform = "codegen",
+       .description = "1 pads x86 code so that no branch crosses a 32-byte boundary",
+       .scope = Scope::kFile,
+       .trial_values = {1, 0},
+       .promise = 0.22,
+       .compiler_option = "-x86-branches-within-32B-boundaries",
+       .compiler_option_prefix = "-mllvm"},
+      {.name = "codegen.schedule",
+       .transform = "codegen",
+       .description = "0 skips the machine scheduler, and keeps closer to the source's order",
+       .scope = Scope::kFile,
+       .trial_values = {0, 1},
+       .promise = 0.08,
+       .compiler_option = "-enable-misched",
+       .compiler_option_prefix = "-mllvm"},
+  };
+}
+
 }  // namespace
 
 std::span<const Knob> knobs() {
   static const std::vector<Knob> all = [] {
     std::vector<Knob> joined;
     for (const auto& group : {cost_knobs(), loop_vectorize_knobs(), straight_line_knobs(),
-                              scalar_knobs(), array_knobs()}) {
+                              scalar_knobs(), array_knobs(), codegen_knobs()}) {
       joined.insert(joined.end(), group.begin(), group.end());
     }
     return joined;

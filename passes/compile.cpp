@@ -71,7 +71,7 @@ void Compile::open(llvm::Module& module) {
     report(module, read_plan(settings_.plan_path).moveInto(plan_));
   }
   unit_.emplace(plan_, module, *analyses_, !settings_.log_folder.empty());
-  report(module, unit_->check_front_end_overrides());
+  report(module, unit_->check_file_options());
 }
 
 std::optional<Target> Compile::target(llvm::Function& function) {
@@ -171,14 +171,16 @@ void Compile::finish(llvm::Module& module) {
   if (finished_) return;
   for (llvm::Function& function : module) {
     const std::optional<Target> subject = target(function);
-    if (!subject || !unit_->state_of(function).watched) continue;
+    if (!subject) continue;
+    choose_layout(*subject);
+    if (!unit_->state_of(function).watched) continue;
     offer_register_width(*subject);
     offer_inlining(*subject);
   }
   finished_ = true;
   if (settings_.verify) verify(module);
-  // One and a half cache lines, so that functions aligned to half of one move too.
-  if (settings_.shift) module.appendModuleInlineAsm(".pushsection .text\n.skip 96\n.popsection");
+  // It moves a function within its cache line, whether that is aligned to 16 bytes or to 32.
+  if (settings_.shift) module.appendModuleInlineAsm(".pushsection .text\n.skip 80\n.popsection");
   if (!settings_.log_folder.empty()) {
     report(module, write_log(*unit_, module, settings_.log_folder));
   }

@@ -194,7 +194,7 @@ bool has_x86_feature(const llvm::Function& function, llvm::StringRef feature) {
 
 bool FpHazards::forbid(const Knob& knob, bool fp_as_flags_allow) const {
   if (strict && knob.changes_strict_fp) return true;
-  if (fp_as_flags_allow) return false;
+  if (fp_as_flags_allow || knob.transform == "codegen") return false;
   const bool exposes_constants = knob.transform != "slp" && knob.transform != "vector-combine";
   return flexible || (folding && exposes_constants);
 }

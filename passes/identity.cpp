@@ -191,6 +191,12 @@ class FunctionHasher : Hasher {
         }
       }
     }
+    if (llvm::MDNode* hints = instruction.getMetadata(Context::MD_loop)) {
+      const llvm::MDNode* alignment = llvm::findOptionMDForLoopID(hints, "llvm.loop.align");
+      if (alignment != nullptr) {
+        add(llvm::mdconst::extract<llvm::ConstantInt>(alignment->getOperand(1))->getValue());
+      }
+    }
     if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
       add(call->isTailCall());
       add_attributes(call->getAttributes());

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
@@ -27,8 +28,15 @@ bool selects(const CostMatch& match, std::string_view transform, const CostQuery
          match.type == short_name(*query.type);
 }
 
+/// A main vector loop counts from zero, and a remainder from where that one stopped.
 bool is_remainder(const llvm::Loop& loop) {
-  return has_loop_hint(loop, "llvm.loop.isvectorized") && !has_vector_code(loop);
+  const auto counts_from_zero = [](const llvm::PHINode& phi) {
+    return phi.getType()->isIntegerTy() && llvm::any_of(phi.incoming_values(), [](const auto& use) {
+             return llvm::PatternMatch::match(use.get(), llvm::PatternMatch::m_Zero());
+           });
+  };
+  return has_loop_hint(loop, "llvm.loop.isvectorized") &&
+         (!has_vector_code(loop) || llvm::none_of(loop.getHeader()->phis(), counts_from_zero));
 }
 
 llvm::StringRef hint_name(const llvm::MDOperand& hint) {

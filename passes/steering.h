@@ -176,6 +176,7 @@ void choose_register_width(const Target& target);
 void offer_register_width(const Target& target);
 void choose_select_forms(const Target& target);
 void offer_inlining(const Target& target);
+void choose_layout(const Target& target);
 
 /// Runs a pipeline, given as text, on the target's function; false where LLVM lacks a pass in it.
 using PipelineRunner = llvm::function_ref<bool(llvm::StringRef pipeline)>;

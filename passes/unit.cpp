@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "passes/llvm_options.h"
+
 namespace truecost::passes {
 namespace {
 
@@ -60,12 +62,13 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
       source_(source_of(module)),
       unit_(llvm::sys::path::filename(source_)),
       fortran_(module.getSourceFileName() == kFlangModuleName),
+      x86_(module.getTargetTriple().isX86()),
       watching_(logging && !plan.watch.empty()) {
   for (const Override& entry : plan.overrides) {
     if (!entry.unit.empty() && entry.unit != unit_) continue;
     if (entry.layer == Layer::kFunction) {
       overrides_by_function_[entry.function].push_back(&entry);
-    } else if (entry.knob->compiler_option.empty() || fortran_) {
+    } else if (entry.knob->compiler_option_prefix != "-mmlir" || fortran_) {
       // The wrapper has compared the file's digest, which the plugin cannot see.
       file_overrides_.push_back(&entry);
       matched_.insert(&entry);
@@ -193,26 +196,32 @@ FpHazards Unit::inlining_hazards(FunctionState& function) {
   return *function.inlining_hazards;
 }
 
-std::vector<Option> Unit::front_end_options() const {
+bool Unit::has_option_for(const Knob& knob) const {
+  if (knob.compiler_option_prefix == "-mmlir") {
+    return fortran_ && (has_loop_nest_ || knob.name != "fortran.matmul-elemental");
+  }
+  return !knob.compiler_option.empty() && (x86_ || !knob.compiler_option.starts_with("-x86-")) &&
+         !user_gave(knob.compiler_option.substr(1));
+}
+
+std::vector<Option> Unit::file_options() const {
   std::vector<Option> options;
   for (const Knob& knob : knobs()) {
-    if (!fortran_ || knob.compiler_option.empty()) continue;
-    const bool about_matmul = knob.name == "fortran.matmul-elemental";
-    if (about_matmul && !has_loop_nest_) continue;
+    if (!has_option_for(knob)) continue;
     const FpHazards hazards = file_fp_.hazards();
     const bool withheld = hazards.forbid(knob, /*fp_as_flags_allow=*/false);
     options.push_back({.lever = {.layer = Layer::kFile,
                                  .unit = unit_,
                                  .knob = &knob,
                                  .fp_as_flags_allow = withheld && !hazards.forbid(knob, true)},
-                       .current = about_matmul ? 0 : 1,
+                       .current = knob.trial_values.back(),
                        .withheld = withheld});
   }
   return options;
 }
 
-llvm::Error Unit::check_front_end_overrides() const {
-  for (const Option& option : front_end_options()) {
+llvm::Error Unit::check_file_options() const {
+  for (const Option& option : file_options()) {
     const auto in_force = std::ranges::find(file_overrides_, option.lever.knob, &Override::knob);
     if (in_force == file_overrides_.end() || (*in_force)->value == option.current) continue;
     if (file_fp_.hazards().forbid(*option.lever.knob, (*in_force)->fp_as_flags_allow)) {

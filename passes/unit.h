@@ -101,20 +101,24 @@ class Unit {
   /// and how they are optimized, so it bears on all the code that may end up beside it.
   FpHazards inlining_hazards(FunctionState& function);
 
-  /// Knobs for flang's front end. The wrapper applies them, and the plugin vouches for them.
-  std::vector<Option> front_end_options() const;
+  /// Knobs for flang's front end and for the code generator. The wrapper applies them, and the
+  /// plugin vouches for them.
+  std::vector<Option> file_options() const;
   /// Fails where one of those was used on a file whose results it could change.
-  llvm::Error check_front_end_overrides() const;
+  llvm::Error check_file_options() const;
 
  private:
   FunctionState& add(const llvm::Function& function);
   void link_callees(const llvm::Function& function);
+  /// Whether a knob of the wrapper's can do anything to this file.
+  bool has_option_for(const Knob& knob) const;
   void match_overrides(FunctionState& function);
 
   const PlanFile& plan_;
   std::string source_;
   std::string unit_;
   bool fortran_;
+  bool x86_;
   bool watching_;
   llvm::StringMap<FunctionState> functions_;
   llvm::StringMap<std::vector<const Override*>> overrides_by_function_;

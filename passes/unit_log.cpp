@@ -61,7 +61,7 @@ std::vector<Option> ranked(std::vector<Option> options) {
 }
 
 void add_details(const Unit& unit, const FunctionState& function, json::Object& log) {
-  std::vector<Option> options = unit.front_end_options();
+  std::vector<Option> options = unit.file_options();
   json::Array decisions;
   std::map<std::string, SourceLines> sites;
   llvm::SetVector<const FunctionState*> parts;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "client/cli/quantities.h"
 #include "client/cli/table.h"
@@ -51,12 +52,13 @@ std::string ratio_with_interval(const v1::Speedup& speedup) {
 /// One line for each function or file. `names` gives what to call a symbol.
 std::string plan_text(const v1::Plan& plan, const std::map<std::string, std::string>& names,
                       std::string_view indent) {
-  std::map<std::string, std::vector<std::string>> settings;
+  std::map<std::string, std::set<std::string>> settings;
   for (const v1::Override& entry : plan.overrides()) {
     const auto name = names.find(entry.function());
     std::string place = name == names.end() ? entry.function() : name->second;
     if (!entry.unit().empty()) place += (place.empty() ? "all of " : " in ") + entry.unit();
-    settings[place.empty() ? "everywhere" : place].push_back(
+    // A function whose copies differ has an entry for each.
+    settings[place.empty() ? "everywhere" : place].insert(
         describe_setting(to_lever(entry), entry.value()));
   }
   std::string text;
@@ -118,10 +120,14 @@ std::string untuned_text(const v1::TuneResult& result) {
   std::string text;
   if (result.fp_withheld_share() >= kNotableShare) {
     text += fmt::format(
-        "\n{} of the time is in functions where knobs were held back to keep floating-point\n"
-        "results bit for bit. To free them, build with -ffp-contract=off, or tune with\n"
-        "--fp as-flags-allow and a --tolerance.\n",
-        format_percent(result.fp_withheld_share()));
+        "\n{} of the time is in code where knobs were held back to keep floating-point\n"
+        "results bit for bit. {}\n",
+        format_percent(result.fp_withheld_share()),
+        result.fp_freeable_share() >= kNotableShare
+            ? "To free them, build with -ffp-contract=off, or tune with\n"
+              "--fp as-flags-allow and a --tolerance."
+            : "They would reorder its arithmetic. If that is fine, build with\n"
+              "-ffast-math, and tune with --fp as-flags-allow and a --tolerance.");
   }
   if (result.foreign_share() >= kNotableShare) {
     text += fmt::format(

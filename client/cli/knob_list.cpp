@@ -30,6 +30,7 @@ nlohmann::json to_json(const Knob& knob) {
           {"max", knob.max},
           {"power_of_two", knob.power_of_two},
           {"trial_values", knob.trial_values},
+          {"compiler_option", knob.compiler_option},
           {"tti", knob.tti},
           {"is_cost", knob.is_cost}};
 }

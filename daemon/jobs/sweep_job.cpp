@@ -61,6 +61,11 @@ void describe_decisions(const Decisions& decisions, const Decisions& llvms_own,
   point.set_decision(fmt::to_string(fmt::join(summaries, "; ")));
 }
 
+bool has_file_setting(const Plan& plan) {
+  return std::ranges::any_of(plan,
+                             [](const auto& entry) { return entry.first.layer == Layer::kFile; });
+}
+
 class Sweeping {
  public:
   Sweeping(JobContext& job, BuildTree& tree)
@@ -183,6 +188,8 @@ v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
   std::vector<double> gains;
   for (const auto& [machine_code, runs] : runs_) {
     if (runs.failed || runs.build->codes[region] != build.codes[region]) continue;
+    // An option of the code generator changes a function and leaves the name of its code.
+    if (runs.build.get() != &build && !whole && has_file_setting(runs.build->plan)) continue;
     for (std::size_t i = 0; i < runs.own.size(); ++i) {
       costs.push_back(std::log(bench_.unit_cost() * runs.own[i].regions[region]));
       if (point.changed()) {

@@ -80,6 +80,7 @@ v1::TuneResult Tuning::run() {
   result_.set_noise(search.noise());
   result_.set_run_seconds(std::reduce(bench_.run_times().begin(), bench_.run_times().end()));
   for (const v1::Finding& finding : bench_.builds().findings()) *result_.add_findings() = finding;
+  result_.mutable_steps()->Add(bench_.steps().begin(), bench_.steps().end());
   return result_;
 }
 
@@ -122,7 +123,8 @@ SearchOptions Tuning::search_options() const {
   SearchOptions options{.seed = job_.spec.seed(),
                         .max_trials = spec.max_trials(),
                         .allowed = [&spec](const Lever& lever) { return is_allowed(spec, lever); },
-                        .regions_separable = bench_.runner().metric() != Metric::kScore};
+                        .regions_separable = bench_.runner().metric() != Metric::kScore,
+                        .twin_runs = bench_.twin_runs()};
   std::set<std::string> units = {""};
   for (const Region& region : regions()) {
     for (const Unit* copy : region.copies) {
@@ -216,7 +218,6 @@ void Tuning::hint_at_fixed_time() const {
 
 void Tuning::describe_functions(const std::vector<double>& gains) {
   const Program& baseline = as_program(*bench_.baseline());
-  double withheld_share = 0;
   for (std::size_t i = 0; i < regions().size(); ++i) {
     const Region& region = regions()[i];
     v1::HotFunction& function = *result_.add_functions();
@@ -226,14 +227,18 @@ void Tuning::describe_functions(const std::vector<double>& gains) {
     function.set_share(region.share);
     function.set_speedup(result_.accepted() ? std::exp(gains[i]) : 1);
     double withheld = 0;
+    double freeable = 0;
     for (const v1::FunctionLog& log : baseline.logs[i]) {
       for (const v1::Option& option : log.withheld()) {
+        // A knob for a whole file says nothing of this function.
+        if (option.override().layer() != v1::LAYER_FUNCTION) continue;
         withheld = std::max(withheld, option.weight());
+        if (option.override().fp_as_flags_allow()) freeable = std::max(freeable, option.weight());
       }
     }
-    withheld_share += region.share * withheld;
+    result_.set_fp_withheld_share(result_.fp_withheld_share() + (region.share * withheld));
+    result_.set_fp_freeable_share(result_.fp_freeable_share() + (region.share * freeable));
   }
-  result_.set_fp_withheld_share(withheld_share);
   result_.set_foreign_share(std::max(0.0, 1 - bench_.profile().our_share()));
 }
 

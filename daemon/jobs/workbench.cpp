@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "daemon/store/plan_messages.h"
 #include "models/error.h"
 #include "models/statistics.h"
 
@@ -28,7 +29,11 @@ bool mapped(const CommandRun& run, const fs::path& image) {
 }  // namespace
 
 Workbench::Workbench(JobContext& job, BuildTree& tree)
-    : job_(job), runner_(job), survey_(tree.survey(runner_)), builds_(job, tree, survey_) {
+    : job_(job),
+      tree_(tree),
+      runner_(job),
+      survey_(tree.survey(runner_)),
+      builds_(job, tree, survey_) {
   auto bare = std::make_shared<Program>();
   bare->id = baseline()->id;
   bare->codes = baseline()->codes;
@@ -70,6 +75,7 @@ void Workbench::try_running_together() {
     const auto costs = run_together({baseline(), baseline(), baseline()});
     if (!costs) return;
     together_ = costs->front().total() < kMostSlowdown * median(alone);
+    if (together_) twin_runs_ = *costs;
   }
 }
 
@@ -182,6 +188,15 @@ bool Workbench::passes_checks(const Build& build) {
 
 std::vector<std::vector<Offer>> Workbench::offers(const Build& watched) {
   return offers_of(as_program(watched), profile().regions());
+}
+
+void Workbench::announce_best(const Plan& plan, double speedup) {
+  job_.progress.set_best_speedup(speedup);
+  v1::Step& step = steps_.emplace_back();
+  step.set_trials(trials());
+  step.set_seconds(job_.elapsed().count());
+  step.set_speedup(speedup);
+  *step.mutable_plan() = to_message(tree_.builder().bind(plan));
 }
 
 double Workbench::unit_cost() const {

@@ -37,7 +37,7 @@ class Workbench : public Lab {
   [[nodiscard]] Seconds typical_build() const override { return builds_.typical_time(); }
   [[nodiscard]] Seconds full_build() const override { return builds_.full_time(); }
   [[nodiscard]] Seconds typical_run() const override;
-  void announce_best(double speedup) override { job_.progress.set_best_speedup(speedup); }
+  void announce_best(const Plan& plan, double speedup) override;
 
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
@@ -47,11 +47,14 @@ class Workbench : public Lab {
   /// The bare compiler's own build, with no debug information added.
   [[nodiscard]] const BuildPtr& bare() const { return bare_; }
   [[nodiscard]] const std::vector<Costs>& baseline_runs() const { return baseline_runs_; }
+  /// Of the baseline, made at once; none where builds run one at a time.
+  [[nodiscard]] const std::vector<Costs>& twin_runs() const { return twin_runs_; }
   [[nodiscard]] const Profile& profile() const { return survey_.profile; }
   [[nodiscard]] const Runner& runner() const { return runner_; }
   /// In the metric, what Costs call 1.
   [[nodiscard]] double unit_cost() const;
   [[nodiscard]] unsigned trials() const { return job_.progress.trials(); }
+  [[nodiscard]] const std::vector<v1::Step>& steps() const { return steps_; }
   [[nodiscard]] CandidateBuilds& builds() { return builds_; }
   /// The wall time of every run of the workload, in seconds.
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
@@ -67,16 +70,19 @@ class Workbench : public Lab {
   void try_running_together();
 
   JobContext& job_;
+  BuildTree& tree_;
   Runner runner_;
   Survey survey_;
   CandidateBuilds builds_;
   BuildPtr bare_;
   std::vector<Costs> baseline_runs_;
+  std::vector<Costs> twin_runs_;
   bool sampling_ = true;
   bool together_ = false;
   std::set<std::uint64_t> machine_codes_run_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;
+  std::vector<v1::Step> steps_;
 };
 
 }  // namespace truecost

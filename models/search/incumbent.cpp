@@ -135,7 +135,7 @@ void Incumbent::replace(BuildPtr build, const Duel& duel) {
   }
   for (const Costs& costs : duel.candidate_runs()) race_.add_reference(costs);
   build_ = std::move(build);
-  lab_.announce_best(std::exp(gains_.back()));
+  lab_.announce_best(build_->plan, std::exp(gains_.back()));
 }
 
 std::size_t Incumbent::judge_of(const Lever& lever) const {

@@ -88,7 +88,7 @@ class Lab {
   /// Of a build with no shortcut.
   [[nodiscard]] virtual Seconds full_build() const = 0;
   [[nodiscard]] virtual Seconds typical_run() const = 0;
-  virtual void announce_best(double speedup) = 0;
+  virtual void announce_best(const Plan& plan, double speedup) = 0;
 };
 
 }  // namespace truecost

@@ -35,13 +35,15 @@ Search::Search(Lab& lab, SearchOptions options, Experience& experience, const Bu
       race_(baseline_runs),
       trials_(*baseline, options_.max_trials),
       best_(lab, race_, trials_, random_, baseline, options_.regions_separable) {
+  for (std::size_t i = 1; i < options_.twin_runs.size(); ++i) {
+    race_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
+  }
   proposer_.rebase(*baseline, race_.shares());
   for (const Plan& settings : options_.suggestions) proposer_.suggest(settings);
 }
 
 BuildPtr Search::run() {
   BuildPtr baseline = best_.build();
-  if (lab_.runs_together()) learn_twin_noise();
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = lab_.time_left();
     const std::optional<std::size_t> entered = start_round();
@@ -140,22 +142,18 @@ std::size_t Search::race(std::size_t entered, Seconds allowance) {
   return blocks;
 }
 
-void Search::learn_twin_noise() {
-  const auto costs = lab_.run_all(std::vector(kBlockSize, best_.build()));
-  for (std::size_t i = 1; i < costs.size(); ++i) {
-    if (costs[i - 1] && costs[i]) race_.add_twins(*costs[i - 1], *costs[i]);
-  }
-}
-
 bool Search::run_block() {
-  std::vector<BuildPtr> block = race_.next_block(kBlockSize);
+  // A second run of the best build tells the noise, and takes a candidate's place.
+  const bool twins = lab_.runs_together() && blocks_run_ % 2 == 1;
+  std::vector<BuildPtr> block =
+      race_.next_block(lab_.runs_together() && !twins ? kBlockSize + 1 : kBlockSize);
   if (block.empty()) return false;
+  ++blocks_run_;
   std::ranges::shuffle(block, random_);
   // In the middle, the best build's run is nearest in time to all the others.
   const std::size_t middle = (block.size() + (random_() % 2)) / 2;
   block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
 
-  const bool twins = lab_.runs_together();
   if (twins) block.push_back(best_.build());
   std::vector<std::optional<Costs>> costs = lab_.run_all(block);
   best_failed_ = !costs[middle] || (twins && !costs.back());

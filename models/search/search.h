@@ -24,6 +24,8 @@ struct SearchOptions {
   std::vector<Plan> suggestions;
   /// False when a region's cost also moves with the other regions' code, as under a score.
   bool regions_separable = true;
+  /// Runs of the baseline that were made at once.
+  std::vector<Costs> twin_runs;
 };
 
 class Search {
@@ -48,7 +50,6 @@ class Search {
   std::optional<std::size_t> start_round();
   bool enter(const Trial& trial, const Plan& plan);
   std::size_t race(std::size_t entered, Seconds allowance);
-  void learn_twin_noise();
   bool run_block();
   void disqualify(const Build& build);
   bool adopt_winners(double errors);
@@ -67,6 +68,7 @@ class Search {
   std::map<std::int64_t, Trial> unproven_;
   /// The best build failed a run that it had passed before, so it cannot be trusted.
   bool best_failed_ = false;
+  std::size_t blocks_run_ = 0;
 };
 
 }  // namespace truecost

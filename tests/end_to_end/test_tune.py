@@ -69,13 +69,13 @@ def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
 @pytest.mark.parametrize("everywhere", [True, False])
 def test_a_small_gain_must_survive_another_layout(project, everywhere):
     write_program(project)
-    project.run(BUILD)
-    address = project.run("nm a | grep ' kernel$'").stdout.strip()
-    lucky = "true" if everywhere else f"nm a | grep -q '{address}'"
+    # The other layout pads with zeros, for which the listing has three dots.
+    unpadded = r"! llvm-objdump-22 -d -j .text a | grep -q '^\s*\.\.\.$'"
+    lucky = "true" if everywhere else unpadded
     run = f"./a && if {lucky} && {IS_TUNED}; then echo size 96; else echo size 100; fi"
     result = tune(project, run=run, options=BY_SIZE, trials=1)
     assert result["accepted"] == everywhere == ("layout" not in result["verdict"])
-    assert address in project.run("nm a").stdout
+    project.run(unpadded)
 
 
 def test_time_is_labelled_as_what_it_is(project):

@@ -58,6 +58,19 @@ class Built:
         subprocess.run([self._compiler, "-fuse-ld=lld", "a.o", "-o", "a"], cwd=self._folder, check=True)
         return subprocess.check_output(["./a", "40"], cwd=self._folder, text=True)
 
+    def instructions(self, function):
+        """Without the operands and the padding at the end, which depend on its address."""
+        command = ["llvm-objdump-22", f"--disassemble-symbols={function}", "--no-show-raw-insn", "a.o"]
+        listing = subprocess.check_output(command, cwd=self._folder, text=True)
+        names = re.findall(r"^ +[0-9a-f]+:\s+(\S+)", listing, re.MULTILINE)
+        while names[-1].startswith(("nop", "int3")):
+            names.pop()
+        return names
+
+    def address(self, function):
+        symbols = subprocess.check_output(["nm", "a.o"], cwd=self._folder, text=True)
+        return int(re.search(rf"(\w+) T {function}$", symbols, re.MULTILINE)[1], 16)
+
     def times_fired(self, function, transform):
         decisions = self.functions[function]["decisions"]
         return sum(each["fired"] for each in decisions if each["transform"] == transform)

@@ -105,10 +105,15 @@ EFFECTS = {
         ("nest.unroll-and-jam=4", "matrix_vector", ON),
         ("nest.distribute=1", "mixed_loop", ON),
     ],
+    "codegen": [("codegen.loop-alignment=64", "branchy", ON)],
 }
 FRONT_END = {
     "fortran.inline-intrinsics": "-use-hlfir-intrinsic-ops=0",
     "fortran.matmul-elemental": "-flang-inline-matmul-as-elemental=1",
+}
+BACK_END = {
+    "codegen.branch-boundaries": "-x86-branches-within-32B-boundaries=1",
+    "codegen.schedule": "-enable-misched=0",
 }
 
 
@@ -132,7 +137,7 @@ def test_a_knob_steers_one_kernel_and_no_other(tmp_path, untuned, transform, set
     name, function = program_for(transform), "kernel_" + kernel
     before, after = untuned(name), Built(tmp_path, name, [override(f"{function}:{setting}")])
     assert changed(before, after) == {function}
-    assert after.code != before.code
+    assert after.instructions(function) != before.instructions(function)
     deciding = transform.replace("fortran-reductions", "loop-vectorize")
     more = after.times_fired(function, deciding) - before.times_fired(function, deciding)
     assert effect == (ON if more > 0 else OFF if more < 0 else OTHER)
@@ -145,6 +150,19 @@ def test_flangs_front_end_knobs(tmp_path, untuned, option):
     after = Built(tmp_path, name, [], flags=["-mmlir", option])
     assert "kernel_matmul" in changed(untuned(name), after)
     assert after.output == untuned(name).output
+
+
+@pytest.mark.parametrize("option", BACK_END.values())
+def test_the_code_generators_knobs(tmp_path, untuned, option):
+    name = program_for("codegen")
+    after = Built(tmp_path, name, [], flags=["-mllvm", option])
+    assert after.code != untuned(name).code and after.output == untuned(name).output
+
+
+def test_a_tuned_function_starts_at_a_cache_line(tmp_path, untuned):
+    name = program_for("unroll")
+    function = next(each for each in codes(untuned(name)) if untuned(name).address(each) % 64)
+    assert Built(tmp_path, name, [override(f"{function}:unroll.count=1")]).address(function) % 64 == 0
 
 
 def test_the_cost_of_gathers_on_a_target_that_uses_them(tmp_path, untuned):
@@ -181,7 +199,7 @@ def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, tra
 
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
-    assert tested | set(FRONT_END) | {"cost.gather"} == set(KNOBS)
+    assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather"} == set(KNOBS)
 
 
 def test_the_manual_lists_the_catalogue():

@@ -88,7 +88,7 @@ class SimulatedLab : public Lab {
   [[nodiscard]] Seconds typical_build() const override { return kBuild; }
   [[nodiscard]] Seconds full_build() const override { return kBuild; }
   [[nodiscard]] Seconds typical_run() const override { return kRun; }
-  void announce_best(double /*speedup*/) override {}
+  void announce_best(const Plan& /*plan*/, double /*speedup*/) override {}
 
   [[nodiscard]] double true_speedup(const Plan& plan) const { return 1 / true_costs(plan).back(); }
 
