@@ -102,7 +102,7 @@ class InlineOffers final : public Steering {
       const std::string callee = call->getCalledOperand()->getName().str();
       if (!state_.inline_verdicts.contains(callee)) continue;
       shares[callee] = std::max(shares[callee], survey().share_around(*call->getParent()));
-      note_lines(site_of(callee), instruction);
+      note_lines(site_of(callee), instruction, instruction.getDebugLoc());
     }
     Place all{.hazards = hazards_, .weight = 0};
     for (const auto& [callee, share] : shares) {

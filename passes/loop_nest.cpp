@@ -32,7 +32,9 @@ struct Nest {
   bool strided = false;
   bool has_calls = false;
   bool user_hinted = false;
-  int depth = 0;
+  /// Of its outermost loop, and of its innermost.
+  unsigned first_level = 1;
+  unsigned last_level = 1;
 };
 
 /// Whether `value` is computed from one of the loop's own induction variables by a product.
@@ -56,7 +58,7 @@ bool scales_induction(const llvm::Value* value, const llvm::Loop& loop, bool sca
 
 void inspect(const llvm::Loop& loop, Nest& nest) {
   constexpr int kLongestAddress = 6;
-  nest.depth = std::max(nest.depth, static_cast<int>(loop.getLoopDepth()));
+  nest.last_level = std::max(nest.last_level, loop.getLoopDepth());
   // -fno-unroll-loops marks every loop, and says nothing against reordering them.
   for (const char* hint : {"vectorize.", "interleave.", "unroll_and_jam.", "distribute.",
                            "unroll.count", "unroll.full", "unroll.enable", "disable_nonforced"}) {
@@ -77,13 +79,7 @@ void inspect(const llvm::Loop& loop, Nest& nest) {
 class LoopNests final : public Steering {
  public:
   LoopNests(const Target& target, PipelineRunner run) : Steering(target, "loop-nest"), run_(run) {
-    for (const llvm::Loop* outermost : llvm::reverse(survey().loops())) {
-      Nest nest{.header = outermost->getHeader()};
-      for (const llvm::Loop* loop : outermost->getLoopsInPreorder()) inspect(*loop, nest);
-      if (nest.depth < 2 || nest.has_calls || nest.user_hinted) continue;
-      nest.place = place_of(*outermost, "nest");
-      nests_.push_back(std::move(nest));
-    }
+    for (const llvm::Loop* outermost : llvm::reverse(survey().loops())) find_nests(*outermost);
   }
 
   bool transform() {
@@ -104,13 +100,36 @@ class LoopNests final : public Steering {
   void on_remark(const Remark& remark) override { fired_ |= remark.isPassed(); }
 
  private:
-  using Headers = llvm::SmallPtrSet<const llvm::Value*, 4>;
+  using Chosen = std::vector<const Nest*>;
   /// Returns what it did, or nothing.
-  using Pass = std::string (LoopNests::*)(const Headers& chosen, int setting);
+  using Pass = std::string (LoopNests::*)(const Chosen& chosen, int setting);
+
+  void find_nests(const llvm::Loop& top) {
+    if (top.isInnermost()) return;
+    Nest nest{.header = top.getHeader(), .first_level = top.getLoopDepth()};
+    for (const llvm::Loop* loop : top.getLoopsInPreorder()) inspect(*loop, nest);
+    if (nest.has_calls || nest.user_hinted) {
+      // Such as a time loop that prints, around nests that do not.
+      for (const llvm::Loop* inner : top) find_nests(*inner);
+      return;
+    }
+    nest.place = place_of(top, "nest");
+    nests_.push_back(std::move(nest));
+  }
+
+  /// An earlier pass may have moved a nest's header inwards.
+  static bool is_in(const llvm::Loop& loop, const Chosen& chosen) {
+    return llvm::any_of(chosen, [&](const Nest* nest) {
+      const llvm::Loop* top = &loop;
+      while (top->getLoopDepth() > nest->first_level) top = top->getParentLoop();
+      return nest->header != nullptr && top->getLoopDepth() == nest->first_level &&
+             top->contains(llvm::cast<llvm::BasicBlock>(nest->header));
+    });
+  }
 
   void offer_for(const Nest& nest) {
     // Reordering pays where the innermost loop walks against the layout, or data is used again.
-    double relevance = nest.depth > 2 ? 0.4 : 0.15;
+    double relevance = nest.last_level - nest.first_level > 1 ? 0.4 : 0.15;
     if (nest.strided) relevance = 1;
     const auto current = [&](std::string_view knob, int off) {
       return value(knob, nest.place).value_or(off);
@@ -118,20 +137,22 @@ class LoopNests final : public Steering {
     if (find_llvm_option("polly") != nullptr) {
       offer(nest.place, {"nest.polly", current("nest.polly", 0), relevance});
     }
-    offer(nest.place, {"nest.interchange", current("nest.interchange", 0), nest.strided ? 1 : 0.1});
+    // That pass looks at outermost loops only.
+    if (nest.first_level == 1) {
+      offer(nest.place,
+            {"nest.interchange", current("nest.interchange", 0), nest.strided ? 1 : 0.1});
+    }
     offer(nest.place, {"nest.unroll-and-jam", current("nest.unroll-and-jam", 1), relevance});
   }
 
   void run_per_value(std::string_view knob, int off, Pass pass) {
-    std::map<int, std::vector<const Nest*>> groups;
+    std::map<int, Chosen> groups;
     for (const Nest& nest : nests_) {
       const int setting = value(knob, nest.place).value_or(off);
       if (setting != off) groups[setting].push_back(&nest);
     }
     for (const auto& [setting, nests] : groups) {
-      Headers chosen;
-      for (const Nest* nest : nests) chosen.insert(nest->header);
-      const std::string outcome = (this->*pass)(chosen, setting);
+      const std::string outcome = (this->*pass)(nests, setting);
       options_.restore();
       for (const Nest* nest : nests) {
         if (!outcome.empty()) outcomes_[nest->place.site] = outcome;
@@ -148,7 +169,7 @@ class LoopNests final : public Steering {
   }
 
   /// These passes take every nest in the function, but none that holds an opaque instruction.
-  bool run_on(const Headers& chosen, llvm::StringRef pipeline) {
+  bool run_on(const Chosen& chosen, llvm::StringRef pipeline) {
     llvm::LLVMContext& context = target_.function.getContext();
     llvm::InlineAsm* opaque =
         llvm::InlineAsm::get(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false), "",
@@ -156,10 +177,7 @@ class LoopNests final : public Steering {
     std::vector<llvm::WeakVH> fences;
     const Survey present(target_.function, false);
     for (const llvm::Loop* loop : present.loops().getLoopsInPreorder()) {
-      if (llvm::any_of(loop->getOutermostLoop()->blocks(),
-                       [&](const llvm::BasicBlock* block) { return chosen.contains(block); })) {
-        continue;
-      }
+      if (is_in(*loop, chosen)) continue;
       fences.emplace_back(llvm::IRBuilder<>(loop->getHeader()->getTerminator()).CreateCall(opaque));
     }
     const bool fired = run(pipeline);
@@ -170,20 +188,19 @@ class LoopNests final : public Steering {
     return fired;
   }
 
-  std::string interchange(const Headers& chosen, int setting) {
+  std::string interchange(const Chosen& chosen, int setting) {
     // LLVM's x86 target states no line size, and without one the pass never expects a gain.
     options_.set("cache-line-size", "64");
     if (setting == 2) options_.set("loop-interchange-profitabilities", "ignore");
     return run_on(chosen, "loop(loop-interchange)") ? "interchanged" : "";
   }
 
-  std::string unroll_and_jam(const Headers& chosen, int count) {
+  std::string unroll_and_jam(const Chosen& chosen, int count) {
     llvm::Type* number = llvm::Type::getInt32Ty(target_.function.getContext());
     const Survey before(target_.function, false);
     for (llvm::Loop* loop : before.loops().getLoopsInPreorder()) {
       if (loop->getSubLoops().size() == 1 && loop->getSubLoops().front()->isInnermost() &&
-          llvm::any_of(loop->getOutermostLoop()->blocks(),
-                       [&](const llvm::BasicBlock* block) { return chosen.contains(block); })) {
+          is_in(*loop, chosen)) {
         add_loop_hint(*loop, kJamCount, llvm::ConstantInt::get(number, count));
         add_loop_hint(*loop, kOurHint, llvm::ConstantInt::get(number, 1));
       }
@@ -199,7 +216,7 @@ class LoopNests final : public Steering {
     return "unrolled and jammed by " + std::to_string(count);
   }
 
-  std::string polly(const Headers& chosen, int tile_size) {
+  std::string polly(const Chosen& chosen, int tile_size) {
     const bool tiled = tile_size > 1;
     options_.set("polly-tiling", tiled ? "1" : "0");
     if (tiled) options_.set("polly-default-tile-size", std::to_string(tile_size));

@@ -125,7 +125,10 @@ class SelectForms final : public Steering {
       if (!state_.observed) continue;
       ++sites_;
       // A misprediction is paid for all over the loop, not on the select's own line.
-      for (const llvm::Instruction& instruction : block) note_lines(place.site, instruction);
+      const llvm::DebugLoc anchor =
+          loop != nullptr && loop->isInnermost() ? loop->getStartLoc() : first.getDebugLoc();
+      for (const llvm::Instruction& instruction : block)
+        note_lines(place.site, instruction, anchor);
       const bool critical = loop != nullptr && feeds_recurrence(first, *loop);
       offer(place, {.knob = "select.form",
                     .current = form,

@@ -166,6 +166,7 @@ std::optional<Option> make_option(const FunctionState& function, const Place& pl
                 .current = offer.current,
                 // What is withheld is reported as time left untuned, however promising it was.
                 .weight = withheld ? place.weight : place.weight * offer.relevance,
+                .relevance = offer.relevance,
                 .flipping_values = std::move(offer.flipping_values),
                 .withheld = withheld};
 }
@@ -208,15 +209,20 @@ Place Steering::place_of(const llvm::Loop& loop, llvm::StringRef kind) {
   Place place{.site = name_site(kind, shape_hash(loop)), .hazards = hazards_of(loop)};
   if (!state_.observed) return place;
   place.weight = survey().share(loop);
+  const llvm::DebugLoc start = loop.getStartLoc();
   for (const llvm::BasicBlock* block : loop.blocks()) {
-    for (const llvm::Instruction& instruction : *block) note_lines(place.site, instruction);
+    for (const llvm::Instruction& instruction : *block) note_lines(place.site, instruction, start);
   }
   return place;
 }
 
-void Steering::note_lines(const std::string& site, const llvm::Instruction& instruction) {
+void Steering::note_lines(const std::string& site, const llvm::Instruction& instruction,
+                          const llvm::DebugLoc& anchor) {
   SourceLines& lines = state_.sites[site];
   const llvm::DILocation* location = instruction.getDebugLoc().get();
+  while (anchor && location != nullptr && location->getInlinedAt() != anchor.getInlinedAt()) {
+    location = location->getInlinedAt();
+  }
   if (location == nullptr || location->getLine() == 0) return;
   lines.emplace(llvm::sys::path::filename(location->getFilename()), location->getLine());
 }

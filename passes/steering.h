@@ -116,7 +116,9 @@ class Steering {
   std::string name_site(llvm::StringRef kind, Hash shape);
   Place place_of(const llvm::Loop& loop, llvm::StringRef kind = "loop");
   FpHazards hazards_of(const llvm::Loop& loop);
-  void note_lines(const std::string& site, const llvm::Instruction& instruction);
+  /// `anchor` is the site's own location. Code from calls inlined there counts as the call's line.
+  void note_lines(const std::string& site, const llvm::Instruction& instruction,
+                  const llvm::DebugLoc& anchor);
 
   std::optional<int> value(std::string_view knob, const Place& place) const;
   /// Sets the LLVM option that the knob stands for, until this steering ends.

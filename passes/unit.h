@@ -21,6 +21,7 @@ struct Option {
   Override lever;
   std::optional<int> current;
   double weight = 1;
+  double relevance = 1;
   std::vector<int> flipping_values;
   bool withheld = false;
   /// The decision is carried into the callers that inline the function.

@@ -25,7 +25,8 @@ std::string text(llvm::StringRef bytes) {
 
 json::Object to_json(const Option& option) {
   json::Object object{{"override", to_json(option.lever)},
-                      {"weight", std::round(std::min(option.weight, 1.0) * 1024) / 1024}};
+                      {"weight", std::round(std::min(option.weight, 1.0) * 1024) / 1024},
+                      {"relevance", option.relevance}};
   if (option.current) object["current"] = *option.current;
   if (!option.flipping_values.empty()) object["flipping_values"] = option.flipping_values;
   return object;
@@ -52,7 +53,8 @@ std::vector<Option> ranked(std::vector<Option> options) {
   std::vector<Option> kept;
   for (auto& [rank, option] : ordered) {
     const Override& lever = option.lever;
-    if (option.weight >= kLeastWeight &&
+    // Samples will tell a site's weight better than the estimate does.
+    if ((option.weight >= kLeastWeight || !lever.site.empty()) &&
         seen.emplace(lever.function, lever.site, lever.knob, lever.match).second) {
       kept.push_back(std::move(option));
     }

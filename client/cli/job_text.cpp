@@ -120,7 +120,7 @@ std::string untuned_text(const v1::TuneResult& result) {
   std::string text;
   if (result.fp_withheld_share() >= kNotableShare) {
     text += fmt::format(
-        "\n{} of the time is in code where knobs were held back to keep floating-point\n"
+        "\n{} of the time is in code where some knobs were held back to keep floating-point\n"
         "results bit for bit. {}\n",
         format_percent(result.fp_withheld_share()),
         result.fp_freeable_share() >= kNotableShare

@@ -24,12 +24,24 @@ bool same_functions(const Codes& one, const Codes& other) {
 }
 
 /// File-wide settings may act after the point where the codes of functions are named.
-std::string outline(const Codes& functions, const Plan& plan) {
+std::string outline(std::span<const std::string> functions, const Plan& plan) {
   std::string text = fmt::to_string(fmt::join(functions, " "));
   for (const auto& [lever, value] : plan) {
     if (lever.layer == Layer::kFile) text += lever.unit + describe_setting(lever, value);
   }
   return text;
+}
+
+Program::Logs logs_by_function(const std::vector<Region>& functions, const auto& logs_of_unit) {
+  Program::Logs all;
+  for (const Region& function : functions) {
+    std::vector<v1::FunctionLog>& copies = all.emplace_back();
+    for (const Unit* copy : function.copies) {
+      for (const v1::FunctionLog* log : logs_of(function, logs_of_unit(copy)))
+        copies.push_back(*log);
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -56,21 +68,37 @@ void CandidateBuilds::build_baseline() {
       [&] { return ahead_.compile({Plan()}, /*watched=*/true, limit, job_.stop).front(); });
   ahead_time_ = job_.elapsed() - started;
   std::shared_ptr<Program> shortcut;
+  std::shared_ptr<Program> baseline;
   if (compiles_ahead_ &&
       tree_.build({.watched = true, .stale = survey_.images, .time_limit = limit}).succeeded()) {
     full_time_ = job_.elapsed() - started;
-    baseline_ = shortcut = collect({}, /*watched=*/true, id);
+    baseline = shortcut = collect({}, /*watched=*/true, id);
   }
   if (!shortcut || shortcut->machine_code != survey_.snapshot->machine_code()) {
     ahead_.discard_objects();
     tree_.builder().invalidate_hot_units();
     full_time_ = tree_.build_baseline(/*watched=*/true, survey_.images);
-    baseline_ = collect({}, /*watched=*/true, id);
-    compiles_ahead_ = shortcut && same_functions(shortcut->codes, baseline_->codes);
+    baseline = collect({}, /*watched=*/true, id);
+    compiles_ahead_ = shortcut && same_functions(shortcut->codes, baseline->codes);
   }
+  if (job_.spec.has_tune()) find_parts(*baseline);
+  baseline_ = baseline;
   times_.push_back(full_time_.count());
   spdlog::info("job {}: candidates are compiled {}", job_.id,
                compiles_ahead_ ? "ahead" : "by the build");
+}
+
+// The survey ran the bare build, whose code lies where the baseline's does.
+void CandidateBuilds::find_parts(Program& baseline) {
+  for (const CommandRun& command : survey_.runs.front()) {
+    survey_.profile.attribute(*baseline.snapshot, command.measurement,
+                              [&](auto function, auto offset, auto count) {
+                                baseline.samples[function][offset] += count;
+                              });
+  }
+  parts_ = Parts(baseline, regions());
+  name_codes(baseline, baseline.logs);
+  baseline.stretches = parts_.locate(*baseline.snapshot);
 }
 
 Seconds CandidateBuilds::time_limit(Seconds usual) const {
@@ -151,26 +179,37 @@ void CandidateBuilds::reject(std::int64_t trial, const Plan& plan, const Failure
   *finding.mutable_plan() = to_message(tree_.builder().bind(plan));
 }
 
+Codes CandidateBuilds::codes_of(const Program::Logs& logs, const Plan& plan) const {
+  Codes codes;
+  for (const std::vector<v1::FunctionLog>& copies : logs) {
+    std::string& code = codes.emplace_back();
+    for (const v1::FunctionLog& copy : copies) code += copy.code();
+  }
+  std::ranges::move(parts_.codes(logs, plan), std::back_inserter(codes));
+  return codes;
+}
+
+void CandidateBuilds::name_codes(Program& program, const Program::Logs& logs) {
+  program.codes = codes_of(logs, program.plan);
+  const std::string whole = std::to_string(program.machine_code);
+  whole_codes_[outline(std::span(program.codes).first(regions().size()), program.plan)] = whole;
+  program.codes.push_back(whole);
+}
+
 std::shared_ptr<Program> CandidateBuilds::collect(const Plan& plan, bool watched, std::int64_t id) {
   auto program = std::make_shared<Program>();
   program->id = id;
   program->plan = plan;
   program->snapshot = tree_.take_snapshot(survey_.images);
   program->machine_code = program->snapshot->machine_code();
-  for (const Region& region : regions()) {
-    std::string& code = program->codes.emplace_back();
-    if (watched) program->logs.emplace_back();
-    for (const Unit* copy : region.copies) {
-      for (const v1::FunctionLog* log : logs_of(region, copy->logs())) {
-        code += log->code();
-        if (watched) program->logs.back().push_back(*log);
-      }
-    }
+  Program::Logs logs =
+      logs_by_function(regions(), [](const Unit* unit) -> auto& { return unit->logs(); });
+  name_codes(*program, logs);
+  if (watched) {
+    program->logs = std::move(logs);
+    program->samples.resize(regions().size());
+    program->stretches = parts_.locate(*program->snapshot);
   }
-  program->samples.resize(program->logs.size());
-  const std::string whole = std::to_string(program->machine_code);
-  whole_codes_[outline(program->codes, plan)] = whole;
-  program->codes.push_back(whole);
   require_linked(*program);
   return program;
 }
@@ -200,36 +239,32 @@ void CandidateBuilds::require_linked(const Program& program) const {
 // A preview leaves cold functions unoptimized, so it is trusted only where it gives the baseline's
 // code, and used only if it is much cheaper than a build.
 void CandidateBuilds::try_previews() {
-  previewable_.assign(regions().size(), compiles_ahead_);
+  previewable_.assign(regions().size() + parts_.size(), compiles_ahead_);
   const Seconds started = job_.elapsed();
   const Codes codes = preview({Plan()}).front();
   const bool cheap = job_.elapsed() - started < 0.6 * (full_time_ + (survey_.run_time() / 2));
-  for (std::size_t i = 0; i < regions().size(); ++i) {
+  for (std::size_t i = 0; i < previewable_.size(); ++i) {
     previewable_[i] = cheap && codes[i] == baseline_->codes[i];
   }
-  spdlog::info("job {}: a preview takes {:.2f} s, and is used for {} of {} functions", job_.id,
+  spdlog::info("job {}: a preview takes {:.2f} s, and is used for {} of {} regions", job_.id,
                (job_.elapsed() - started).count(), std::ranges::count(previewable_, true),
-               regions().size());
+               previewable_.size());
 }
 
 std::vector<Codes> CandidateBuilds::preview(const std::vector<Plan>& plans) {
   if (previewable_.empty()) try_previews();
-  std::vector<Codes> all(plans.size(), Codes(regions().size() + 1));
+  std::vector<Codes> all(plans.size(), Codes(previewable_.size() + 1));
   if (std::ranges::count(previewable_, true) == 0) return all;
   const auto logs =
       tree_.timed([&] { return ahead_.preview(plans, time_limit(ahead_time_) / 2, job_.stop); });
   for (std::size_t plan = 0; plan < plans.size(); ++plan) {
     if (!logs[plan]) continue;
-    Codes functions(regions().size());
-    for (std::size_t i = 0; i < regions().size(); ++i) {
-      for (const Unit* copy : regions()[i].copies) {
-        for (const v1::FunctionLog* log : logs_of(regions()[i], logs[plan]->at(copy))) {
-          functions[i] += log->code();
-        }
-      }
+    const auto logs_of_unit = [&](const Unit* unit) -> auto& { return logs[plan]->at(unit); };
+    const Codes functions = codes_of(logs_by_function(regions(), logs_of_unit), plans[plan]);
+    for (std::size_t i = 0; i < functions.size(); ++i) {
       if (previewable_[i]) all[plan][i] = functions[i];
     }
-    const std::string text = outline(functions, plans[plan]);
+    const std::string text = outline(std::span(functions).first(regions().size()), plans[plan]);
     const auto built = whole_codes_.find(text);
     all[plan].back() = built == whole_codes_.end() ? text : built->second;
   }

@@ -10,6 +10,7 @@
 
 #include "daemon/build/ahead_compiler.h"
 #include "daemon/jobs/build_tree.h"
+#include "daemon/jobs/parts.h"
 #include "daemon/jobs/program.h"
 
 namespace truecost {
@@ -32,6 +33,7 @@ class CandidateBuilds {
   void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
 
   [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
+  [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] std::size_t width() const { return compiles_ahead_ ? ahead_.width() : 1; }
   [[nodiscard]] Seconds typical_time() const;
   /// Of a build of the hot files with no shortcut.
@@ -49,9 +51,13 @@ class CandidateBuilds {
 
   [[nodiscard]] const std::vector<Region>& regions() const { return survey_.profile.regions(); }
   void build_baseline();
+  void find_parts(Program& baseline);
   void try_previews();
   [[nodiscard]] Seconds time_limit(Seconds usual) const;
   void record_failure(std::int64_t trial, const Plan& plan, const Completion& done, Seconds limit);
+  /// Of all regions but the whole program.
+  [[nodiscard]] Codes codes_of(const Program::Logs& logs, const Plan& plan) const;
+  void name_codes(Program& program, const Program::Logs& logs);
   std::shared_ptr<Program> collect(const Plan& plan, bool watched, std::int64_t id);
   void require_linked(const Program& program) const;
 
@@ -61,6 +67,7 @@ class CandidateBuilds {
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
   BuildPtr baseline_;
+  Parts parts_;
   Seconds full_time_{};
   Seconds ahead_time_{};
   std::map<std::pair<Plan, bool>, Prepared> prepared_;

@@ -12,6 +12,8 @@ namespace fs = std::filesystem;
 // which rides along for free.
 constexpr double kLeastFileShare = 0.02;
 constexpr double kLeastFunctionShare = 0.002;
+// In a long run a function with less than that can still be measured.
+constexpr double kFewestSamples = 6;
 constexpr std::size_t kMostRegions = 512;
 
 /// Keeps those that are `preferred`, if any is.
@@ -36,11 +38,13 @@ std::vector<Unit*> copies_of(const Symbol& symbol, const fs::path& image,
 Profile::Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
                  const std::vector<double>& weights, std::map<std::string, Unit>& units) {
   std::map<std::pair<fs::path, std::vector<const Symbol*>>, double> shares;
+  double least_share = kLeastFunctionShare;
   for (const WorkloadRun& run : runs) {
     for (std::size_t command = 0; command < run.size(); ++command) {
       const Measurement& measured = run[command].measurement;
       const double per_sample =
           weights[command] / static_cast<double>(measured.total_samples * runs.size());
+      least_share = std::min(least_share, kFewestSamples * per_sample);
       for (const MappedFile& file : measured.files) {
         const auto image = snapshot.images().find(file.path);
         if (image == snapshot.images().end()) continue;
@@ -63,10 +67,10 @@ Profile::Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
     (region.copies.empty() ? unknown_share_ : our_share_) += share;
     if (!region.copies.empty()) sampled.push_back(std::move(region));
   }
-  keep_hot(std::move(sampled));
+  keep_hot(std::move(sampled), least_share);
 }
 
-void Profile::keep_hot(std::vector<Region> sampled) {
+void Profile::keep_hot(std::vector<Region> sampled, double least_share) {
   std::map<const Unit*, double> file_shares;
   double hottest_file = 0;
   for (const Region& region : sampled) {
@@ -78,7 +82,7 @@ void Profile::keep_hot(std::vector<Region> sampled) {
     return std::tie(other.share, one.symbol) < std::tie(one.share, other.symbol);
   });
   for (Region& region : sampled) {
-    if (region.share < kLeastFunctionShare || regions_.size() == kMostRegions) break;
+    if (region.share < least_share || regions_.size() == kMostRegions) break;
     if (file_shares[region.copies.front()] < least_file_share) continue;
     const auto [place, added] =
         index_.try_emplace({region.image, region.symbol, region.local_unit}, regions_.size());

@@ -42,7 +42,7 @@ class Profile {
                  const std::function<void(std::size_t, std::uint64_t, std::uint32_t)>& visit) const;
 
  private:
-  void keep_hot(std::vector<Region> sampled);
+  void keep_hot(std::vector<Region> sampled, double least_share);
 
   std::vector<Region> regions_;
   std::map<std::tuple<std::filesystem::path, std::string, std::string>, std::size_t> index_;

@@ -14,19 +14,28 @@
 namespace truecost {
 
 struct Program : Build {
+  /// For each hot function, the log of each of its copies.
+  using Logs = std::vector<std::vector<v1::FunctionLog>>;
+  /// The region that a function's code belongs to, from each offset in its image on.
+  using Stretches = std::map<std::uint64_t, std::size_t>;
+
+  /// The part that holds an offset in a function, or else the function.
+  [[nodiscard]] std::size_t region_at(std::size_t function, std::uint64_t offset) const {
+    if (stretches.empty()) return function;
+    const auto after = stretches[function].upper_bound(offset);
+    return after == stretches[function].begin() ? function : std::prev(after)->second;
+  }
+
   std::shared_ptr<const Snapshot> snapshot;
-  /// Watched builds only: for each region, the log of each of its copies.
-  std::vector<std::vector<v1::FunctionLog>> logs;
-  /// Watched builds only: for each region, the samples of all runs so far, by offset in its image.
+
+  // Watched builds only.
+  Logs logs;
+  std::vector<Stretches> stretches;
+  /// For each hot function, the samples of all runs so far, by offset in its image.
   mutable std::vector<std::map<std::uint64_t, std::uint32_t>> samples;
 };
 
 /// All builds of a job are Programs.
 inline const Program& as_program(const Build& build) { return static_cast<const Program&>(build); }
-
-/// For each region of a watched program, the knobs that its code depended on. A loop's weight is
-/// its part of the samples, where the line tables tell that.
-std::vector<std::vector<Offer>> offers_of(const Program& program,
-                                          const std::vector<Region>& regions);
 
 }  // namespace truecost

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "daemon/jobs/offers.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
 #include "models/statistics.h"
@@ -15,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kFewestBaselineRuns = 3;
+constexpr std::size_t kFewestBaselineRuns = 2;
 constexpr std::size_t kMostBaselineRuns = 12;
 constexpr double kBaselineShareOfBudget = 0.04;
 // A region with no sample still costs something, so that its logarithm exists.
@@ -52,7 +53,6 @@ void Workbench::measure_baseline() {
   const Seconds until = job_.elapsed() + (kBaselineShareOfBudget * job_.budget());
   while (baseline_runs_.size() <
          (job_.elapsed() < until ? kMostBaselineRuns : kFewestBaselineRuns)) {
-    if (baseline_runs_.size() == 2 && time_left() < Seconds(0)) break;
     baseline_runs_.push_back(run(*baseline()).value());
   }
 }
@@ -145,7 +145,8 @@ std::vector<std::optional<Costs>> Workbench::run_all(const std::vector<BuildPtr>
 Costs Workbench::record(const Program& program, const WorkloadRun& run, std::size_t at_once) {
   require_executed(run);
   if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
-  const std::size_t regions = profile().regions().size();
+  const std::size_t functions = profile().regions().size();
+  const std::size_t regions = functions + builds_.parts().size();
   const std::vector<double> weights = runner_.weights();
   Costs costs{.regions = std::vector<double>(regions + 1)};
   double log_total = 0;
@@ -153,9 +154,11 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, std::siz
   for (std::size_t command = 0; command < run.size(); ++command) {
     const Measurement& measured = run[command].measurement;
     std::vector<std::uint64_t> samples(regions);
-    profile().attribute(*program.snapshot, measured, [&](auto region, auto offset, auto count) {
-      samples[region] += count;
-      if (!program.samples.empty()) program.samples[region][offset] += count;
+    profile().attribute(*program.snapshot, measured, [&](auto function, auto offset, auto count) {
+      samples[function] += count;
+      const std::size_t part = program.region_at(function, offset);
+      if (part != function) samples[part] += count;
+      if (!program.samples.empty()) program.samples[function][offset] += count;
     });
     const double cost = run[command].cost / survey_.runs.front()[command].cost;
     const double per_sample =
@@ -163,6 +166,7 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, std::siz
     for (std::size_t region = 0; region < regions; ++region) {
       costs.regions[region] += per_sample * (static_cast<double>(samples[region]) + kSampleFloor);
     }
+    samples.resize(functions);
     costs.commands.push_back(cost);
     costs.samples += static_cast<double>(measured.total_samples);
     log_total += weights[command] * std::log(cost);
@@ -187,7 +191,7 @@ bool Workbench::passes_checks(const Build& build) {
 }
 
 std::vector<std::vector<Offer>> Workbench::offers(const Build& watched) {
-  return offers_of(as_program(watched), profile().regions());
+  return offers_of(as_program(watched), profile().regions(), builds_.parts());
 }
 
 void Workbench::announce_best(const Plan& plan, double speedup) {

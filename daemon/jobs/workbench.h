@@ -20,8 +20,11 @@ class Workbench : public Lab {
   /// Builds, profiles and times the baseline. Throws Error when it cannot be tuned.
   Workbench(JobContext& job, BuildTree& tree);
 
-  void prepare(const std::vector<Plan>& plans) override { builds_.prepare(plans, false); }
-  BuildPtr build(const Plan& plan) override { return builds_.make(plan, /*watched=*/false); }
+  [[nodiscard]] std::size_t function_of(std::size_t region) const override {
+    return builds_.parts().function_of(region);
+  }
+  void prepare(const std::vector<Plan>& plans) override { builds_.prepare(plans, has_parts()); }
+  BuildPtr build(const Plan& plan) override { return builds_.make(plan, has_parts()); }
   BuildPtr build_watched(const Plan& plan) override { return builds_.make(plan, /*watched=*/true); }
   std::vector<std::vector<Offer>> offers(const Build& watched) override;
   std::vector<Codes> preview(const std::vector<Plan>& plans) override {
@@ -60,6 +63,8 @@ class Workbench : public Lab {
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
 
  private:
+  /// Then every trial is watched, since only its line tables can tell them apart.
+  [[nodiscard]] bool has_parts() const { return builds_.parts().size() > 0; }
   void require_executed(const WorkloadRun& run) const;
   void count_trial(const Build& build);
   /// `at_once` runs shared the CPU, this one included.

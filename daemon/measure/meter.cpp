@@ -17,8 +17,8 @@ using std::chrono::nanoseconds;
 /// About 12 kHz down to 1 kHz. Neither divides a timer's tick, so samples do not fall in step.
 constexpr nanoseconds kShortestPeriod{83'003};
 constexpr nanoseconds kLongestPeriod{997'001};
-/// Enough to tell a function's share to a fraction of a percent.
-constexpr int kSamplesWanted = 25'000;
+/// Enough to tell the time of each of a few hundred functions to some percent.
+constexpr int kSamplesWanted = 60'000;
 
 nanoseconds sample_period(const MeterOptions& options) {
   if (!options.sample) return {};

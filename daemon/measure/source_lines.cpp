@@ -32,4 +32,16 @@ std::vector<SourceLine> SourceLines::at(std::uint64_t file_offset) const {
   return lines;
 }
 
+std::vector<std::uint64_t> SourceLines::changes_in(std::uint64_t file_offset,
+                                                   std::uint64_t size) const {
+  const std::optional<std::uint64_t> start = state_->file.address_of(file_offset);
+  if (!start) return {};
+  std::vector<std::uint64_t> offsets;
+  for (const auto& [address, line] : state_->dwarf->getLineInfoForAddressRange(
+           {*start}, size, {llvm::DILineInfoSpecifier::FileLineInfoKind::BaseNameOnly})) {
+    if (address >= *start) offsets.push_back(address - *start + file_offset);
+  }
+  return offsets;
+}
+
 }  // namespace truecost

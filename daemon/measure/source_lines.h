@@ -1,6 +1,7 @@
 // Finds the source lines behind a place in a linked program or shared library.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -14,6 +15,8 @@ struct SourceLine {
   std::string file;
   /// 0 for code that the compiler could give no one line.
   unsigned line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
 };
 
 /// For one thread at a time. It keeps nothing of the file open.
@@ -26,6 +29,9 @@ class SourceLines {
 
   /// The innermost inlined frame first. Empty without debug information.
   [[nodiscard]] std::vector<SourceLine> at(std::uint64_t file_offset) const;
+  /// The offsets within a stretch of code at which the line changes.
+  [[nodiscard]] std::vector<std::uint64_t> changes_in(std::uint64_t file_offset,
+                                                      std::uint64_t size) const;
 
  private:
   struct State;

@@ -9,7 +9,6 @@
 namespace truecost {
 namespace {
 
-constexpr std::size_t kFewestPairs = 3;
 constexpr std::size_t kMostPairs = 24;
 // In standard errors.
 constexpr double kDoubt = 2;
@@ -40,9 +39,7 @@ Incumbent::Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& 
       separable_(separable),
       gains_(build_->codes.size()) {}
 
-double Incumbent::worth(const Contender& winner) const {
-  return race_.shares()[winner.move.region] * -std::expm1(-estimate(winner.gains).mean);
-}
+std::size_t Incumbent::fewest_pairs() const { return lab_.runs_together() ? 2 : 3; }
 
 double Incumbent::error(const Duel& duel, std::size_t region) const {
   const double pooled = race_.noise(region) / std::sqrt(static_cast<double>(duel.pairs()));
@@ -51,7 +48,7 @@ double Incumbent::error(const Duel& duel, std::size_t region) const {
 }
 
 bool Incumbent::run_duel(Duel& duel, const std::function<bool()>& decided, Seconds reserve) const {
-  while (duel.pairs() < kFewestPairs ||
+  while (duel.pairs() < fewest_pairs() ||
          (duel.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
     if (!duel.run_pair()) return false;
   }
@@ -59,21 +56,35 @@ bool Incumbent::run_duel(Duel& duel, const std::function<bool()>& decided, Secon
 }
 
 // A region also looks faster when its work has only moved, to a callee or to another region.
-bool Incumbent::helps_whole_program(const Duel& duel, const Build& combined) const {
-  const std::vector<double> shares = race_.shares();
-  double saved = 0;
+bool Incumbent::helps_whole_program(const Duel& duel, const Build& combined,
+                                    const std::vector<Contender>& group) const {
+  std::set<std::size_t> counted;
   for (std::size_t region = 0; region < whole(); ++region) {
-    if (combined.codes[region] == build_->codes[region]) continue;
-    saved -= shares[region] * std::expm1(-duel.region_gain(region).mean);
+    if (lab_.function_of(region) == region && combined.codes[region] != build_->codes[region]) {
+      counted.insert(region);
+    }
+  }
+  for (const Contender& winner : group) {
+    counted.erase(lab_.function_of(winner.move.region));
+    counted.insert(winner.move.region);
+  }
+  double saved = 0;
+  for (const std::size_t region : counted) {
+    saved -= race_.shares()[region] * std::expm1(-duel.region_gain(region).mean);
   }
   return saved > 0 && duel.total_gain().mean + (kDoubt * error(duel, whole())) > saved / 2;
 }
 
 std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds reserve) {
-  std::ranges::sort(winners, std::greater(), [this](const auto& one) { return worth(one); });
+  std::ranges::sort(winners, std::greater(), [this](const auto& one) { return race_.saving(one); });
   std::vector<Contender> adopted;
   std::vector<std::vector<Contender>> groups = {std::move(winners)};
-  while (!groups.empty() && lab_.time_left() > (reserve / 2) + lab_.typical_build()) {
+  // With nothing to confirm yet, the time for that is not worth keeping whole.
+  const auto has_time = [&] {
+    const Seconds needed = lab_.typical_build() + (2 * fewest_pairs() * lab_.typical_run());
+    return lab_.time_left() > (build_->plan.empty() ? reserve / 2 : (0.8 * reserve) + needed);
+  };
+  while (!groups.empty() && has_time()) {
     std::vector<Contender> group = std::move(groups.back());
     groups.pop_back();
     const std::size_t size = group.size();
@@ -92,11 +103,16 @@ std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds
   return adopted;
 }
 
-bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
+BuildPtr Incumbent::build_with(const std::vector<Contender>& group) {
   Plan plan = build_->plan;
   for (const Contender& winner : group) plan = with_settings(std::move(plan), winner.move.settings);
   const BuildPtr combined = lab_.build_watched(plan);
-  if (!combined || !trials_.admit(*combined)) return false;
+  return combined && trials_.admit(*combined) ? combined : nullptr;
+}
+
+bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
+  BuildPtr combined = build_with(group);
+  if (!combined) return false;
   Duel duel(lab_, build_, combined, random_);
   const auto lead = [&](const Contender& winner) {
     const std::size_t region = winner.move.region;
@@ -113,10 +129,19 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
     return lead(winner) <= (winner.move.region == chief_region ? kDoubt / 2 : 0);
   };
   const bool whole_run = chief_region == whole();
-  if (std::erase_if(group, loses) > 0 || (!whole_run && !helps_whole_program(duel, *combined)) ||
-      duel.slowed_command() || !lab_.passes_checks(*combined)) {
-    return false;
+  const bool helps = whole_run || helps_whole_program(duel, *combined, group);
+  const bool some_lost = std::erase_if(group, loses) > 0;
+  if (group.empty() || !helps || duel.slowed_command()) return false;
+  if (some_lost) {
+    // These runs still speak for the others, if their code stays as it was.
+    if (!separable_ || lead(group.front()) <= kDoubt / 2) return false;
+    const BuildPtr measured = std::exchange(combined, build_with(group));
+    const auto is_unmeasured = [&](const Contender& winner) {
+      return combined->codes[winner.move.region] != measured->codes[winner.move.region];
+    };
+    if (!combined || std::ranges::any_of(group, is_unmeasured)) return false;
   }
+  if (!lab_.passes_checks(*combined)) return false;
   for (const Contender& winner : group) {
     for (const auto& [lever, value] : winner.move.settings) owners_[lever] = winner.move.region;
   }
@@ -148,13 +173,17 @@ std::size_t Incumbent::judge_of(const Lever& lever) const {
 std::vector<std::vector<Lever>> Incumbent::removal_groups() const {
   std::map<std::size_t, std::vector<Lever>> by_region;
   for (const auto& [lever, value] : build_->plan) by_region[judge_of(lever)].push_back(lever);
+  std::set<std::size_t> split;
+  for (const auto& [region, levers] : by_region) {
+    if (lab_.function_of(region) != region) split.insert(lab_.function_of(region));
+  }
   std::vector<std::vector<Lever>> narrow;
   std::vector<std::vector<Lever>> wide;
   for (const auto& [region, levers] : by_region) {
     const bool alone = levers.size() == 1 && (region != whole() || by_region.size() == 1);
     if (alone && (by_region.size() == 1 || gains_[region] > 3 * race_.noise(region))) continue;
     for (std::size_t i = 0; i < levers.size(); ++i) {
-      if (region == whole()) {
+      if (region == whole() || split.contains(region)) {
         wide.push_back({levers[i]});
       } else {
         narrow.resize(std::max(narrow.size(), i + 1));
@@ -200,9 +229,15 @@ void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
   if (idle.empty()) return;
   const BuildPtr pruned = idle.size() == group.size() ? without : build_without(idle);
   if (!pruned) return;
+  std::set<std::size_t> judged_by_parts;
+  for (const Lever& lever : group) {
+    const std::size_t region = judge_of(lever);
+    if (lab_.function_of(region) != region) judged_by_parts.insert(lab_.function_of(region));
+  }
   // A setting can act outside its own region, so all code that changes must have been measured.
   for (std::size_t region = 0; region <= whole(); ++region) {
-    if (pruned->codes[region] == build_->codes[region]) continue;
+    if (pruned->codes[region] == build_->codes[region] || judged_by_parts.contains(region))
+      continue;
     const bool measured = pruned->codes[region] == without->codes[region];
     const bool clearly_slower =
         duel.region_gain(region).mean + (kDoubt * error(duel, region)) < -Race::kLeastGain;
@@ -216,13 +251,13 @@ void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
 }
 
 Seconds Incumbent::pruning_time() const {
-  const Seconds each = lab_.typical_build() + (4 * kFewestPairs * lab_.typical_run());
+  const Seconds each = lab_.typical_build() + (4 * fewest_pairs() * lab_.typical_run());
   return static_cast<double>(removal_groups().size()) * each;
 }
 
 void Incumbent::prune(Seconds reserve) {
   for (const std::vector<Lever>& group : removal_groups()) {
-    const Seconds least = (2 * lab_.typical_build()) + (2 * kFewestPairs * lab_.typical_run());
+    const Seconds least = (2 * lab_.typical_build()) + (2 * fewest_pairs() * lab_.typical_run());
     if (lab_.time_left() < reserve + least) return;
     try_without(group, reserve);
   }

@@ -50,11 +50,14 @@ class Incumbent {
 
  private:
   [[nodiscard]] std::size_t whole() const { return gains_.size() - 1; }
-  [[nodiscard]] double worth(const Contender& winner) const;
+  [[nodiscard]] std::size_t fewest_pairs() const;
   [[nodiscard]] double error(const Duel& duel, std::size_t region) const;
   [[nodiscard]] bool run_duel(Duel& duel, const std::function<bool()>& decided,
                               Seconds reserve) const;
-  [[nodiscard]] bool helps_whole_program(const Duel& duel, const Build& combined) const;
+  [[nodiscard]] bool helps_whole_program(const Duel& duel, const Build& combined,
+                                         const std::vector<Contender>& group) const;
+  /// Null when it fails, or would pass the limit on trials.
+  BuildPtr build_with(const std::vector<Contender>& group);
   /// When it fails, it may remove the members that were at fault.
   bool try_group(std::vector<Contender>& group, Seconds reserve);
   void replace(BuildPtr build, const Duel& duel);

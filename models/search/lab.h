@@ -1,6 +1,7 @@
 // What a search needs from the world: to build a plan, and to run a build.
 //
-// A region is a hot function, numbered from 0. One more, numbered last, is the whole program.
+// A region is a hot function, or one of several hot parts of one, numbered from 0. One more,
+// numbered last, is the whole program.
 #pragma once
 
 #include <cstdint>
@@ -55,13 +56,16 @@ class Lab {
 
   virtual ~Lab() = default;
 
+  /// The region itself, unless it is a part.
+  [[nodiscard]] virtual std::size_t function_of(std::size_t region) const { return region; }
+
   /// These will be built next, so they can be compiled side by side.
   virtual void prepare(const std::vector<Plan>& plans) = 0;
   /// Null when the build fails or breaks a limit.
   virtual BuildPtr build(const Plan& plan) = 0;
   /// Like build, but slower, and the result can be asked for its offers.
   virtual BuildPtr build_watched(const Plan& plan) = 0;
-  /// For each hot function. The build's runs so far sharpen the weights.
+  /// For each region but the last. The build's runs so far sharpen the weights.
   virtual std::vector<std::vector<Offer>> offers(const Build& watched) = 0;
   /// The codes that each plan would give, found for less than a build costs. A region's code is
   /// empty where that cannot be told.

@@ -117,19 +117,45 @@ std::size_t Proposer::whole_program_trials(std::size_t count) const {
   return wide > narrow ? std::max<std::size_t>(trials, 1) : trials;
 }
 
+// A trial changes either a function as a whole or its parts, whichever promises more.
+std::vector<std::size_t> Proposer::regions_due(std::size_t wanted) const {
+  std::vector<std::size_t> trials_for_parts(whole());
+  std::vector<double> promise_of_parts(whole());
+  std::vector<std::size_t> due;
+  for (std::size_t region = 0; region < whole(); ++region) {
+    const std::size_t function = lab_.function_of(region);
+    if (function == region) continue;
+    trials_for_parts[function] = std::max(trials_for_parts[function], ready_[region].size());
+    if (ready_[function].size() + ready_[region].size() >= wanted) continue;
+    promise_of_parts[function] += shares_[region] * queues_[region].best_promise();
+    due.push_back(region);
+  }
+  for (std::size_t region = 0; region < whole(); ++region) {
+    if (lab_.function_of(region) != region ||
+        ready_[region].size() + trials_for_parts[region] >= wanted ||
+        shares_[region] * queues_[region].best_promise() <= promise_of_parts[region]) {
+      continue;
+    }
+    std::erase_if(due, [&](std::size_t part) { return lab_.function_of(part) == region; });
+    due.push_back(region);
+  }
+  return due;
+}
+
 Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wanted) {
   Trial trial;
   if (whole_wanted > 0) {
     if (auto move = queues_[whole()].take()) return {*std::move(move)};
   }
   // Two regions may both want a knob in a callee that they share; only one can have it.
-  std::set<std::string> claimed;
-  for (std::size_t region = 0; region < whole(); ++region) {
-    if (ready_[region].size() >= narrow_wanted) continue;
+  std::map<std::string, std::size_t> claimed;
+  for (const std::size_t region : regions_due(narrow_wanted)) {
     auto move = queues_[region].take();
     if (!move) continue;
     const Lever& lever = move->settings.begin()->first;
-    if (claimed.insert(lever.unit + ':' + lever.function).second) {
+    const std::size_t function = lab_.function_of(region);
+    if (claimed.try_emplace(lever.unit + ':' + lever.function, function).first->second ==
+        function) {
       trial.push_back(*std::move(move));
     } else {
       put_back(*move);
@@ -159,8 +185,11 @@ void Proposer::preview(const std::vector<Trial>& trials) {
 
 Trial Proposer::take_ready() {
   Trial trial;
+  // Functions come before their parts.
+  std::set<std::size_t> changed;
   for (std::size_t region = 0; region < whole(); ++region) {
-    if (ready_[region].empty()) continue;
+    if (ready_[region].empty() || changed.contains(lab_.function_of(region))) continue;
+    changed.insert(region);
     trial.push_back(std::move(ready_[region].front()));
     ready_[region].pop_front();
   }

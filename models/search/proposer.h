@@ -1,4 +1,4 @@
-// Chooses the moves for the next trials: one for every hot function in each, and only those that
+// Chooses the moves for the next trials: one for every region in each, and only those that
 // give code not seen before.
 #pragma once
 
@@ -43,6 +43,8 @@ class Proposer {
   void enqueue(std::size_t region, const std::vector<Offer>& offers,
                std::map<Plan, std::pair<Plan, double>>& everywhere);
   [[nodiscard]] std::size_t whole_program_trials(std::size_t count) const;
+  /// Those that have fewer than `wanted` moves ready, and can share a trial.
+  [[nodiscard]] std::vector<std::size_t> regions_due(std::size_t wanted) const;
   Trial take_for_preview(std::size_t narrow_wanted, std::size_t whole_wanted);
   void preview(const std::vector<Trial>& trials);
   Trial take_ready();

@@ -50,6 +50,7 @@ void Race::add_reference(const Costs& costs) {
     remember(history, costs.regions[region]);
     if (twin_gains_.empty()) noise_[region] = cautious(pair_noise(history), history.size());
   }
+  update_shares();
 }
 
 void Race::add_twins(const Costs& one, const Costs& other) {
@@ -70,12 +71,14 @@ double Race::serial_noise() const {
   return cautious(pair_noise(reference_.back()), reference_.back().size());
 }
 
-std::vector<double> Race::shares() const {
+void Race::update_shares() {
   const double total = median(reference_.back());
-  std::vector<double> all;
-  all.reserve(reference_.size());
-  for (const std::vector<double>& history : reference_) all.push_back(median(history) / total);
-  return all;
+  shares_.clear();
+  for (const std::vector<double>& history : reference_) shares_.push_back(median(history) / total);
+}
+
+double Race::saving(const Contender& contender) const {
+  return -shares_[contender.move.region] * std::expm1(-estimate(contender.gains).mean);
 }
 
 void Race::enter(Move move, BuildPtr build) {
@@ -122,7 +125,6 @@ std::vector<const Contender*> Race::leaders() const {
 
 std::vector<BuildPtr> Race::next_block(std::size_t most) const {
   const std::vector<const Contender*> best = leaders();
-  const std::vector<double> share = shares();
   // By id, so that ties break the same way in every job with one seed.
   std::map<std::int64_t, std::pair<double, BuildPtr>> doubt;
   const auto add_doubt = [&](const Contender& contender, double amount) {
@@ -141,7 +143,7 @@ std::vector<BuildPtr> Race::next_block(std::size_t most) const {
     if (led && best[region] == &contender) continue;
     const Standing now = standing(contender);
     const double bar = led ? standing(*best[region]).gain + kLeastGain : kLeastGain;
-    const double amount = share[region] * std::max(0.0, now.gain + (kHope * now.error) - bar);
+    const double amount = shares_[region] * std::max(0.0, now.gain + (kHope * now.error) - bar);
     add_doubt(contender, amount);
     if (led) doubt_of_rivals[region] = std::max(doubt_of_rivals[region], amount);
   }
@@ -180,14 +182,13 @@ std::vector<Contender> Race::take_losers() {
 
 std::vector<Contender> Race::take_winners(double errors, double least_saving) {
   std::set<const Contender*> winners;
-  const std::vector<double> share = shares();
-  double saving = 0;
+  double saved = 0;
   for (const Contender* leader : leaders()) {
     if (leader == nullptr || !is_ahead(*leader, errors)) continue;
     winners.insert(leader);
-    saving -= share[leader->move.region] * std::expm1(-standing(*leader).gain);
+    saved += saving(*leader);
   }
-  if (saving < least_saving) return {};
+  if (saved < least_saving) return {};
   return take_if([&](const Contender& contender) { return winners.contains(&contender); });
 }
 

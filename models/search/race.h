@@ -31,7 +31,9 @@ class Race {
   void add_twins(const Costs& one, const Costs& other);
   /// The best build is now faster in a region, and presumably as noisy as before.
   void shift_reference(std::size_t region, double gain);
-  [[nodiscard]] std::vector<double> shares() const;
+  [[nodiscard]] const std::vector<double>& shares() const { return shares_; }
+  /// The share of the whole time that a contender seems to save.
+  [[nodiscard]] double saving(const Contender& contender) const;
   /// The spread of one block's gain in a region.
   [[nodiscard]] double noise(std::size_t region) const { return noise_[region]; }
   /// The spread of the gain between two whole runs, one after the other.
@@ -56,6 +58,7 @@ class Race {
     double error = 0;
   };
 
+  void update_shares();
   [[nodiscard]] Standing standing(const Contender& contender) const;
   [[nodiscard]] bool is_ahead(const Contender& contender, double errors) const;
   /// For each region; null where there is no contender.
@@ -67,6 +70,7 @@ class Race {
   /// For each region, the latest gains between twins; empty where builds run one at a time.
   std::vector<std::vector<double>> twin_gains_;
   std::vector<double> noise_;
+  std::vector<double> shares_;
 };
 
 }  // namespace truecost

@@ -75,7 +75,7 @@ Seconds Search::confirmation_time() const {
 Seconds Search::spare_time() const {
   const Seconds combining = (1.5 * lab_.typical_build()) + (6 * lab_.typical_run());
   return lab_.time_left() - confirmation_time() - combining -
-         std::min<Seconds>(best_.pruning_time(), 0.15 * budget_);
+         std::min<Seconds>(best_.pruning_time(), 0.1 * budget_);
 }
 
 std::optional<std::size_t> Search::start_round() {
@@ -187,22 +187,39 @@ void Search::disqualify(const Build& build) {
   }
 }
 
+// Where both a function and its parts have winners, the lesser are tried again on top of the
+// others.
+void Search::set_aside_overlaps(std::vector<Contender>& winners) {
+  const auto is_part = [this](const Contender& winner) {
+    return lab_.function_of(winner.move.region) != winner.move.region;
+  };
+  std::map<std::size_t, double> lead_of_parts;
+  for (const Contender& winner : winners) {
+    lead_of_parts[lab_.function_of(winner.move.region)] +=
+        (is_part(winner) ? 1 : -1) * race_.saving(winner);
+  }
+  std::erase_if(winners, [&](const Contender& winner) {
+    const bool lesser =
+        is_part(winner) != (lead_of_parts[lab_.function_of(winner.move.region)] > 0);
+    if (lesser) proposer_.report(winner.move, Outcome::kFaster);
+    return lesser;
+  });
+}
+
 bool Search::adopt_winners(double errors) {
   std::vector<Contender> narrow = race_.take_winners(errors, kLeastSaving);
+  set_aside_overlaps(narrow);
   const auto is_wide = [this](const Contender& winner) { return winner.move.region == whole(); };
   const auto found = std::ranges::find_if(narrow, is_wide);
   if (found == narrow.end()) return adopt(narrow);
 
   const Contender wide = std::move(*found);
   narrow.erase(found);
-  const std::vector<double> shares = race_.shares();
   double narrow_saving = 0;
-  for (const Contender& winner : narrow) {
-    narrow_saving -= shares[winner.move.region] * std::expm1(-estimate(winner.gains).mean);
-  }
+  for (const Contender& winner : narrow) narrow_saving += race_.saving(winner);
   // The better goes first, and the other must then add to it. A tie goes to the narrow settings,
   // which disturb less.
-  const bool wide_first = -std::expm1(-estimate(wide.gains).mean) > 1.1 * narrow_saving;
+  const bool wide_first = race_.saving(wide) > 1.1 * narrow_saving;
   const bool first = adopt(wide_first ? std::vector{wide} : narrow);
   return adopt(wide_first ? narrow : std::vector{wide}) || first;
 }

@@ -52,6 +52,7 @@ class Search {
   std::size_t race(std::size_t entered, Seconds allowance);
   bool run_block();
   void disqualify(const Build& build);
+  void set_aside_overlaps(std::vector<Contender>& winners);
   bool adopt_winners(double errors);
   bool adopt(const std::vector<Contender>& winners);
   void retire(const std::vector<Contender>& contenders);

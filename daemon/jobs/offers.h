@@ -1,0 +1,16 @@
+// Weighs the knobs that the plugin offered by the time that they bear on.
+#pragma once
+
+#include <vector>
+
+#include "daemon/jobs/parts.h"
+#include "daemon/jobs/program.h"
+
+namespace truecost {
+
+/// For each region of a watched program, the knobs that its code depended on. A loop's weight is
+/// its part of the samples, where the line tables tell that.
+std::vector<std::vector<Offer>> offers_of(const Program& program,
+                                          const std::vector<Region>& functions, const Parts& parts);
+
+}  // namespace truecost
