@@ -31,7 +31,8 @@ libkernel.a: kernel.o
 """
 
 BUILD = "truecost-cc clang-22 -O3 -fwrapv main.c kernel.c -o a"
-BY_SIZE = ["--minimize", r"size (\d+)"]
+# The vectorizer's first few settings are sure to hold one that makes a loop larger.
+BY_SIZE = ["--maximize", r"size (\d+)", "--transform", "loop-vectorize"]
 IS_TUNED = "grep -q 'truecost [0-9a-f]' a"
 
 

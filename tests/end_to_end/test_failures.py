@@ -35,8 +35,7 @@ def when_tuned(command):
 def test_a_candidate_that_goes_wrong_is_recorded_and_passed_over(project, outcome, in_build, in_run):
     write_program(project)
     sleepers = project.write("sleepers", "")
-    options = [*BY_SIZE, "--transform", "loop-vectorize"]
-    command = tune_command(BUILD + in_build, sized() + in_run, options, trials=1)
+    command = tune_command(BUILD + in_build, sized() + in_run, BY_SIZE, trials=1)
     command[command.index("3m")] = "20s"
     report = project.run(command).stdout
     assert '"accepted": false' in report and f'"outcome": "{outcome}"' in report

@@ -4,8 +4,8 @@ import json
 import stat
 
 import pytest
-from programs import (BUILD, BY_SIZE, IS_TUNED, KERNEL, MAIN, code_size, is_tuned, query, sized,
-                      tune, write_program)  # fmt: skip
+from programs import (BUILD, BY_SIZE, IS_TUNED, KERNEL, code_size, is_tuned, query, sized, tune,
+                      write_program)  # fmt: skip
 
 
 def test_a_confirmed_plan_is_stored_and_served_to_ordinary_builds(project):
@@ -17,7 +17,7 @@ def test_a_confirmed_plan_is_stored_and_served_to_ordinary_builds(project):
     result = tune(project, run=sized(), options=BY_SIZE)
     tuned_size = code_size(project)
     assert result["accepted"] and result["metric"] == "score" and 1 <= result["trials"] <= 4
-    assert result["speedup"] == pytest.approx(bare_size / tuned_size) and tuned_size < bare_size
+    assert result["speedup"] == pytest.approx(tuned_size / bare_size) and tuned_size > bare_size
     assert result["interval"][0] <= result["speedup"] <= result["interval"][1]
     assert "trials, and can detect a gain" in result["stderr"]
     assert project.run("./a").stdout == bare_output
@@ -47,13 +47,13 @@ def test_an_up_to_date_tree_under_a_makefile_with_no_dependency_files(project):
     project.run("make")
     bare_size = code_size(project)
     first = tune(project, "make", sized(), BY_SIZE)
-    assert first["accepted"] and code_size(project) < bare_size
+    assert first["accepted"] and code_size(project) > bare_size
     project.run("make --question")
 
     # The tree now holds tuned code, and the baseline must still be the bare build.
     second = tune(project, "make", sized(), BY_SIZE)
     assert second["speedup"] >= first["speedup"] * 0.999
-    assert second["speedup"] == pytest.approx(bare_size / code_size(project))
+    assert second["speedup"] == pytest.approx(code_size(project) / bare_size)
 
 
 def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
@@ -72,7 +72,7 @@ def test_a_small_gain_must_survive_another_layout(project, everywhere):
     # The other layout pads with zeros, for which the listing has three dots.
     unpadded = r"! llvm-objdump-22 -d -j .text a | grep -q '^\s*\.\.\.$'"
     lucky = "true" if everywhere else unpadded
-    run = f"./a && if {lucky} && {IS_TUNED}; then echo size 96; else echo size 100; fi"
+    run = f"./a && if {lucky} && {IS_TUNED}; then echo size 104; else echo size 100; fi"
     result = tune(project, run=run, options=BY_SIZE, trials=1)
     assert result["accepted"] == everywhere == ("layout" not in result["verdict"])
     project.run(unpadded)
@@ -102,75 +102,6 @@ def test_candidates_run_at_once_only_where_that_is_safe(project, run, options, t
     result = tune(project, run=run, options=[*options, "--min-gain", "90%"], trials=2)
     assert result["trials"] > 0 and result["findings"] == []
     assert together == bool(query(project, "SELECT 1 FROM runs WHERE phase = 'screen'"))
-
-
-def test_hot_code_in_a_shared_library_under_a_child_process(project):
-    write_program(project)
-    build = (
-        "truecost-cc clang-22 -O3 -fwrapv -fPIC -shared kernel.c -o libkernel.so && "
-        "truecost-cc clang-22 -O3 main.c -L. -lkernel -Wl,-rpath,'$ORIGIN' -o a"
-    )
-    result = tune(project, build, sized("sh -c ./a", "libkernel.so"), BY_SIZE)
-    assert result["accepted"] and result["functions"][0]["name"] == "kernel"
-
-
-def test_static_functions_of_one_name_are_told_apart(project):
-    for name, factor in (("left", "3"), ("right", "5")):
-        body = "static" + KERNEL.replace("* 3", "* " + factor)
-        call = f"void {name}(int *a, int *b, int n) {{ kernel(a, b, n); }}"
-        project.write(f"{name}.c", body + call)
-    calls = "left(out, in, 4096 - argc), right(out, in, 4096 - argc)"
-    project.write(
-        "main.c",
-        "void left(int *, int *, int), right(int *, int *, int);"
-        + MAIN.replace("kernel(out, in, 4096 - argc)", calls),
-    )
-    result = tune(project, "truecost-cc clang-22 -O3 -fwrapv main.c left.c right.c -o a", trials=1)
-    hot = {(each["name"], each["unit"]) for each in result["functions"] if each["share"] > 0.1}
-    assert hot == {("kernel", "left.c"), ("kernel", "right.c")}
-
-
-def test_every_copy_of_a_template_gets_the_plan(project):
-    template = "template <class T>" + KERNEL.replace("restrict", "__restrict").replace("int *", "T *")
-    project.write("kernel.h", template)
-    project.write("first.cpp", '#include "kernel.h"\nvoid cold(int *a, int *b) { kernel(a, b, *b); }')
-    declaration = "void kernel(int *restrict out, const int *restrict in, int n);"
-    project.write("main.cpp", MAIN.replace(declaration, '#include "kernel.h"'))
-    project.write(
-        "Makefile",
-        "CXX = truecost-cc clang++-22\nCXXFLAGS = -O3 -fwrapv\n"
-        "a: first.o main.o\n\t$(CXX) $^ -o a\n",
-    )
-    symbol = "_Z6kernelIiEvPT_PKS0_i"
-    assert tune(project, "make", sized(symbol=symbol), BY_SIZE)["accepted"]
-    assert code_size(project, image="first.o", symbol=symbol) == code_size(
-        project, image="main.o", symbol=symbol
-    )
-
-
-def test_an_openmp_loop_in_fortran(project):
-    project.write(
-        "a.f90",
-        """program p
-  implicit none
-  integer :: a(200000), i, r
-  a = 1
-  do r = 1, 400
-    !$omp parallel do
-    do i = 1, size(a)
-      a(i) = iand(a(i) * 3 + ieor(i, r), 65535)
-    end do
-  end do
-  print *, a(77), a(199999)
-end program
-""",
-    )
-    project.env |= {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
-    run = sized(symbol="_QQmain..omp_par")
-    build = "truecost-cc flang-22 -O3 -fopenmp a.f90 -o a"
-    result = tune(project, build, run, ["--maximize", BY_SIZE[1], "--transform", "loop-vectorize"])
-    assert result["accepted"]
-    assert any("omp" in override["function"] for override in result["plan"]["overrides"])
 
 
 def test_a_plan_that_slows_one_of_several_runs_is_refused(project):

@@ -197,6 +197,15 @@ def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, tra
     assert {site for site in old if new.get(site) != old[site]} == {lever["site"]}
 
 
+def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
+    source = tmp_path / "steps.c"
+    source.write_text(
+        "// Flags:\n#define EACH(i) for (int i = 0; i < 200; i++)\nint grid[200][200]; void g(void);"
+        "void f(void) { EACH(step) { EACH(i) EACH(j) grid[j][i] += j; g(); } }"
+    )
+    assert Built(tmp_path, source, [override("f:nest.polly=32")]).times_fired("f", "loop-nest") == 1
+
+
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
     assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather"} == set(KNOBS)

@@ -54,6 +54,21 @@ TEST_P(SeededSearch, GivesEachFunctionItsOwnBestInTrialsThatDoNotGrowWithTheirNu
   }
 }
 
+TEST_P(SeededSearch, TunesTheLoopsOfOneFunctionAtOnceAndTheFunctionApartFromThem) {
+  constexpr std::size_t kRegions = 13;
+  std::vector<Effect> effects = one_good_width_each(kRegions);
+  std::erase_if(effects, [](const Effect& effect) { return effect.region == 0; });
+  Plan best = unroll(0, 4);
+  for (const Effect& effect : effects) {
+    if (effect.speedup > 1) best = with_settings(best, effect.settings);
+  }
+  effects.push_back({unroll(0, 4), 0, 1.3});
+  effects.push_back({unroll(0, 8), 0, 0.5});
+  SimulatedLab lab = lab_of(kRegions, effects);
+  lab.one_function = true;
+  EXPECT_EQ(search(lab, {.max_trials = 24}), best);
+}
+
 TEST_P(SeededSearch, RefinesAWinnerWithASecondKnob) {
   const Plan both = with_settings(width(0, 8), unroll(0, 4));
   SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 1.3}, {both, 0, 1.5}});

@@ -43,6 +43,9 @@ class SimulatedLab : public Lab {
   SimulatedLab(std::size_t regions, std::vector<Effect> all, std::uint64_t seed, double jitter)
       : regions_(regions), effects_(std::move(all)), machine_(seed, jitter) {}
 
+  [[nodiscard]] std::size_t function_of(std::size_t region) const override {
+    return one_function && region < regions_ ? 0 : region;
+  }
   void prepare(const std::vector<Plan>& /*plans*/) override {}
   BuildPtr build(const Plan& plan) override {
     left -= kBuild;
@@ -95,6 +98,8 @@ class SimulatedLab : public Lab {
   Seconds left{180};
   std::vector<std::string> offered = {"vectorize.width", "unroll.count", "slp.enable"};
   bool previews = false;
+  /// Region 0 is a function, and the others are its parts.
+  bool one_function = false;
   std::int64_t builds = 0;
   std::set<std::uint64_t> programs_run;
 
@@ -113,8 +118,13 @@ class SimulatedLab : public Lab {
     Codes codes(regions_ + 1, "code");
     for (std::size_t i = 0; i < effects_.size(); ++i) {
       if (!applies(effects_[i], plan)) continue;
-      codes[effects_[i].region] += ' ' + std::to_string(i);
-      codes.back() += ' ' + std::to_string(i);
+      const std::size_t own = effects_[i].region;
+      for (std::size_t region = 0; region <= regions_; ++region) {
+        if (region == regions_ || region == own || region == function_of(own) ||
+            function_of(region) == own) {
+          codes[region] += ' ' + std::to_string(i);
+        }
+      }
     }
     for (const Effect& effect : effects_) {
       if (effect.inlines && applies(effect, plan))
@@ -126,10 +136,16 @@ class SimulatedLab : public Lab {
   [[nodiscard]] std::vector<double> true_costs(const Plan& plan) const {
     std::vector costs(regions_, 1 / static_cast<double>(regions_));
     for (const Effect& effect : effects_) {
-      if (applies(effect, plan)) costs[effect.region] /= effect.speedup;
+      if (!applies(effect, plan)) continue;
+      for (std::size_t region = 0; region < regions_; ++region) {
+        if (region == effect.region || function_of(region) == effect.region) {
+          costs[region] /= effect.speedup;
+        }
+      }
     }
     double total = 0;
     for (const double cost : costs) total += cost;
+    if (one_function) costs[0] = total;
     costs.push_back(total);
     return costs;
   }
