@@ -32,7 +32,8 @@ bool Confirmation::settled() const {
   const Estimate now = gain();
   const Interval interval = now.interval(kConfidence);
   const bool sharp = interval.high - now.mean <= std::max(0.02, now.mean / 6);
-  return interval.high < min_gain_ || (passed() && sharp);
+  return interval.high < min_gain_ ||
+         (sharp && (passed() || (interval.low > 0 && depends_on_layout())));
 }
 
 bool Confirmation::passed() const {

@@ -114,7 +114,7 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
   std::size_t tried = 0;
   const auto fewest_runs = [this] {
-    return 1.2 * kUsefulRounds * (runs_.size() + (2 * bench_.width())) * bench_.typical_run();
+    return kUsefulRounds * (runs_.size() + (2 * bench_.width())) * (1.2 * bench_.typical_run());
   };
   while (tried < planned.size() &&
          (tried == 0 || bench_.time_left() > std::max<Seconds>(until, fewest_runs()))) {

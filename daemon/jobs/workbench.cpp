@@ -70,6 +70,7 @@ void Workbench::try_running_together() {
 
   // Programs that push each other out of the caches are slower together, and rank differently.
   std::vector<double> alone;
+  alone.reserve(baseline_runs_.size());
   for (const Costs& costs : baseline_runs_) alone.push_back(costs.total());
   for (int tries = 0; tries < 2 && !together_; ++tries) {
     const auto costs = run_together({baseline(), baseline(), baseline()});

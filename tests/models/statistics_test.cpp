@@ -95,5 +95,14 @@ TEST(Confirmation, DetectsTheGainThatItPromises) {
   EXPECT_LE(acceptance(promised / 3, 0.05, 60), 0.4);
 }
 
+TEST(Confirmation, AGainInOneLayoutAloneIsRefusedLongBeforeTheLastLook) {
+  Confirmation confirmation(0.01);
+  for (std::size_t pair = 0; !confirmation.settled(); ++pair) {
+    confirmation.add(pair % 2 == 0 ? 0.04 : 0, /*shifted=*/pair % 2 == 1);
+  }
+  EXPECT_FALSE(confirmation.passed());
+  EXPECT_LE(confirmation.gain().count, 64U);
+}
+
 }  // namespace
 }  // namespace truecost

@@ -47,6 +47,7 @@ class StoreTest : public testing::Test {
     return job.id();
   }
 
+ public:
   fs::path folder = fs::path(testing::TempDir()) / ("store-" + std::to_string(::getpid()));
   fs::path file = folder / "truecost.db";
 };
