@@ -47,8 +47,18 @@ bool feeds_recurrence(const llvm::SelectInst& select, const llvm::Loop& loop) {
   return false;
 }
 
-/// Equality is the rare case. An ordering of data is as a rule hard to predict.
+/// Whether `kept` is a running minimum or maximum that `next` may replace.
+bool is_running_extreme(const llvm::Value& kept, const llvm::Value& next) {
+  return llvm::isa<llvm::PHINode>(kept) && llvm::any_of(kept.users(), [&](const llvm::User* user) {
+           return llvm::isa<llvm::CmpInst>(user) &&
+                  llvm::is_contained(user->operand_values(), &next);
+         });
+}
+
+/// Equality and a new extreme are rare cases. Other orderings of data are hard to predict.
 std::vector<int> likely_forms(const llvm::SelectInst& select) {
+  if (is_running_extreme(*select.getFalseValue(), *select.getTrueValue())) return {kMostlyFalse};
+  if (is_running_extreme(*select.getTrueValue(), *select.getFalseValue())) return {kMostlyTrue};
   const auto* compare = llvm::dyn_cast<llvm::ICmpInst>(select.getCondition());
   if (compare == nullptr || !compare->isEquality()) return {kMove, kMostlyFalse, kMostlyTrue};
   return {compare->getPredicate() == llvm::CmpInst::ICMP_EQ ? kMostlyFalse : kMostlyTrue, kMove};

@@ -197,6 +197,17 @@ def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, tra
     assert {site for site in old if new.get(site) != old[site]} == {lever["site"]}
 
 
+def test_a_running_maximum_is_first_tried_as_a_branch_that_keeps_it(tmp_path):
+    source = tmp_path / "peak.c"
+    source.write_text(
+        "// Flags:\nfloat f(float *a, int n) { float top = 0;"
+        "for (int i = 0; i < n; i++) top = a[i] > top ? a[i] : top; return top; }"
+    )
+    options = Built(tmp_path, source, []).functions["f"]["options"]
+    [offer] = [each for each in options if each["override"]["knob"] == "select.form"]
+    assert offer["flipping_values"] == [2]
+
+
 def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
     source = tmp_path / "steps.c"
     source.write_text(
