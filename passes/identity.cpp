@@ -69,13 +69,20 @@ bool takes_source_position(const llvm::Instruction& instruction) {
          (call->doesNotReturn() || call->getCalledOperand()->getName().starts_with("_Fortran"));
 }
 
+/// flang keeps such a variable only when it writes debug information.
+bool is_unused_slot(const llvm::Instruction& instruction) {
+  return isa<llvm::AllocaInst>(instruction) && instruction.use_empty();
+}
+
 class FunctionHasher : Hasher {
  public:
   FunctionHasher(const llvm::Function& function, bool for_codegen) : for_codegen_(for_codegen) {
     for (const llvm::Argument& argument : function.args()) number(&argument);
     for (const llvm::BasicBlock& block : function) {
       number(&block);
-      for (const llvm::Instruction& instruction : block) number(&instruction);
+      for (const llvm::Instruction& instruction : block) {
+        if (!is_unused_slot(instruction)) number(&instruction);
+      }
     }
     add(function.getFunctionType());
     if (for_codegen_) {
@@ -83,7 +90,7 @@ class FunctionHasher : Hasher {
       add_attributes(function.getAttributes());
     }
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      add_instruction(instruction);
+      if (!is_unused_slot(instruction)) add_instruction(instruction);
     }
   }
 

@@ -37,7 +37,10 @@ void Unit::update(const v1::ReportCompileRequest& report, const v1::Plan& reques
   for (const v1::UnitLog& log : logs_) {
     if (!log.stamp().empty()) stamps_.insert(log.stamp());
     for (const v1::FunctionLog& function : log.functions()) {
-      symbols_.insert(std::hash<std::string>()(function.name()));
+      const std::hash<std::string> hash;
+      const std::size_t fingerprint = hash(function.fingerprint());
+      const auto first = symbols_.try_emplace(hash(function.name()), fingerprint).first;
+      fingerprints_vary_ |= hot() && first->second != fingerprint;
     }
     if (hot()) learn_fingerprints(log);
   }

@@ -9,7 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "models/plan.h"
@@ -43,6 +43,8 @@ class Unit {
   [[nodiscard]] std::string source_of(const std::string& symbol, const std::string& likely) const;
   [[nodiscard]] bool defines(const std::string& symbol) const;
   [[nodiscard]] std::set<std::string> fingerprints() const;
+  /// Some function's differed between builds, so a plan for a trial may not match the user's build.
+  [[nodiscard]] bool fingerprints_vary() const { return fingerprints_vary_; }
 
   /// The part of a search's plan that concerns this compile, tied to the code that it holds.
   [[nodiscard]] Plan bind(const Plan& plan, bool fp_as_flags_allow) const;
@@ -60,8 +62,10 @@ class Unit {
   std::set<std::filesystem::path> outputs_;
   std::optional<v1::Plan> built_with_;
   std::set<std::string> stamps_;
-  /// Hashes, because the names in all files of a C++ project would take hundreds of megabytes.
-  std::unordered_set<std::size_t> symbols_;
+  /// Each function's first fingerprint. Both are hashed, because the names in all files of a C++
+  /// project would take hundreds of megabytes.
+  std::unordered_map<std::size_t, std::size_t> symbols_;
+  bool fingerprints_vary_ = false;
   std::set<std::string> watched_;
   std::vector<v1::UnitLog> logs_;
   /// By a lever's unit and function.

@@ -143,8 +143,11 @@ SearchOptions Tuning::search_options() const {
 void Tuning::confirm(BuildPtr winner, bool small_gain) {
   job_.begin_phase("confirm");
   bench_.stop_sampling();
-  if (bench_.baseline()->machine_code != bench_.bare()->machine_code) {
-    // Trials do not give exactly this program's code, so the winner is built as it would be served.
+  const auto varies = [](const auto& entry) { return entry.second.fingerprints_vary(); };
+  if (bench_.baseline()->machine_code != bench_.bare()->machine_code ||
+      std::ranges::any_of(tree_.builder().units(), varies)) {
+    // Trials may not give exactly this program's code, so the winner is built as it would be
+    // served.
     winner = bench_.builds().make_as_served(winner->plan);
   }
   result_.set_verdict("the best candidate failed when it was tried again");

@@ -2,7 +2,7 @@
 
 import json
 
-from programs import BY_SIZE, KERNEL, MAIN, code_size, query, sized, tune, write_program
+from programs import BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune, write_program
 
 
 def test_one_trial_has_a_candidate_in_each_hot_loop_of_a_function(project):
@@ -92,4 +92,5 @@ end program
     build = "truecost-cc flang-22 -O3 -fopenmp a.f90 -o a"
     result = tune(project, build, run, BY_SIZE)
     assert result["accepted"]
+    assert is_tuned(project)
     assert any("omp" in override["function"] for override in result["plan"]["overrides"])

@@ -48,6 +48,18 @@ def test_random_plans_give_the_same_bits(tmp_path, untuned, name, target):
         assert untuned(name, target).object == bare.object, "watching changed the object"
 
 
+@pytest.mark.parametrize("name", [*(name for name in SOURCES if not name.endswith(".c")), "local.f90"])
+def test_debug_information_changes_no_fingerprint(tmp_path, name):
+    if name == "local.f90":
+        name = tmp_path / name
+        name.write_text("! Flags:\nprogram p\n  integer :: i\n  print *, [(i * i, i = 1, 99)]\nend\n")
+    prints = [
+        {key: log["fingerprint"] for key, log in Built(tmp_path, name, [], flags=[flag]).functions.items()}
+        for flag in ("-g0", "-gline-tables-only", "-g")
+    ]
+    assert prints[0] == prints[1] == prints[2]
+
+
 def test_the_kernels_would_show_a_changed_bit(tmp_path):
     name, fast = "loop-vectorize.loops.c", ["-fassociative-math", "-fno-signed-zeros"]
     bare, held, freed = (
