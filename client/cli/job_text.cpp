@@ -108,10 +108,11 @@ std::string functions_text(const v1::TuneResult& result, Detail detail) {
   std::vector<Row> rows = {{"Time", "In search", "File", "Function"}};
   for (int index = 0; index < rows_shown(result.functions_size(), detail); ++index) {
     const v1::HotFunction& function = result.functions(index);
-    const bool changed = function.speedup() > 0 && function.speedup() != 1;
-    rows.push_back({format_percent(function.share()),
-                    changed ? fmt::format("{:.2f}x", function.speedup()) : "-", function.unit(),
-                    function.name()});
+    std::string gain = function.inlined() ? "inlined" : "-";
+    if (function.speedup() > 0 && function.speedup() != 1) {
+      gain = fmt::format("{:.2f}x", function.speedup());
+    }
+    rows.push_back({format_percent(function.share()), gain, function.unit(), function.name()});
   }
   return '\n' + format_table(">><<", rows) + rows_left_out(result.functions_size(), detail);
 }

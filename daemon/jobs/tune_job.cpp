@@ -40,7 +40,7 @@ class Tuning {
   void confirm(BuildPtr winner, bool small_gain);
   void publish(const Plan& plan);
   void hint_at_fixed_time() const;
-  void describe_functions(const std::vector<double>& gains);
+  void describe_functions(const Build& winner, const std::vector<double>& gains);
 
   JobContext& job_;
   BuildTree& tree_;
@@ -73,7 +73,7 @@ v1::TuneResult Tuning::run() {
   }
   if (!result_.accepted()) hint_at_fixed_time();
 
-  describe_functions(search.gains());
+  describe_functions(*winner, search.gains());
   result_.set_metric(metric_name(bench_.runner().metric()));
   result_.set_trials(bench_.trials());
   result_.set_builds(bench_.builds().count());
@@ -219,7 +219,8 @@ void Tuning::hint_at_fixed_time() const {
       "that number with --maximize REGEX or --minimize REGEX");
 }
 
-void Tuning::describe_functions(const std::vector<double>& gains) {
+void Tuning::describe_functions(const Build& winner, const std::vector<double>& gains) {
+  const bool comparable = result_.accepted() && std::ranges::count(winner.codes, "") == 0;
   const Program& baseline = as_program(*bench_.baseline());
   for (std::size_t i = 0; i < regions().size(); ++i) {
     const Region& region = regions()[i];
@@ -228,7 +229,8 @@ void Tuning::describe_functions(const std::vector<double>& gains) {
     function.set_symbol(region.symbol);
     function.set_unit(region.copies.front()->source_of(region.symbol, region.local_unit));
     function.set_share(region.share);
-    function.set_speedup(result_.accepted() ? std::exp(gains[i]) : 1);
+    function.set_speedup(comparable ? std::exp(gains[i]) : 1);
+    function.set_inlined(result_.accepted() && winner.codes[i].empty());
     double withheld = 0;
     double freeable = 0;
     for (const v1::FunctionLog& log : baseline.logs[i]) {
