@@ -41,14 +41,19 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
   Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
-  if (!environment_variable(kJobShiftVariable).empty()) options.emplace_back("-truecost-shift");
+  const bool shifted = !environment_variable(kJobShiftVariable).empty();
+  if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
   Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
   if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
   // With a new log folder each time, trials could only push the user's objects out of ccache.
   ::setenv("CCACHE_DISABLE", "1", 1);
   const WaitStatus status = run(compile.command.with(flags));
-  if (cache) cache->keep_dependency_file();
+  if (!cache) return status;
+  cache->keep_dependency_file();
+  if (status.succeeded() && !shifted && plan.overrides.empty() && plan.watch.empty()) {
+    cache->keep_if_repeated(log_directory);
+  }
   return status;
 }
 

@@ -129,4 +129,27 @@ void ObjectCache::keep_dependency_file() const {
   if (const auto text = read_file(*steps_.dependency_file)) write_atomically(dependencies_, *text);
 }
 
+void ObjectCache::keep_if_repeated(const fs::path& log_directory) const {
+  // flang also writes module files.
+  if (steps_.links || parts_.size() != 1 ||
+      compile_.invocation.sources.front().kind != InputKind::kCFamily) {
+    return;
+  }
+  const std::optional<std::string> object = read_file(compile_.invocation.outputs.at(0));
+  if (!object) return;
+  const fs::path& entry = parts_.front().entry;
+  const fs::path record = folder_ / "compiled" / entry.filename();
+  const std::optional<std::string> earlier = read_file(record);
+  if (earlier != digest(*object)) {
+    // A second object, as from a generated header, rules the command out for good.
+    write_atomically(record, earlier ? "varies" : digest(*object));
+    return;
+  }
+  const fs::path draft = draft_of(entry);
+  write_atomically(draft / kObject, *object);
+  fs::copy(log_directory, draft / kLogs);
+  std::error_code another_was_first;
+  fs::rename(draft, entry, another_was_first);
+}
+
 }  // namespace truecost::wrapper

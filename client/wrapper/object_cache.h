@@ -23,6 +23,9 @@ class ObjectCache {
   [[nodiscard]] std::optional<WaitStatus> deliver(const std::filesystem::path& log_directory) const;
   /// After an ordinary compile: keeps the dependency file, which build tools expect every time.
   void keep_dependency_file() const;
+  /// After an ordinary compile with no plan. Some builds compile every file every time; once a
+  /// command has given the same object twice, deliver() does its work.
+  void keep_if_repeated(const std::filesystem::path& log_directory) const;
 
  private:
   struct Part {

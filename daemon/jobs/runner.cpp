@@ -13,6 +13,15 @@ namespace {
 
 constexpr int kTriesForCounters = 5;
 
+/// Output that only has to be equal is kept just far enough to show where it differs.
+std::size_t kept_output(const v1::Workload& workload) {
+  const v1::OutputRules& rules = workload.output();
+  const bool is_read = !rules.masks().empty() || rules.tolerance() > 0 ||
+                       !rules.check_command().empty() ||
+                       workload.score_case() != v1::Workload::SCORE_NOT_SET;
+  return is_read ? kMaxOutputBytes : std::size_t{4} << 20;
+}
+
 }  // namespace
 
 std::string metric_name(Metric metric) {
@@ -32,9 +41,12 @@ Runner::Runner(JobContext& job) : job_(job) {
 Measurement Runner::execute(const Entry& entry, bool sample) {
   job_.checkpoint();
   entry.check.prepare();
-  Measurement measured = measure(
-      {.text = entry.text, .surroundings = job_.surroundings(), .time_limit = entry.time_limit},
-      {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
+  Measurement measured =
+      measure({.text = entry.text,
+               .surroundings = job_.surroundings(),
+               .time_limit = entry.time_limit,
+               .kept_output = kept_output(job_.spec.workload())},
+              {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
   return measured;
 }
@@ -148,7 +160,8 @@ std::optional<std::vector<WorkloadRun>> Runner::run_together(
         isolations.size(),
         {.text = entry.text,
          .surroundings = job_.surroundings(),
-         .time_limit = Seconds(2) + (entry.time_limit - Seconds(2)) * isolations.size()});
+         .time_limit = Seconds(2) + (entry.time_limit - Seconds(2)) * isolations.size(),
+         .kept_output = kept_output(job_.spec.workload())});
     for (std::size_t i = 0; i < commands.size(); ++i)
       commands[i].surroundings.isolation = isolations[i];
     std::vector<Measurement> measured;

@@ -39,6 +39,8 @@ int poll_timeout(Seconds left) {
 
 HeldCommand::HeldCommand(const Command& command)
     : time_limit_(command.time_limit),
+      output_(command.kept_output),
+      errors_(command.kept_output),
       keeper_(command, {open_input(command.standard_input).get(), output_.write_end(),
                         errors_.write_end()}) {}
 

@@ -10,7 +10,8 @@
 
 namespace truecost {
 
-OutputPipe::OutputPipe() : excess_hash_(XXH3_createState(), XXH3_freeState) {
+OutputPipe::OutputPipe(std::size_t kept_bytes)
+    : kept_bytes_(kept_bytes), excess_hash_(XXH3_createState(), XXH3_freeState) {
   XXH3_64bits_reset(excess_hash_.get());
   std::array<int, 2> ends = {-1, -1};
   read_end_ = Descriptor(::pipe2(ends.data(), O_CLOEXEC) == 0 ? ends[0] : -1, "pipe");
@@ -30,7 +31,7 @@ bool OutputPipe::drain() {
     if (size <= 0) break;
     total += size;
     std::string_view chunk(buffer.data(), size);
-    const std::string_view kept = chunk.substr(0, kMaxOutputBytes - text_.size());
+    const std::string_view kept = chunk.substr(0, kept_bytes_ - text_.size());
     text_ += kept;
     chunk.remove_prefix(kept.size());
     excess_bytes_ += chunk.size();

@@ -13,7 +13,7 @@ namespace truecost {
 
 class OutputPipe {
  public:
-  OutputPipe();
+  explicit OutputPipe(std::size_t kept_bytes);
 
   [[nodiscard]] int read_end() const { return read_end_.get(); }
   [[nodiscard]] int write_end() const { return write_end_.get(); }
@@ -26,6 +26,7 @@ class OutputPipe {
  private:
   Descriptor read_end_;
   Descriptor write_end_;
+  std::size_t kept_bytes_;
   std::size_t capacity_ = 0;
   std::string text_;
   std::size_t excess_bytes_ = 0;

@@ -39,6 +39,7 @@ struct Command {
   /// Zero: none.
   Seconds time_limit{};
   std::string standard_input;
+  std::size_t kept_output = kMaxOutputBytes;
 };
 
 enum class Ending : std::uint8_t { kExited, kSignalled, kTimedOut, kCancelled };

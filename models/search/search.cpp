@@ -63,7 +63,9 @@ Seconds Search::confirmation_time() const {
   const Seconds pair = (1 + std::exp(gains().back())) * lab_.typical_run();
   const double gain = std::max(gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
-  const Seconds affordable = (gains().back() > 0.2 ? 0.12 : 0.3) * budget_;
+  // A large gain needs little, and with no gain yet the time is better spent on finding one.
+  const bool needs_little = gains().back() > 0.2 || best_.build()->plan.empty();
+  const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
   // Two for a second layout; one because the step before may overrun.

@@ -28,6 +28,16 @@ def test_every_compile_is_logged_verified_and_reported(project, daemon, spy):
     assert second.log_directory != report.log_directory
 
 
+@pytest.mark.parametrize(("values", "compiles"), [("1111", 2), ("1212", 4)])
+def test_a_compile_that_repeats_itself_is_not_done_a_third_time(project, daemon, spy, values, compiles):
+    project.env["TRUECOST_JOB_CACHE"] = str(project.home / "cache")
+    project.write("b.c", '#include "made.h"\nint f(void) { return VALUE; }')
+    for value in values:
+        project.write("made.h", f"#define VALUE {value}")
+        assert compiled(project, "truecost-cc ./spy -O2 b.c") == compiled(project, "clang-22 -O2 b.c")
+    assert len(spy.commands()) == compiles and len(daemon.reports) == len(values)
+
+
 def test_the_candidate_is_applied(project, daemon):
     daemon.serve(DEAR_VECTORS)
     assert is_tuned(compiled(project, "truecost-cc clang-22 -O2 a.c"))
