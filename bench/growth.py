@@ -44,7 +44,7 @@ def write_project(folder: Path, functions: int, files: int) -> None:
     (folder / "hot.c").write_text("".join(HOT.format(i=i) for i in numbers))
     declarations = "".join(f"int hot{i}(const void *, const void *, int);\n" for i in numbers)
     calls = "".join(f"sum += hot{i}(a, b, 4097 - argc);" for i in numbers)
-    (folder / "main.c").write_text(declarations + MAIN.format(rounds=10**6 // functions, calls=calls))
+    (folder / "main.c").write_text(declarations + MAIN.format(rounds=250_000 // functions, calls=calls))
     for i in range(files - 2):
         (folder / f"cold{i}.c").write_text(f"int cold{i}(int x) {{ return x * {i}; }}\n")
     (folder / "Makefile").write_text(MAKEFILE)

@@ -89,6 +89,11 @@ std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds
     groups.pop_back();
     const std::size_t size = group.size();
     if (size == 0) continue;
+    if (size > 1 && trials_.left() == 0) {
+      // No new combination can be run, but the best member alone may have been.
+      groups = {{std::move(group.front())}};
+      continue;
+    }
     if (try_group(group, reserve)) {
       adopted.insert(adopted.end(), group.begin(), group.end());
     } else if (group.size() < size) {
@@ -130,7 +135,9 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   };
   const bool whole_run = chief_region == whole();
   const bool helps = whole_run || helps_whole_program(duel, *combined, group);
-  const bool some_lost = std::erase_if(group, loses) > 0;
+  // With no trial left for a shorter plan, the group stands or falls as one.
+  const bool as_one = group.size() > 1 && trials_.left() == 0 && duel.total_gain().mean > 0;
+  const bool some_lost = !as_one && std::erase_if(group, loses) > 0;
   if (group.empty() || !helps || duel.slowed_command()) return false;
   if (some_lost) {
     // These runs still speak for the others, if their code stays as it was.

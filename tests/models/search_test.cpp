@@ -125,6 +125,14 @@ TEST_P(SeededSearch, KeepsToTheTrialLimit) {
   }
 }
 
+TEST_P(SeededSearch, BuildsNoCombinationThatTheTrialLimitForbidsToRun) {
+  std::vector<Effect> effects = one_good_width_each(40);
+  effects.push_back({with_settings(width(1, 4), width(3, 16)), 1, 0.4});
+  SimulatedLab lab = lab_of(40, effects);
+  EXPECT_GT(lab.true_speedup(search(lab, {.max_trials = 3})), 1.1);
+  EXPECT_LE(lab.builds, 8);
+}
+
 TEST_P(SeededSearch, LeavesTimeToConfirm) {
   SimulatedLab lab = lab_of(8, one_good_width_each(8));
   lab.left = Seconds(20);
