@@ -22,6 +22,8 @@ constexpr double kWorstBurst = 0.3;
 constexpr double kWorstSharedBurst = 0.04;
 // Of the whole program's time: a build with less than this still in doubt is not run again.
 constexpr double kLeastDoubt = 0.006;
+// Among hundreds of small regions some doubt is always left, and would keep a build running.
+constexpr std::size_t kMostRuns = 48;
 
 void remember(std::vector<double>& history, double value) {
   if (history.size() == kReferenceRunsKept) history.erase(history.begin());
@@ -139,6 +141,7 @@ std::vector<BuildPtr> Race::next_block(std::size_t most) const {
       add_doubt(contender, 1);
       continue;
     }
+    if (contender.gains.size() >= kMostRuns) continue;
     const bool led = is_ahead(*best[region], kClearLead);
     if (led && best[region] == &contender) continue;
     const Standing now = standing(contender);
@@ -148,7 +151,8 @@ std::vector<BuildPtr> Race::next_block(std::size_t most) const {
     if (led) doubt_of_rivals[region] = std::max(doubt_of_rivals[region], amount);
   }
   for (const Contender* leader : best) {
-    if (leader != nullptr) add_doubt(*leader, doubt_of_rivals[leader->move.region]);
+    if (leader != nullptr && leader->gains.size() < kMostRuns)
+      add_doubt(*leader, doubt_of_rivals[leader->move.region]);
   }
 
   std::vector<std::pair<double, BuildPtr>> ranked;
