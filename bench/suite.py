@@ -15,14 +15,17 @@ import pairs
 import peers
 from workspace import BUILD, ROOT, comment, print_heading, print_row, workspace
 
-SOURCES = {path.stem: path for path in sorted((ROOT / "bench/suite").glob("*.c*"))}
+COMPILERS = {".c": "clang-22", ".cpp": "clang++-22", ".F90": "flang-22"}
+SOURCES = {
+    path.stem: path for path in sorted((ROOT / "bench/suite").iterdir()) if path.suffix in COMPILERS
+}
 SOURCES["jpeg_encode"] = ROOT / "examples/jpeg.c"
 WITH_PEERS = ["dxt", "jpeg_encode", "perlin", "xxhash"]
 
 
 def compile_command(source: Path) -> list[str]:
-    compiler = "clang-22" if source.suffix == ".c" else "clang++-22"
-    return [compiler, "-O3", "-march=native", "-w", str(source), "-lm", *comment(source, "Link")]
+    flags = ["-O3", "-march=native", "-w"]
+    return [COMPILERS[source.suffix], *flags, str(source), "-lm", *comment(source, "Flags")]
 
 
 def require_packages(names: list[str]) -> None:

@@ -44,6 +44,8 @@ struct Knob {
   /// Any knob can change a floating-point result where the compiler is free to choose one. This
   /// knob can also do so in strict code, so no flag frees it there.
   bool changes_strict_fp = false;
+  /// It only places and orders instructions, so it can change no result.
+  bool keeps_operations = false;
 };
 
 struct Transform {

@@ -387,7 +387,8 @@ std::vector<Knob> codegen_knobs() {
        .max = 64,
        .power_of_two = true,
        .trial_values = {64, 32},
-       .promise = 0.15},
+       .promise = 0.15,
+       .keeps_operations = true},
       {.name = "codegen.branch-boundaries",
        .transform = "codegen",
        .description = "1 pads x86 code so that no branch crosses a 32-byte boundary",
@@ -395,7 +396,8 @@ std::vector<Knob> codegen_knobs() {
        .trial_values = {1, 0},
        .promise = 0.22,
        .compiler_option = "-x86-branches-within-32B-boundaries",
-       .compiler_option_prefix = "-mllvm"},
+       .compiler_option_prefix = "-mllvm",
+       .keeps_operations = true},
       {.name = "codegen.schedule",
        .transform = "codegen",
        .description = "0 skips the machine scheduler, and keeps closer to the source's order",
@@ -403,7 +405,8 @@ std::vector<Knob> codegen_knobs() {
        .trial_values = {0, 1},
        .promise = 0.08,
        .compiler_option = "-enable-misched",
-       .compiler_option_prefix = "-mllvm"},
+       .compiler_option_prefix = "-mllvm",
+       .keeps_operations = true},
   };
 }
 

@@ -1,5 +1,7 @@
 // Decides where a function's code lies in relation to the CPU's cache lines.
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
 
@@ -55,5 +57,21 @@ class CodeLayout final : public Steering {
 }  // namespace
 
 void choose_layout(const Target& target) { CodeLayout(target).choose(); }
+
+// As a function's prefix, because flang has no parser for inline assembly.
+void shift_code(llvm::Module& module) {
+  // With the function's own 16, it moves code within its cache line, whether that is aligned to 16
+  // bytes or to 32.
+  constexpr unsigned kPrefixBytes = 64;
+  llvm::LLVMContext& context = module.getContext();
+  auto* padding =
+      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+                             llvm::GlobalValue::PrivateLinkage, "truecost.padding");
+  module.getFunctionList().push_front(padding);
+  llvm::ReturnInst::Create(context, llvm::BasicBlock::Create(context, "", padding));
+  padding->setPrefixData(llvm::ConstantAggregateZero::get(
+      llvm::ArrayType::get(llvm::Type::getInt8Ty(context), kPrefixBytes)));
+  llvm::appendToCompilerUsed(module, {padding});
+}
 
 }  // namespace truecost::passes

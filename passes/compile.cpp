@@ -179,8 +179,7 @@ void Compile::finish(llvm::Module& module) {
   }
   finished_ = true;
   if (settings_.verify) verify(module);
-  // It moves a function within its cache line, whether that is aligned to 16 bytes or to 32.
-  if (settings_.shift) module.appendModuleInlineAsm(".pushsection .text\n.skip 80\n.popsection");
+  if (settings_.shift) shift_code(module);
   if (!settings_.log_folder.empty()) {
     report(module, write_log(*unit_, module, settings_.log_folder));
   }

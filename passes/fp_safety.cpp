@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -194,7 +195,7 @@ bool has_x86_feature(const llvm::Function& function, llvm::StringRef feature) {
 
 bool FpHazards::forbid(const Knob& knob, bool fp_as_flags_allow) const {
   if (strict && knob.changes_strict_fp) return true;
-  if (fp_as_flags_allow || knob.transform == "codegen") return false;
+  if (fp_as_flags_allow || knob.keeps_operations) return false;
   const bool exposes_constants = knob.transform != "slp" && knob.transform != "vector-combine";
   return flexible || (folding && exposes_constants);
 }
@@ -248,7 +249,13 @@ FpSafety::FpSafety(const llvm::Function& function, const llvm::LoopInfo& loops,
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
     blocks_[loop->getHeader()].flexible |= carries_fp(*loop) && user_allows_reordering(*loop);
   }
-  for (const auto& [block, contents] : blocks_) whole_ |= contents;
+  for (const auto& [block, contents] : blocks_) {
+    whole_ |= contents;
+    if (contents.folding) before_folding_.insert(block);
+  }
+  for (std::size_t next = 0; next < before_folding_.size(); ++next) {
+    before_folding_.insert_range(llvm::predecessors(before_folding_[next]));
+  }
 }
 
 FpHazards FpSafety::of_loop(const llvm::Loop& loop) const {
@@ -264,7 +271,9 @@ FpHazards FpSafety::of_loop(const llvm::Loop& loop) const {
                           llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
                             return llvm::any_of(*block, is_strict_arithmetic);
                           });
-  return {.flexible = nest.flexible || fuses, .folding = whole_.folding, .strict = strict_sum};
+  return {.flexible = nest.flexible || fuses,
+          .folding = before_folding_.contains(loop.getHeader()),
+          .strict = strict_sum};
 }
 
 }  // namespace truecost::passes

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "models/catalogue.h"
@@ -58,6 +59,8 @@ class FpSafety {
  private:
   FpContents whole_;
   llvm::DenseMap<const llvm::BasicBlock*, FpContents> blocks_;
+  /// The blocks from which a constant could reach an operation that folds inexactly.
+  llvm::SetVector<const llvm::BasicBlock*> before_folding_;
   /// Removing any loop could bring a product and its sum into one block, where they fuse.
   bool fuses_across_loops_ = false;
 };

@@ -1,4 +1,5 @@
 // Steers the inliner through TTI. A knob belongs to the caller, and a site is one callee.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -138,22 +139,27 @@ class InlineOffers final : public Steering {
 
   /// A function that is short and hot loses its time to being called.
   void offer_to_callers() {
-    const bool has_loops = !survey().loops().empty();
+    llvm::SetVector<FunctionState*> callers;
     for (const llvm::User* user : target_.function.users()) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
       if (call == nullptr || call->getCalledOperand() != &target_.function) continue;
-      FunctionState& caller = target_.unit.state_of(*call->getCaller());
-      const auto verdict = caller.inline_verdicts.find(state_.name);
-      if (verdict == caller.inline_verdicts.end()) continue;
+      callers.insert(&target_.unit.state_of(*call->getCaller()));
+    }
+    for (FunctionState* caller : callers) {
+      const auto verdict = caller->inline_verdicts.find(state_.name);
+      if (verdict == caller->inline_verdicts.end()) continue;
+      // Of a library's many entry points, most never ran.
+      if (!caller->watched && callers.size() > kFewCallers) continue;
       const Place place{.site = site_of(state_.name),
-                        .hazards = target_.unit.inlining_hazards(caller),
-                        .weight = has_loops ? 0.25 : 0.6};
-      if (auto option = make_option(caller, place, more(caller, place, verdict->second))) {
+                        .hazards = target_.unit.inlining_hazards(*caller),
+                        .weight = survey().loops().empty() ? 0.6 : 0.25};
+      if (auto option = make_option(*caller, place, more(*caller, place, verdict->second))) {
         state_.options.push_back(std::move(*option));
       }
     }
   }
 
+  static constexpr std::size_t kFewCallers = 2;
   // Only the bonus for a static function's one call takes a cost this low.
   static constexpr int kOnlyCallCost = -5000;
   static constexpr int kSmallCallee = 75;

@@ -179,6 +179,8 @@ void offer_register_width(const Target& target);
 void choose_select_forms(const Target& target);
 void offer_inlining(const Target& target);
 void choose_layout(const Target& target);
+/// Puts padding before the module's code.
+void shift_code(llvm::Module& module);
 
 /// Runs a pipeline, given as text, on the target's function; false where LLVM lacks a pass in it.
 using PipelineRunner = llvm::function_ref<bool(llvm::StringRef pipeline)>;

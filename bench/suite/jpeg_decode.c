@@ -1,5 +1,5 @@
 // Packages: libstb-dev
-// Link: -lstb
+// Flags: -lstb
 #define STB_IMAGE_STATIC
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_JPEG

@@ -8,6 +8,7 @@
 #include "daemon/build/stale_files.h"
 #include "daemon/measure/binary_image.h"
 #include "daemon/measure/isolation.h"
+#include "daemon/measure/source_lines.h"
 
 namespace truecost {
 
@@ -36,6 +37,20 @@ class Snapshot {
  private:
   std::filesystem::path folder_;
   std::map<std::filesystem::path, BinaryImage> images_;
+};
+
+/// Opens each image's debug information once. A snapshot does not keep it, because it is large.
+class LineTables {
+ public:
+  explicit LineTables(const Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  const SourceLines& of(const std::filesystem::path& image) {
+    return open_.try_emplace(image, snapshot_.copy_of(image)).first->second;
+  }
+
+ private:
+  const Snapshot& snapshot_;
+  std::map<std::filesystem::path, SourceLines> open_;
 };
 
 /// What the plugin left in the objects that an image was linked from.

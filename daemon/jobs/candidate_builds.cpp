@@ -44,6 +44,13 @@ Program::Logs logs_by_function(const std::vector<Region>& functions, const auto&
   return all;
 }
 
+/// A compiler that crashes names the cause first, and then fills pages.
+Completion without_stack_dump(Completion build) {
+  std::string& text = build.standard_error;
+  text.resize(std::min(text.size(), text.find("PLEASE submit a bug report")));
+  return build;
+}
+
 }  // namespace
 
 Seconds recent(const std::vector<double>& seconds) {
@@ -160,7 +167,8 @@ BuildPtr CandidateBuilds::make_as_served(const Plan& plan, bool shifted) {
 
 void CandidateBuilds::record_failure(std::int64_t trial, const Plan& plan, const Completion& done,
                                      Seconds limit) {
-  const std::string detail = "the build " + done.describe_ending() + output_tail(done);
+  const std::string detail =
+      "the build " + done.describe_ending() + output_tail(without_stack_dump(done));
   if (done.ending != Ending::kTimedOut) {
     reject(trial, plan, {.outcome = "build-failed", .detail = detail});
   } else if (limit >= kStallSlack + (kStallFactor * std::min(ahead_time_, full_time_))) {

@@ -67,15 +67,12 @@ Offer to_offer(const v1::Option& option) {
 std::vector<std::vector<Offer>> offers_of(const Program& program,
                                           const std::vector<Region>& functions,
                                           const Parts& parts) {
-  std::map<std::filesystem::path, SourceLines> lines;
+  LineTables tables(*program.snapshot);
   std::vector<std::vector<Offer>> offers(functions.size() + parts.size());
   for (std::size_t function = 0; function < functions.size(); ++function) {
-    const std::filesystem::path& image = functions[function].image;
-    const SourceLines& tables =
-        lines.try_emplace(image, program.snapshot->copy_of(image)).first->second;
     std::set<Lever> seen;
     for (const v1::FunctionLog& log : program.logs[function]) {
-      Tally counts = tally(program, function, log, tables);
+      Tally counts = tally(program, function, log, tables.of(functions[function].image));
       std::map<std::string, std::size_t> regions;
       for (const v1::SiteLog& site : log.sites()) {
         regions[site.id()] = parts.part_of(function, site).value_or(function);

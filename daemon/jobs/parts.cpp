@@ -47,11 +47,9 @@ std::optional<std::size_t> innermost_match(const std::map<SourceLine, std::size_
 
 Parts::Parts(const Program& baseline, const std::vector<Region>& functions) {
   for (const Region& region : functions) functions_.push_back({.region = region});
-  std::map<std::filesystem::path, SourceLines> tables;
-  for (std::size_t i = 0; i < functions.size(); ++i) {
-    const std::filesystem::path& image = functions[i].image;
-    split(baseline, i, tables.try_emplace(image, baseline.snapshot->copy_of(image)).first->second);
-  }
+  LineTables tables(*baseline.snapshot);
+  for (std::size_t i = 0; i < functions.size(); ++i)
+    split(baseline, i, tables.of(functions[i].image));
 }
 
 void Parts::split(const Program& baseline, std::size_t function, const SourceLines& tables) {
@@ -118,11 +116,10 @@ Codes Parts::codes(const Program::Logs& logs, const Plan& plan) const {
 
 std::vector<Program::Stretches> Parts::locate(const Snapshot& snapshot) const {
   std::vector<Program::Stretches> all(functions_.size());
-  std::map<std::filesystem::path, SourceLines> tables;
+  LineTables tables(snapshot);
   for (const std::size_t function : std::set(owners_.begin(), owners_.end())) {
     const auto& [region, part_by_line] = functions_[function];
-    const SourceLines& lines =
-        tables.try_emplace(region.image, snapshot.copy_of(region.image)).first->second;
+    const SourceLines& lines = tables.of(region.image);
     for (const Symbol& symbol : snapshot.images().at(region.image).functions()) {
       if (symbol.name != region.symbol || symbol.unit != region.local_unit) continue;
       all[function][symbol.file_offset] = function;

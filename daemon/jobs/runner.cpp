@@ -12,6 +12,7 @@ namespace truecost {
 namespace {
 
 constexpr int kTriesForCounters = 5;
+constexpr Seconds kRunSlack{2};
 
 /// Output that only has to be equal is kept just far enough to show where it differs.
 std::size_t kept_output(const v1::Workload& workload) {
@@ -38,14 +39,18 @@ Runner::Runner(JobContext& job) : job_(job) {
   }
 }
 
+Command Runner::command_for(const Entry& entry, Surroundings surroundings) const {
+  return {.text = entry.text,
+          .surroundings = std::move(surroundings),
+          .time_limit = entry.time_limit,
+          .kept_output = kept_output(job_.spec.workload())};
+}
+
 Measurement Runner::execute(const Entry& entry, bool sample) {
   job_.checkpoint();
   entry.check.prepare();
   Measurement measured =
-      measure({.text = entry.text,
-               .surroundings = job_.surroundings(),
-               .time_limit = entry.time_limit,
-               .kept_output = kept_output(job_.spec.workload())},
+      measure(command_for(entry, job_.surroundings()),
               {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
   return measured;
@@ -64,7 +69,7 @@ Measurement Runner::learn(Entry& entry) {
     throw Error("the run `{}` {}{}", entry.text, run.describe_ending(), output_tail(run));
   }
   entry.check.learn_baseline(run, job_.stop);
-  entry.time_limit = Seconds(2) + (5 * run.wall);
+  entry.time_limit = kRunSlack + (5 * run.wall);
   entry.pin = !measured.parallel;
   entry.cpu_time = measured.task_clock;
   return measured;
@@ -152,18 +157,16 @@ std::variant<WorkloadRun, Failure> Runner::run(bool sample) {
 }
 
 std::optional<std::vector<WorkloadRun>> Runner::run_together(
-    const std::vector<Isolation>& isolations) {
-  std::vector<WorkloadRun> runs(isolations.size());
+    const std::vector<Surroundings>& places) {
+  std::vector<WorkloadRun> runs(places.size());
   for (const Entry& entry : timed_) {
     job_.checkpoint();
-    std::vector<Command> commands(
-        isolations.size(),
-        {.text = entry.text,
-         .surroundings = job_.surroundings(),
-         .time_limit = Seconds(2) + (entry.time_limit - Seconds(2)) * isolations.size(),
-         .kept_output = kept_output(job_.spec.workload())});
-    for (std::size_t i = 0; i < commands.size(); ++i)
-      commands[i].surroundings.isolation = isolations[i];
+    std::vector<Command> commands;
+    for (const Surroundings& place : places) {
+      const auto sharing = std::ranges::count(places, place.cpus, &Surroundings::cpus);
+      commands.push_back(command_for(entry, place));
+      commands.back().time_limit = kRunSlack + (sharing * (entry.time_limit - kRunSlack));
+    }
     std::vector<Measurement> measured;
     try {
       measured =

@@ -42,9 +42,9 @@ class Runner {
   void learn_checks();
 
   std::variant<WorkloadRun, Failure> run(bool sample);
-  /// One sampled run in each isolation, all at once. Nothing unless all went well: only a run by
+  /// One sampled run in each place, all at once. Nothing unless all went well: only a run by
   /// itself can tell whose fault that is.
-  std::optional<std::vector<WorkloadRun>> run_together(const std::vector<Isolation>& isolations);
+  std::optional<std::vector<WorkloadRun>> run_together(const std::vector<Surroundings>& places);
   std::optional<Failure> run_checks();
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);
@@ -67,6 +67,7 @@ class Runner {
     bool pin = false;
   };
 
+  [[nodiscard]] Command command_for(const Entry& entry, Surroundings surroundings) const;
   Measurement learn(Entry& entry);
   Measurement execute(const Entry& entry, bool sample);
   [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Completion& run) const;

@@ -23,7 +23,6 @@ constexpr std::size_t kFewestRounds = 2;
 // With fewer, an interval is too wide to say much, so builds make way for them.
 constexpr std::size_t kUsefulRounds = 4;
 constexpr std::size_t kUsualRounds = 12;
-constexpr std::size_t kRunsPerReference = Lab::kMostAtOnce - 1;
 constexpr double kConfidence = 0.95;
 
 /// The runs of one machine code, each with the baseline's run that was nearest to it.
@@ -78,6 +77,8 @@ class Sweeping {
   [[nodiscard]] std::vector<SweepSubject> subjects();
   void build_all(const std::vector<SweepBuild>& planned);
   void measure_round(std::mt19937_64& random);
+  /// The block's first build is the baseline.
+  void record(const Block& block, const BlockCosts& costs);
   [[nodiscard]] Decisions decisions_in(std::size_t region, const Build& build) const;
   [[nodiscard]] v1::SweepPoint point(std::size_t region, const Build& build) const;
 
@@ -114,7 +115,8 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   const Seconds until = (1 - kBuildShareOfBudget) * bench_.time_left();
   std::size_t tried = 0;
   const auto fewest_runs = [this] {
-    return kUsefulRounds * (runs_.size() + (2 * bench_.width())) * (1.2 * bench_.typical_run());
+    return kUsefulRounds * (runs_.size() + (2 * bench_.width())) *
+           (1.2 * bench_.typical_run() / bench_.lanes());
   };
   while (tried < planned.size() &&
          (tried == 0 || bench_.time_left() > std::max<Seconds>(until, fewest_runs()))) {
@@ -138,7 +140,7 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
 }
 
 void Sweeping::measure_round(std::mt19937_64& random) {
-  Runs& baseline = runs_.at(bench_.baseline()->machine_code);
+  const Runs& baseline = runs_.at(bench_.baseline()->machine_code);
   std::vector<Runs*> order;
   for (auto& [code, runs] : runs_) {
     if (&runs != &baseline && !runs.failed) order.push_back(&runs);
@@ -146,21 +148,29 @@ void Sweeping::measure_round(std::mt19937_64& random) {
   std::ranges::shuffle(order, random);
   std::size_t next = 0;
   do {
-    const auto block =
-        std::span(order).subspan(next).first(std::min(order.size() - next, kRunsPerReference));
-    std::vector<BuildPtr> builds = {baseline.build};
-    for (const Runs* runs : block) builds.push_back(runs->build);
-    const std::vector<std::optional<Costs>> costs = bench_.run_all(builds);
-    baseline.own.push_back(costs.front().value());
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      const std::optional<Costs>& own = costs[i + 1];
-      block[i]->failed = !own;
-      if (!own) continue;
-      block[i]->own.push_back(*own);
-      block[i]->reference.push_back(baseline.own.back());
+    std::vector<Block> blocks;
+    while (blocks.empty() || (blocks.size() < bench_.lanes() && next < order.size())) {
+      Block& block = blocks.emplace_back(1, baseline.build);
+      while (block.size() < Lab::kMostAtOnce && next < order.size()) {
+        block.push_back(order[next++]->build);
+      }
     }
-    next += block.size();
+    const std::vector<BlockCosts> costs = bench_.run_blocks(blocks);
+    for (std::size_t lane = 0; lane < blocks.size(); ++lane) record(blocks[lane], costs[lane]);
   } while (next < order.size());
+}
+
+void Sweeping::record(const Block& block, const BlockCosts& costs) {
+  const Costs& reference = costs.front().value();
+  runs_.at(block.front()->machine_code).own.push_back(reference);
+  for (std::size_t i = 1; i < block.size(); ++i) {
+    Runs& runs = runs_.at(block[i]->machine_code);
+    const std::optional<Costs>& own = costs[i];
+    runs.failed = !own;
+    if (!own) continue;
+    runs.own.push_back(*own);
+    runs.reference.push_back(reference);
+  }
 }
 
 Decisions Sweeping::decisions_in(std::size_t region, const Build& build) const {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "daemon/jobs/workbench.h"
 #include "daemon/store/plan_messages.h"
@@ -78,7 +77,7 @@ v1::TuneResult Tuning::run() {
   result_.set_trials(bench_.trials());
   result_.set_builds(bench_.builds().count());
   result_.set_noise(search.noise());
-  result_.set_run_seconds(std::reduce(bench_.run_times().begin(), bench_.run_times().end()));
+  result_.set_run_seconds(bench_.time_in_runs().count());
   for (const v1::Finding& finding : bench_.builds().findings()) *result_.add_findings() = finding;
   result_.mutable_steps()->Add(bench_.steps().begin(), bench_.steps().end());
   return result_;
@@ -87,7 +86,7 @@ v1::TuneResult Tuning::run() {
 void Tuning::describe_prospects(double noise) const {
   const Seconds left = std::max(bench_.time_left(), Seconds(0));
   const Seconds run = bench_.typical_run();
-  double trials = 0.7 * left / (bench_.typical_build() + (4 * run));
+  double trials = 0.7 * left / (bench_.typical_build() + (4 * run / bench_.lanes()));
   if (const unsigned most = job_.spec.tune().max_trials(); most > 0) {
     trials = std::min<double>(trials, most);
   }
@@ -168,7 +167,7 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
          (!confirmation.settled() && bench_.time_left() > 2 * bench_.typical_run())) {
     const bool in_shifted = shifted && shifted->pairs() < duel.pairs();
     Duel& next = in_shifted ? *shifted : duel;
-    if (!next.run_pair()) return;
+    if (!next.run_pairs()) return;
     confirmation.add(next.latest_total_gain(), in_shifted);
   }
 

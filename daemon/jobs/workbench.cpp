@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "daemon/jobs/offers.h"
+#include "daemon/measure/cpus.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
 #include "models/statistics.h"
@@ -22,6 +23,8 @@ constexpr double kBaselineShareOfBudget = 0.04;
 // A region with no sample still costs something, so that its logarithm exists.
 constexpr double kSampleFloor = 0.5;
 constexpr double kMostSlowdown = 1.25;
+// More would share the memory's bandwidth, and a round has few trials.
+constexpr std::size_t kMostLanes = 4;
 
 bool mapped(const CommandRun& run, const fs::path& image) {
   return std::ranges::count(run.measurement.files, image, &MappedFile::path) > 0;
@@ -60,24 +63,42 @@ void Workbench::measure_baseline() {
 void Workbench::try_running_together() {
   const v1::OutputRules& rules = job_.spec.workload().output();
   const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
-  const std::uint64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  const bool fits = std::ranges::all_of(survey_.runs.front(), [&](const CommandRun& run) {
-    return kMostAtOnce * run.measurement.completion.peak_bytes < memory / 4;
-  });
-  if (!by_cpu || !fits || !rules.check_command().empty() || !rules.compare_files().empty()) return;
+  if (!by_cpu || !rules.check_command().empty() || !rules.compare_files().empty()) return;
   // A round of trials must leave time for others.
   if (time_left() < 4 * kMostAtOnce * typical_run()) return;
 
-  // Programs that push each other out of the caches are slower together, and rank differently.
+  std::uint64_t peak_bytes = 1;
+  for (const CommandRun& run : survey_.runs.front()) {
+    peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
+  }
+  const std::uint64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  const std::vector<unsigned> allowed = job_.surroundings().cpus;
+  cores_ = separate_cores(allowed.empty() ? allowed_cpus() : allowed);
+  cores_.resize(std::min({cores_.size(), kMostLanes, memory / 4 / kMostAtOnce / peak_bytes}));
+
+  // Noise alone can fail one try.
+  for (int tries = 0; !cores_.empty(); ++tries) {
+    if (tries == 2) cores_.resize(cores_.size() > 1 ? 1 : 0);
+    if (tries == 3) cores_.clear();
+    if (!cores_.empty() && bears_company()) return;
+  }
+}
+
+// Programs that push each other out of the caches are slower together, and rank differently.
+bool Workbench::bears_company() {
   std::vector<double> alone;
   alone.reserve(baseline_runs_.size());
   for (const Costs& costs : baseline_runs_) alone.push_back(costs.total());
-  for (int tries = 0; tries < 2 && !together_; ++tries) {
-    const auto costs = run_together({baseline(), baseline(), baseline()});
-    if (!costs) return;
-    together_ = costs->front().total() < kMostSlowdown * median(alone);
-    if (together_) twin_runs_ = *costs;
+  const auto costs = run_together(std::vector(cores_.size(), Block(3, baseline())));
+  if (!costs) {
+    cores_.clear();
+    return false;
   }
+  std::vector<double> together;
+  for (const BlockCosts& lane : *costs) together.push_back(lane.front().value().total());
+  if (median(together) > kMostSlowdown * median(alone)) return false;
+  for (const std::optional<Costs>& twin : costs->front()) twin_runs_.push_back(twin.value());
+  return true;
 }
 
 void Workbench::count_trial(const Build& build) {
@@ -118,32 +139,46 @@ std::optional<Costs> Workbench::run(const Build& build) {
   return record(program, std::get<WorkloadRun>(result));
 }
 
-std::optional<std::vector<Costs>> Workbench::run_together(const std::vector<BuildPtr>& builds) {
-  std::vector<Isolation> isolations;
-  isolations.reserve(builds.size());
-  for (const BuildPtr& build : builds)
-    isolations.push_back(as_program(*build).snapshot->isolation());
-  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_together(isolations);
-  if (!runs) return std::nullopt;
-  std::vector<Costs> all;
-  for (std::size_t i = 0; i < builds.size(); ++i) {
-    count_trial(*builds[i]);
-    all.push_back(record(as_program(*builds[i]), (*runs)[i], builds.size()));
+std::optional<std::vector<BlockCosts>> Workbench::run_together(const std::vector<Block>& blocks) {
+  std::vector<Surroundings> places;
+  for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+    for (const BuildPtr& build : blocks[lane]) {
+      Surroundings& place = places.emplace_back(job_.surroundings());
+      place.cpus = {cores_[lane]};
+      place.isolation = as_program(*build).snapshot->isolation();
+    }
   }
+  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_together(places);
+  if (!runs) return std::nullopt;
+  std::vector<BlockCosts> all;
+  double longest_lane = 0;
+  auto run = runs->begin();
+  for (const Block& block : blocks) {
+    BlockCosts& costs = all.emplace_back();
+    double lane = 0;
+    for (const BuildPtr& build : block) {
+      count_trial(*build);
+      costs.emplace_back(record(as_program(*build), *run++, /*together=*/true));
+      lane += run_times_.back();
+    }
+    longest_lane = std::max(longest_lane, lane);
+  }
+  time_in_runs_ += Seconds(longest_lane);
   return all;
 }
 
-std::vector<std::optional<Costs>> Workbench::run_all(const std::vector<BuildPtr>& builds) {
-  const auto costs = runs_together() ? run_together(builds) : std::nullopt;
-  if (costs) return {costs->begin(), costs->end()};
-  std::vector<std::optional<Costs>> alone = Lab::run_all(builds);
+std::vector<BlockCosts> Workbench::run_blocks(const std::vector<Block>& blocks) {
+  if (auto costs = runs_together() ? run_together(blocks) : std::nullopt) return *std::move(costs);
+  std::vector<BlockCosts> alone = Lab::run_blocks(blocks);
+  const auto all_ran = [](const BlockCosts& costs) {
+    return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
+  };
   // No build is at fault, so it is the isolation.
-  if (std::ranges::all_of(alone, [](const auto& one) { return one.has_value(); }))
-    together_ = false;
+  if (std::ranges::all_of(alone, all_ran)) cores_.clear();
   return alone;
 }
 
-Costs Workbench::record(const Program& program, const WorkloadRun& run, std::size_t at_once) {
+Costs Workbench::record(const Program& program, const WorkloadRun& run, bool together) {
   require_executed(run);
   if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
   const std::size_t functions = profile().regions().size();
@@ -171,15 +206,16 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, std::siz
     costs.commands.push_back(cost);
     costs.samples += static_cast<double>(measured.total_samples);
     log_total += weights[command] * std::log(cost);
-    wall += (at_once > 1 ? measured.task_clock : measured.completion.wall).count();
+    wall += (together ? measured.task_clock : measured.completion.wall).count();
     job_.store.add_run({.trial = program.id,
-                        .phase = at_once > 1 ? "screen" : job_.progress.phase(),
+                        .phase = together ? "screen" : job_.progress.phase(),
                         .command = static_cast<int>(command),
                         .metric = metric_name(runner_.metric()),
                         .cost = run[command].cost,
                         .measurement = &measured,
                         .function_samples = std::move(samples)});
   }
+  if (!together) time_in_runs_ += Seconds(wall);
   costs.regions.back() = std::exp(log_total);
   return costs;
 }

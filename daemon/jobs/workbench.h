@@ -32,8 +32,9 @@ class Workbench : public Lab {
   }
   [[nodiscard]] std::size_t width() const override { return builds_.width(); }
   std::optional<Costs> run(const Build& build) override;
-  std::vector<std::optional<Costs>> run_all(const std::vector<BuildPtr>& builds) override;
-  [[nodiscard]] bool runs_together() const override { return together_ && sampling_; }
+  std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override;
+  [[nodiscard]] bool runs_together() const override { return !cores_.empty() && sampling_; }
+  [[nodiscard]] std::size_t lanes() const override { return runs_together() ? cores_.size() : 1; }
   bool passes_checks(const Build& build) override;
   /// Less the build that restores the tree.
   [[nodiscard]] Seconds time_left() const override;
@@ -61,18 +62,20 @@ class Workbench : public Lab {
   [[nodiscard]] CandidateBuilds& builds() { return builds_; }
   /// The wall time of every run of the workload, in seconds.
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
+  /// Lanes that ran side by side count once.
+  [[nodiscard]] Seconds time_in_runs() const { return time_in_runs_; }
 
  private:
   /// Then every trial is watched, since only its line tables can tell them apart.
   [[nodiscard]] bool has_parts() const { return builds_.parts().size() > 0; }
   void require_executed(const WorkloadRun& run) const;
   void count_trial(const Build& build);
-  /// `at_once` runs shared the CPU, this one included.
-  Costs record(const Program& program, const WorkloadRun& run, std::size_t at_once = 1);
-  std::optional<std::vector<Costs>> run_together(const std::vector<BuildPtr>& builds);
+  Costs record(const Program& program, const WorkloadRun& run, bool together = false);
+  std::optional<std::vector<BlockCosts>> run_together(const std::vector<Block>& blocks);
   void measure_baseline();
   /// Has builds run at once from now on, if the workload allows it and is not distorted by it.
   void try_running_together();
+  bool bears_company();
 
   JobContext& job_;
   BuildTree& tree_;
@@ -83,10 +86,12 @@ class Workbench : public Lab {
   std::vector<Costs> baseline_runs_;
   std::vector<Costs> twin_runs_;
   bool sampling_ = true;
-  bool together_ = false;
+  /// One for each lane; none where builds run one at a time.
+  std::vector<unsigned> cores_;
   std::set<std::uint64_t> machine_codes_run_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;
+  Seconds time_in_runs_{};
   std::vector<v1::Step> steps_;
 };
 

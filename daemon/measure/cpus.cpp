@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 #include <string>
-#include <tuple>
 
 namespace truecost {
 namespace {
@@ -29,6 +29,24 @@ bool lists_cpu(std::istream& list, unsigned cpu) {
   return false;
 }
 
+fs::path folder_of(unsigned cpu, const fs::path& sys) {
+  return sys / "devices/system/cpu" / ("cpu" + std::to_string(cpu));
+}
+
+struct Rank {
+  std::uint32_t capacity = 0;
+  std::uint32_t kilohertz = 0;
+  unsigned cpu = 0;
+
+  auto operator<=>(const Rank&) const = default;
+};
+
+Rank rank_of(unsigned cpu, const fs::path& sys) {
+  return {.capacity = read_number(folder_of(cpu, sys) / "cpu_capacity"),
+          .kilohertz = read_number(folder_of(cpu, sys) / "cpufreq/cpuinfo_max_freq"),
+          .cpu = cpu};
+}
+
 }  // namespace
 
 std::vector<unsigned> allowed_cpus() {
@@ -42,14 +60,27 @@ std::vector<unsigned> allowed_cpus() {
 }
 
 unsigned preferred_cpu(const std::vector<unsigned>& cpus, const fs::path& sys) {
-  std::vector<std::tuple<std::uint32_t, std::uint32_t, unsigned>> ranked;
-  ranked.reserve(cpus.size());
-  for (const unsigned cpu : cpus) {
-    const fs::path folder = sys / "devices/system/cpu" / ("cpu" + std::to_string(cpu));
-    ranked.emplace_back(read_number(folder / "cpu_capacity"),
-                        read_number(folder / "cpufreq/cpuinfo_max_freq"), cpu);
+  return std::ranges::max(cpus, {}, [&](unsigned cpu) { return rank_of(cpu, sys); });
+}
+
+std::vector<unsigned> separate_cores(const std::vector<unsigned>& cpus, const fs::path& sys) {
+  // Cores of one kind differ a little in their top speed.
+  constexpr double kSameKind = 0.9;
+  std::set<Rank, std::greater<>> ranked;
+  for (const unsigned cpu : cpus) ranked.insert(rank_of(cpu, sys));
+  std::vector<unsigned> chosen;
+  for (const Rank& rank : ranked) {
+    const auto is_sibling = [&](unsigned other) {
+      std::ifstream list(folder_of(rank.cpu, sys) / "topology/thread_siblings_list");
+      return lists_cpu(list, other);
+    };
+    if (rank.capacity >= kSameKind * ranked.begin()->capacity &&
+        rank.kilohertz >= kSameKind * ranked.begin()->kilohertz &&
+        std::ranges::none_of(chosen, is_sibling)) {
+      chosen.push_back(rank.cpu);
+    }
   }
-  return std::get<2>(std::ranges::max(ranked));
+  return chosen;
 }
 
 std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu, const fs::path& sys) {

@@ -16,6 +16,11 @@ std::vector<unsigned> allowed_cpus();
 unsigned preferred_cpu(const std::vector<unsigned>& cpus,
                        const std::filesystem::path& sys = "/sys");
 
+/// Those that can run side by side and undisturbed: one CPU of each core of the fastest kind, the
+/// preferred one first.
+std::vector<unsigned> separate_cores(const std::vector<unsigned>& cpus,
+                                     const std::filesystem::path& sys = "/sys");
+
 /// On a machine with several kinds of core, the perf type of the PMU that counts on this CPU.
 std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu,
                                              const std::filesystem::path& sys = "/sys");

@@ -54,8 +54,8 @@ bool has_hardware_counters();
 
 Measurement measure(const Command& command, MeterOptions options, const std::stop_token& stop);
 
-/// Runs the commands at once on one CPU. They take turns every few milliseconds, so a change in the
-/// machine's speed falls on all alike. Their wall times mean nothing.
+/// Runs the commands at once, each pinned. Those on one CPU take turns every few milliseconds, so a
+/// change in its speed falls on all alike. Their wall times mean nothing.
 std::vector<Measurement> measure_together(const std::vector<Command>& commands,
                                           MeterOptions options, const std::stop_token& stop);
 

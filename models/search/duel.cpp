@@ -11,14 +11,25 @@ Duel::Duel(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& ra
       candidate_(std::move(candidate)),
       random_(random) {}
 
-bool Duel::run_pair() {
-  // Each two pairs hold both orders, so that an advantage in going second cancels.
-  candidate_first_ = pairs() % 2 == 0 ? std::bernoulli_distribution()(random_) : !candidate_first_;
-  auto costs = lab_.run_all(candidate_first_ ? std::vector{candidate_, reference_}
-                                             : std::vector{reference_, candidate_});
-  if (!costs[0] || !costs[1]) return false;
-  candidate_runs_.push_back(std::move(*costs[candidate_first_ ? 0 : 1]));
-  reference_runs_.push_back(std::move(*costs[candidate_first_ ? 1 : 0]));
+bool Duel::run_pairs() {
+  std::vector<Block> blocks;
+  std::vector<std::size_t> candidate_at;
+  while (blocks.size() < lab_.lanes()) {
+    // Each two pairs hold both orders, so that an advantage in going second cancels.
+    const bool opens = (pairs() + blocks.size()) % 2 == 0;
+    candidate_first_ = opens ? std::bernoulli_distribution()(random_) : !candidate_first_;
+    blocks.push_back(candidate_first_ ? Block{candidate_, reference_}
+                                      : Block{reference_, candidate_});
+    candidate_at.push_back(candidate_first_ ? 0 : 1);
+  }
+  std::vector<BlockCosts> costs = lab_.run_blocks(blocks);
+  for (std::size_t lane = 0; lane < costs.size(); ++lane) {
+    std::optional<Costs>& candidate = costs[lane][candidate_at[lane]];
+    std::optional<Costs>& reference = costs[lane][1 - candidate_at[lane]];
+    if (!candidate || !reference) return false;
+    candidate_runs_.push_back(*std::move(candidate));
+    reference_runs_.push_back(*std::move(reference));
+  }
   return true;
 }
 

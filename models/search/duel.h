@@ -13,8 +13,8 @@ class Duel {
  public:
   Duel(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random);
 
-  /// False when either run went wrong; that pair does not count.
-  [[nodiscard]] bool run_pair();
+  /// One in each of the lab's lanes. False when a run went wrong; that pair does not count.
+  [[nodiscard]] bool run_pairs();
   [[nodiscard]] std::size_t pairs() const { return candidate_runs_.size(); }
   [[nodiscard]] const std::vector<Costs>& candidate_runs() const { return candidate_runs_; }
 

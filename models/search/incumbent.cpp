@@ -18,6 +18,12 @@ bool same_functions(const Build& one, const Build& other) {
   return std::equal(one.codes.begin(), one.codes.end() - 1, other.codes.begin());
 }
 
+std::vector<Lever> levers_of(const Plan& plan) {
+  std::vector<Lever> levers;
+  for (const auto& [lever, value] : plan) levers.push_back(lever);
+  return levers;
+}
+
 }  // namespace
 
 std::size_t TrialCount::left() const {
@@ -50,7 +56,7 @@ double Incumbent::error(const Duel& duel, std::size_t region) const {
 bool Incumbent::run_duel(Duel& duel, const std::function<bool()>& decided, Seconds reserve) const {
   while (duel.pairs() < fewest_pairs() ||
          (duel.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
-    if (!duel.run_pair()) return false;
+    if (!duel.run_pairs()) return false;
   }
   return true;
 }
@@ -115,6 +121,14 @@ BuildPtr Incumbent::build_with(const std::vector<Contender>& group) {
   return combined && trials_.admit(*combined) ? combined : nullptr;
 }
 
+BuildPtr Incumbent::build_rest(const std::vector<Contender>& rest, const Build& measured) {
+  const BuildPtr combined = separable_ ? build_with(rest) : nullptr;
+  const auto was_measured = [&](const Contender& winner) {
+    return combined->codes[winner.move.region] == measured.codes[winner.move.region];
+  };
+  return combined && std::ranges::all_of(rest, was_measured) ? combined : nullptr;
+}
+
 bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   BuildPtr combined = build_with(group);
   if (!combined) return false;
@@ -140,15 +154,9 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   const bool some_lost = !as_one && std::erase_if(group, loses) > 0;
   if (group.empty() || !helps || duel.slowed_command()) return false;
   if (some_lost) {
-    // These runs still speak for the others, if their code stays as it was.
-    if (!separable_ || lead(group.front()) <= kDoubt / 2) return false;
-    const BuildPtr measured = std::exchange(combined, build_with(group));
-    const auto is_unmeasured = [&](const Contender& winner) {
-      return combined->codes[winner.move.region] != measured->codes[winner.move.region];
-    };
-    if (!combined || std::ranges::any_of(group, is_unmeasured)) return false;
+    combined = lead(group.front()) > kDoubt / 2 ? build_rest(group, *combined) : nullptr;
   }
-  if (!lab_.passes_checks(*combined)) return false;
+  if (!combined || !lab_.passes_checks(*combined)) return false;
   for (const Contender& winner : group) {
     for (const auto& [lever, value] : winner.move.settings) owners_[lever] = winner.move.region;
   }
@@ -175,15 +183,21 @@ std::size_t Incumbent::judge_of(const Lever& lever) const {
   return separable_ && !build_->codes[owner].empty() ? owner : whole();
 }
 
+std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<Lever>& levers) const {
+  std::set<std::size_t> functions;
+  for (const Lever& lever : levers) {
+    const std::size_t region = judge_of(lever);
+    if (lab_.function_of(region) != region) functions.insert(lab_.function_of(region));
+  }
+  return functions;
+}
+
 // One build tests one removal in every region. A region's only setting stays untested if its gain
 // is far above the noise.
 std::vector<std::vector<Lever>> Incumbent::removal_groups() const {
   std::map<std::size_t, std::vector<Lever>> by_region;
   for (const auto& [lever, value] : build_->plan) by_region[judge_of(lever)].push_back(lever);
-  std::set<std::size_t> split;
-  for (const auto& [region, levers] : by_region) {
-    if (lab_.function_of(region) != region) split.insert(lab_.function_of(region));
-  }
+  const std::set<std::size_t> split = judged_by_parts(levers_of(build_->plan));
   std::vector<std::vector<Lever>> narrow;
   std::vector<std::vector<Lever>> wide;
   for (const auto& [region, levers] : by_region) {
@@ -236,15 +250,10 @@ void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
   if (idle.empty()) return;
   const BuildPtr pruned = idle.size() == group.size() ? without : build_without(idle);
   if (!pruned) return;
-  std::set<std::size_t> judged_by_parts;
-  for (const Lever& lever : group) {
-    const std::size_t region = judge_of(lever);
-    if (lab_.function_of(region) != region) judged_by_parts.insert(lab_.function_of(region));
-  }
+  const std::set<std::size_t> split = judged_by_parts(group);
   // A setting can act outside its own region, so all code that changes must have been measured.
   for (std::size_t region = 0; region <= whole(); ++region) {
-    if (pruned->codes[region] == build_->codes[region] || judged_by_parts.contains(region))
-      continue;
+    if (pruned->codes[region] == build_->codes[region] || split.contains(region)) continue;
     const bool measured = pruned->codes[region] == without->codes[region];
     const bool clearly_slower =
         duel.region_gain(region).mean + (kDoubt * error(duel, region)) < -Race::kLeastGain;

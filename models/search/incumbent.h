@@ -58,6 +58,8 @@ class Incumbent {
                                          const std::vector<Contender>& group) const;
   /// Null when it fails, or would pass the limit on trials.
   BuildPtr build_with(const std::vector<Contender>& group);
+  /// Without the members that lost. Null unless the runs of `measured` still speak for the rest.
+  BuildPtr build_rest(const std::vector<Contender>& rest, const Build& measured);
   /// When it fails, it may remove the members that were at fault.
   bool try_group(std::vector<Contender>& group, Seconds reserve);
   void replace(BuildPtr build, const Duel& duel);
@@ -66,6 +68,8 @@ class Incumbent {
   [[nodiscard]] BuildPtr build_without(const std::vector<Lever>& levers) const;
   /// The region whose time shows what a setting earns.
   [[nodiscard]] std::size_t judge_of(const Lever& lever) const;
+  /// The functions in which a part is the judge of one of these.
+  [[nodiscard]] std::set<std::size_t> judged_by_parts(const std::vector<Lever>& levers) const;
   void try_without(const std::vector<Lever>& group, Seconds reserve);
 
   Lab& lab_;

@@ -40,6 +40,10 @@ struct Costs {
   [[nodiscard]] double total() const { return regions.back(); }
 };
 
+/// Builds whose runs are compared with each other.
+using Block = std::vector<BuildPtr>;
+using BlockCosts = std::vector<std::optional<Costs>>;
+
 /// A knob that a region's code depended on.
 struct Offer {
   Lever lever;
@@ -51,7 +55,7 @@ struct Offer {
 
 class Lab {
  public:
-  /// The most builds that are given to run_all.
+  /// The most builds in a block.
   static constexpr std::size_t kMostAtOnce = 6;
 
   virtual ~Lab() = default;
@@ -75,15 +79,19 @@ class Lab {
 
   /// Nothing when the run crashes, hangs or gives other results than the baseline.
   virtual std::optional<Costs> run(const Build& build) = 0;
-  /// Runs each, in this order or all at once.
-  virtual std::vector<std::optional<Costs>> run_all(const std::vector<BuildPtr>& builds) {
-    std::vector<std::optional<Costs>> all;
-    all.reserve(builds.size());
-    for (const BuildPtr& build : builds) all.push_back(run(*build));
+  /// Runs each block's builds, in their order or all at once.
+  virtual std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) {
+    std::vector<BlockCosts> all;
+    for (const Block& block : blocks) {
+      BlockCosts& costs = all.emplace_back();
+      for (const BuildPtr& build : block) costs.push_back(run(*build));
+    }
     return all;
   }
-  /// They run at once, so that the machine's drift and bursts fall on all alike.
+  /// A block's builds run at once, so that the machine's drift and bursts fall on all alike.
   [[nodiscard]] virtual bool runs_together() const { return false; }
+  /// The most blocks that are given to run_blocks. They take as long as one, each on its own core.
+  [[nodiscard]] virtual std::size_t lanes() const { return 1; }
   /// Runs the commands that are checked and not timed.
   virtual bool passes_checks(const Build& build) = 0;
 

@@ -125,7 +125,7 @@ std::vector<const Contender*> Race::leaders() const {
   return best;
 }
 
-std::vector<BuildPtr> Race::next_block(std::size_t most) const {
+std::vector<BuildPtr> Race::next_builds(std::size_t most) const {
   const std::vector<const Contender*> best = leaders();
   // By id, so that ties break the same way in every job with one seed.
   std::map<std::int64_t, std::pair<double, BuildPtr>> doubt;

@@ -42,7 +42,7 @@ class Race {
   void enter(Move move, BuildPtr build);
   void record(const Build& build, const Costs& costs, const Costs& reference);
   /// The builds with most left to learn, those never run first; none once all is decided.
-  [[nodiscard]] std::vector<BuildPtr> next_block(std::size_t most) const;
+  [[nodiscard]] std::vector<BuildPtr> next_builds(std::size_t most) const;
 
   std::vector<Contender> take_if(const std::function<bool(const Contender&)>& chosen);
   /// Those that are unlikely to gain at all.

@@ -83,7 +83,8 @@ Seconds Search::spare_time() const {
 std::optional<std::size_t> Search::start_round() {
   const std::size_t left = trials_.left();
   if (left == 0) return std::nullopt;
-  const Seconds trial_time = lab_.typical_build() + (kRunsPerTrial * lab_.typical_run());
+  const Seconds run = lab_.typical_run() / lab_.lanes();
+  const Seconds trial_time = lab_.typical_build() + (kRunsPerTrial * run);
   const auto width = static_cast<double>(lab_.width());
   // Whole batches, since one compile takes as long as one on each core.
   const auto affordable = static_cast<std::size_t>(
@@ -104,7 +105,7 @@ std::optional<std::size_t> Search::start_round() {
   lab_.prepare(plans);
   std::size_t entered = 0;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const bool has_time = lab_.time_left() > confirmation_time() + (entered * lab_.typical_run());
+    const bool has_time = lab_.time_left() > confirmation_time() + (entered * run);
     if (has_time && enter(trials[i], plans[i])) ++entered;
   }
   return entered;
@@ -133,49 +134,73 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
 
 std::size_t Search::race(std::size_t entered, Seconds allowance) {
   const Seconds until = lab_.time_left() - allowance;
+  const std::size_t at_once = kBlockSize * lab_.lanes();
   const std::size_t fewest =
-      (lab_.runs_together() ? 1 : kRunsPerTrial) * ((entered + kBlockSize - 1) / kBlockSize);
+      (lab_.runs_together() ? 1 : kRunsPerTrial) * ((entered + at_once - 1) / at_once);
   std::size_t blocks = 0;
   while (blocks < fewest ? lab_.time_left() > confirmation_time() + lab_.typical_build()
                          : lab_.time_left() > until && spare_time() > Seconds(0)) {
-    if (!run_block()) break;
+    if (!run_blocks()) break;
     ++blocks;
   }
   return blocks;
 }
 
-bool Search::run_block() {
+// Where too few builds are in doubt to fill the lanes, they run in several.
+std::vector<Block> Search::next_blocks(std::size_t size) {
+  const std::vector<BuildPtr> due = race_.next_builds(size * lab_.lanes());
+  if (due.empty()) return {};
+  const std::size_t distinct = (due.size() + size - 1) / size;
+  std::vector<Block> blocks(lab_.lanes());
+  for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+    for (std::size_t i = lane % distinct; i < due.size(); i += distinct) {
+      blocks[lane].push_back(due[i]);
+    }
+    std::ranges::shuffle(blocks[lane], random_);
+  }
+  return blocks;
+}
+
+bool Search::run_blocks() {
   // A second run of the best build tells the noise, and takes a candidate's place.
   const bool twins = lab_.runs_together() && blocks_run_ % 2 == 1;
-  std::vector<BuildPtr> block =
-      race_.next_block(lab_.runs_together() && !twins ? kBlockSize + 1 : kBlockSize);
-  if (block.empty()) return false;
+  std::vector<Block> blocks =
+      next_blocks(lab_.runs_together() && !twins ? kBlockSize + 1 : kBlockSize);
+  if (blocks.empty()) return false;
   ++blocks_run_;
-  std::ranges::shuffle(block, random_);
-  // In the middle, the best build's run is nearest in time to all the others.
-  const std::size_t middle = (block.size() + (random_() % 2)) / 2;
-  block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
-
-  if (twins) block.push_back(best_.build());
-  std::vector<std::optional<Costs>> costs = lab_.run_all(block);
-  best_failed_ = !costs[middle] || (twins && !costs.back());
-  if (best_failed_) return false;
-  race_.add_reference(*costs[middle]);
-  if (twins) {
-    race_.add_twins(*costs[middle], *costs.back());
-    std::vector<double>& reference = costs[middle]->regions;
-    std::ranges::transform(reference, costs.back()->regions, reference.begin(),
-                           [](double one, double other) { return std::midpoint(one, other); });
-    block.pop_back();
+  for (Block& block : blocks) {
+    // In the middle, the best build's run is nearest in time to all the others.
+    const std::size_t middle = (block.size() + (random_() % 2)) / 2;
+    block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
+    if (twins) block.push_back(best_.build());
   }
-  for (std::size_t i = 0; i < block.size(); ++i) {
-    if (i == middle) continue;
-    if (!costs[i]) disqualify(*block[i]);
-    unproven_.erase(block[i]->id);
-    if (costs[i]) race_.record(*block[i], *costs[i], *costs[middle]);
+  const std::vector<BlockCosts> costs = lab_.run_blocks(blocks);
+  for (std::size_t lane = 0; lane < blocks.size() && !best_failed_; ++lane) {
+    record(blocks[lane], costs[lane]);
   }
   retire(race_.take_losers());
-  return true;
+  return !best_failed_;
+}
+
+void Search::record(const Block& block, const BlockCosts& costs) {
+  std::vector<Costs> best;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    if (block[i] != best_.build()) continue;
+    best_failed_ = !costs[i];
+    if (best_failed_) return;
+    best.push_back(*costs[i]);
+  }
+  race_.add_reference(best.front());
+  if (best.size() > 1) race_.add_twins(best.front(), best.back());
+  Costs reference = best.front();
+  std::ranges::transform(reference.regions, best.back().regions, reference.regions.begin(),
+                         [](double one, double other) { return std::midpoint(one, other); });
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    if (block[i] == best_.build()) continue;
+    if (!costs[i]) disqualify(*block[i]);
+    unproven_.erase(block[i]->id);
+    if (costs[i]) race_.record(*block[i], *costs[i], reference);
+  }
 }
 
 void Search::disqualify(const Build& build) {

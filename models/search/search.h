@@ -50,7 +50,9 @@ class Search {
   std::optional<std::size_t> start_round();
   bool enter(const Trial& trial, const Plan& plan);
   std::size_t race(std::size_t entered, Seconds allowance);
-  bool run_block();
+  std::vector<Block> next_blocks(std::size_t size);
+  bool run_blocks();
+  void record(const Block& block, const BlockCosts& costs);
   void disqualify(const Build& build);
   void set_aside_overlaps(std::vector<Contender>& winners);
   bool adopt_winners(double errors);

@@ -54,6 +54,20 @@ TEST_P(SeededSearch, GivesEachFunctionItsOwnBestInTrialsThatDoNotGrowWithTheirNu
   }
 }
 
+TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMove) {
+  std::vector<Effect> effects = one_good_width_each(8);
+  effects.push_back({unroll(0, 4), 0, 3, Effect::Fault::kRun});
+  std::vector<Seconds> left;
+  for (const std::size_t cores : {1, 4}) {
+    SimulatedLab lab = lab_of(8, effects);
+    lab.cores = cores;
+    lab.previews = true;
+    EXPECT_NEAR(lab.true_speedup(search(lab)), 2, 1e-9) << cores;
+    left.push_back(lab.left);
+  }
+  EXPECT_GT(left.back(), left.front());
+}
+
 TEST_P(SeededSearch, TunesTheLoopsOfOneFunctionAtOnceAndTheFunctionApartFromThem) {
   constexpr std::size_t kRegions = 13;
   std::vector<Effect> effects = one_good_width_each(kRegions);

@@ -83,6 +83,14 @@ class SimulatedLab : public Lab {
     costs.commands = {costs.total()};
     return costs;
   }
+  std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override {
+    const Seconds before = left;
+    std::vector<BlockCosts> costs = Lab::run_blocks(blocks);
+    left = before - ((before - left) / blocks.size());
+    return costs;
+  }
+  [[nodiscard]] bool runs_together() const override { return cores > 0; }
+  [[nodiscard]] std::size_t lanes() const override { return std::max<std::size_t>(cores, 1); }
   bool passes_checks(const Build& build) override {
     return !has_fault(build.plan, Effect::Fault::kCheck);
   }
@@ -98,6 +106,8 @@ class SimulatedLab : public Lab {
   Seconds left{180};
   std::vector<std::string> offered = {"vectorize.width", "unroll.count", "slp.enable"};
   bool previews = false;
+  /// On which builds run at once; with none they run one at a time.
+  std::size_t cores = 0;
   /// Region 0 is a function, and the others are its parts.
   bool one_function = false;
   std::int64_t builds = 0;

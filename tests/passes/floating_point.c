@@ -35,3 +35,21 @@ void product_and_sum(float* restrict out, const float* restrict x, int n) {
 void sines(float* restrict out, int n) {
   for (int i = 0; i < n; i++) out[i] = __builtin_sinf(out[i]);
 }
+
+// Unrolling a loop could hand a constant to a sinf after it, and to none before it.
+// RUN: %with vectorize.width=16 -- %clang -emit-llvm %s | FileCheck %s --check-prefix=SINE
+// SINE-LABEL: @sine_before(
+// SINE: store <16 x i32>
+float sine_before(int* restrict counts, int n, int which) {
+  const float sine = __builtin_sinf(which ? 0.3F : (float)n);
+  for (int i = 0; i < n; i++) counts[i] += i;
+  return sine;
+}
+
+// SINE-LABEL: @sine_after(
+// SINE-NOT: <16 x i32>
+// SINE: store <8 x i32>
+float sine_after(int* restrict counts, int n) {
+  for (int i = 0; i < n; i++) counts[i] = i;
+  return __builtin_sinf((float)counts[3]);
+}

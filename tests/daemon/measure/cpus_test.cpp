@@ -17,6 +17,21 @@ TEST(Cpus, TheLastOfTheFastestKindIsPreferred) {
   EXPECT_EQ(preferred_cpu({2}, sys.path()), 2);
 }
 
+TEST(Cpus, SeparateCoresShareNoCoreAndLeaveOutTheSlowKind) {
+  const ScratchFolder sys;
+  EXPECT_EQ(separate_cores({0, 1}, sys.path()), (std::vector<unsigned>{1, 0}));
+  const auto describe = [&](const std::string& cpu, const char* kilohertz, const char* siblings) {
+    sys.write("devices/system/cpu/cpu" + cpu + "/cpufreq/cpuinfo_max_freq", kilohertz);
+    sys.write("devices/system/cpu/cpu" + cpu + "/topology/thread_siblings_list", siblings);
+  };
+  describe("0", "5000000", "0-1");
+  describe("1", "5000000", "0-1");
+  describe("2", "4900000", "2-3");
+  describe("3", "4900000", "2-3");
+  describe("4", "3800000", "4");
+  EXPECT_EQ(separate_cores({0, 1, 2, 3, 4}, sys.path()), (std::vector<unsigned>{1, 3}));
+}
+
 TEST(Cpus, APmuIsNamedOnlyWhereThereAreSeveralKindsOfCore) {
   const ScratchFolder sys;
   sys.write("bus/event_source/devices/cpu_core/cpus", "0-3,8\n");
