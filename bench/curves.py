@@ -1,19 +1,18 @@
 """Gain against trials and time: each tuner's best plans, built again and timed on fresh runs."""
 
 import json
-import statistics
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pairs
 from matplotlib.figure import Figure
-from peers import Builder, Step, run_at_once, run_peers
+from peers import Builder, Step, run_peers
 from workspace import print_heading, print_row
 
 LABELS = {"truecost": "truecost", "tpe": "Optuna TPE", "random": "random search"}
 MARKS = (5, 10, 20, 50, 100, 200)
 EARLY = 20
-PAIRS = 7
 
 
 @dataclass(frozen=True)
@@ -22,47 +21,57 @@ class Point:
     seconds: float
     speedup: float
 
+    def __str__(self) -> str:
+        return f"{self.speedup:.2f}x, {self.trials} trials, {self.seconds:.0f} s"
+
 
 Curves = dict[str, list[Point]]
 
 
-def curve(builder: Builder, steps: list[Step], end: tuple[int, float], timed: dict[str, float]) -> list[Point]:
-    """The plans in force at each mark, where they were found, and last the end of the search."""
+def shown_steps(steps: list[Step], trials: int) -> list[Step]:
+    """The plans in force at each mark."""
     shown = {
         step.trials: step
-        for mark in (*MARKS, end[0])
+        for mark in (*MARKS, trials)
         for step in [each for each in steps if each.trials <= mark][-1:]
     }
-    points = [Point(1, 1, 1)]
-    for step in shown.values():
-        key = json.dumps(step.plan)
-        if key not in timed:
-            builder.build(step.plan, "step")
-            programs = [builder.here.folder / name for name in ("bare", "step")]
-            runs = [run_at_once(programs) for _ in range(PAIRS)]
-            timed[key] = statistics.median(bare[0] / own[0] for bare, own in runs)
-        points.append(Point(step.trials, step.seconds, timed[key]))
-    return [*points, Point(*end, points[-1].speedup)]
+    return list(shown.values())
 
 
-def compare(builder: Builder, job: dict[str, Any], trials: int) -> Curves:
-    timed: dict[str, float] = {}
+def time_plans(builder: Builder, plans: set[str], rounds: int) -> dict[str, float]:
+    """A plan that is slower counts as 1, because a confirmation would refuse it."""
+    names = {plan: f"step{number}" for number, plan in enumerate(sorted(plans))}
+    for plan, name in names.items():
+        builder.build(json.loads(plan), name)
+    programs = [builder.here.program(name) for name in ("bare", *names.values())]
+    bare, *others = pairs.time_rounds(programs, rounds)
+    return {plan: max(1, pairs.speedup(bare, times).value) for plan, times in zip(names, others)}
+
+
+def compare(builder: Builder, job: dict[str, Any], trials: int, rounds: int) -> Curves:
+    """Each curve's last point is the end of its search."""
     own = [Step(step["trials"], step["seconds"], step["plan"]) for step in job["steps"]]
-    curves = {"truecost": curve(builder, own, (job["trials"], job["seconds"]), timed)}
+    searches = {"truecost": (shown_steps(own, job["trials"]), job["trials"], job["seconds"])}
     for name, tuner in run_peers(builder, trials).items():
-        curves[name] = curve(builder, tuner.steps, (trials, tuner.seconds), timed)
+        searches[name] = (shown_steps(tuner.steps, trials), trials, tuner.seconds)
+    plans = {json.dumps(step.plan) for steps, _, _ in searches.values() for step in steps}
+    speedups = time_plans(builder, plans, rounds)
+    curves = {}
+    for name, (steps, last_trial, seconds) in searches.items():
+        points = [Point(1, 1, 1)]
+        points += [Point(step.trials, step.seconds, speedups[json.dumps(step.plan)]) for step in steps]
+        curves[name] = [*points, Point(last_trial, seconds, points[-1].speedup)]
     return curves
 
 
 def print_table(programs: dict[str, Curves]) -> None:
-    print_heading("Program", f"truecost within {EARLY} trials", *(f"{name}, at the end" for name in LABELS.values()))
+    ends = [f"{label}, at the end" for label in LABELS.values()]
+    print_heading("Program", "truecost reaches TPE's end", f"truecost within {EARLY} trials", *ends)
     for program, curves in programs.items():
-        early = [point for point in curves["truecost"] if point.trials <= EARLY][-1]
-        points = [early, *(curves[name][-1] for name in LABELS)]
-        print_row(
-            f"`{program}`",
-            *(f"{each.speedup:.2f}x, {each.trials} trials, {each.seconds:.0f} s" for each in points),
-        )
+        own = curves["truecost"]
+        level = next((point for point in own if point.speedup >= curves["tpe"][-1].speedup), "never")
+        early = [point for point in own if point.trials <= EARLY][-1]
+        print_row(f"`{program}`", level, early, *(curves[name][-1] for name in LABELS))
 
 
 def plot(programs: dict[str, Curves], file: Path) -> None:

@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import time
 from pathlib import Path
 
 from workspace import Workspace, print_heading, print_row, workspace
@@ -60,21 +61,25 @@ def main() -> None:
     parser.add_argument("--max-trials", default="12")
     options = parser.parse_args()
     print_heading(
-        "Hot functions", "Files", "Trials", "Speed-up", "Seconds", "Seconds a trial", "Daemon's MB"
-    )
+        "Hot functions", "Files", "Trials", "Speed-up", "Whole job", "A bare build",
+        "Each trial, less that build", "Daemon's MB",
+    )  # fmt: skip
     for functions, files in ((20, 100), (200, 100), (20, 1000)):
         with workspace() as here:
             write_project(here.folder, functions, files)
             make = f"make -s -j{os.cpu_count()}"
+            started = time.perf_counter()
             here.run(*make.split())
+            bare_build = time.perf_counter() - started
             job = here.tune(make, "./a", "--max-trials", options.max_trials)
             print_row(
                 functions,
                 files,
                 job["trials"],
                 f"{job['speedup']:.2f}x",
-                round(job["seconds"]),
-                f"{job['seconds'] / max(1, job['trials']):.1f}",
+                f"{job['seconds']:.0f} s",
+                f"{bare_build:.1f} s",
+                f"{(job['seconds'] - bare_build) / max(1, job['trials']):.1f} s",
                 daemon_peak_megabytes(here),
             )
 

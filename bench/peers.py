@@ -1,10 +1,11 @@
 """Generic tuners over truecost's own knobs, each applied to the whole program.
 
-They get what makes truecost's measuring sound: the plugin keeps floating-point results, and a trial
-is timed at once with the bare program on one CPU. Each tuner's clock holds its own compiles and
-runs alone.
+They get what makes truecost's measuring sound: the plugin keeps floating-point results, nothing
+compiles during a run, and a trial shares one CPU with the bare program, unless it may lower that
+CPU's clock. Each tuner has a CPU, and its clock holds its own compiles and runs alone.
 """
 
+import itertools
 import json
 import math
 import os
@@ -22,6 +23,7 @@ from workspace import PLUGIN, Workspace
 Plan = dict[str, Any]
 # Most settings do harm, so a tuner that draws every knob at random finds nothing at all.
 CHANCE_OF_A_KNOB = 0.1
+WIDEST = ("vectorize.register-bits", 512)
 FAILED = math.log(0.25)
 
 
@@ -37,6 +39,7 @@ class Step:
 @dataclass
 class Tuner:
     study: Any
+    cpu: int
     seconds: float = 0
     best: float = 0
     steps: list[Step] = field(default_factory=list)
@@ -76,9 +79,9 @@ class Builder:
                 return False
 
 
-def run_at_once(programs: list[Path]) -> list[tuple[float, bytes]]:
+def run_at_once(programs: list[Path], cpu: int) -> list[tuple[float, bytes]]:
     """Each program's CPU time and output."""
-    pin = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    pin = ["taskset", "-c", str(cpu)]
     results = []
     for child in [subprocess.Popen([*pin, each], stdout=subprocess.PIPE) for each in programs]:
         with child:
@@ -88,12 +91,17 @@ def run_at_once(programs: list[Path]) -> list[tuple[float, bytes]]:
     return results
 
 
+def may_slow_core(plan: Plan) -> bool:
+    return any((each["knob"], each["value"]) == WIDEST for each in plan["overrides"])
+
+
 def run_peers(builder: Builder, trials: int) -> dict[str, Tuner]:
     """The folder must hold the untuned program as `bare`."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     samplers = {"tpe": optuna.samplers.TPESampler, "random": optuna.samplers.RandomSampler}
+    cpus = itertools.cycle(sorted(os.sched_getaffinity(0)))
     tuners = {
-        name: Tuner(optuna.create_study(direction="maximize", sampler=sampler(seed=0)))
+        name: Tuner(optuna.create_study(direction="maximize", sampler=sampler(seed=0)), next(cpus))
         for name, sampler in samplers.items()
     }
     started = time.perf_counter()
@@ -108,19 +116,22 @@ def run_peers(builder: Builder, trials: int) -> dict[str, Tuner]:
         tuners[name].seconds += time.perf_counter() - started
         return trial, plan, built
 
+    def judge(name: str, proposal: tuple[Any, Plan, bool]) -> None:
+        tuner, (trial, plan, built) = tuners[name], proposal
+        gain = FAILED
+        if built:
+            programs = [builder.here.folder / each for each in ("bare", name)]
+            groups = [[each] for each in programs] if may_slow_core(plan) else [programs]
+            bare, own = (run for group in groups for run in run_at_once(group, tuner.cpu))
+            tuner.seconds += bare[0] + own[0]
+            gain = math.log(bare[0] / own[0]) if own[1] == bare[1] else FAILED
+        tuner.study.tell(trial, gain)
+        if gain > tuner.best:
+            tuner.best = gain
+            tuner.steps.append(Step(trial.number + 1, tuner.seconds, plan))
+
     with ThreadPoolExecutor() as pool:
-        for count in range(1, trials + 1):
-            proposals = dict(zip(tuners, pool.map(propose, tuners)))
-            names = ["bare", *(name for name in tuners if proposals[name][2])]
-            runs = dict(zip(names, run_at_once([builder.here.folder / name for name in names])))
-            bare_time, bare_output = runs["bare"]
-            for name, (trial, plan, _) in proposals.items():
-                tuner, gain = tuners[name], FAILED
-                if name in runs and runs[name][1] == bare_output:
-                    gain = math.log(bare_time / runs[name][0])
-                    tuner.seconds += bare_time + runs[name][0]
-                tuner.study.tell(trial, gain)
-                if gain > tuner.best:
-                    tuner.best = gain
-                    tuner.steps.append(Step(count, tuner.seconds, plan))
+        for _ in range(trials):
+            proposals = list(pool.map(propose, tuners))
+            list(pool.map(judge, tuners, proposals))
     return tuners

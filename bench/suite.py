@@ -63,7 +63,7 @@ def main() -> int:
             times = pairs.time_rounds([here.program("bare"), here.program("tuned")], options.rounds)
             if name in WITH_PEERS and options.peer_trials > 0:
                 builder = peers.Builder(here, compile)
-                compared[name] = curves.compare(builder, job, options.peer_trials)
+                compared[name] = curves.compare(builder, job, options.peer_trials, options.rounds)
         gain = pairs.speedup(*times)
         speedups.append(gain.value)
         own = 1 - (job["build_seconds"] + job["run_seconds"]) / job["seconds"]

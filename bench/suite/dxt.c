@@ -7,7 +7,7 @@
 int main(void) {
   enum { kSide = 512 };
   const unsigned char* pixels = photograph(kSide, kSide, 4);
-  for (int pass = 0; pass < 30; pass++) {
+  for (int pass = 0; pass < 12; pass++) {
     for (int y = 0; y < kSide; y += 4) {
       for (int x = 0; x < kSide; x += 4) {
         unsigned char block[64], packed[16] = {0};

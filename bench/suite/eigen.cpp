@@ -19,14 +19,12 @@ int main() {
   Eigen::SparseMatrix<double> poisson(kSize, kSize);
   poisson.setFromTriplets(entries.begin(), entries.end());
   const Eigen::ConjugateGradient<decltype(poisson), Eigen::Lower | Eigen::Upper> solver(poisson);
-  for (int pass = 0; pass < 3; pass++) {
-    const Eigen::VectorXd solution = solver.solve(Eigen::VectorXd::LinSpaced(kSize, pass, 5));
-    add_to_checksum(solution.data(), sizeof(double) * kSize);
-  }
+  const Eigen::VectorXd potential = solver.solve(Eigen::VectorXd::LinSpaced(kSize, 0, 5));
+  add_to_checksum(potential.data(), sizeof(double) * kSize);
 
   using Matrix = Eigen::Matrix<float, 6, 6>;
   Matrix matrix = Matrix::NullaryExpr([] { return random_unit(); });
-  for (int pass = 0; pass < 200000; pass++) {
+  for (int pass = 0; pass < 70000; pass++) {
     matrix(pass % 36) = random_unit();
     const Matrix normal = (matrix.transpose() * matrix) + Matrix::Identity();
     const Eigen::Vector<float, 6> solution = normal.llt().solve(matrix.col(0));

@@ -33,9 +33,9 @@ int main() {
   }
   std::vector<glm::mat4> bones(kBones);
   std::vector<glm::vec3> skinned(2 * mesh.size());
-  for (int frame = 0; frame < 4000; frame++) {
+  for (int frame = 0; frame < 1600; frame++) {
     for (unsigned i = 0; i < kBones; i++) {
-      const glm::quat pose = glm::normalize(glm::lerp(poses[i], poses[i + 1], frame / 4000.0F));
+      const glm::quat pose = glm::normalize(glm::lerp(poses[i], poses[i + 1], frame / 1600.0F));
       const glm::mat4 parent = i == 0 ? glm::mat4(1) : bones[i / 2];
       bones[i] = glm::translate(parent * glm::inverse(glm::mat4_cast(pose)), glm::vec3(0, 1, 0));
     }

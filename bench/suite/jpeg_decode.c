@@ -18,7 +18,7 @@ static void take(void* context, void* data, int size) {
 
 int main(void) {
   stbi_write_jpg_to_func(take, NULL, 640, 480, 3, photograph(640, 480, 3), 90);
-  for (int pass = 0; pass < 60; pass++) {
+  for (int pass = 0; pass < 24; pass++) {
     int width, height, channels;
     unsigned char* pixels = stbi_load_from_memory(file, file_size, &width, &height, &channels, 3);
     add_to_checksum(pixels, (size_t)width * height * 3);

@@ -13,7 +13,7 @@ int main() {
     text += R"(\n", "open": true, "at": [)" + std::to_string(random_unit() * 90) + ", 1e-3]},\n";
   }
   text += "null]";
-  for (int pass = 0; pass < 30; pass++) {
+  for (int pass = 0; pass < 8; pass++) {
     const std::string written = nlohmann::json::parse(text).dump();
     add_to_checksum(written.data(), written.size());
   }

@@ -8,7 +8,7 @@ int main(void) {
   int size;
   stbtt_fontinfo font;
   stbtt_InitFont(&font, read_whole("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf", &size), 0);
-  for (int points = 10; points < 130; points++) {
+  for (int points = 10; points < 130; points += 3) {
     const float scale = stbtt_ScaleForPixelHeight(&font, (float)points);
     for (int letter = '!'; letter <= 0xff; letter++) {
       int width, height;

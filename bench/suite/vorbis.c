@@ -7,7 +7,7 @@ int main(void) {
   int size;
   const unsigned char* file =
       read_whole("/usr/share/sounds/freedesktop/stereo/alarm-clock-elapsed.oga", &size);
-  for (int pass = 0; pass < 30; pass++) {
+  for (int pass = 0; pass < 8; pass++) {
     int channels, rate;
     short* samples;
     const int count = stb_vorbis_decode_memory(file, size, &channels, &rate, &samples);
