@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,8 @@ struct Knob {
   bool changes_strict_fp = false;
   /// It only places and orders instructions, so it can change no result.
   bool keeps_operations = false;
+  /// A value that makes some CPUs lower the clock of the whole core.
+  std::optional<int> slows_core_at;
 };
 
 struct Transform {

@@ -36,7 +36,8 @@ class Slp final : public Steering {
  public:
   explicit Slp(const Target& target)
       : Steering(target, "slp"), place_(whole()), shares_(target.function, survey()) {
-    for (const char* knob : {"slp.threshold", "slp.min-tree-size", "slp.reductions"}) {
+    for (const char* knob :
+         {"slp.threshold", "slp.min-tree-size", "slp.odd-widths", "slp.reductions"}) {
       apply_option(knob);
     }
   }
@@ -107,6 +108,7 @@ class Slp final : public Steering {
                   .current = register_bits_,
                   .flipping_values = {register_bits_ / 2}});
     offer_option("slp.min-tree-size", place, 1);
+    offer_option("slp.odd-widths", place, 1);
     offer_cost("cost.insert-extract", place, 0.5, {300});
     offer_cost("cost.shuffle", place, 0.5, {300});
     offer_cost("cost.gather", place, 0.3, {800});

@@ -90,7 +90,7 @@ void CandidateBuilds::build_baseline() {
   }
   if (job_.spec.has_tune()) find_parts(*baseline);
   baseline_ = baseline;
-  times_.push_back(full_time_.count());
+  times_.push_back(full_time_.count() / static_cast<double>(width()));
   spdlog::info("job {}: candidates are compiled {}", job_.id,
                compiles_ahead_ ? "ahead" : "by the build");
 }
@@ -250,7 +250,7 @@ void CandidateBuilds::try_previews() {
   previewable_.assign(regions().size() + parts_.size(), compiles_ahead_);
   const Seconds started = job_.elapsed();
   const Codes codes = preview({Plan()}).front();
-  const bool cheap = job_.elapsed() - started < 0.6 * (full_time_ + (survey_.run_time() / 2));
+  const bool cheap = job_.elapsed() - started < 0.5 * (full_time_ + (survey_.run_time() / 2));
   for (std::size_t i = 0; i < previewable_.size(); ++i) {
     previewable_[i] = cheap && codes[i] == baseline_->codes[i];
   }

@@ -167,7 +167,7 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
          (!confirmation.settled() && bench_.time_left() > 2 * bench_.typical_run())) {
     const bool in_shifted = shifted && shifted->pairs() < duel.pairs();
     Duel& next = in_shifted ? *shifted : duel;
-    if (!next.run_pairs()) return;
+    if (!next.run_pair_apart()) return;
     confirmation.add(next.latest_total_gain(), in_shifted);
   }
 

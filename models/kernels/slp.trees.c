@@ -66,6 +66,12 @@ KERNEL void kernel_small_tree(uint32_t* restrict out, const uint32_t* restrict i
   }
 }
 
+KERNEL void kernel_triples(uint32_t* restrict out, const uint32_t* restrict in) {
+  for (size_t row = 0; row < kRows; row++, in += 16, out += 4) {
+    for (size_t i = 0; i < 3; i++) out[i] = ((in[i] + in[4 + i]) ^ in[8 + i]) - in[12 + i];
+  }
+}
+
 // A small tree whose operands have to be gathered.
 KERNEL void kernel_gathered(uint32_t* restrict out, const uint32_t* restrict in) {
   for (size_t row = 0; row < kRows; row++, in++, out += 4) {
@@ -110,6 +116,7 @@ int main(int argc, char** argv) {
   MEASURE(umax, 37000, u32);
   MEASURE(hash_lanes, 7700, u64);
   MEASURE(small_tree, 67000, u32);
+  MEASURE(triples, 30000, u32);
   MEASURE(gathered, 5000, u32);
 
   for (size_t i = 0; i < COUNT(in.f32); i++) in.f32[i] = power_of_two();

@@ -1,5 +1,6 @@
 #include "models/search/duel.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -11,26 +12,35 @@ Duel::Duel(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& ra
       candidate_(std::move(candidate)),
       random_(random) {}
 
+Block Duel::order_pair(std::size_t index) {
+  // Each two pairs hold both orders, so that an advantage in going second cancels.
+  candidate_first_ = index % 2 == 0 ? std::bernoulli_distribution()(random_) : !candidate_first_;
+  return candidate_first_ ? Block{candidate_, reference_} : Block{reference_, candidate_};
+}
+
+bool Duel::record(const Block& pair, BlockCosts costs) {
+  if (pair.front() == candidate_) std::ranges::reverse(costs);
+  std::optional<Costs>& reference = costs.front();
+  std::optional<Costs>& candidate = costs.back();
+  if (!reference || !candidate) return false;
+  reference_runs_.push_back(*std::move(reference));
+  candidate_runs_.push_back(*std::move(candidate));
+  return true;
+}
+
 bool Duel::run_pairs() {
   std::vector<Block> blocks;
-  std::vector<std::size_t> candidate_at;
-  while (blocks.size() < lab_.lanes()) {
-    // Each two pairs hold both orders, so that an advantage in going second cancels.
-    const bool opens = (pairs() + blocks.size()) % 2 == 0;
-    candidate_first_ = opens ? std::bernoulli_distribution()(random_) : !candidate_first_;
-    blocks.push_back(candidate_first_ ? Block{candidate_, reference_}
-                                      : Block{reference_, candidate_});
-    candidate_at.push_back(candidate_first_ ? 0 : 1);
-  }
+  while (blocks.size() < lab_.lanes()) blocks.push_back(order_pair(pairs() + blocks.size()));
   std::vector<BlockCosts> costs = lab_.run_blocks(blocks);
-  for (std::size_t lane = 0; lane < costs.size(); ++lane) {
-    std::optional<Costs>& candidate = costs[lane][candidate_at[lane]];
-    std::optional<Costs>& reference = costs[lane][1 - candidate_at[lane]];
-    if (!candidate || !reference) return false;
-    candidate_runs_.push_back(*std::move(candidate));
-    reference_runs_.push_back(*std::move(reference));
+  for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+    if (!record(blocks[lane], std::move(costs[lane]))) return false;
   }
   return true;
+}
+
+bool Duel::run_pair_apart() {
+  const Block pair = order_pair(pairs());
+  return record(pair, {lab_.run(*pair.front()), lab_.run(*pair.back())});
 }
 
 template <typename Part>

@@ -15,6 +15,8 @@ class Duel {
 
   /// One in each of the lab's lanes. False when a run went wrong; that pair does not count.
   [[nodiscard]] bool run_pairs();
+  /// Likewise one pair, one run after the other.
+  [[nodiscard]] bool run_pair_apart();
   [[nodiscard]] std::size_t pairs() const { return candidate_runs_.size(); }
   [[nodiscard]] const std::vector<Costs>& candidate_runs() const { return candidate_runs_; }
 
@@ -25,6 +27,9 @@ class Duel {
   [[nodiscard]] std::optional<std::size_t> slowed_command() const;
 
  private:
+  /// In the order in which to run them, as pair number `index`.
+  Block order_pair(std::size_t index);
+  bool record(const Block& pair, BlockCosts costs);
   template <typename Part>
   Estimate gain(Part part) const;
 

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numbers>
 #include <utility>
 
+#include "models/catalogue.h"
+
 namespace truecost {
 namespace {
 
+constexpr std::size_t kFewestPairsApart = 3;
 constexpr std::size_t kMostPairs = 24;
 // In standard errors.
 constexpr double kDoubt = 2;
@@ -22,6 +26,12 @@ std::vector<Lever> levers_of(const Plan& plan) {
   std::vector<Lever> levers;
   for (const auto& [lever, value] : plan) levers.push_back(lever);
   return levers;
+}
+
+bool may_slow_core(const Contender& winner) {
+  return std::ranges::any_of(winner.move.settings, [](const auto& setting) {
+    return find_knob(setting.first.knob)->slows_core_at == setting.second;
+  });
 }
 
 }  // namespace
@@ -45,7 +55,7 @@ Incumbent::Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& 
       separable_(separable),
       gains_(build_->codes.size()) {}
 
-std::size_t Incumbent::fewest_pairs() const { return lab_.runs_together() ? 2 : 3; }
+std::size_t Incumbent::fewest_pairs() const { return lab_.runs_together() ? 2 : kFewestPairsApart; }
 
 double Incumbent::error(const Duel& duel, std::size_t region) const {
   const double pooled = race_.noise(region) / std::sqrt(static_cast<double>(duel.pairs()));
@@ -84,6 +94,11 @@ bool Incumbent::helps_whole_program(const Duel& duel, const Build& combined,
 std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds reserve) {
   std::ranges::sort(winners, std::greater(), [this](const auto& one) { return race_.saving(one); });
   std::vector<Contender> adopted;
+  std::vector<Contender> suspects;
+  if (lab_.runs_together()) {
+    std::ranges::copy_if(winners, std::back_inserter(suspects), may_slow_core);
+    std::erase_if(winners, may_slow_core);
+  }
   std::vector<std::vector<Contender>> groups = {std::move(winners)};
   // With nothing to confirm yet, the time for that is not worth keeping whole.
   const auto has_time = [&] {
@@ -110,6 +125,9 @@ std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds
       groups.emplace_back(middle, group.end());
       groups.emplace_back(group.begin(), middle);
     }
+  }
+  if (!suspects.empty() && has_time() && try_apart(suspects, reserve)) {
+    adopted.insert(adopted.end(), suspects.begin(), suspects.end());
   }
   return adopted;
 }
@@ -156,7 +174,29 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   if (some_lost) {
     combined = lead(group.front()) > kDoubt / 2 ? build_rest(group, *combined) : nullptr;
   }
-  if (!combined || !lab_.passes_checks(*combined)) return false;
+  return combined && accept(group, combined, duel);
+}
+
+// Builds that share a core share its clock, so only runs apart show what a lower one costs.
+bool Incumbent::try_apart(const std::vector<Contender>& group, Seconds reserve) {
+  const BuildPtr combined = build_with(group);
+  if (!combined) return false;
+  Duel duel(lab_, build_, combined, random_);
+  const auto lead = [&] {
+    const Estimate gain = duel.total_gain();
+    const double pooled = race_.serial_noise() / std::sqrt(static_cast<double>(duel.pairs()));
+    return gain.mean / (std::hypot(pooled, gain.standard_error) / std::numbers::sqrt2);
+  };
+  while (duel.pairs() < kFewestPairsApart || (duel.pairs() < kMostPairs / 2 && lead() > 0 &&
+                                              lead() < kDoubt && lab_.time_left() > reserve)) {
+    if (!duel.run_pair_apart()) return false;
+  }
+  return lead() > kDoubt / 2 && !duel.slowed_command() && accept(group, combined, duel);
+}
+
+bool Incumbent::accept(const std::vector<Contender>& group, const BuildPtr& combined,
+                       const Duel& duel) {
+  if (!lab_.passes_checks(*combined)) return false;
   for (const Contender& winner : group) {
     for (const auto& [lever, value] : winner.move.settings) owners_[lever] = winner.move.region;
   }

@@ -62,6 +62,9 @@ class Incumbent {
   BuildPtr build_rest(const std::vector<Contender>& rest, const Build& measured);
   /// When it fails, it may remove the members that were at fault.
   bool try_group(std::vector<Contender>& group, Seconds reserve);
+  bool try_apart(const std::vector<Contender>& group, Seconds reserve);
+  /// False when it fails the commands that are only checked.
+  bool accept(const std::vector<Contender>& group, const BuildPtr& combined, const Duel& duel);
   void replace(BuildPtr build, const Duel& duel);
 
   [[nodiscard]] std::vector<std::vector<Lever>> removal_groups() const;

@@ -30,6 +30,17 @@ std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan&
   return values;
 }
 
+/// Of settings that all have one value, a site's is idle beside its whole function's.
+Plan without_covered_sites(const Plan& settings) {
+  Plan needed;
+  for (const auto& [lever, value] : settings) {
+    Lever function = lever;
+    function.site.clear();
+    if (lever.site.empty() || !settings.contains(function)) needed.emplace(lever, value);
+  }
+  return needed;
+}
+
 }  // namespace
 
 Proposer::Proposer(Lab& lab, std::size_t regions, Experience& experience,
@@ -63,7 +74,7 @@ void Proposer::rebase(const Build& best, const std::vector<double>& shares) {
     enqueue(region, offers[region], everywhere);
   }
   for (auto& [kind, merged] : everywhere) {
-    queues_[whole()].add(std::move(merged.first), merged.second);
+    queues_[whole()].add(without_covered_sites(merged.first), merged.second);
   }
   for (const Plan& settings : suggestions_) {
     if (with_settings(best_plan_, settings) != best_plan_) {
@@ -76,6 +87,8 @@ void Proposer::rebase(const Build& best, const std::vector<double>& shares) {
 // functions at once: `everywhere` gathers those settings and their promise, by knob and value.
 void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
                        std::map<Plan, std::pair<Plan, double>>& everywhere) {
+  // Settings for minor code would only lengthen the plan.
+  const double least_merged = *std::max_element(shares_.begin(), shares_.end() - 1) / 20;
   for (const Offer& offer : offers) {
     const Knob* knob = find_knob(offer.lever.knob);
     if (knob == nullptr || offer.weight < kLeastWeight || !allowed_(offer.lever)) continue;
@@ -85,12 +98,14 @@ void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
       const Plan settings = {{offer.lever, value}};
       if (needs_whole_run) {
         queues_[whole()].add(settings, promise * shares_[region] / 2);
+      } else {
+        queues_[region].add(settings, promise);
+      }
+      if (needs_whole_run && shares_[region] * offer.weight >= least_merged) {
         auto& merged =
             everywhere[{{{.knob = offer.lever.knob, .match = offer.lever.match}, value}}];
         merged.first.insert(*settings.begin());
         merged.second = std::min(knob->promise, merged.second + (promise * shares_[region]));
-      } else {
-        queues_[region].add(settings, promise);
       }
       promise *= kPromiseKeptPerValue;
     }
@@ -142,6 +157,20 @@ std::vector<std::size_t> Proposer::regions_due(std::size_t wanted) const {
   return due;
 }
 
+// Among many small regions, some always lack a move.
+bool Proposer::repays_preview(const std::vector<std::size_t>& due) const {
+  double lacking = 0;
+  for (const std::size_t region : due) {
+    if (queues_[region].best_promise() > 0) lacking += shares_[region];
+  }
+  double supplied = 0;
+  for (std::size_t region = 0; region < whole(); ++region) {
+    if (!ready_[region].empty() && std::ranges::count(due, region) == 0)
+      supplied += shares_[region];
+  }
+  return lacking > supplied / 4;
+}
+
 Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wanted) {
   Trial trial;
   if (whole_wanted > 0) {
@@ -149,7 +178,9 @@ Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wa
   }
   // Two regions may both want a knob in a callee that they share; only one can have it.
   std::map<std::string, std::size_t> claimed;
-  for (const std::size_t region : regions_due(narrow_wanted)) {
+  const std::vector<std::size_t> due = regions_due(narrow_wanted);
+  if (!repays_preview(due)) return {};
+  for (const std::size_t region : due) {
     auto move = queues_[region].take();
     if (!move) continue;
     const Lever& lever = move->settings.begin()->first;

@@ -45,6 +45,7 @@ class Proposer {
   [[nodiscard]] std::size_t whole_program_trials(std::size_t count) const;
   /// Those that have fewer than `wanted` moves ready, and can share a trial.
   [[nodiscard]] std::vector<std::size_t> regions_due(std::size_t wanted) const;
+  [[nodiscard]] bool repays_preview(const std::vector<std::size_t>& due) const;
   Trial take_for_preview(std::size_t narrow_wanted, std::size_t whole_wanted);
   void preview(const std::vector<Trial>& trials);
   Trial take_ready();

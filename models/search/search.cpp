@@ -15,6 +15,9 @@ constexpr std::size_t kRoundSize = 8;
 // has treated differently.
 constexpr std::size_t kBlockSize = Lab::kMostAtOnce - 2;
 constexpr std::size_t kRunsPerTrial = 2;
+// A few undecided builds would spend half of all runs on the best build. In the next round they
+// share its runs with new ones.
+constexpr std::size_t kMostExtraBlocks = 4;
 // In standard errors: the lead needed to win while the search goes on, and when it must end.
 constexpr double kLeadToWin = 2.5;
 constexpr double kLeadAtTheEnd = 1.5;
@@ -46,8 +49,10 @@ BuildPtr Search::run() {
   BuildPtr baseline = best_.build();
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = lab_.time_left();
-    const std::optional<std::size_t> entered = start_round();
-    // Racing gets as long as building took; the undecided stay in for later rounds.
+    // The last of the time is better spent on the undecided than on a round that is cut short.
+    const bool can_build = blocks_run_ == 0 || spare_time() > 1.5 * lab_.width() * trial_time();
+    const std::optional<std::size_t> entered = can_build ? start_round() : std::nullopt;
+    // Racing gets at most as long as building took; the undecided stay in for later rounds.
     const std::size_t blocks = race(entered.value_or(1), before - lab_.time_left());
     if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
   }
@@ -80,19 +85,22 @@ Seconds Search::spare_time() const {
          std::min<Seconds>(best_.pruning_time(), 0.1 * budget_);
 }
 
+Seconds Search::trial_time() const {
+  return lab_.typical_build() + (kRunsPerTrial * lab_.typical_run() / lab_.lanes());
+}
+
 std::optional<std::size_t> Search::start_round() {
   const std::size_t left = trials_.left();
   if (left == 0) return std::nullopt;
   const Seconds run = lab_.typical_run() / lab_.lanes();
-  const Seconds trial_time = lab_.typical_build() + (kRunsPerTrial * run);
   const auto width = static_cast<double>(lab_.width());
   // Whole batches, since one compile takes as long as one on each core.
   const auto affordable = static_cast<std::size_t>(
-      width * std::max(1.0, std::floor(spare_time() / trial_time / 2 / width)));
+      width * std::max(1.0, std::floor(spare_time() / trial_time() / 2 / width)));
   // One trial is kept for the combination of the winners.
   const std::size_t count = std::min(
       {std::max(kRoundSize, lab_.width()), affordable, std::max<std::size_t>(left, 2) - 1});
-  const Seconds patience = std::min<Seconds>(count * trial_time, spare_time() / 3);
+  const Seconds patience = std::min<Seconds>(count * trial_time(), spare_time() / 3);
   std::vector<Trial> trials = proposer_.propose(count, patience);
   if (trials.empty()) return std::nullopt;
   // The last trial has one move, so that it needs no combination.
@@ -139,7 +147,8 @@ std::size_t Search::race(std::size_t entered, Seconds allowance) {
       (lab_.runs_together() ? 1 : kRunsPerTrial) * ((entered + at_once - 1) / at_once);
   std::size_t blocks = 0;
   while (blocks < fewest ? lab_.time_left() > confirmation_time() + lab_.typical_build()
-                         : lab_.time_left() > until && spare_time() > Seconds(0)) {
+                         : blocks < fewest + kMostExtraBlocks && lab_.time_left() > until &&
+                               spare_time() > Seconds(0)) {
     if (!run_blocks()) break;
     ++blocks;
   }

@@ -45,6 +45,7 @@ class Search {
   [[nodiscard]] std::size_t whole() const { return gains().size() - 1; }
   [[nodiscard]] Seconds confirmation_time() const;
   [[nodiscard]] Seconds spare_time() const;
+  [[nodiscard]] Seconds trial_time() const;
 
   /// How many builds entered the race; nothing when no move was left to try.
   std::optional<std::size_t> start_round();

@@ -2,7 +2,8 @@
 
 import json
 
-from programs import BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune, write_program
+from programs import (BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune,
+                      write_program)  # fmt: skip
 
 
 def test_one_trial_has_a_candidate_in_each_hot_loop_of_a_function(project):
@@ -94,3 +95,30 @@ end program
     assert result["accepted"]
     assert is_tuned(project)
     assert any("omp" in override["function"] for override in result["plan"]["overrides"])
+
+
+def test_a_headers_loop_that_is_inlined_twice_and_then_edited(project):
+    header = "static inline" + KERNEL.replace("__attribute__((noinline))", "").replace("kernel", "pass")
+    write_program(project)
+    project.write("pass.h", header)
+    project.write(
+        "kernel.c",
+        """#include "pass.h"
+        __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
+          pass(out, in, n / 2);
+          __asm__ volatile("" ::: "memory");
+          pass(out + n / 2, in, n / 2);
+        }""",
+    )
+    result = tune(project, run=sized(), options=BY_SIZE)
+    assert result["accepted"] and is_tuned(project)
+    plans = query(project, "SELECT plan FROM trials")
+    sites = {each.get("site") for (plan,) in plans for each in json.loads(plan).get("overrides", [])}
+    assert len(sites - {None}) >= 2
+
+    project.write("pass.h", "// A comment moves every line.\n" + header)
+    project.run(BUILD)
+    assert is_tuned(project)
+    project.write("pass.h", header.replace("* 3", "* 5"))
+    project.run(BUILD)
+    assert not is_tuned(project)

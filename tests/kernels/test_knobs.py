@@ -46,6 +46,7 @@ EFFECTS = {
         ("slp.threshold=-4", "gathered", ON),
         ("slp.register-bits=128", "butterfly", OTHER),
         ("slp.min-tree-size=8", "small_tree", OFF),
+        ("slp.odd-widths=1", "triples", OTHER),
         ("slp.reductions=0", "add", OFF),
         ("cost.reduction[slp,umin,]=800", "umin", OFF),
         ("cost.reduction[slp,smax,v4i64]=10", "smax", ON),

@@ -68,6 +68,18 @@ TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMov
   EXPECT_GT(left.back(), left.front());
 }
 
+TEST_P(SeededSearch, TakesWideRegistersOnlyWhereTheyRepayTheLowerClock) {
+  const Plan wide = {{lever(0, "vectorize.register-bits"), 512}};
+  for (const double slowdown : {1.02, 1.3}) {
+    SimulatedLab lab = lab_of(4, {{.settings = wide, .speedup = 2, .core_slowdown = slowdown},
+                                  {width(0, 8), 0, 1.3},
+                                  {with_settings(wide, width(0, 8)), 0, 1 / 1.3}});
+    lab.cores = 2;
+    lab.offered.emplace_back("vectorize.register-bits");
+    EXPECT_EQ(search(lab), slowdown < 1.1 ? wide : width(0, 8));
+  }
+}
+
 TEST_P(SeededSearch, TunesTheLoopsOfOneFunctionAtOnceAndTheFunctionApartFromThem) {
   constexpr std::size_t kRegions = 13;
   std::vector<Effect> effects = one_good_width_each(kRegions);

@@ -24,6 +24,8 @@ struct Effect {
   Fault fault = Fault::kNone;
   /// The function goes into region 0.
   bool inlines = false;
+  /// The factor by which it slows all that runs on its core.
+  double core_slowdown = 1;
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
@@ -78,14 +80,16 @@ class SimulatedLab : public Lab {
     programs_run.insert(build.machine_code);
     if (has_fault(build.plan, Effect::Fault::kRun)) return std::nullopt;
     Costs costs{.regions = true_costs(build.plan)};
-    const double slowdown = machine_.slowdown();
+    const double slowdown = machine_.slowdown() * (sharing_ ? 1 : core_slowdown(build.plan));
     for (double& cost : costs.regions) cost *= slowdown;
     costs.commands = {costs.total()};
     return costs;
   }
   std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override {
     const Seconds before = left;
+    sharing_ = runs_together();
     std::vector<BlockCosts> costs = Lab::run_blocks(blocks);
+    sharing_ = false;
     left = before - ((before - left) / blocks.size());
     return costs;
   }
@@ -101,7 +105,9 @@ class SimulatedLab : public Lab {
   [[nodiscard]] Seconds typical_run() const override { return kRun; }
   void announce_best(const Plan& /*plan*/, double /*speedup*/) override {}
 
-  [[nodiscard]] double true_speedup(const Plan& plan) const { return 1 / true_costs(plan).back(); }
+  [[nodiscard]] double true_speedup(const Plan& plan) const {
+    return 1 / true_costs(plan).back() / core_slowdown(plan);
+  }
 
   Seconds left{180};
   std::vector<std::string> offered = {"vectorize.width", "unroll.count", "slp.enable"};
@@ -121,6 +127,14 @@ class SimulatedLab : public Lab {
   [[nodiscard]] bool has_fault(const Plan& plan, Effect::Fault fault) const {
     return std::ranges::any_of(
         effects_, [&](const Effect& one) { return one.fault == fault && applies(one, plan); });
+  }
+
+  [[nodiscard]] double core_slowdown(const Plan& plan) const {
+    double worst = 1;
+    for (const Effect& effect : effects_) {
+      if (applies(effect, plan)) worst = std::max(worst, effect.core_slowdown);
+    }
+    return worst;
   }
 
   /// A setting with no effect changes no code.
@@ -163,6 +177,7 @@ class SimulatedLab : public Lab {
   std::size_t regions_;
   std::vector<Effect> effects_;
   NoisyMachine machine_;
+  bool sharing_ = false;
 };
 
 }  // namespace truecost
