@@ -70,8 +70,10 @@ class Builder:
         for each in plan["overrides"]:
             if option := self.knobs[each["knob"]]["compiler_option"]:
                 flags += ["-mllvm", f"{option}={each.get('value', 0)}"]
-        command = [*self.compile, *flags, "-o", name]
-        with subprocess.Popen(command, cwd=self.here.folder, process_group=0) as compiler:
+        command = [*self.compile, *flags, "-fno-crash-diagnostics", "-o", name]
+        with subprocess.Popen(
+            command, cwd=self.here.folder, stderr=subprocess.DEVNULL, process_group=0
+        ) as compiler:
             try:
                 return compiler.wait(patience) == 0
             except subprocess.TimeoutExpired:
