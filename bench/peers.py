@@ -14,7 +14,6 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import optuna
@@ -81,18 +80,6 @@ class Builder:
                 return False
 
 
-def run_at_once(programs: list[Path], cpu: int) -> list[tuple[float, bytes]]:
-    """Each program's CPU time and output."""
-    pin = ["taskset", "-c", str(cpu)]
-    results = []
-    for child in [subprocess.Popen([*pin, each], stdout=subprocess.PIPE) for each in programs]:
-        with child:
-            output = child.stdout.read() if child.stdout else b""
-            usage = os.wait4(child.pid, 0)[2]
-        results.append((usage.ru_utime + usage.ru_stime, output))
-    return results
-
-
 def may_slow_core(plan: Plan) -> bool:
     return any((each["knob"], each["value"]) == WIDEST for each in plan["overrides"])
 
@@ -122,9 +109,10 @@ def run_peers(builder: Builder, trials: int) -> dict[str, Tuner]:
         tuner, (trial, plan, built) = tuners[name], proposal
         gain = FAILED
         if built:
-            programs = [builder.here.folder / each for each in ("bare", name)]
+            programs = [builder.here.program(each) for each in ("bare", name)]
             groups = [[each] for each in programs] if may_slow_core(plan) else [programs]
-            bare, own = (run for group in groups for run in run_at_once(group, tuner.cpu))
+            runs = [builder.here.run_at_once(group, tuner.cpu) for group in groups]
+            bare, own = itertools.chain(*runs)
             tuner.seconds += bare[0] + own[0]
             gain = math.log(bare[0] / own[0]) if own[1] == bare[1] else FAILED
         tuner.study.tell(trial, gain)

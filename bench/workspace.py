@@ -33,6 +33,21 @@ class Workspace:
             sys.exit(f"{shlex.join(command)} failed:\n{done.stderr}")
         return done.stdout
 
+    def run_at_once(self, commands: list[list[str]], cpu: int) -> list[tuple[float, bytes]]:
+        """Each one's CPU time and output. They take turns on one CPU, so its drift hits all."""
+        pinned = [["taskset", "-c", str(cpu), *each] for each in commands]
+        children = [
+            subprocess.Popen(each, cwd=self.folder, env=self.env, stdout=subprocess.PIPE)
+            for each in pinned
+        ]
+        results = []
+        for child in children:
+            with child:
+                output = child.stdout.read() if child.stdout else b""
+                usage = os.wait4(child.pid, 0)[2]
+            results.append((usage.ru_utime + usage.ru_stime, output))
+        return results
+
     def tune(self, build: str, run: str, *options: str) -> dict[str, Any]:
         job = ["truecost", "tune", "--json", "--build", build, "--run", run, *options]
         result: dict[str, Any] = json.loads(self.run(*job))

@@ -2,3 +2,4 @@ truecost_library(truecost_catalogue SOURCES catalogue.cpp knob_table.cpp plan.cp
 add_subdirectory(kernels)
 truecost_library(truecost_statistics SOURCES statistics.cpp confirmation.cpp PRIVATE Boost::headers)
 add_subdirectory(search)
+add_subdirectory(calibration)

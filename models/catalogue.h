@@ -15,7 +15,7 @@ enum class Scope : std::uint8_t { kFile, kFunction, kSite };
 
 struct Knob {
   std::string_view name;
-  /// The transform that it steers. Empty for a cost, which any transform may ask for.
+  /// The transform that it steers. Empty for one that bears on any, as a cost does.
   std::string_view transform;
   std::string_view description;
   Scope scope = Scope::kFunction;
@@ -45,11 +45,14 @@ struct Knob {
   /// Any knob can change a floating-point result where the compiler is free to choose one. This
   /// knob can also do so in strict code, so no flag frees it there.
   bool changes_strict_fp = false;
-  /// It only places and orders instructions, so it can change no result.
+  /// It can change no result: it only places and orders instructions, or withdraws other knobs.
   bool keeps_operations = false;
   /// A value that makes some CPUs lower the clock of the whole core.
   std::optional<int> slows_core_at;
 };
+
+/// The knob that keeps the target's cost model out of a function or file.
+inline constexpr std::string_view kModelKnob = "model.enable";
 
 struct Transform {
   /// As `truecost sweep` takes it.

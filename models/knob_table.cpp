@@ -417,13 +417,22 @@ std::vector<Knob> codegen_knobs() {
   };
 }
 
+std::vector<Knob> model_knobs() {
+  return {{.name = kModelKnob,
+           .description = "0 keeps the target's calibrated model out",
+           .trial_values = {0, 1},
+           .promise = 0.5,
+           .tti = true,
+           .keeps_operations = true}};
+}
+
 }  // namespace
 
 std::span<const Knob> knobs() {
   static const std::vector<Knob> all = [] {
     std::vector<Knob> joined;
     for (const auto& group : {cost_knobs(), loop_vectorize_knobs(), straight_line_knobs(),
-                              scalar_knobs(), array_knobs(), codegen_knobs()}) {
+                              scalar_knobs(), array_knobs(), codegen_knobs(), model_knobs()}) {
       joined.insert(joined.end(), group.begin(), group.end());
     }
     return joined;

@@ -22,22 +22,13 @@ std::vector<double> sorted(std::span<const double> values) {
   return copy;
 }
 
-}  // namespace
-
-Interval Estimate::interval(double confidence) const {
-  if (count < 2) return {.low = -kInfinity, .high = kInfinity};
-  const boost::math::students_t distribution(degrees_of_freedom);
-  const double margin = standard_error * quantile(distribution, (1 + confidence) / 2);
-  return {.low = mean - margin, .high = mean + margin};
-}
-
-Estimate estimate(std::span<const double> values) {
+/// Leaves out so many values at each end.
+Estimate trimmed_estimate(std::span<const double> values, std::size_t cut) {
   const std::size_t count = values.size();
   if (count < 2) {
     return {.mean = count == 0 ? 0 : values[0], .standard_error = kInfinity, .count = count};
   }
   std::vector<double> ordered = sorted(values);
-  const std::size_t cut = count < 8 ? 0 : count / 5;
   const auto kept = std::span<const double>(ordered).subspan(cut, count - (2 * cut));
   const double trimmed_mean = mean_of(kept);
 
@@ -54,6 +45,21 @@ Estimate estimate(std::span<const double> values) {
           .degrees_of_freedom = size - 1,
           .count = count};
 }
+
+}  // namespace
+
+Interval Estimate::interval(double confidence) const {
+  if (count < 2) return {.low = -kInfinity, .high = kInfinity};
+  const boost::math::students_t distribution(degrees_of_freedom);
+  const double margin = standard_error * quantile(distribution, (1 + confidence) / 2);
+  return {.low = mean - margin, .high = mean + margin};
+}
+
+Estimate estimate(std::span<const double> values) {
+  return trimmed_estimate(values, values.size() < 8 ? 0 : values.size() / 5);
+}
+
+Estimate plain_estimate(std::span<const double> values) { return trimmed_estimate(values, 0); }
 
 double median(std::span<const double> values) {
   const std::vector<double> ordered = sorted(values);

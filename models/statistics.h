@@ -26,6 +26,8 @@ struct Estimate {
 /// The 20% trimmed mean with its winsorized standard error, so that the bursts of a busy machine
 /// neither make a gain nor hide one. Fewer than eight values are not trimmed.
 Estimate estimate(std::span<const double> values);
+/// The mean of all values, for where each extreme is a fact and not an accident.
+Estimate plain_estimate(std::span<const double> values);
 
 double median(std::span<const double> values);
 

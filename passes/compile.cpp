@@ -14,6 +14,7 @@ namespace {
 
 struct SteeredPass {
   llvm::StringLiteral name;
+  std::string_view transform;
   std::unique_ptr<Steering> (*steer)(const Target&);
   /// The knob that switches it off, if there is one.
   std::string_view enable_knob;
@@ -22,14 +23,14 @@ struct SteeredPass {
 constexpr llvm::StringLiteral kInliner = "InlinerPass";
 constexpr llvm::StringLiteral kLateUnroller = "LoopUnrollPass";
 constexpr std::array<SteeredPass, 8> kSteeredPasses = {{
-    {"LoopVectorizePass", steer_loop_vectorizer},
-    {"SLPVectorizerPass", steer_slp, "slp.enable"},
-    {"VectorCombinePass", steer_vector_combine, "vector-combine.enable"},
-    {"LowerMatrixIntrinsicsPass", steer_matrix},
-    {"LoopFullUnrollPass", steer_full_unroll},
-    {kLateUnroller, steer_late_unroll},
-    {"SimplifyCFGPass", steer_speculation},
-    {"LoopDistributePass", steer_distribution},
+    {"LoopVectorizePass", "loop-vectorize", steer_loop_vectorizer},
+    {"SLPVectorizerPass", "slp", steer_slp, "slp.enable"},
+    {"VectorCombinePass", "vector-combine", steer_vector_combine, "vector-combine.enable"},
+    {"LowerMatrixIntrinsicsPass", "matrix", steer_matrix},
+    {"LoopFullUnrollPass", "unroll", steer_full_unroll},
+    {kLateUnroller, "unroll", steer_late_unroll},
+    {"SimplifyCFGPass", "select", steer_speculation},
+    {"LoopDistributePass", "loop-nest", steer_distribution},
 }};
 
 const SteeredPass* find_steered(llvm::StringRef pass) {
@@ -127,8 +128,11 @@ void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
   const std::optional<Target> subject = steered == nullptr ? std::nullopt : target(*function);
   if (!subject) return;
   // Late enough to know which selects stay scalar, and early enough for copies to inherit it.
-  if (pass == kLateUnroller) choose_select_forms(*subject);
-  begin_steering(pass, *function, steered->steer(*subject));
+  const FunctionState& state = unit_->state_of(*function);
+  if (pass == kLateUnroller && state.may_steer("select")) choose_select_forms(*subject);
+  if (state.may_steer(steered->transform)) {
+    begin_steering(pass, *function, steered->steer(*subject));
+  }
 }
 
 void Compile::begin_steering(llvm::StringRef pass, llvm::Function& function,
@@ -163,7 +167,8 @@ void Compile::end_inlining(llvm::Module& module) {
 
 bool Compile::before_vectorizer(llvm::Function& function, PipelineRunner run) {
   const std::optional<Target> subject = target(function);
-  return subject && transform_nests(*subject, run);
+  return subject && unit_->state_of(function).may_steer("loop-nest") &&
+         transform_nests(*subject, run);
 }
 
 void Compile::finish(llvm::Module& module) {
@@ -176,14 +181,17 @@ void Compile::finish(llvm::Module& module) {
     if (!unit_->state_of(function).watched) continue;
     offer_register_width(*subject);
     offer_inlining(*subject);
+    offer_leaving_model(*subject);
   }
   finished_ = true;
   if (settings_.verify) verify(module);
   if (settings_.shift) shift_code(module);
   if (!settings_.log_folder.empty()) {
-    report(module, write_log(*unit_, module, settings_.log_folder));
+    report(module,
+           write_log(*unit_, module, settings_.log_folder, settings_.prices ? analyses_ : nullptr));
   }
-  if (const std::string stamp = unit_->stamp(); !stamp.empty()) {
+  for (const std::string& stamp : {unit_->stamp(), unit_->model_stamp()}) {
+    if (stamp.empty()) continue;
     llvm::LLVMContext& context = module.getContext();
     module.getOrInsertNamedMetadata("llvm.ident")
         ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));

@@ -19,6 +19,7 @@ struct Settings {
   bool verify = false;
   bool preview = false;
   bool shift = false;
+  bool prices = false;
 };
 
 class Compile {

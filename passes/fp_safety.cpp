@@ -12,10 +12,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/MC/TargetRegistry.h>
 
-#include <memory>
-
+#include "passes/isa.h"
 #include "passes/llvm_options.h"
 
 namespace truecost::passes {
@@ -184,13 +182,8 @@ bool has_x86_feature(const llvm::Function& function, llvm::StringRef feature) {
   const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   if (llvm::is_contained(llvm::split(features, ','), feature)) return true;
   // flang names the CPU and leaves its features implied.
-  const llvm::Triple& triple = function.getParent()->getTargetTriple();
-  std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) return false;
-  const std::unique_ptr<llvm::MCSubtargetInfo> subtarget(target->createMCSubtargetInfo(
-      triple, function.getFnAttribute("target-cpu").getValueAsString(), features));
-  return subtarget->checkFeatures(feature);
+  const auto subtarget = subtarget_of(function);
+  return subtarget && subtarget->checkFeatures(feature);
 }
 
 bool FpHazards::forbid(const Knob& knob, bool fp_as_flags_allow) const {

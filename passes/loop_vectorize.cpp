@@ -67,18 +67,6 @@ Candidate describe(const llvm::Loop& loop, Place place) {
   return candidate;
 }
 
-llvm::InstructionCost iteration_cost(const llvm::Loop& loop,
-                                     const llvm::TargetTransformInfo& tables) {
-  llvm::InstructionCost cost = 0;
-  for (const llvm::BasicBlock* block : loop.blocks()) {
-    for (const llvm::Instruction& instruction : *block) {
-      cost +=
-          tables.getInstructionCost(&instruction, llvm::TargetTransformInfo::TCK_RecipThroughput);
-    }
-  }
-  return cost;
-}
-
 class LoopVectorizer final : public Steering {
  public:
   explicit LoopVectorizer(const Target& target) : Steering(target, "loop-vectorize") {
@@ -157,7 +145,7 @@ class LoopVectorizer final : public Steering {
   }
 
  private:
-  using EntryCosts = llvm::DenseMap<const llvm::BasicBlock*, double>;
+  using EntryCosts = llvm::DenseMap<const llvm::BasicBlock*, Prices>;
 
   // LLVM keeps its own estimate to itself, so this asks its tables about the loops that it made. Of
   // those after one entry, the first is the main loop and the others are remainders.
@@ -173,8 +161,8 @@ class LoopVectorizer final : public Steering {
       if (loop == nullptr || loop->getHeader() != &header || !loop->isInnermost()) continue;
       const llvm::DomTreeNode* above = dominators.getNode(&header)->getIDom();
       while (above != nullptr && !entries.contains(above->getBlock())) above = above->getIDom();
-      const llvm::InstructionCost cost = iteration_cost(*loop, tables);
-      if (above != nullptr && cost.isValid()) costs.try_emplace(above->getBlock(), cost.getValue());
+      if (above == nullptr || costs.contains(above->getBlock())) continue;
+      costs[above->getBlock()].add(*loop, dominators, tables);
     }
     return costs;
   }
@@ -200,15 +188,15 @@ class LoopVectorizer final : public Steering {
     if (candidate.legal) {
       summary = llvm::formatv("width {0}, interleave {1}", candidate.width, candidate.interleave);
     }
-    std::optional<double> cost;
-    if (const auto known = costs.find(candidate.entry); known != costs.end()) {
-      cost = known->second / (candidate.width * candidate.interleave);
-    }
+    Prices prices = costs.lookup(candidate.entry);
+    prices.divide(candidate.width * candidate.interleave);
     decide({.transform = candidate.early_exit ? "early-exit" : "loop-vectorize",
             .site = candidate.place.site,
             .fired = candidate.width > 1,
             .summary = std::move(summary),
-            .predicted_cost = cost});
+            .predicted_cost = prices.items().empty() ? std::nullopt : std::optional(prices.total()),
+            .width = candidate.legal ? candidate.width : 0,
+            .prices = std::move(prices)});
   }
 
   std::vector<int> widths_to_try(const Candidate& candidate) const {

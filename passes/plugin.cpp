@@ -18,6 +18,8 @@ cl::opt<bool> verify("truecost-verify", cl::desc("Run the IR verifier on the opt
 cl::opt<bool> preview("truecost-preview",
                       cl::desc("Optimize only what the watched functions' logs depend on"));
 cl::opt<bool> shift("truecost-shift", cl::desc("Move the code, to try it in another layout"));
+cl::opt<bool> prices("truecost-prices",
+                     cl::desc("Log what LLVM charges for watched loops, instead of their options"));
 
 /// Tells the compile that the pipeline has come this far.
 struct Milestone : llvm::PassInfoMixin<Milestone> {
@@ -78,7 +80,8 @@ void register_with(llvm::PassBuilder& builder) {
                                                           .log_folder = log_folder,
                                                           .verify = verify,
                                                           .preview = preview,
-                                                          .shift = shift});
+                                                          .shift = shift,
+                                                          .prices = prices});
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });

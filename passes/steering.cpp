@@ -20,12 +20,13 @@ bool user_decided(const Knob& knob) {
   return llvm::any_of(knob.yields_to, [](std::string_view name) { return user_gave(name); });
 }
 
-bool selects(const CostMatch& match, std::string_view transform, const CostQuery& query) {
+bool selects(const CostMatch& match, std::string_view transform, const CostQuery& query,
+             const std::string& type) {
   const bool asker = match.transform.empty() || match.transform == transform ||
                      (match.transform == "early-exit" && transform == "loop-vectorize");
   if (!asker || (!match.op.empty() && match.op != query.op)) return false;
   return match.type.empty() || match.type == (query.type->isVectorTy() ? "vector" : "scalar") ||
-         match.type == short_name(*query.type);
+         match.type == type;
 }
 
 /// A main vector loop counts from zero, and a remainder from where that one stopped.
@@ -64,18 +65,6 @@ std::optional<int> remark_number(const Remark& remark, llvm::StringRef key) {
 const llvm::BasicBlock* remark_block(const Remark& remark) {
   const auto* in_ir = llvm::dyn_cast<llvm::DiagnosticInfoIROptimization>(&remark);
   return in_ir == nullptr ? nullptr : in_ir->getCodeRegion();
-}
-
-std::string short_name(const llvm::Type& type) {
-  if (const auto* vector = llvm::dyn_cast<llvm::VectorType>(&type)) {
-    const llvm::ElementCount lanes = vector->getElementCount();
-    return (lanes.isScalable() ? "nxv" : "v") + std::to_string(lanes.getKnownMinValue()) +
-           short_name(*vector->getElementType());
-  }
-  if (type.isBFloatTy()) return "bf16";
-  if (type.isPointerTy()) return "ptr";
-  if (!type.isIntegerTy() && !type.isFloatingPointTy()) return "other";
-  return (type.isIntegerTy() ? "i" : "f") + std::to_string(type.getScalarSizeInBits());
 }
 
 bool has_vector_code(const llvm::Loop& loop) {
@@ -244,13 +233,21 @@ llvm::InstructionCost Steering::scaled(const CostQuery& query, llvm::Instruction
     std::int64_t& highest = asked_[query.knob][{query.op.str(), short_name(*query.type)}];
     highest = std::max(highest, cost.getValue());
   }
+  const auto [known, is_new] =
+      percentages_.try_emplace({query.knob.data(), query.op.data(), query.type}, 0);
+  if (is_new) known->second = percentage_for(query);
+  return (cost * known->second + 50) / 100;
+}
+
+int Steering::percentage_for(const CostQuery& query) {
+  const std::string type = short_name(*query.type);
   for (const Override* entry : state_.overrides) {
-    if (entry->knob->name == query.knob && selects(entry->match, transform_, query) &&
+    if (entry->knob->name == query.knob && selects(entry->match, transform_, query, type) &&
         !whole().hazards.forbid(*entry->knob, entry->fp_as_flags_allow)) {
-      return (cost * entry->value + 50) / 100;
+      return entry->value;
     }
   }
-  return cost;
+  return 100;
 }
 
 void Steering::offer(const Place& place, Offer offer) {
@@ -279,6 +276,13 @@ void Steering::offer_cost(std::string_view knob, const Place& place, double rele
                 .relevance = relevance,
                 .flipping_values = std::move(flipping_values),
                 .match = {.transform = std::string(transform_), .type = "vector"}});
+}
+
+void offer_leaving_model(const Target& target) {
+  FunctionState& state = target.unit.state_of(target.function);
+  if (!state.has_model) return;
+  const int current = planned_value(state, kModelKnob, {}).value_or(1);
+  state.options.push_back(make_option(state, {}, {.knob = kModelKnob, .current = current}).value());
 }
 
 void Steering::decide(Decision decision) {

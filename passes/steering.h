@@ -11,6 +11,7 @@
 
 #include <memory>
 
+#include "passes/cost_query.h"
 #include "passes/llvm_options.h"
 #include "passes/unit.h"
 
@@ -24,8 +25,6 @@ std::optional<int> remark_number(const Remark& remark, llvm::StringRef key);
 /// The block that a remark is about, if it is about one. It may have been deleted.
 const llvm::BasicBlock* remark_block(const Remark& remark);
 
-/// Such as "v8i32".
-std::string short_name(const llvm::Type& type);
 bool has_vector_code(const llvm::Loop& loop);
 
 /// Whether the loop has metadata whose name starts with `prefix`.
@@ -55,12 +54,6 @@ struct Offer {
   double relevance = 1;
   std::vector<int> flipping_values;
   CostMatch match;
-};
-
-struct CostQuery {
-  std::string_view knob;
-  llvm::StringRef op;
-  const llvm::Type* type = nullptr;
 };
 
 /// A function's loops, and how its time is spread. Stale once a pass changes the function.
@@ -144,12 +137,15 @@ class Steering {
 
  private:
   const FpSafety& fp_safety();
+  int percentage_for(const CostQuery& query);
 
   std::optional<Survey> survey_;
   std::optional<FpSafety> fp_safety_;
   std::optional<Place> whole_;
   std::map<Hash, int> shapes_met_;
   std::map<std::string_view, Asked> asked_;
+  /// By a query's knob, operation and type. The names are static, so their addresses will do.
+  llvm::DenseMap<std::tuple<const char*, const char*, const llvm::Type*>, int> percentages_;
 };
 
 /// The plan's value for a knob at a place, unless the user's flags or the place's hazards rule
@@ -178,6 +174,7 @@ void choose_register_width(const Target& target);
 void offer_register_width(const Target& target);
 void choose_select_forms(const Target& target);
 void offer_inlining(const Target& target);
+void offer_leaving_model(const Target& target);
 void choose_layout(const Target& target);
 /// Puts padding before the module's code.
 void shift_code(llvm::Module& module);

@@ -19,90 +19,12 @@ using CostKind = Tti::TargetCostKind;
 
 llvm::StringRef opcode_name(unsigned opcode) { return Instruction::getOpcodeName(opcode); }
 
-llvm::StringRef intrinsic_name(llvm::Intrinsic::ID id) {
-  llvm::StringRef name = llvm::Intrinsic::getBaseName(id);
-  name.consume_front("llvm.");
-  return name;
-}
-
 /// A reduction is asked for by the intrinsic that combines two lanes, or by its own.
 llvm::StringRef reduction_name(llvm::StringRef operation) {
   if (operation == "minnum") return "fmin";
   if (operation == "maxnum") return "fmax";
   if (operation == "minimum") return "fminimum";
   return operation == "maximum" ? "fmaximum" : operation;
-}
-
-llvm::StringRef shuffle_name(Tti::ShuffleKind kind) {
-  switch (kind) {
-    case Tti::SK_Broadcast:
-      return "broadcast";
-    case Tti::SK_Reverse:
-      return "reverse";
-    case Tti::SK_Select:
-      return "select";
-    case Tti::SK_Transpose:
-      return "transpose";
-    case Tti::SK_InsertSubvector:
-      return "insert-subvector";
-    case Tti::SK_ExtractSubvector:
-      return "extract-subvector";
-    case Tti::SK_Splice:
-      return "splice";
-    case Tti::SK_PermuteSingleSrc:
-      return "permute";
-    case Tti::SK_PermuteTwoSrc:
-      return "permute-two";
-  }
-  llvm_unreachable("unknown kind of shuffle");
-}
-
-CostQuery memory_intrinsic_query(llvm::Intrinsic::ID id, const Type* data) {
-  const llvm::StringRef name = intrinsic_name(id);
-  const bool indexed =
-      name.contains("gather") || name.contains("scatter") || name.contains("strided");
-  const bool writes = name.contains("store") || name.contains("scatter");
-  return {indexed ? "cost.gather" : "cost.masked", writes ? "store" : "load", data};
-}
-
-CostQuery intrinsic_query(llvm::Intrinsic::ID id, const Type* result, ArrayRef<Type*> arguments) {
-  llvm::StringRef name = intrinsic_name(id);
-  if (arguments.empty()) return {"cost.intrinsic", name, result};
-  if (name.consume_front("vector.reduce.")) return {"cost.reduction", name, arguments.back()};
-  if (name.starts_with("masked.")) {
-    return memory_intrinsic_query(id, result->isVoidTy() ? arguments.front() : result);
-  }
-  return {"cost.intrinsic", name, result};
-}
-
-/// The target answers getInstructionCost by calling itself, which the decorator does not see.
-std::optional<CostQuery> instruction_query(const Instruction& instruction) {
-  const llvm::StringRef op = instruction.getOpcodeName();
-  const Type* type = instruction.getType();
-  if (instruction.isBinaryOp() || instruction.isUnaryOp()) return {{"cost.arithmetic", op, type}};
-  if (instruction.isCast()) return {{"cost.cast", op, type}};
-  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
-    return intrinsic_query(call->getIntrinsicID(), type, call->getFunctionType()->params());
-  }
-  switch (instruction.getOpcode()) {
-    case Instruction::Select:
-      return {{"cost.compare", op, type}};
-    case Instruction::ICmp:
-    case Instruction::FCmp:
-      return {{"cost.compare", op, instruction.getOperand(0)->getType()}};
-    case Instruction::Load:
-    case Instruction::Store:
-      return {{"cost.memory", op, llvm::getLoadStoreType(&instruction)}};
-    case Instruction::InsertElement:
-    case Instruction::ExtractElement:
-      return {{"cost.insert-extract", op, instruction.getOperand(0)->getType()}};
-    case Instruction::ShuffleVector: {
-      const bool single = llvm::cast<llvm::ShuffleVectorInst>(instruction).isSingleSource();
-      return {{"cost.shuffle", single ? "permute" : "permute-two", type}};
-    }
-    default:
-      return std::nullopt;
-  }
 }
 
 class Overlay final : public llvm::ForwardingTti {
@@ -113,6 +35,7 @@ class Overlay final : public llvm::ForwardingTti {
         function_(&function) {}
   ~Overlay() override { overlays_->installed.erase(function_); }
 
+  // The target answers this by calling itself, which the decorator does not see.
   InstructionCost getInstructionCost(const llvm::User* user, ArrayRef<const Value*> operands,
                                      CostKind kind) const override {
     const InstructionCost cost = target_.getInstructionCost(user, operands, kind);

@@ -1,6 +1,7 @@
 #include "passes/unit.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -50,7 +51,28 @@ std::string fingerprint_of(FunctionState& function) {
   return to_hex(hash_text(to_hex(function.own_hash) + to_hex(reachable)));
 }
 
+Hash hash_of(const auto& overrides) {
+  Hash all = 0;
+  for (const Override* entry : overrides) {
+    const CostMatch& match = entry->match;
+    all += hash_text(llvm::join_items(
+        ' ', entry->unit, entry->function, entry->fingerprint, entry->site,
+        llvm::StringRef(entry->knob->name), match.transform, match.op, match.type,
+        std::to_string(entry->value), entry->fp_as_flags_allow ? "free" : "exact"));
+  }
+  return all;
+}
+
 }  // namespace
+
+bool FunctionState::may_steer(std::string_view transform) const {
+  return observed || llvm::any_of(overrides, [&](const Override* entry) {
+           const std::string_view own =
+               entry->knob->is_cost ? entry->match.transform : entry->knob->transform;
+           return entry->layer != Layer::kModel || own.empty() || own == transform ||
+                  (own == "early-exit" && transform == "loop-vectorize");
+         });
+}
 
 bool FunctionState::sets(std::string_view knob) const {
   return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob->name == knob; });
@@ -68,6 +90,8 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
     if (!entry.unit.empty() && entry.unit != unit_) continue;
     if (entry.layer == Layer::kFunction) {
       overrides_by_function_[entry.function].push_back(&entry);
+    } else if (entry.layer == Layer::kModel && !entry.fingerprint.empty()) {
+      model_by_isa_[entry.fingerprint].push_back(&entry);
     } else if (entry.knob->compiler_option_prefix != "-mmlir" || fortran_) {
       // The wrapper has compared the file's digest, which the plugin cannot see.
       file_overrides_.push_back(&entry);
@@ -76,6 +100,7 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
   }
 
   if (!is_active() && !logging) return;
+  identifies_code_ = logging || !overrides_by_function_.empty();
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     FunctionState& state = add(function);
@@ -104,7 +129,9 @@ FunctionState& Unit::add(const llvm::Function& function) {
   const bool shared = function.hasLinkOnceLinkage() || function.hasWeakODRLinkage() ||
                       function.hasAvailableExternallyLinkage();
   if (!shared) state.unit = unit_;
-  state.own_hash = source_hash(function);
+  if (identifies_code_) state.own_hash = source_hash(function);
+  // A model is measured for speed.
+  if (!function.hasOptSize() && !function.hasOptNone()) state.isa = isa_names_.of(function);
   state.watched = watching_ && (llvm::is_contained(plan_.watch, "*") ||
                                 llvm::is_contained(plan_.watch, state.name));
   state.observed = state.watched;
@@ -145,6 +172,14 @@ void Unit::match_overrides(FunctionState& function) {
     }
   }
   llvm::append_range(function.overrides, file_overrides_);
+
+  const auto model = model_by_isa_.find(function.isa);
+  function.has_model = model != model_by_isa_.end();
+  const auto choice = llvm::find_if(
+      function.overrides, [](const Override* entry) { return entry->knob->name == kModelKnob; });
+  if (!function.has_model || (choice != function.overrides.end() && (*choice)->value == 0)) return;
+  llvm::append_range(function.overrides, model->second);
+  modelled_isas_.insert(function.isa);
 }
 
 FunctionState& Unit::state_of(const llvm::Function& function) {
@@ -176,12 +211,13 @@ const FunctionState* Unit::find(llvm::StringRef name) const {
 }
 
 std::string Unit::stamp() const {
-  if (matched_.empty()) return "";
+  return matched_.empty() ? "" : "truecost " + to_hex(hash_of(matched_));
+}
+
+std::string Unit::model_stamp() const {
   Hash all = 0;
-  for (const Override* entry : matched_) {
-    all += hash_text(llvm::formatv("{0}", llvm::json::Value(to_json(*entry))).str());
-  }
-  return "truecost " + to_hex(all);
+  for (const std::string& isa : modelled_isas_) all += hash_of(model_by_isa_.at(isa));
+  return modelled_isas_.empty() ? "" : "truecost-model " + to_hex(all);
 }
 
 FpHazards Unit::inlining_hazards(FunctionState& function) {

@@ -12,7 +12,9 @@
 
 #include "passes/fp_safety.h"
 #include "passes/identity.h"
+#include "passes/isa.h"
 #include "passes/plan_file.h"
+#include "passes/prices.h"
 
 namespace truecost::passes {
 
@@ -34,6 +36,8 @@ struct Decision {
   bool fired = false;
   std::string summary;
   std::optional<double> predicted_cost;
+  int width = 0;
+  Prices prices;
 };
 
 struct InlineVerdict {
@@ -50,6 +54,10 @@ struct FunctionState {
   /// Empty where other files may hold a copy.
   std::string unit;
   std::string fingerprint;
+  /// Empty where no model applies, whatever its instruction set.
+  std::string isa;
+  /// The plan has a model for it, which `overrides` holds unless it is switched off.
+  bool has_model = false;
   /// In order of precedence.
   std::vector<const Override*> overrides;
   bool watched = false;
@@ -77,6 +85,8 @@ struct FunctionState {
 
   bool is_steered() const { return observed || !overrides.empty(); }
   bool sets(std::string_view knob) const;
+  /// False only where a model alone steers it, and leaves that transform alone.
+  bool may_steer(std::string_view transform) const;
 };
 
 class Unit {
@@ -92,11 +102,14 @@ class Unit {
   const std::string& source() const { return source_; }
   /// Whether the plan may change or watches any of its functions.
   bool is_active() const {
-    return watching_ || !file_overrides_.empty() || !overrides_by_function_.empty();
+    return watching_ || !file_overrides_.empty() || !overrides_by_function_.empty() ||
+           !model_by_isa_.empty();
   }
   bool is_watching() const { return watching_; }
-  /// Empty until an override matches.
+  /// Empty until an override of a file or function matches.
   std::string stamp() const;
+  /// Empty until a model is applied.
+  std::string model_stamp() const;
 
   /// Until inlining is over, a change to one function can change what is inlined into its callers
   /// and how they are optimized, so it bears on all the code that may end up beside it.
@@ -124,7 +137,12 @@ class Unit {
   llvm::StringMap<FunctionState> functions_;
   llvm::StringMap<std::vector<const Override*>> overrides_by_function_;
   std::vector<const Override*> file_overrides_;
+  llvm::StringMap<std::vector<const Override*>> model_by_isa_;
   std::set<const Override*> matched_;
+  std::set<std::string> modelled_isas_;
+  IsaNames isa_names_;
+  /// Hashing all code takes time, and only logs and functions' own overrides need it.
+  bool identifies_code_ = false;
   FpContents file_fp_;
   bool has_loop_nest_ = false;
 };

@@ -32,12 +32,25 @@ json::Object to_json(const Option& option) {
   return object;
 }
 
+json::Array to_json(const Prices& prices) {
+  json::Array list;
+  for (const auto& [item, amount] : prices.items()) {
+    list.push_back(json::Object{{"knob", item.knob},
+                                {"op", item.op},
+                                {"type", item.type},
+                                {"count", amount.count},
+                                {"cost", amount.cost}});
+  }
+  return list;
+}
+
 json::Object to_json(const Decision& decision) {
   json::Object object{{"transform", decision.transform},
                       {"site", text(decision.site)},
                       {"fired", decision.fired},
                       {"summary", text(decision.summary)}};
   if (decision.predicted_cost) object["predicted_cost"] = *decision.predicted_cost;
+  if (decision.width > 0) object["width"] = decision.width;
   return object;
 }
 
@@ -105,16 +118,37 @@ void add_details(const Unit& unit, const FunctionState& function, json::Object& 
   log["sites"] = std::move(site_logs);
 }
 
-json::Object to_json(Unit& unit, const llvm::Module& module) {
+void add_prices(llvm::Function& function, const FunctionState& state,
+                llvm::FunctionAnalysisManager& analyses, json::Object& log) {
+  json::Array decisions;
+  for (const Decision& decision : state.decisions) {
+    json::Object object = to_json(decision);
+    object["prices"] = to_json(decision.prices);
+    decisions.push_back(std::move(object));
+  }
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  Prices prices;
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost()) continue;
+    prices.add(*loop, dominators, analyses.getResult<llvm::TargetIRAnalysis>(function));
+  }
+  log["isa"] = text(state.isa);
+  log["decisions"] = std::move(decisions);
+  log["prices"] = to_json(prices);
+}
+
+json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisManager* pricing) {
   json::Array functions;
-  for (const llvm::Function& function : module) {
+  for (llvm::Function& function : module) {
     if (function.isDeclarationForLinker()) continue;
     const FunctionState& state = unit.state_of(function);
     json::Object log{{"name", text(state.name)},
                      {"fingerprint", state.fingerprint},
                      {"shared", state.unit.empty()},
                      {"code", to_hex(code_hash(function))}};
-    if (state.watched) add_details(unit, state, log);
+    if (state.watched && pricing != nullptr) add_prices(function, state, *pricing, log);
+    if (state.watched && pricing == nullptr) add_details(unit, state, log);
     functions.push_back(std::move(log));
   }
   return json::Object{{"source", text(unit.source())},
@@ -124,7 +158,8 @@ json::Object to_json(Unit& unit, const llvm::Module& module) {
 
 }  // namespace
 
-llvm::Error write_log(Unit& unit, const llvm::Module& module, llvm::StringRef folder) {
+llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
+                      llvm::FunctionAnalysisManager* pricing) {
   namespace fs = llvm::sys::fs;
   int descriptor = -1;
   llvm::SmallString<128> path;
@@ -132,7 +167,7 @@ llvm::Error write_log(Unit& unit, const llvm::Module& module, llvm::StringRef fo
   if (!error) error = fs::createUniqueFile(folder + "/%%%%%%%%%%%%%%%%.json", descriptor, path);
   if (!error) {
     llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
-    file << llvm::formatv("{0}\n", json::Value(to_json(unit, module)));
+    file << llvm::formatv("{0}\n", json::Value(to_json(unit, module, pricing)));
     file.close();
     error = file.error();
     file.clear_error();

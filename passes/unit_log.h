@@ -5,7 +5,8 @@
 
 namespace truecost::passes {
 
-/// Adds a file with a name of its own to `folder`.
-llvm::Error write_log(Unit& unit, const llvm::Module& module, llvm::StringRef folder);
+/// Adds a file with a name of its own to `folder`. Given `pricing`, it logs prices and no options.
+llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
+                      llvm::FunctionAnalysisManager* pricing);
 
 }  // namespace truecost::passes

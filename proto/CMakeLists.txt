@@ -1,5 +1,5 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(protos plan compile_log job service)
+set(protos plan compile_log model job service)
 list(TRANSFORM protos PREPEND truecost/v1/)
 list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
 list(TRANSFORM protos PREPEND ${generated}/ OUTPUT_VARIABLE stems)

@@ -1,4 +1,4 @@
-"""A gRPC server on the daemon's socket that answers as a test tells it to."""
+"""Both ends of the daemon's socket: a server that answers as a test tells it to, and a client."""
 
 import importlib
 import os
@@ -28,6 +28,19 @@ def import_service():
 
 service = import_service()
 JobEvent = sys.modules["truecost.v1.job_pb2"].JobEvent
+
+
+def call(home, method, **request):
+    """Calls the real daemon."""
+    folder = os.open(home / "socket", os.O_PATH)
+    try:
+        with grpc.insecure_channel(f"unix:/proc/self/fd/{folder}/truecostd.sock") as channel:
+            answer = channel.unary_unary(f"/truecost.v1.Truecost/{method}")(
+                getattr(service, f"{method}Request")(**request).SerializeToString(), timeout=60
+            )
+    finally:
+        os.close(folder)
+    return getattr(service, f"{method}Response").FromString(answer)
 
 
 class FakeDaemon:

@@ -17,7 +17,7 @@ inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitInterrupted = 130;
 
-/// Submits a tune or a sweep in the caller's surroundings, and follows it to its end.
+/// Submits a job in the caller's surroundings, and follows it to its end.
 int run_job(v1::JobSpec spec, bool json);
 
 struct ReportOptions {

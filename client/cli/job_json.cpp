@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "client/cli/job_text.h"
@@ -47,10 +48,22 @@ Json sweep_json(const v1::SweepResult& result) {
   return json;
 }
 
+Json calibration_json(const v1::CalibrateResult& result) {
+  Json json = all_fields(result);
+  json["accepted"] = std::ranges::any_of(result.models(), &v1::Model::accepted);
+  for (int index = 0; index < result.models_size(); ++index) {
+    json["models"][index]["version"] = result.models(index).version();
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string result_json(const v1::Job& job) {
-  Json json = job.has_sweep() ? sweep_json(job.sweep()) : tune_json(job.tune());
+  Json json;
+  if (job.has_tune()) json = tune_json(job.tune());
+  if (job.has_sweep()) json = sweep_json(job.sweep());
+  if (job.has_calibrate()) json = calibration_json(job.calibrate());
   json["job"] = job.id();
   json["target"] = job.target();
   return json.dump(2) + '\n';
@@ -67,6 +80,7 @@ std::string report_json(const std::vector<ReportedJob>& jobs) {
     json["outcomes"] = outcomes;
     if (job.has_tune()) json["tune"] = tune_json(job.tune());
     if (job.has_sweep()) json["sweep"] = sweep_json(job.sweep());
+    if (job.has_calibrate()) json["calibrate"] = calibration_json(job.calibrate());
   }
   return Json{{"jobs", list}}.dump(2) + '\n';
 }

@@ -53,6 +53,14 @@ v1::OutputRules output_rules(const JobOptions& options) {
   return rules;
 }
 
+template <typename Message>
+void require_utf8(const Message& message) {
+  const google::protobuf::LogSilencer quiet;
+  if (!Message().ParseFromString(message.SerializeAsString())) {
+    throw Error("commands, file names and expressions must be UTF-8; put others in a script");
+  }
+}
+
 v1::Workload workload(const JobOptions& options) {
   if (!options.build || options.runs.empty()) {
     throw Error("{} is missing; for example: --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a",
@@ -65,11 +73,7 @@ v1::Workload workload(const JobOptions& options) {
   if (options.maximize) made.set_maximize(filled("--maximize", *options.maximize));
   if (options.minimize) made.set_minimize(filled("--minimize", *options.minimize));
   *made.mutable_output() = output_rules(options);
-
-  const google::protobuf::LogSilencer quiet;
-  if (!v1::Workload().ParseFromString(made.SerializeAsString())) {
-    throw Error("commands, file names and expressions must be UTF-8; put others in a script");
-  }
+  require_utf8(made);
   return made;
 }
 
@@ -125,6 +129,15 @@ v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options) 
   } else {
     *spec.mutable_workload()->mutable_output() = output_rules(options);
   }
+  return spec;
+}
+
+v1::JobSpec calibrate_spec(const JobOptions& options) {
+  v1::JobSpec spec = common_spec(options, "10m");
+  v1::CalibrateSpec& calibrate = *spec.mutable_calibrate();
+  for (const std::string& march : options.marches) calibrate.add_marches(filled("--march", march));
+  if (options.compiler) calibrate.set_compiler(filled("--compiler", *options.compiler));
+  require_utf8(spec);
   return spec;
 }
 

@@ -1,4 +1,4 @@
-// The options of `tune` and `sweep` as typed, and the job that they ask for.
+// The options of `tune`, `sweep` and `calibrate` as typed, and the job that they ask for.
 #pragma once
 
 #include <truecost/v1/job.pb.h>
@@ -36,10 +36,14 @@ struct JobOptions {
   bool tti_only = false;
 
   std::optional<std::string> rounds;
+
+  std::vector<std::string> marches;
+  std::optional<std::string> compiler;
 };
 
-/// Both throw Error for options that make no job. The spec has no caller yet.
+/// All throw Error for options that make no job. The spec has no caller yet.
 v1::JobSpec tune_spec(const JobOptions& options);
 v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options);
+v1::JobSpec calibrate_spec(const JobOptions& options);
 
 }  // namespace truecost

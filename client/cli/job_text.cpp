@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "client/cli/model_text.h"
 #include "client/cli/quantities.h"
 #include "client/cli/table.h"
 #include "daemon/check/printable.h"
@@ -95,6 +96,14 @@ std::string tune_summary(const v1::TuneResult& result) {
   }
   text += ".\n";
   if (!result.verdict().empty()) text += indented(result.verdict(), "  ");
+  if (const v1::ModelOutcome& model = result.model(); result.has_model()) {
+    text += "  Over a build without the cost model: the model alone " +
+            ratio_with_interval(model.alone());
+    if (result.accepted() && !model.switched_off()) {
+      text += ",\n  and with the plan " + ratio_with_interval(model.with_plan());
+    }
+    text += ".\n";
+  }
   return text +
          fmt::format("  {} from {} in {} (building {}, running {}); noise {} in {}.\n",
                      format_count(result.trials(), "trial"), format_count(result.builds(), "build"),
@@ -189,6 +198,11 @@ std::string sweep_text(const v1::SweepResult& result, Detail detail) {
 
 std::string outcome_in_brief(const v1::Job& job) {
   if (job.has_sweep()) return "sweep " + job.sweep().transform();
+  if (job.has_calibrate()) {
+    const auto& models = job.calibrate().models();
+    return fmt::format("{} of {} accepted", std::ranges::count_if(models, &v1::Model::accepted),
+                       format_count(models.size(), "model"));
+  }
   if (!job.has_tune()) return "";
   if (!job.tune().accepted()) return "nothing accepted";
   return fmt::format("accepted {:.2f}x", job.tune().speedup().value());
@@ -207,6 +221,7 @@ std::string state_name(const v1::Job& job) {
 }
 
 std::string result_text(const v1::Job& job, Detail detail) {
+  if (job.has_calibrate()) return printable(calibration_text(job.calibrate(), detail));
   return printable(job.has_sweep() ? sweep_text(job.sweep(), detail)
                                    : tune_text(job.tune(), detail));
 }

@@ -48,9 +48,9 @@ int list_knobs(bool json) {
                "|---|---|---|---|---|---|\n";
   for (const Knob& knob : knobs()) {
     std::cout << fmt::format("| `{}` | {} | {} | {} to {}{} | {} | {} |\n", knob.name,
-                             knob.is_cost ? "any" : knob.transform, scope_name(knob), knob.min,
-                             knob.max, knob.power_of_two ? ", a power of 2" : "", means(knob),
-                             knob.description);
+                             knob.transform.empty() ? "any" : knob.transform, scope_name(knob),
+                             knob.min, knob.max, knob.power_of_two ? ", a power of 2" : "",
+                             means(knob), knob.description);
   }
   return 0;
 }

@@ -10,9 +10,9 @@
 #include <map>
 
 #include "client/cli/commands.h"
-#include "client/cli/config_file.h"
 #include "client/cli/job_options.h"
 #include "client/cli/quantities.h"
+#include "client/config/config_file.h"
 #include "daemon/check/printable.h"
 #include "models/catalogue.h"
 #include "models/error.h"
@@ -33,6 +33,12 @@ constexpr const char* kTuneExamples = R"(Examples:
 
 Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.
 truecost.toml in this folder can hold any option, as in: run = ["./a small", "./a large"])";
+
+constexpr const char* kCalibrateExamples = R"(Examples:
+  truecost calibrate
+  truecost calibrate --march native --budget 3m --json
+
+Run it on an idle machine. After an interruption, the same command goes on where it ended.)";
 
 constexpr const char* kSweepExamples = R"(
 Examples:
@@ -153,6 +159,20 @@ class CommandLine {
     add_job_options(tune, job_, "Wall time for all of it: 90s, 5m, 1h (default: 5m)");
     add_search_options(tune, job_);
 
+    OptionGroup(add("calibrate", "Measure this CPU, and serve a cost model to every compile",
+                    kCalibrateExamples,
+                    [this] {
+                      action_ = [spec = calibrate_spec(job_), json = job_.json] {
+                        return run_job(spec, json);
+                      };
+                    }),
+                "Options")
+        .value("--budget", "TIME", job_.budget, "The most wall time for all of it (default: 10m)")
+        .repeated("--march", "NAME", job_.marches,
+                  "Only this: generic, or a value of -march (default: native, generic, x86-64-v3)")
+        .value("--compiler", "CLANG", job_.compiler, "The clang to measure (default: clang-22)")
+        .flag("--json", job_.json, "Print the result as one JSON object");
+
     CLI::App& sweep = add("sweep", "Measure one transform across its thresholds",
                           transform_list() + kSweepExamples,
                           [this] { start_job([this] { return sweep_spec(transform_, job_); }); });
@@ -214,11 +234,16 @@ class CommandLine {
 
   /// Returns the entries that were taken. A sweep passes over those that only `tune` knows.
   std::vector<ConfigEntry> apply_config() {
-    const std::filesystem::path file = job_.config.value_or("truecost.toml");
+    const std::filesystem::path file = job_.config.value_or(kConfigName);
     if (!job_.config && !std::filesystem::exists(file)) return {};
     CLI::App& command = *app_.get_subcommands().front();
     std::vector<ConfigEntry> entries = read_config(file);
+    if (!allows_model(entries) && file.filename() != kConfigName) {
+      throw Error("{}: `model = false` belongs in {}, where truecost-cc looks for it",
+                  file.string(), kConfigName);
+    }
     std::erase_if(entries, [&](const ConfigEntry& entry) {
+      if (entry.option == kModelKey) return true;
       if (app_.get_subcommand("tune")->get_option_no_throw(entry.option) == nullptr ||
           entry.option == "--help" || entry.option == "--config") {
         throw Error("{}: unknown key '{}'; the keys are the options of `truecost tune`",

@@ -64,7 +64,8 @@ struct Followed {
   bool interrupted = false;
 };
 
-Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& signals) {
+Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& signals,
+                const char* cancelling) {
   ProgressDisplay display(std::cerr, terminal_columns);
   std::packaged_task<v1::Job()> watch(
       [&] { return daemon.watch(job, [&](const v1::JobEvent& event) { display.show(event); }); });
@@ -82,8 +83,7 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
       display.tick();
     } else if (!interrupted) {
       interrupted = Clock::now();
-      display.say(
-          "Cancelling, and restoring the build tree. Ctrl-C again leaves that to truecostd.");
+      display.say(cancelling);
       try {
         daemon.cancel(job);
       } catch (const Error& failure) {
@@ -103,7 +103,11 @@ int run_job(v1::JobSpec spec, bool json) {
   *spec.mutable_caller() = to_message(own_surroundings());
   const sigset_t signals = hold_signals();
   const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
-  const auto [job, interrupted] = follow(daemon, daemon.submit(spec), signals);
+  const auto [job, interrupted] = follow(
+      daemon, daemon.submit(spec), signals,
+      spec.has_calibrate()
+          ? "Cancelling. The same command will go on from here."
+          : "Cancelling, and restoring the build tree. Ctrl-C again leaves that to truecostd.");
 
   if (job.state() == v1::JOB_STATE_DONE) {
     std::cout << (json ? result_json(job) : result_text(job, Detail::kBrief));

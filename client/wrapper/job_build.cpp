@@ -1,5 +1,6 @@
 #include "client/wrapper/job_build.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -51,7 +52,9 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
   const WaitStatus status = run(compile.command.with(flags));
   if (!cache) return status;
   cache->keep_dependency_file();
-  if (status.succeeded() && !shifted && plan.overrides.empty() && plan.watch.empty()) {
+  const bool has_own_plan = std::ranges::any_of(
+      plan.overrides, [](const auto& setting) { return setting.first.layer != Layer::kModel; });
+  if (status.succeeded() && !shifted && !has_own_plan && plan.watch.empty()) {
     cache->keep_if_repeated(log_directory);
   }
   return status;

@@ -12,8 +12,8 @@ namespace truecost::wrapper {
 namespace {
 
 constexpr const char* kUsage = R"(Usage: truecost-cc COMPILER [ARGUMENT]...
-Runs clang or flang with the decisions that `truecost tune` measured. With nothing to apply it is
-the bare compiler.
+Runs clang or flang with the decisions that `truecost tune` and `truecost calibrate` measured. With
+nothing to apply it is the bare compiler.
 
 Examples:
   truecost-cc clang-22 -O3 -march=native a.c -o a
@@ -25,6 +25,7 @@ Environment:
   TRUECOST_DISABLE=1         be the bare compiler
   TRUECOST_HOME              folder for the database, socket and caches
   TRUECOST_TARGET            the CPU whose results apply (default: this machine's)
+  TRUECOST_MODEL             off for no calibrated cost model, or the job whose model to use
   TRUECOST_COMPILE_SECONDS   CPU time after which a tuned compile is done again bare (default: 300)
 )";
 

@@ -2,6 +2,7 @@
 
 #include "client/connection/daemon_connection.h"
 #include "client/wrapper/llvm_text.h"
+#include "client/wrapper/model_choice.h"
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
@@ -17,6 +18,10 @@ void fill(v1::Compile& message, const Compile& compile) {
     entry.set_unit(source.unit);
     entry.set_digest(source.digest);
   }
+  if (compile.pass_through) return;
+  const std::optional<std::int64_t> model = chosen_model(compile.invocation.sources.front().path);
+  message.set_without_model(!model);
+  message.set_model_version(model.value_or(0));
 }
 
 CompilePlan to_compile_plan(const v1::Plan& plan) {

@@ -1,11 +1,10 @@
 #include "daemon/build/ahead_compiler.h"
 
 #include <algorithm>
-#include <atomic>
 #include <fstream>
-#include <future>
 #include <utility>
 
+#include "daemon/build/side_by_side.h"
 #include "daemon/measure/cpus.h"
 #include "daemon/store/message_json.h"
 #include "proto/locations.h"
@@ -18,12 +17,6 @@ namespace fs = std::filesystem;
 // More would rarely be used, since a round has few trials, and each compile takes memory.
 constexpr std::size_t kMostAtOnce = 16;
 constexpr std::uintmax_t kMostCachedBytes = std::uintmax_t{512} << 20;
-
-std::string quoted(const std::string& word) {
-  std::string text = "'";
-  for (const char character : word) text += character == '\'' ? "'\\''" : std::string(1, character);
-  return text + '\'';
-}
 
 }  // namespace
 
@@ -39,7 +32,10 @@ std::vector<AheadCompiler::Task> AheadCompiler::tasks_for(const std::vector<Plan
     for (const auto& [key, unit] : builder_.units()) {
       if (!unit.hot()) continue;
       const Plan bound = unit.bind(plans[plan], builder_.setting().fp_as_flags_allow);
-      tasks.push_back({.plan = plan, .unit = &unit, .request = unit.request(bound, watched)});
+      tasks.push_back(
+          {.plan = plan,
+           .unit = &unit,
+           .request = builder_.over_model(unit.request(bound, watched), unit.compile())});
     }
   }
   return tasks;
@@ -57,25 +53,18 @@ void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time
     const fs::path folder = folder_of(index);
     fs::create_directories(folder / "logs");
     std::ofstream(folder / "plan.json") << to_json(task.request);
-    Command command{.text = "exec " + quoted(program_folder() / "truecost-cc"),
+    Command command{.text = "exec " + shell_word(program_folder() / "truecost-cc"),
                     .surroundings = builder_.job_surroundings(),
                     .time_limit = time_limit};
     for (const std::string& word : task.unit->report().arguments()) {
-      command.text += ' ' + quoted(word);
+      command.text += ' ' + shell_word(word);
     }
     command.surroundings.directory = task.unit->report().directory();
     set_variable(command.surroundings, kJobAheadVariable, folder / "plan.json");
     if (preview) set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
     task.done = run_command(command, stop);
   };
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers(std::min(width_, tasks.size()));
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < tasks.size(); index = next++) run_one(index);
-    });
-  }
-  for (std::future<void>& worker : workers) worker.get();
+  run_side_by_side(tasks.size(), width_, run_one);
 }
 
 std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<Plan>& plans,

@@ -75,7 +75,10 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
 
   Completion completion;
-  const auto reports = exchange_.host(planner, [&](const std::string& token) {
+  const auto with_model = [&](const v1::Compile& compile) {
+    return over_model(planner(compile), compile);
+  };
+  const auto reports = exchange_.host(with_model, [&](const std::string& token) {
     set_variable(command.surroundings, kJobTokenVariable, token);
     const StaleFiles backdated(stale);
     completion = run_command(command, stop);
@@ -108,6 +111,11 @@ Completion Builder::build_ordinarily(const Paths& stale, Seconds time_limit) con
   add_our_programs(command.surroundings);
   const StaleFiles backdated(stale);
   return run_command(command, {});
+}
+
+v1::Plan Builder::over_model(v1::Plan plan, const v1::Compile& compile) const {
+  plan.MergeFrom(to_message(setting_.model(compile)));
+  return plan;
 }
 
 void Builder::invalidate_hot_units() {

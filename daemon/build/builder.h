@@ -1,6 +1,7 @@
 // Runs the user's build command so that it compiles with a given plan.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -16,6 +17,8 @@ struct BuildSetting {
   Surroundings surroundings;
   std::filesystem::path scratch;
   bool fp_as_flags_allow = false;
+  /// The cost model beneath a compile's plan. Called from any thread.
+  std::function<Plan(const v1::Compile&)> model;
 };
 
 struct BuildRequest {
@@ -46,6 +49,8 @@ class Builder {
   [[nodiscard]] std::set<std::string> stamps() const;
   /// A search's plan as the compiles get it, all in one.
   [[nodiscard]] Plan bind(const Plan& plan) const;
+  /// What the wrapper is given for a plan.
+  [[nodiscard]] v1::Plan over_model(v1::Plan plan, const v1::Compile& compile) const;
   [[nodiscard]] const BuildSetting& setting() const { return setting_; }
   /// The caller's, with what the wrapper needs in a job.
   [[nodiscard]] Surroundings job_surroundings() const;

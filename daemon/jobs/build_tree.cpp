@@ -38,7 +38,13 @@ BuildTree::BuildTree(JobContext& job)
       builder_({.command = job.spec.workload().build(),
                 .surroundings = job.surroundings(),
                 .scratch = job.scratch,
-                .fp_as_flags_allow = job.spec.fp_as_flags_allow()},
+                .fp_as_flags_allow = job.spec.fp_as_flags_allow(),
+                .model =
+                    [&job](const v1::Compile& compile) {
+                      // A sweep starts from LLVM's own decisions.
+                      return job.spec.has_tune() ? job.store.model_plan(job.target, compile)
+                                                 : Plan();
+                    }},
                job.exchange),
       roots_(build_roots(job.spec.caller().directory(), job.spec.workload().build())),
       // By the clock that dates files, which lags the system's.
@@ -178,7 +184,10 @@ void BuildTree::explain_no_code(const Survey& survey) {
 void BuildTree::restore() {
   Paths stale = images_;
   for (const auto& [key, unit] : builder_.units()) {
-    if (!unit.is_bare() || !job_.store.served_plan(job_.target, unit.compile()).empty()) {
+    const bool lacks_model =
+        !job_.spec.has_tune() && !job_.store.model_plan(job_.target, unit.compile()).empty();
+    if (!unit.is_bare() || lacks_model ||
+        !job_.store.served_plan(job_.target, unit.compile()).empty()) {
       stale.merge(dated_outputs(unit));
     }
   }

@@ -44,13 +44,6 @@ Program::Logs logs_by_function(const std::vector<Region>& functions, const auto&
   return all;
 }
 
-/// A compiler that crashes names the cause first, and then fills pages.
-Completion without_stack_dump(Completion build) {
-  std::string& text = build.standard_error;
-  text.resize(std::min(text.size(), text.find("PLEASE submit a bug report")));
-  return build;
-}
-
 }  // namespace
 
 Seconds recent(const std::vector<double>& seconds) {

@@ -59,6 +59,12 @@ std::string output_tail(const Completion& completion) {
   return tail;
 }
 
+Completion without_stack_dump(Completion build) {
+  std::string& text = build.standard_error;
+  text.resize(std::min(text.size(), text.find("PLEASE submit a bug report")));
+  return build;
+}
+
 v1::Speedup to_speedup(const Estimate& gain, double confidence) {
   const Interval interval = gain.count == 0 ? Interval() : gain.interval(confidence);
   v1::Speedup speedup;

@@ -49,6 +49,8 @@ struct JobContext {
 
 /// The last lines that a failed command printed, indented, for a message.
 std::string output_tail(const Completion& completion);
+/// A compiler that crashes names the cause first, and then fills pages.
+Completion without_stack_dump(Completion build);
 
 /// No gain, with no pairs, for an estimate from nothing.
 v1::Speedup to_speedup(const Estimate& gain, double confidence);

@@ -10,6 +10,7 @@
 #include "daemon/check/output_check.h"
 #include "daemon/check/printable.h"
 #include "daemon/jobs/build_tree.h"
+#include "daemon/jobs/calibration_job.h"
 #include "daemon/jobs/kernel_workload.h"
 #include "daemon/jobs/sweep_job.h"
 #include "daemon/jobs/tune_job.h"
@@ -69,6 +70,12 @@ void check_spec(const v1::JobSpec& spec) {
   if (!directory.is_absolute() || !fs::is_directory(directory)) {
     throw Error("the caller's directory is not the absolute path of a folder");
   }
+  if (spec.has_calibrate()) {
+    check_calibration(spec.calibrate());
+    if (spec.has_workload())
+      throw Error("a calibration measures its own kernels, and takes no workload");
+    return;
+  }
   if (spec.has_sweep()) {
     check_transform(spec.sweep().transform());
     if (spec.workload().build().empty() && spec.workload().runs().empty()) return;
@@ -78,7 +85,7 @@ void check_spec(const v1::JobSpec& spec) {
       throw Error("the least gain must be a number that is not negative");
     }
   } else {
-    throw Error("the job is neither a tuning nor a sweep");
+    throw Error("the job is not a tuning, a sweep or a calibration");
   }
   check_workload(spec.workload());
 }
@@ -90,6 +97,10 @@ void run_job(JobContext& job, v1::Job& record) {
   attempt(record, [&] {
     fs::remove_all(job.scratch);
     fs::create_directories(job.scratch);
+    if (job.spec.has_calibrate()) {
+      *record.mutable_calibrate() = calibrate(job);
+      return;
+    }
     if (own_kernels) use_built_in_kernels(job);
     tree.emplace(job);
     if (job.spec.has_tune()) {
@@ -102,6 +113,7 @@ void run_job(JobContext& job, v1::Job& record) {
   std::error_code already_gone;
   fs::remove_all(job.scratch, already_gone);
 
+  if (record.has_calibrate()) record.mutable_calibrate()->set_seconds(job.elapsed().count());
   if (record.has_sweep()) record.mutable_sweep()->set_seconds(job.elapsed().count());
   if (record.has_tune()) {
     record.mutable_tune()->set_seconds(job.elapsed().count());

@@ -5,25 +5,35 @@
 #include <algorithm>
 #include <cmath>
 
+#include "daemon/jobs/contest.h"
 #include "daemon/jobs/workbench.h"
 #include "daemon/store/plan_messages.h"
 #include "models/catalogue.h"
 #include "models/confirmation.h"
-#include "models/search/duel.h"
+#include "models/error.h"
 #include "models/search/search.h"
 #include "models/search/sweep_plan.h"
 
 namespace truecost {
 namespace {
 
+// Of the budget: to time the cost model before the search, and again to beat the build without it.
+constexpr double kShareForModel = 0.08;
+
 double percent(double gain) { return 100 * std::expm1(gain); }
 
 bool is_allowed(const v1::TuneSpec& spec, const Lever& lever) {
   const Knob* knob = find_knob(lever.knob);
   if (knob == nullptr || (spec.tti_only() && !knob->tti)) return false;
-  return spec.transforms().empty() ||
+  return spec.transforms().empty() || lever.knob == kModelKnob ||
          std::ranges::any_of(spec.transforms(),
                              [&](const std::string& name) { return steers(lever, name); });
+}
+
+bool has_model(const v1::FunctionLog& log) {
+  return std::ranges::any_of(log.options(), [](const v1::Option& option) {
+    return option.override().knob() == kModelKnob;
+  });
 }
 
 class Tuning {
@@ -36,6 +46,8 @@ class Tuning {
   [[nodiscard]] const std::vector<Region>& regions() const { return bench_.profile().regions(); }
   void describe_prospects(double noise) const;
   [[nodiscard]] SearchOptions search_options() const;
+  [[nodiscard]] double min_gain() const { return std::log1p(job_.spec.tune().min_gain()); }
+  std::optional<v1::Speedup> gain_without_model();
   void confirm(BuildPtr winner, bool small_gain);
   void publish(const Plan& plan);
   void hint_at_fixed_time() const;
@@ -44,6 +56,9 @@ class Tuning {
   JobContext& job_;
   BuildTree& tree_;
   Workbench bench_;
+  std::mt19937_64 random_{~job_.spec.seed()};
+  /// Null unless a cost model changes the hot files.
+  BuildPtr without_model_;
   v1::TuneResult result_;
 };
 
@@ -55,6 +70,7 @@ v1::TuneResult Tuning::run() {
                           .workload = fmt::format("{}\n{}\n{}", job_.spec.fp_as_flags_allow(),
                                                   workload.build(), workload.runs(0).command())};
   Experience experience = job_.store.experience(key);
+  const std::optional<v1::Speedup> model_hurts = gain_without_model();
   Search search(bench_, search_options(), experience, bench_.baseline(), bench_.baseline_runs());
   describe_prospects(search.noise());
 
@@ -70,9 +86,15 @@ v1::TuneResult Tuning::run() {
   } else {
     result_.set_verdict("no candidate was faster than the untuned build");
   }
+  describe_functions(*winner, search.gains());
+  if (!result_.accepted() && model_hurts) {
+    *result_.mutable_speedup() = *model_hurts;
+    result_.set_verdict("the cost model slows this program, so it is kept out of the hot files");
+    result_.mutable_model()->set_switched_off(true);
+    publish(without_model_->plan);
+  }
   if (!result_.accepted()) hint_at_fixed_time();
 
-  describe_functions(*winner, search.gains());
   result_.set_metric(metric_name(bench_.runner().metric()));
   result_.set_trials(bench_.trials());
   result_.set_builds(bench_.builds().count());
@@ -142,6 +164,7 @@ SearchOptions Tuning::search_options() const {
 void Tuning::confirm(BuildPtr winner, bool small_gain) {
   job_.begin_phase("confirm");
   bench_.stop_sampling();
+  bench_.set_aside({});
   const auto varies = [](const auto& entry) { return entry.second.fingerprints_vary(); };
   if (bench_.baseline()->machine_code != bench_.bare()->machine_code ||
       std::ranges::any_of(tree_.builder().units(), varies)) {
@@ -152,43 +175,73 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
   result_.set_verdict("the best candidate failed when it was tried again");
   if (!winner || !bench_.passes_checks(*winner)) return;
 
-  const double min_gain = std::log1p(job_.spec.tune().min_gain());
-  Confirmation confirmation(min_gain);
-  std::mt19937_64 random(~job_.spec.seed());
-  Duel duel(bench_, bench_.bare(), winner, random);
-  std::optional<Duel> shifted;
+  Contest contest(bench_, bench_.bare(), winner, min_gain(), random_);
   if (small_gain) {
     const BuildPtr reference = bench_.builds().make_as_served({}, /*shifted=*/true);
     const BuildPtr candidate = bench_.builds().make_as_served(winner->plan, /*shifted=*/true);
     if (!reference || !candidate) return;
-    shifted.emplace(bench_, reference, candidate, random);
+    contest.add_layout(reference, candidate);
   }
-  while (confirmation.gain().count < Confirmation::kFewestPairs ||
-         (!confirmation.settled() && bench_.time_left() > 2 * bench_.typical_run())) {
-    const bool in_shifted = shifted && shifted->pairs() < duel.pairs();
-    Duel& next = in_shifted ? *shifted : duel;
-    if (!next.run_pair_apart()) return;
-    confirmation.add(next.latest_total_gain(), in_shifted);
+  std::optional<Contest> over_bare;
+  if (without_model_) over_bare.emplace(bench_, without_model_, winner, min_gain(), random_);
+  for (bool ran = true; ran;) {
+    ran = false;
+    for (Contest* next : {&contest, over_bare ? &*over_bare : nullptr}) {
+      if (next == nullptr || !next->wants_pair(bench_.time_left() > 2 * bench_.typical_run()))
+        continue;
+      if (!next->run_pair()) return;
+      ran = true;
+    }
   }
 
-  const Estimate gain = confirmation.gain();
-  const Interval interval = gain.interval(Confirmation::kConfidence);
-  *result_.mutable_speedup() = to_speedup(gain, Confirmation::kConfidence);
-  if (const std::optional<std::size_t> slowed = duel.slowed_command()) {
-    result_.set_verdict(
-        fmt::format("the best candidate slows `{}`", bench_.runner().timed_command(*slowed)));
-  } else if (confirmation.passed()) {
-    result_.set_verdict(fmt::format("faster on {} fresh pairs of runs", gain.count));
-    publish(winner->plan);
-  } else if (interval.low > 0 && confirmation.depends_on_layout()) {
-    result_.set_verdict("the best candidate's gain did not survive a change of code layout");
-  } else if (interval.high < min_gain || interval.low > 0) {
-    result_.set_verdict(fmt::format("on fresh runs the best candidate gained less than {:.1f}%",
-                                    percent(min_gain)));
+  *result_.mutable_speedup() = contest.speedup();
+  result_.set_verdict(contest.verdict());
+  if (over_bare) *result_.mutable_model()->mutable_with_plan() = over_bare->speedup();
+  if (!contest.won()) return;
+  if (over_bare && !over_bare->won()) {
+    result_.set_verdict("the best candidate beat the cost model, but not the build without it");
   } else {
-    result_.set_verdict(
-        "fresh runs could not tell the best candidate from noise; a larger --budget may");
+    publish(winner->plan);
   }
+}
+
+/// Builds the hot files without the cost model, if they have one, and times the model against that.
+std::optional<v1::Speedup> Tuning::gain_without_model() {
+  Plan plan;
+  const Program::Logs& logs = as_program(*bench_.baseline()).logs;
+  for (std::size_t i = 0; i < regions().size(); ++i) {
+    if (std::ranges::none_of(logs[i], has_model)) continue;
+    for (const Unit* copy : regions()[i].copies) {
+      for (const v1::Source& source : copy->compile().sources()) {
+        plan[{.layer = Layer::kFile, .unit = source.unit(), .knob = std::string(kModelKnob)}] = 0;
+      }
+    }
+  }
+  if (plan.empty()) return std::nullopt;
+  without_model_ = bench_.builds().make_as_served(plan);
+  if (!without_model_)
+    throw Error("the build fails without the cost model; raise --budget, or see `truecost report`");
+  if (without_model_->machine_code == bench_.bare()->machine_code) {
+    without_model_.reset();
+    return std::nullopt;
+  }
+  bench_.set_aside(kShareForModel * job_.budget());
+  const Seconds until = job_.elapsed() + (kShareForModel * job_.budget());
+  Contest contest(bench_, bench_.bare(), without_model_, min_gain(), random_);
+  while (contest.wants_pair(job_.elapsed() < until)) {
+    if (!contest.run_pair())
+      throw Error(
+          "the program runs differently with and without the cost model; see `truecost report`, "
+          "and set TRUECOST_MODEL=off");
+  }
+  const v1::Speedup gain = contest.speedup();
+  v1::Speedup& alone = *result_.mutable_model()->mutable_alone() = gain;
+  alone.set_value(1 / gain.value());
+  alone.set_low(1 / gain.high());
+  alone.set_high(1 / gain.low());
+  job_.note(fmt::format("the cost model alone gives {:.3f}x ({:.3f} to {:.3f})", alone.value(),
+                        alone.low(), alone.high()));
+  return contest.won() ? std::optional(gain) : std::nullopt;
 }
 
 void Tuning::publish(const Plan& plan) {

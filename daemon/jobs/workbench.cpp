@@ -249,7 +249,9 @@ double Workbench::unit_cost() const {
   return cost;
 }
 
-Seconds Workbench::time_left() const { return job_.time_left() - (1.3 * builds_.full_time()); }
+Seconds Workbench::time_left() const {
+  return job_.time_left() - set_aside_ - (1.3 * builds_.full_time());
+}
 
 Seconds Workbench::typical_run() const { return recent(run_times_); }
 

@@ -43,6 +43,8 @@ class Workbench : public Lab {
   [[nodiscard]] Seconds typical_run() const override;
   void announce_best(const Plan& plan, double speedup) override;
 
+  /// Keeps so much out of time_left().
+  void set_aside(Seconds time) { set_aside_ = time; }
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
 
@@ -92,6 +94,7 @@ class Workbench : public Lab {
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;
   Seconds time_in_runs_{};
+  Seconds set_aside_{};
   std::vector<v1::Step> steps_;
 };
 

@@ -33,6 +33,12 @@ std::string Completion::describe_ending() const {
                      ::sigabbrev_np(code - kShellSignalBase));
 }
 
+std::string shell_word(const std::string& word) {
+  std::string text = "'";
+  for (const char character : word) text += character == '\'' ? "'\\''" : std::string(1, character);
+  return text + '\'';
+}
+
 Completion run_command(const Command& command, const std::stop_token& stop) {
   return HeldCommand(command).run(stop);
 }

@@ -61,6 +61,9 @@ struct Completion {
   [[nodiscard]] std::string describe_ending() const;
 };
 
+/// Quoted, so that the shell takes it as one word.
+std::string shell_word(const std::string& word);
+
 /// Safe to call from several threads at once. Throws Error when the command cannot be started.
 Completion run_command(const Command& command, const std::stop_token& stop);
 

@@ -12,6 +12,7 @@
 #include <csignal>
 
 #include "daemon/jobs/job_queue.h"
+#include "daemon/service/model_queries.h"
 #include "daemon/service/target.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
@@ -33,6 +34,10 @@ Status no_such_build() {
   return {StatusCode::FAILED_PRECONDITION, "the job token is not that of a running build"};
 }
 
+Status no_such_model() {
+  return {StatusCode::NOT_FOUND, "there is no such model; `truecost calibrate` makes one"};
+}
+
 class Service final : public v1::Truecost::Service {
  public:
   explicit Service(const Locations& locations)
@@ -45,7 +50,9 @@ class Service final : public v1::Truecost::Service {
     return handle([&] {
       if (request->job_token().empty()) {
         const std::string& target = request->target().empty() ? target_ : request->target();
-        *response->mutable_plan() = to_message(store_.served_plan(target, request->compile()));
+        Plan plan = store_.served_plan(target, request->compile());
+        plan.merge(store_.model_plan(target, request->compile()));
+        *response->mutable_plan() = to_message(plan);
         return Status::OK;
       }
       const std::optional<v1::Plan> candidate = exchange_.plan_for(*request);
@@ -94,6 +101,26 @@ class Service final : public v1::Truecost::Service {
     });
   }
 
+  Status GetModel(ServerContext* /*context*/, const v1::GetModelRequest* request,
+                  v1::GetModelResponse* response) override {
+    return handle([&] {
+      for (v1::Model& model : models(request->model())) *response->add_models() = std::move(model);
+      return response->models().empty() ? no_such_model() : Status::OK;
+    });
+  }
+
+  Status GetCost(ServerContext* /*context*/, const v1::GetCostRequest* request,
+                 v1::GetCostResponse* response) override {
+    return handle([&] {
+      const std::vector<v1::Model> found = models(request->model());
+      if (found.empty()) return no_such_model();
+      *response = find_costs(found, *request);
+      if (!response->answers().empty()) return Status::OK;
+      return Status(StatusCode::NOT_FOUND,
+                    "no such cost was measured; GetModel lists all that were");
+    });
+  }
+
   Status GetStatus(ServerContext* /*context*/, const v1::GetStatusRequest* /*request*/,
                    v1::GetStatusResponse* response) override {
     return handle([&] {
@@ -121,6 +148,11 @@ class Service final : public v1::Truecost::Service {
   void close() { jobs_.close(); }
 
  private:
+  std::vector<v1::Model> models(v1::ModelChoice choice) {
+    if (choice.target().empty()) choice.set_target(target_);
+    return store_.models(choice);
+  }
+
   template <typename Handler>
   Status handle(Handler handler) {
     called_ = true;

@@ -6,4 +6,4 @@ truecost_library(truecost_store_reader
   SOURCES schema.cpp store_reader.cpp
   PUBLIC truecost_plan_messages truecost_message_json SQLiteCpp SQLite::SQLite3)
 truecost_library(truecost_store
-  SOURCES store.cpp PUBLIC truecost_store_reader truecost_search)
+  SOURCES store.cpp store_models.cpp PUBLIC truecost_store_reader truecost_search)

@@ -91,6 +91,30 @@ CREATE TABLE failed_compiles (
 ) STRICT;
 )sql";
 
+constexpr std::string_view kModelTables = R"sql(
+-- Each build of calibration's kernels under one setting, with what was predicted and measured.
+CREATE TABLE experiments (
+  job INTEGER NOT NULL REFERENCES jobs,
+  target TEXT NOT NULL,
+  march TEXT NOT NULL,
+  digest TEXT NOT NULL,  -- of the compiler's version, the flags, the plan and the source
+  closed_by INTEGER REFERENCES jobs,  -- the calibration that ended; until then another may resume
+  record TEXT NOT NULL  -- truecost.v1.ExperimentRecord as JSON
+) STRICT;
+CREATE INDEX experiments_open ON experiments (target, march, digest) WHERE closed_by IS NULL;
+
+CREATE TABLE models (
+  job INTEGER NOT NULL REFERENCES jobs,
+  target TEXT NOT NULL,
+  llvm_version TEXT NOT NULL,
+  march TEXT NOT NULL,
+  isa TEXT NOT NULL,
+  served INTEGER NOT NULL,
+  plan TEXT NOT NULL,  -- truecost.v1.Plan as JSON
+  record TEXT NOT NULL  -- truecost.v1.Model as JSON
+) STRICT;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -100,7 +124,7 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables};
+  static constexpr std::array kSteps = {kFirstTables, kModelTables};
   return kSteps;
 }
 

@@ -1,8 +1,6 @@
 #include "daemon/store/store.h"
 
-#include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/Transaction.h>
-#include <SQLiteCpp/VariadicBind.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
 #include "daemon/store/schema.h"
+#include "daemon/store/statements.h"
 
 namespace truecost {
 namespace {
@@ -20,14 +19,6 @@ using Lock = std::scoped_lock<std::mutex>;
 constexpr std::string_view kOverrideColumns =
     "layer, unit, function, fingerprint, site, knob, match_transform, match_op, match_type, "
     "fp_as_flags_allow, value";
-
-template <typename... Values>
-SQLite::Statement prepare(const SQLite::Database& database, const std::string& sql,
-                          const Values&... values) {
-  SQLite::Statement statement(database, sql);
-  if constexpr (sizeof...(values) > 0) SQLite::bind(statement, values...);
-  return statement;
-}
 
 int count(const SQLite::Database& database, const std::string& rows) {
   SQLite::Statement query(database, "SELECT count(*) FROM " + rows);
@@ -100,7 +91,10 @@ Store::Store(const std::filesystem::path& file) {
   while (query.executeStep()) parse_json(query.getColumn(0).getString(), abandoned.emplace_back());
   for (v1::Job& job : abandoned) {
     job.set_state(v1::JOB_STATE_FAILED);
-    job.set_error("the daemon ended during this job; tune again, which also repairs the build");
+    job.set_error(
+        job.workload().build().empty()
+            ? "the daemon ended during this job; start it again"
+            : "the daemon ended during this job; tune again, which also repairs the build");
     write_job(*database_, job);
   }
 }

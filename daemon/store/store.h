@@ -6,6 +6,7 @@
 #include <truecost/v1/service.pb.h>
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -49,6 +50,13 @@ struct ExperienceKey {
   std::string workload;
 };
 
+struct ExperimentKey {
+  std::string target;
+  std::string march;
+  /// Of all else that decides its outcome.
+  std::string digest;
+};
+
 struct StoreCounts {
   int finished_jobs = 0;
   int served_functions = 0;
@@ -81,12 +89,25 @@ class Store {
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
 
+  void add_experiment(std::int64_t job, const ExperimentKey& key,
+                      const v1::ExperimentRecord& record);
+  /// From a calibration that did not come to its end.
+  std::optional<v1::ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
+  /// Ends a calibration. A model that was not accepted leaves the earlier one served.
+  void publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
+  /// The overrides for all instruction sets; the plugin gives each function its own. Throws Error
+  /// when the compile asks for a version that does not exist.
+  Plan model_plan(const std::string& target, const v1::Compile& compile);
+  std::vector<v1::Model> models(const v1::ModelChoice& choice);
+
   void add_failed_compile(const v1::Compile& compile);
   StoreCounts counts();
 
  private:
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
+  /// By target, LLVM's version and the model's, since every compile asks.
+  std::map<std::tuple<std::string, std::string, std::int64_t>, Plan> model_plans_;
 };
 
 }  // namespace truecost

@@ -220,7 +220,7 @@ def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
 
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
-    assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather"} == set(KNOBS)
+    assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather", "model.enable"} == set(KNOBS)
 
 
 def test_the_manual_lists_the_catalogue():

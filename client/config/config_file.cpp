@@ -1,4 +1,4 @@
-#include "client/cli/config_file.h"
+#include "client/config/config_file.h"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -63,6 +63,15 @@ std::vector<ConfigEntry> read_config(const std::filesystem::path& file) {
     entries.push_back(std::move(entry));
   }
   return entries;
+}
+
+bool allows_model(const std::vector<ConfigEntry>& entries) {
+  const auto entry = std::ranges::find(entries, kModelKey, &ConfigEntry::option);
+  if (entry == entries.end()) return true;
+  const std::string value = entry->values.size() == 1 ? entry->values[0] : "";
+  if (value != "true" && value != "false")
+    throw Error("{}: model takes true or false", entry->place);
+  return value == "true";
 }
 
 }  // namespace truecost

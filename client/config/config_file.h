@@ -1,4 +1,4 @@
-// truecost.toml: the options of `tune` and `sweep`, kept with the project.
+// truecost.toml: the options of `tune` and `sweep`, and whether the project takes cost models.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,10 @@
 #include <vector>
 
 namespace truecost {
+
+inline constexpr const char* kConfigName = "truecost.toml";
+/// The one key that is no option: the wrapper reads it.
+inline constexpr const char* kModelKey = "--model";
 
 struct ConfigEntry {
   /// The key as the command line spells it, such as "--max-trials".
@@ -18,5 +22,8 @@ struct ConfigEntry {
 
 /// Throws Error, with file and line, unless it is TOML whose keys hold plain values or lists.
 std::vector<ConfigEntry> read_config(const std::filesystem::path& file);
+
+/// Throws Error unless the key is absent, true or false.
+bool allows_model(const std::vector<ConfigEntry>& entries);
 
 }  // namespace truecost

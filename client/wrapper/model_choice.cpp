@@ -1,0 +1,47 @@
+#include "client/wrapper/model_choice.h"
+
+#include <charconv>
+
+#include "client/config/config_file.h"
+#include "client/wrapper/compile.h"
+#include "models/error.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> nearest_config(fs::path folder) {
+  for (std::error_code unreadable;; folder = folder.parent_path()) {
+    if (fs::exists(folder / kConfigName, unreadable)) return folder / kConfigName;
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+}
+
+bool project_opts_out(const fs::path& source) {
+  std::optional<fs::path> file =
+      nearest_config(fs::weakly_canonical(fs::absolute(source)).parent_path());
+  if (!file) file = nearest_config(fs::current_path());
+  try {
+    return file && !allows_model(read_config(*file));
+  } catch (const Error&) {
+    // It may have meant to. `truecost tune` says what is wrong with it.
+    return true;
+  }
+}
+
+}  // namespace
+
+std::optional<std::int64_t> chosen_model(const fs::path& source) {
+  const std::string text = environment_variable("TRUECOST_MODEL");
+  if (text == "off" || (text.empty() && project_opts_out(source))) return std::nullopt;
+  if (text.empty() || text == "on") return 0;
+  std::int64_t job = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, job).ptr != end || job < 1) {
+    throw Error("TRUECOST_MODEL is '{}'; set it to on, off, or a calibration's job number", text);
+  }
+  return job;
+}
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,124 @@
+#include "daemon/jobs/calibration_job.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "daemon/jobs/kernel_rig.h"
+#include "daemon/jobs/model_message.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr int kMostMarches = 16;
+constexpr const char* kGeneric = "generic";
+// Of one instruction set's budget. A smaller corpus leaves time to try more on it.
+constexpr Seconds kTimeForEachCopy{15};
+// Of the budget: the rest absorbs a step that takes longer than those before it.
+constexpr double kPlannedShare = 0.95;
+
+using Macros = std::map<std::string, std::string>;
+
+std::string flags_for(const std::string& march, const Macros& host) {
+  if (march == kGeneric) return "";
+  // Elsewhere than on x86, -march=native leaves the tuning generic.
+  return (march == "native" && !host.contains("__x86_64__") ? "-mcpu=" : "-march=") + march;
+}
+
+VectorUnit vector_unit(const Macros& defined) {
+  if (defined.contains("__aarch64__")) return {.constraint = 'w'};
+  if (defined.contains("__AVX512BW__")) return {.register_bits = 512, .constraint = 'v'};
+  return {.register_bits = defined.contains("__AVX__") ? 256 : 128};
+}
+
+/// The first extension that code for `wanted` may use and this CPU lacks.
+std::string missing_extension(const Macros& wanted, const Macros& native) {
+  static const RE2 kExtension("__(SSS?E|AVX|FMA|BMI|XOP|GFNI|APX|ARM_FEATURE_).*");
+  for (const auto& [name, value] : wanted) {
+    if (RE2::FullMatch(name, kExtension) && !native.contains(name)) return name;
+  }
+  return "";
+}
+
+std::vector<RigSetting> instruction_sets(const v1::CalibrateSpec& spec, Workshop& workshop) {
+  const Macros host = workshop.macros("");
+  const Macros native = workshop.macros(flags_for("native", host));
+  std::vector<std::string> marches(spec.marches().begin(), spec.marches().end());
+  if (marches.empty()) {
+    marches = {"native", kGeneric};
+    if (host.contains("__x86_64__")) marches.emplace_back("x86-64-v3");
+  }
+  std::vector<RigSetting> settings;
+  for (const std::string& march : marches) {
+    if (std::ranges::count(settings, march, &RigSetting::march) > 0) continue;
+    const std::string flags = flags_for(march, host);
+    const Macros defined = workshop.macros(flags);
+    const std::string missing = missing_extension(defined, native);
+    if (missing.empty()) {
+      settings.push_back({.march = march, .flags = flags, .unit = vector_unit(defined)});
+    } else if (!spec.marches().empty()) {
+      throw Error("this CPU cannot run code for {}, which needs {}", flags, missing);
+    }
+  }
+  return settings;
+}
+
+v1::CalibrateResult calibrate_all(JobContext& job) {
+  Workshop workshop(job);
+  std::vector<RigSetting> settings = instruction_sets(job.spec.calibrate(), workshop);
+  const int copies = static_cast<int>(
+      std::clamp<double>(job.budget() / settings.size() / kTimeForEachCopy, 1, kFullCorpusCopies));
+  const std::vector<Kernel> corpus = generate_corpus(copies);
+  job.note(fmt::format("measuring {} kernels with clang {} on {}{}", corpus.size(),
+                       workshop.llvm_version(), job.target,
+                       copies < kFullCorpusCopies ? "; a larger --budget would take more" : ""));
+  if (!workshop.counts_cycles()) {
+    job.note("no hardware counters here, so costs are clock times against a chain of additions");
+  }
+
+  v1::CalibrateResult result;
+  for (std::size_t index = 0; index < settings.size(); ++index) {
+    RigSetting& setting = settings[index];
+    setting.all_widths = copies > 1;
+    setting.deadline = job.elapsed() + (((kPlannedShare * job.budget()) - job.elapsed()) /
+                                        (settings.size() - index));
+    KernelRig rig(job, workshop, corpus, setting);
+    const CalibratedModel found = calibrate(corpus, rig);
+    v1::Model& model = *result.add_models() = to_message(found, corpus, rig.isa());
+    model.set_version(job.id);
+    model.set_target(job.target);
+    model.set_llvm_version(workshop.llvm_version());
+    model.set_march(setting.march);
+    model.set_metric(workshop.counts_cycles() ? "cycles" : "add-chain");
+    result.set_resumed_experiments(result.resumed_experiments() + rig.resumed());
+    job.note(fmt::format("{}: {}", setting.march, model.verdict()));
+  }
+  result.set_experiments(job.progress.trials());
+  job.store.publish_models(result.models());
+  return result;
+}
+
+}  // namespace
+
+void check_calibration(const v1::CalibrateSpec& spec) {
+  if (spec.marches_size() > kMostMarches) {
+    throw Error("more than {} instruction sets in one calibration", kMostMarches);
+  }
+  for (const std::string& march : spec.marches()) {
+    if (RE2::FullMatch(march, "[a-z0-9][a-z0-9._+-]{0,63}")) continue;
+    throw Error("'{}' is no instruction set; give generic, native, or a value of -march", march);
+  }
+}
+
+v1::CalibrateResult calibrate(JobContext& job) {
+  try {
+    return calibrate_all(job);
+  } catch (const BudgetEnded&) {
+    throw Error(
+        "the budget ended before the calibration did. What was measured is kept: run the same "
+        "command again to go on, or raise --budget");
+  }
+}
+
+}  // namespace truecost

@@ -1,0 +1,151 @@
+#include "daemon/jobs/workshop.h"
+
+#include <fmt/format.h>
+#include <linux/perf_event.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "daemon/build/side_by_side.h"
+#include "daemon/build/unit.h"
+#include "daemon/measure/binary_image.h"
+#include "daemon/measure/cpus.h"
+#include "daemon/measure/meter.h"
+#include "daemon/store/message_json.h"
+#include "daemon/store/plan_messages.h"
+#include "models/error.h"
+#include "models/kernels.h"
+#include "proto/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kRounds = 15;
+// Each function starts a cache line, so that the same code lies alike in every library.
+constexpr const char* kLibraryFlags =
+    "-w -fwrapv -fenable-matrix -falign-functions=64 -fPIC -fno-semantic-interposition -shared "
+    "-nostdlib -fno-crash-diagnostics";
+
+}  // namespace
+
+Workshop::Workshop(JobContext& job)
+    : job_(job), counts_cycles_(has_hardware_counters()), cpus_(job.surroundings().cpus) {
+  if (cpus_.empty()) cpus_ = allowed_cpus();
+  fs::path compiler = job.spec.calibrate().compiler();
+  if (compiler.empty()) compiler = "clang-" TRUECOST_LLVM_MAJOR;
+  if (compiler.has_parent_path()) compiler = job.spec.caller().directory() / compiler;
+  compiler_ = shell_word(compiler);
+
+  auto defined = macros("");
+  if (defined["__clang_major__"] != TRUECOST_LLVM_MAJOR) {
+    throw Error("{} is not clang {}; name one with --compiler", compiler_, TRUECOST_LLVM_MAJOR);
+  }
+  llvm_version_ = fmt::format("{}.{}.{}", defined["__clang_major__"], defined["__clang_minor__"],
+                              defined["__clang_patchlevel__"]);
+  const auto timer = std::ranges::find(kernel_files(), "calibration_timer.c", &KernelFile::name);
+  const Completion done =
+      run(compiler_ + " -O2 -x c - -o timer -ldl", std::string(timer->text), cpus_);
+  end_if_due();
+  if (!done.succeeded()) throw Error("{} cannot build a program{}", compiler_, output_tail(done));
+}
+
+Completion Workshop::run(const std::string& text, const std::string& input,
+                         const std::vector<unsigned>& cpus) const {
+  Command command{.text = text,
+                  .surroundings = job_.surroundings(),
+                  .time_limit = std::max(job_.time_left(), Seconds(0.01)),
+                  .standard_input = input};
+  command.surroundings.directory = job_.scratch;
+  command.surroundings.cpus = cpus;
+  return run_command(command, job_.stop);
+}
+
+void Workshop::end_if_due() {
+  job_.checkpoint();
+  if (job_.time_left() <= Seconds(0)) throw BudgetEnded();
+}
+
+std::map<std::string, std::string> Workshop::macros(const std::string& flags) {
+  const Completion done = run(fmt::format("{} {} -x c -dM -E -", compiler_, flags), "", cpus_);
+  end_if_due();
+  if (!done.succeeded()) {
+    throw Error("the compiler {} {}{}", compiler_, done.describe_ending(), output_tail(done));
+  }
+  std::map<std::string, std::string> defined;
+  std::istringstream lines(done.standard_output);
+  for (std::string define, name, value; lines >> define >> name && std::getline(lines, value);) {
+    defined[name] = value.erase(0, 1);
+  }
+  return defined;
+}
+
+Library Workshop::build_one(const LibrarySource& source, std::size_t number, bool watched) const {
+  const std::string name = fmt::format("library-{}", number);
+  v1::Plan plan = to_message(source.plan);
+  if (watched) plan.add_watch("*");
+  std::ofstream(job_.scratch / (name + ".json")) << to_json(plan);
+  const Completion done = run(
+      fmt::format(
+          "{0} {1} {2} -fpass-plugin={3} -mllvm -truecost-plan={4}.json -mllvm "
+          "-truecost-log={4} -mllvm -truecost-prices -mllvm -truecost-verify -x {5} - -o {4}.so",
+          compiler_, source.flags, kLibraryFlags, shell_word(plugin_path()), name, source.language),
+      source.text, cpus_);
+  if (!done.succeeded()) {
+    return {.failure =
+                "the compiler " + done.describe_ending() + output_tail(without_stack_dump(done))};
+  }
+  Library library{.file = "./" + name + ".so"};
+  for (v1::UnitLog& log : read_logs(job_.scratch / name)) {
+    for (v1::FunctionLog& function : *log.mutable_functions()) {
+      const std::string symbol = function.name();
+      library.functions[symbol] = std::move(function);
+    }
+  }
+  fs::remove_all(job_.scratch / name);
+  const BinaryImage image(job_.scratch / library.file);
+  for (const Symbol& symbol : image.functions()) library.sizes[symbol.name] = symbol.size;
+  return library;
+}
+
+std::vector<Library> Workshop::build(const std::vector<LibrarySource>& sources) {
+  std::vector<Library> built(sources.size());
+  run_side_by_side(sources.size(), cpus_.size(), [&](std::size_t index) {
+    built[index] = build_one(sources[index], libraries_ + index, /*watched=*/true);
+    // LLVM 22 can crash while it words a remark on an SLP reduction, which only watching asks for.
+    if (!built[index].failure.empty())
+      built[index] = build_one(sources[index], libraries_ + index, /*watched=*/false);
+  });
+  libraries_ += sources.size();
+  end_if_due();
+  return built;
+}
+
+std::vector<Timing> Workshop::time(const std::vector<TimingGroup>& groups,
+                                   std::size_t first_data_set, std::size_t data_sets) {
+  std::string list;
+  std::vector<Timing> timings;
+  for (const TimingGroup& group : groups) {
+    list += fmt::format("{} {}\n", static_cast<int>(group.pool), group.functions.size());
+    for (const auto& [file, symbol] : group.functions) list += fmt::format("{} {}\n", file, symbol);
+    timings.resize(timings.size() + (group.functions.size() * data_sets));
+  }
+  const unsigned cpu = preferred_cpu(cpus_);
+  std::string command = fmt::format("exec ./timer {} {} {}", kRounds, first_data_set, data_sets);
+  if (counts_cycles_) {
+    const std::uint64_t pmu = hybrid_pmu_type(cpu).value_or(0);
+    command += fmt::format(" {}", pmu << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
+  }
+  const Completion done = run(command, list, {cpu});
+  end_if_due();
+  std::istringstream lines(done.standard_output);
+  for (Timing& timing : timings) lines >> timing.ratio >> timing.per_element >> timing.output_hash;
+  if (!done.succeeded() || lines.fail()) {
+    throw Error("the timed code {}{}", done.describe_ending(), output_tail(done));
+  }
+  return timings;
+}
+
+}  // namespace truecost

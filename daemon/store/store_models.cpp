@@ -1,0 +1,111 @@
+// The store's cost models, and the experiments that lead to them.
+#include <SQLiteCpp/Transaction.h>
+
+#include "daemon/store/message_json.h"
+#include "daemon/store/plan_messages.h"
+#include "daemon/store/statements.h"
+#include "daemon/store/store.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+using Lock = std::scoped_lock<std::mutex>;
+
+/// "22.1.8" of "clang 22.1.8".
+std::string llvm_version_of(const std::string& compiler) {
+  return compiler.substr(compiler.rfind(' ') + 1);
+}
+
+}  // namespace
+
+void Store::add_experiment(std::int64_t job, const ExperimentKey& key,
+                           const v1::ExperimentRecord& record) {
+  const std::string json = to_json(record);
+  const Lock lock(mutex_);
+  prepare(*database_, "INSERT INTO experiments VALUES (?, ?, ?, ?, NULL, ?)", job, key.target,
+          key.march, key.digest, json)
+      .exec();
+}
+
+std::optional<v1::ExperimentRecord> Store::unfinished_experiment(const ExperimentKey& key) {
+  const Lock lock(mutex_);
+  auto query = prepare(*database_,
+                       "SELECT record FROM experiments WHERE closed_by IS NULL AND target = ? AND "
+                       "march = ? AND digest = ?",
+                       key.target, key.march, key.digest);
+  if (!query.executeStep()) return std::nullopt;
+  v1::ExperimentRecord record;
+  parse_json(query.getColumn(0).getString(), record);
+  return record;
+}
+
+void Store::publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& models) {
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  for (const v1::Model& model : models) {
+    prepare(*database_,
+            "UPDATE experiments SET closed_by = ? "
+            "WHERE closed_by IS NULL AND target = ? AND march = ?",
+            model.version(), model.target(), model.march())
+        .exec();
+    if (model.accepted()) {
+      prepare(*database_,
+              "UPDATE models SET served = 0 WHERE target = ? AND llvm_version = ? AND isa = ?",
+              model.target(), model.llvm_version(), model.isa())
+          .exec();
+    }
+    prepare(*database_, "INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?)", model.version(),
+            model.target(), model.llvm_version(), model.march(), model.isa(), int{model.accepted()},
+            to_json(model.plan()), to_json(model))
+        .exec();
+  }
+  transaction.commit();
+  model_plans_.clear();
+}
+
+Plan Store::model_plan(const std::string& target, const v1::Compile& compile) {
+  if (compile.without_model()) return {};
+  const std::int64_t version = compile.model_version();
+  const std::string llvm_version = llvm_version_of(compile.compiler());
+  const Lock lock(mutex_);
+  const std::tuple key(target, llvm_version, version);
+  if (const auto known = model_plans_.find(key); known != model_plans_.end()) return known->second;
+
+  auto query =
+      version != 0
+          ? prepare(*database_, "SELECT plan FROM models WHERE job = ?", version)
+          : prepare(*database_,
+                    "SELECT plan FROM models WHERE served AND target = ? AND llvm_version = ?",
+                    target, llvm_version);
+  Plan plan;
+  while (query.executeStep()) {
+    v1::Plan message;
+    parse_json(query.getColumn(0).getString(), message);
+    plan.merge(from_message(message));
+  }
+  if (plan.empty() && version != 0) {
+    throw Error("TRUECOST_MODEL names job {}, which made no model; see `truecost jobs`", version);
+  }
+  // Anyone may ask for any target, so the keys are not bounded.
+  constexpr std::size_t kMostCached = 64;
+  if (model_plans_.size() == kMostCached) model_plans_.clear();
+  return model_plans_[key] = plan;
+}
+
+std::vector<v1::Model> Store::models(const v1::ModelChoice& choice) {
+  const Lock lock(mutex_);
+  auto query = prepare(*database_, R"sql(
+    SELECT record FROM models WHERE rowid IN (
+      SELECT first_value(rowid) OVER (PARTITION BY llvm_version, march ORDER BY served DESC, job DESC)
+      FROM models
+      WHERE iif(?4 = 0, target = ?1 AND ?2 IN ('', llvm_version), job = ?4) AND ?3 IN ('', march))
+    ORDER BY rowid)sql",
+                       choice.target(), llvm_version_of(choice.compiler()), choice.march(),
+                       choice.version());
+  std::vector<v1::Model> found;
+  while (query.executeStep()) parse_json(query.getColumn(0).getString(), found.emplace_back());
+  return found;
+}
+
+}  // namespace truecost

@@ -1,0 +1,31 @@
+// Names the instruction set and tuning that a function is compiled for, which a cost model fits.
+#pragma once
+
+#include <llvm/IR/Attributes.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+namespace llvm {
+class Function;
+class MCSubtargetInfo;
+}  // namespace llvm
+
+namespace truecost::passes {
+
+/// Null where LLVM lacks the target.
+std::unique_ptr<llvm::MCSubtargetInfo> subtarget_of(const llvm::Function& function);
+
+class IsaNames {
+ public:
+  /// Such as "generic:3fa2c1d0": the CPU that is tuned for, and a hash of the features that decide
+  /// which operations exist. Hardening, cryptography and system features make no difference.
+  const std::string& of(const llvm::Function& function);
+
+ private:
+  /// LLVM keeps one copy of each attribute.
+  std::map<std::array<const void*, 4>, std::string> known_;
+};
+
+}  // namespace truecost::passes

@@ -1,0 +1,143 @@
+"""A cost model in builds and in jobs. The model is planted, so that it is the same on any machine."""
+
+import json
+import platform
+import re
+import sqlite3
+
+import pytest
+from plans import plugin_flags
+from programs import BUILD, KERNEL, code_size, sized, tune, write_program
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86 features")
+
+COMPILE = "clang-22 -O3 -fwrapv -c kernel.c -o kernel.o"
+
+
+def isa_of(project, command):
+    for old in project.folder.glob("logs/*"):
+        old.unlink()
+    compiler, *rest = command.split()
+    flags = plugin_flags(compiler, project.folder, [], watch=["*"])
+    project.run([compiler, *flags, "-mllvm", "-truecost-prices", *rest])
+    [log] = project.folder.glob("logs/*")
+    return json.loads(log.read_text())["functions"][0]["isa"]
+
+
+def plant_model(project, **changes):
+    """One that makes vectors so dear that no loop is vectorized. Returns its version."""
+    write_program(project)
+    project.run("truecost calibrate --budget 0.01s", check=False)
+    row = {
+        "target": re.search(r"target +(\S+)", project.run("truecost status").stdout)[1],
+        "llvm_version": project.run("clang-22 -dumpversion").stdout.strip(),
+        "isa": isa_of(project, COMPILE),
+    } | changes
+    project.run("truecost stop")
+    override = {"layer": "LAYER_MODEL", "fingerprint": row["isa"], "knob": "cost.memory",
+                "match": {"type": "vector"}, "value": 10000}  # fmt: skip
+    row["plan"] = json.dumps({"format_version": 1, "overrides": [override]})
+    with sqlite3.connect(project.home / "truecost.db") as database:
+        database.execute(
+            "INSERT INTO models VALUES (1, :target, :llvm_version, 'generic', :isa, 1, :plan, '{}')", row
+        )
+    return 1
+
+
+def is_modelled(project, command=COMPILE, variables=""):
+    made = []
+    for prefix in ("", f"{variables} truecost-cc"):
+        assert project.run(f"{prefix} {command}").stderr == ""
+        made.append((project.folder / "kernel.o").read_bytes())
+    assert (made[0] != made[1]) == (b"truecost-model" in made[1])
+    return made[0] != made[1]
+
+
+def test_a_model_goes_by_instruction_set_and_tuning_and_not_by_other_flags(project):
+    plant_model(project)
+    for flags in ["", "-O2 -g", "-fPIC -fstack-protector-strong -fcf-protection", "-mretpoline -maes"]:
+        assert is_modelled(project, f"{COMPILE} {flags}"), flags
+    for flags in ["-mavx2", "-march=x86-64-v3", "-mtune=skylake", "-Os", "-O0"]:
+        assert not is_modelled(project, f"{COMPILE} {flags}"), flags
+
+    project.write("a.f90", "subroutine s(a)\n integer :: a(99)\n a = a + 1\nend subroutine\n")
+    assert is_modelled(project, "flang-22 -O3 -c a.f90 -o kernel.o")
+
+
+def test_each_function_gets_the_model_of_its_own_instruction_set(project):
+    plant_model(project)
+    wide = KERNEL.replace("noinline", 'target("avx2")').replace("kernel", "wide")
+    project.write("kernel.c", KERNEL + wide)
+    listing = project.run("truecost-cc clang-22 -O3 -S -o - kernel.c").stdout
+    plain, with_avx2 = listing.split("wide:")
+    assert "xmm" not in plain and "ymm" in with_avx2
+
+
+@pytest.mark.parametrize("other", [{"target": "another-cpu"}, {"llvm_version": "22.0.1"}])
+def test_another_cpus_or_compilers_model_applies_only_when_asked(project, other):
+    version = plant_model(project, **other)
+    assert not is_modelled(project)
+    assert is_modelled(project, variables=f"TRUECOST_MODEL={version}")
+    assert is_modelled(project, variables="TRUECOST_TARGET=another-cpu") == ("target" in other)
+
+
+def test_a_project_can_opt_out(project):
+    plant_model(project)
+    assert not is_modelled(project, variables="TRUECOST_MODEL=off")
+    project.write("library/src/kernel.c", KERNEL)
+    project.write("library/truecost.toml", "\ufeff# kept out\r\nmodel = false\r\n")
+    inside = COMPILE.replace("kernel.c", "library/src/kernel.c")
+    assert not is_modelled(project, inside) and is_modelled(project)
+    assert is_modelled(project, inside, "TRUECOST_MODEL=on")
+
+
+@pytest.mark.parametrize("choice", ["maybe", "99"])
+def test_a_bad_choice_of_model_warns_and_breaks_no_build(project, choice):
+    plant_model(project)
+    assert "TRUECOST_MODEL" in project.run(f"TRUECOST_MODEL={choice} truecost-cc {COMPILE}").stderr
+    assert b"truecost" not in (project.folder / "kernel.o").read_bytes()
+
+
+def sizes(project):
+    """Of the hot function: bare, and with the model."""
+    found = []
+    for prefix in ("TRUECOST_DISABLE=1 ", ""):
+        project.run(prefix + BUILD)
+        found.append(code_size(project))
+    assert found[0] > found[1]
+    return found
+
+
+def test_tune_starts_from_the_model_and_measures_against_both(project):
+    plant_model(project)
+    bare, modelled = sizes(project)
+    result = tune(project, run=sized(), options=["--minimize", r"size (\d+)"], trials=10)
+    tuned = code_size(project)
+    assert result["accepted"] and tuned < modelled
+    assert result["speedup"] == pytest.approx(modelled / tuned)
+    assert result["model"]["alone"]["value"] == pytest.approx(bare / modelled)
+    assert result["model"]["with_plan"]["value"] == pytest.approx(bare / tuned)
+
+
+def test_tune_switches_the_model_off_where_it_hurts(project):
+    plant_model(project)
+    bare, modelled = sizes(project)
+    # Nothing can beat the bare build, and everything else is as bad as the model.
+    run = sized() + f" | awk '{{ print $1, ($2 == {bare} ? 200 : 100) }}'"
+    result = tune(project, run=run, options=["--maximize", r"size (\d+)"], trials=6)
+    assert result["accepted"] and result["model"]["switched_off"] and result["speedup"] == 2
+    project.run(BUILD)
+    assert code_size(project) == bare
+
+    project.write("kernel.c", KERNEL + "int edited;\n")
+    project.run(BUILD)
+    assert code_size(project) == modelled
+
+
+def test_a_sweep_leaves_the_tree_with_its_model(project):
+    plant_model(project)
+    _, modelled = sizes(project)
+    sweep = ["truecost", "sweep", "loop-vectorize", "--json", "--build", "make", "--run", "./a"]
+    result = json.loads(project.run([*sweep, "--max-trials", "1", "--rounds", "2"]).stdout)
+    assert [each["fired"] for each in result["points"] if each["function"] == "kernel"][0]
+    assert code_size(project) == modelled
