@@ -151,9 +151,15 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   BuildPtr combined = build_with(group);
   if (!combined) return false;
   Duel duel(lab_, build_, combined, random_);
-  const auto lead = [&](const Contender& winner) {
-    const std::size_t region = winner.move.region;
+  const auto lead_in = [&](std::size_t region) {
     return duel.region_gain(region).mean / std::max(error(duel, region), kLeastError);
+  };
+  // A steady score can be surer than a region's share of few samples.
+  const auto wins_outright = [&, alone = group.size() == 1] {
+    return alone && lead_in(whole()) > 2 * kDoubt;
+  };
+  const auto lead = [&](const Contender& winner) {
+    return lead_in(wins_outright() ? whole() : winner.move.region);
   };
   // The race's own estimate is what made it the winner, so only these runs count.
   const Contender& chief = group.front();
@@ -165,7 +171,7 @@ bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
   const auto loses = [&](const Contender& winner) {
     return lead(winner) <= (winner.move.region == chief_region ? kDoubt / 2 : 0);
   };
-  const bool whole_run = chief_region == whole();
+  const bool whole_run = chief_region == whole() || wins_outright();
   const bool helps = whole_run || helps_whole_program(duel, *combined, group);
   // With no trial left for a shorter plan, the group stands or falls as one.
   const bool as_one = group.size() > 1 && trials_.left() == 0 && duel.total_gain().mean > 0;
