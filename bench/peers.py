@@ -22,6 +22,7 @@ from workspace import PLUGIN, Workspace
 Plan = dict[str, Any]
 # Most settings do harm, so a tuner that draws every knob at random finds nothing at all.
 CHANCE_OF_A_KNOB = 0.1
+NOT_DRAWN = ("fortran.", "model.")
 WIDEST = ("vectorize.register-bits", 512)
 FAILED = math.log(0.25)
 
@@ -48,7 +49,7 @@ class Builder:
     def __init__(self, here: Workspace, compile: list[str]) -> None:
         self.here, self.compile = here, compile
         listed = json.loads(here.run("truecost", "knobs", "--json"))
-        self.knobs = {knob["name"]: knob for knob in listed if not knob["name"].startswith("fortran")}
+        self.knobs = {knob["name"]: knob for knob in listed if not knob["name"].startswith(NOT_DRAWN)}
 
     def draw(self, trial: Any) -> Plan:
         overrides = [

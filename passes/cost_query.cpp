@@ -64,6 +64,17 @@ llvm::StringRef shuffle_name(Tti::ShuffleKind kind) {
   llvm_unreachable("unknown kind of shuffle");
 }
 
+CostQuery lane_query(unsigned opcode, const Type* vector, const llvm::Value* scalar) {
+  const auto chooses_real = [](const llvm::User* user) {
+    return llvm::isa<llvm::SelectInst>(user) && user->getType()->isFloatingPointTy();
+  };
+  const bool is_choice =
+      opcode == Instruction::ExtractElement && llvm::isa_and_present<Instruction>(scalar) &&
+      scalar->getType()->isIntegerTy(1) && llvm::any_of(scalar->users(), chooses_real);
+  return {"cost.insert-extract", is_choice ? "extract-choice" : Instruction::getOpcodeName(opcode),
+          vector};
+}
+
 CostQuery memory_intrinsic_query(llvm::Intrinsic::ID id, const Type* data) {
   const llvm::StringRef name = intrinsic_name(id);
   const bool indexed =
@@ -101,7 +112,8 @@ std::optional<CostQuery> instruction_query(const Instruction& instruction) {
       return {{"cost.memory", op, llvm::getLoadStoreType(&instruction)}};
     case Instruction::InsertElement:
     case Instruction::ExtractElement:
-      return {{"cost.insert-extract", op, instruction.getOperand(0)->getType()}};
+      return lane_query(instruction.getOpcode(), instruction.getOperand(0)->getType(),
+                        &instruction);
     case Instruction::ShuffleVector:
       return {{"cost.shuffle",
                shuffle_name(kind_of(llvm::cast<llvm::ShuffleVectorInst>(instruction))), type}};

@@ -21,6 +21,9 @@ std::string short_name(const llvm::Type& type);
 llvm::StringRef intrinsic_name(llvm::Intrinsic::ID id);
 llvm::StringRef shuffle_name(llvm::TargetTransformInfo::ShuffleKind kind);
 
+/// "extract-choice" where the lane, whose value is `scalar`, chooses between floating-point
+/// numbers. Many CPUs do that with a branch, unless the comparison is next to it.
+CostQuery lane_query(unsigned opcode, const llvm::Type* vector, const llvm::Value* scalar);
 CostQuery memory_intrinsic_query(llvm::Intrinsic::ID id, const llvm::Type* data);
 CostQuery intrinsic_query(llvm::Intrinsic::ID id, const llvm::Type* result,
                           llvm::ArrayRef<llvm::Type*> arguments);

@@ -123,8 +123,9 @@ llvm::Expected<Override> parse_override(const json::Value& message) {
 auto precedence(const Override& entry) {
   const CostMatch& match = entry.match;
   const int fields = !match.transform.empty() + !match.op.empty() + !match.type.empty();
-  const bool exact_type = !match.type.empty() && match.type != "vector" && match.type != "scalar";
-  return std::tuple(entry.layer, !entry.site.empty(), fields, exact_type, !entry.unit.empty());
+  const bool broad_type = match.type.empty() || match.type == "vector" || match.type == "scalar";
+  return std::tuple(entry.layer, !entry.site.empty(), fields, !broad_type, match.type != "mask",
+                    !entry.unit.empty());
 }
 
 llvm::Expected<PlanFile> parse_plan(llvm::StringRef text) {

@@ -25,6 +25,7 @@ bool selects(const CostMatch& match, std::string_view transform, const CostQuery
   const bool asker = match.transform.empty() || match.transform == transform ||
                      (match.transform == "early-exit" && transform == "loop-vectorize");
   if (!asker || (!match.op.empty() && match.op != query.op)) return false;
+  if (match.type == "mask") return query.type->isVectorTy() && query.type->isIntOrIntVectorTy(1);
   return match.type.empty() || match.type == (query.type->isVectorTy() ? "vector" : "scalar") ||
          match.type == type;
 }

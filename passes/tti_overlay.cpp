@@ -115,14 +115,14 @@ class Overlay final : public llvm::ForwardingTti {
   InstructionCost getVectorInstrCost(
       unsigned opcode, Type* type, CostKind kind, unsigned lane, Value* scalar,
       ArrayRef<std::tuple<Value*, llvm::User*, int>> users) const override {
-    return steer_lane(opcode, type,
-                      target_.getVectorInstrCost(opcode, type, kind, lane, scalar, users));
+    return steer(lane_query(opcode, type, scalar),
+                 target_.getVectorInstrCost(opcode, type, kind, lane, scalar, users));
   }
 
   InstructionCost getVectorInstrCost(const Instruction& instruction, Type* type, CostKind kind,
                                      unsigned lane) const override {
-    return steer_lane(instruction.getOpcode(), type,
-                      target_.getVectorInstrCost(instruction, type, kind, lane));
+    return steer(lane_query(instruction.getOpcode(), type, &instruction),
+                 target_.getVectorInstrCost(instruction, type, kind, lane));
   }
 
   InstructionCost getIndexedVectorInstrCostFromEnd(unsigned opcode, Type* type, CostKind kind,
@@ -245,7 +245,7 @@ class Overlay final : public llvm::ForwardingTti {
   }
 
   InstructionCost steer_lane(unsigned opcode, const Type* type, InstructionCost cost) const {
-    return steer({"cost.insert-extract", opcode_name(opcode), type}, cost);
+    return steer(lane_query(opcode, type, nullptr), cost);
   }
 
   template <typename T>

@@ -94,6 +94,20 @@ std::vector<Theme> block_themes() {
                         EACH(j, K) s = (W)a[K * i + j] * b[i + (j + 1) % K] -
                                        F(a[x[i] + 2 * j], b[i + j]) - s;
                         o[i] = s; })"}}}},
+      {.transform = kTransform,
+       .elements = Elements::kReals,
+       .sizes = {4, 8, 8, 4, 8},
+       .families = {{{"biased", R"(BLOCKS EACH(j, K) {
+                        W v = F(a[K * i + j], b[j]) * m[K * i + j];
+                        o[x[i + j]] = v + (v > 0 ? (W)5 : (W)3); })"},
+                     {"scored", R"(BLOCKS {
+                        W s = 0, hit = b[i];
+                        EACH(j, K) { W v = F(a[K * i + j], b[K * i + j]) * m[K * i + j];
+                                     s = s / 2 + (v != 0 ? hit : -1); }
+                        o[i] = s; })"},
+                     {"picked", R"(BLOCKS EACH(j, K) {
+                        W v = F(a[K * i + j], 3), limit = v * m[K * i + j];
+                        o[i + 40 * j] = limit < v ? (W)b[i] : (W)b[i + 1] * 3; })"}}}},
   };
 }
 

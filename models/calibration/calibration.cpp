@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "models/catalogue.h"
 #include "models/error.h"
@@ -14,7 +15,7 @@ constexpr const char* kLoops = "loop-vectorize";
 constexpr const char* kBlocks = "slp";
 constexpr std::array kWidths = {1, 2, 4, 8, 16, 32, 64};
 // No SLP tree gains this much, and hardly any loses as much as the last.
-constexpr std::array kSlpThresholds = {1000, 0, -20};
+constexpr std::array kSlpThresholds = {1000, 0, -3, -20};
 constexpr double kWrongWidth = 1.1;
 // Experiments that are built and timed together, and stored as one step.
 constexpr std::size_t kBatch = 6;
@@ -39,6 +40,7 @@ class Calibration {
   std::vector<CostSample> operation_samples();
   void fit(const char* transform, const std::vector<Observations>& forms,
            std::vector<CostSample> samples);
+  [[nodiscard]] std::vector<Choice> choices_in(const std::vector<Observations>& forms) const;
   void note_widths(const std::vector<Observations>& by_width);
   void screen(const std::vector<Proposal>& proposals);
   void combine();
@@ -48,6 +50,8 @@ class Calibration {
   const std::vector<Kernel>& corpus_;
   Rig& rig_;
   CalibratedModel model_;
+  /// Each kernel, with each cost knob that prices some vector form of it.
+  std::set<std::pair<std::size_t, std::string>> costs_used_;
   /// The proposals that may be kept, by their worth on the fitting families.
   std::multimap<std::pair<bool, double>, std::size_t, std::greater<>> promising_;
 };
@@ -65,14 +69,15 @@ CalibratedModel Calibration::run() {
   note_widths(by_width);
   std::ranges::move(without_gathers(by_width), std::back_inserter(by_width));
   fit(kLoops, by_width, operations);
-  fit(kBlocks, sweep(kBlocks, "slp.threshold", kSlpThresholds), operations);
+  const std::vector<Observations> by_threshold = sweep(kBlocks, "slp.threshold", kSlpThresholds);
+  fit(kBlocks, by_threshold, operations);
 
   rig_.begin_phase("thresholds");
   // By turns, so that a short budget gives each list its most promising.
   std::multimap<std::size_t, Proposal> by_rank;
   for (const std::vector<Proposal>& list :
-       {threshold_proposals(), cost_proposals(kLoops, model_.fits.at(kLoops)),
-        cost_proposals(kBlocks, model_.fits.at(kBlocks))}) {
+       {threshold_proposals(), cost_proposals(kLoops, model_.fits.at(kLoops), choices_in(by_width)),
+        cost_proposals(kBlocks, model_.fits.at(kBlocks), choices_in(by_threshold))}) {
     for (std::size_t rank = 0; rank < list.size(); ++rank) by_rank.emplace(rank, list[rank]);
   }
   std::vector<Proposal> proposals;
@@ -97,11 +102,18 @@ std::vector<std::size_t> Calibration::kernels_of(std::string_view transform, boo
   return found;
 }
 
-// A glance, to rank proposals: only the fitting families, and only the transform's own.
+// A glance, to rank proposals: only the fitting families, and only those that it can change.
 std::vector<std::size_t> Calibration::kernels_showing(const Proposal& proposal) const {
   std::vector<std::size_t> kernels = kernels_of(proposal.transform, false);
   if (kernels.empty() || proposal.transform == "unroll") kernels = kernels_of("", false);
-  std::erase_if(kernels, [this](std::size_t index) { return corpus_[index].role != Role::kFit; });
+  const std::string& knob = proposal.plan.begin()->first.knob;
+  const bool one_cost =
+      find_knob(knob)->is_cost && std::ranges::all_of(proposal.plan, [&](const auto& entry) {
+        return entry.first.knob == knob;
+      });
+  std::erase_if(kernels, [&](std::size_t index) {
+    return corpus_[index].role != Role::kFit || (one_cost && !costs_used_.contains({index, knob}));
+  });
   return kernels;
 }
 
@@ -174,11 +186,29 @@ void Calibration::fit(const char* transform, const std::vector<Observations>& fo
       const auto other = form.find(kernel);
       if (other == form.end() || std::ranges::count(seen, other->second.code) > 0) continue;
       seen.push_back(other->second.code);
+      for (const Price& price : other->second.prices) {
+        if (price.operation.is_vector()) costs_used_.emplace(kernel, price.operation.knob);
+      }
       const double gain = steady_mean(other->second.gains) - steady_mean(scalar.gains);
       samples.push_back({other->second.prices, scalar_cost * std::exp(-gain), scalar_cost});
     }
   }
   model_.fits.emplace(transform, CostFit(samples));
+}
+
+std::vector<Choice> Calibration::choices_in(const std::vector<Observations>& forms) const {
+  std::vector<Choice> choices;
+  for (const auto& [kernel, scalar] : forms.front()) {
+    if (corpus_[kernel].role != Role::kFit) continue;
+    const Observation& own = model_.with_llvm.at(kernel);
+    Choice& choice = choices.emplace_back(Choice{.chosen = own.prices});
+    for (const Observations& form : forms) {
+      const auto other = form.find(kernel);
+      if (other == form.end()) continue;
+      choice.others.push_back({other->second.prices, steady_mean(other->second.gains)});
+    }
+  }
+  return choices;
 }
 
 void Calibration::note_widths(const std::vector<Observations>& by_width) {

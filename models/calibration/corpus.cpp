@@ -35,6 +35,8 @@ constexpr std::array<Types, 8> kIntegerTypes = {{{"u8", "u32", "u32"},
                                                  {"u16", "u16", "u16"},
                                                  {"u8", "u64", "u64"}}};
 constexpr std::array<Types, 2> kWordTypes = {{{"u32", "u32", "u32"}, {"u64", "u64", "u64"}}};
+constexpr std::array<Types, 4> kRealTypes = {
+    {{"f32", "f32", "f32"}, {"f64", "f64", "f64"}, {"u8", "f32", "f32"}, {"f32", "f64", "f64"}}};
 
 // Steps of a random function: t is the value so far, y the second argument and c a small number.
 // The common ones are listed twice.
@@ -87,6 +89,7 @@ std::string random_function(const std::string& name, bool real, Dice& dice) {
 
 std::span<const Types> types_for(Elements elements) {
   if (elements == Elements::kAny) return kAnyTypes;
+  if (elements == Elements::kReals) return kRealTypes;
   return elements == Elements::kIntegers ? std::span<const Types>(kIntegerTypes) : kWordTypes;
 }
 

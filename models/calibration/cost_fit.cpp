@@ -18,12 +18,15 @@ constexpr double kLongestStep = 0.5;
 // The share of a kernel's scalar time that remains, before it is fitted.
 constexpr double kUsualRemainder = 0.1;
 // Few and far apart, so that two calibrations come to the same.
-constexpr std::array kPercentages = {25, 35, 50, 70, 100, 140, 200, 280, 400, 560, 800};
+constexpr std::array kPercentages = {25, 35, 50, 70, 100, 140, 200, 280, 400, 560, 800, 1600};
 // Less would round a cost of 1 to nothing.
 constexpr int kLeastBroadPercentage = 50;
 
 std::array<Operation, 4> terms_of(const Operation& operation) {
-  return {{{}, {operation.knob}, {operation.knob, operation.op}, operation}};
+  // What is done with a mask's lanes costs the same however many it has.
+  const std::string type = operation.is_on_mask() ? "mask" : operation.type;
+  return {
+      {{}, {operation.knob}, {operation.knob, operation.op}, {operation.knob, operation.op, type}}};
 }
 
 bool is_fitted(const Price& price) { return price.operation.is_vector() && price.cost > 0; }
@@ -140,16 +143,17 @@ Plan CostFit::overrides(const std::string& transform, double strength,
   Plan plan;
   for (const auto& [operation, use] : uses_) {
     const auto terms = terms_of(operation);
-    if (std::ranges::count(terms, within) == 0) continue;
     int inherited = 100;
-    for (const Operation& term : std::span(terms).subspan(within.op.empty() ? 1 : 2)) {
+    const auto* first = within.knob.empty() ? &terms[1] : std::ranges::find(terms, within);
+    for (const Operation& term : std::span(first, terms.end())) {
+      const bool is_broad = term != terms.back();
       int percentage = nearest_percentage(std::pow(factor(term), strength));
-      if (term != operation || scaled(use.llvm_cost, percentage) == 0) {
+      if (is_broad || scaled(use.llvm_cost, percentage) == 0) {
         percentage = std::max(percentage, kLeastBroadPercentage);
       }
       const bool differs =
-          term == operation ? scaled(use.llvm_cost, percentage) != scaled(use.llvm_cost, inherited)
-                            : percentage != inherited;
+          is_broad ? percentage != inherited
+                   : scaled(use.llvm_cost, percentage) != scaled(use.llvm_cost, inherited);
       if (differs) plan[cost_lever(transform, term)] = percentage;
       inherited = percentage;
     }

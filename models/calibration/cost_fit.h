@@ -30,8 +30,8 @@ class CostFit {
   [[nodiscard]] double factor(const Operation& operation) const;
 
   /// The overrides of one transform's costs, for the operations that kernels were seen to use.
-  /// `strength` is the power to which the factors are raised. `within` may name a knob, or a knob
-  /// and an operation.
+  /// `strength` is the power to which the factors are raised. `within` may name one term, to leave
+  /// the other costs alone.
   [[nodiscard]] Plan overrides(const std::string& transform, double strength,
                                const Operation& within = {}) const;
 

@@ -13,9 +13,9 @@ constexpr double kLossWeight = 1.5;
 // No one kernel decides alone.
 constexpr double kLargestSay = std::numbers::ln2;
 // A kernel runs alone in the instruction cache, and real code does not.
-constexpr double kChargeForSize = 0.04;
+constexpr double kChargeForSize = 0.015;
 // Above what code placement alone gives a kernel.
-constexpr double kLeastWorthEach = 0.01;
+constexpr double kLeastWorthEach = 0.005;
 constexpr double kLeastWorth = 0.1;
 constexpr double kToleratedLoss = 0.02;
 
@@ -36,6 +36,10 @@ double steady_mean(const Gains& gains) {
          static_cast<double>(gains.size() - kFirstSteadyDataSet);
 }
 
+double worth_of_gain(double gain) {
+  return std::clamp(gain, -kLargestSay, kLargestSay) * (gain > 0 ? 1 : kLossWeight);
+}
+
 bool Effect::helps() const { return worth > kLeastWorth + (kLeastWorthEach * changed); }
 
 std::optional<std::size_t> Effect::slowed_data() const {
@@ -54,9 +58,8 @@ Effect effect_of(const Observations& before, const Observations& after,
     for (std::size_t data = 0; data < kDataSets.size(); ++data) {
       effect.gains[data] += now.gains[data] - then.gains[data];
     }
-    const double gain = std::clamp(mean(now.gains) - mean(then.gains), -kLargestSay, kLargestSay);
     const double growth = std::max(0.0, std::log(now.code_bytes / then.code_bytes));
-    effect.worth += (gain > 0 ? gain : kLossWeight * gain) - (kChargeForSize * growth);
+    effect.worth += worth_of_gain(mean(now.gains) - mean(then.gains)) - (kChargeForSize * growth);
   }
   for (double& gain : effect.gains) gain /= std::max(effect.changed, 1);
   return effect;

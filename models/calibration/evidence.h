@@ -18,6 +18,7 @@ struct Operation {
   std::string type;
 
   [[nodiscard]] bool is_vector() const { return type.starts_with('v'); }
+  [[nodiscard]] bool is_on_mask() const { return is_vector() && type.ends_with("i1"); }
   auto operator<=>(const Operation&) const = default;
 };
 
@@ -60,6 +61,9 @@ struct Observation {
 
 /// By index in the corpus.
 using Observations = std::map<std::size_t, Observation>;
+
+/// What one kernel's gain counts for.
+double worth_of_gain(double gain);
 
 /// What a change does to the kernels whose code it changes.
 struct Effect {

@@ -9,7 +9,7 @@
 
 namespace truecost {
 
-enum class Elements : std::uint8_t { kAny, kIntegers, kWords };
+enum class Elements : std::uint8_t { kAny, kIntegers, kWords, kReals };
 
 /// A body reads `a` and `b` of type T, computes in W, and writes `o` of type U. `m` holds flags,
 /// `x` indices, and no array is touched past 8 * n + 4096 elements. F and G are random functions of

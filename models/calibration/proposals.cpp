@@ -13,6 +13,7 @@ namespace {
 // A model is applied with no output check, so it steers only what LLVM runs and tests by default.
 constexpr const char* kOffInLlvm = "LLVM has it off, so it needs an output check";
 constexpr const char* kSlowsCore = "it can lower the clock for code that no kernel shows";
+constexpr const char* kGrowsCode = "what it costs a large function shows in no kernel";
 
 struct Range {
   const char* knob;
@@ -22,13 +23,12 @@ struct Range {
 
 std::vector<Range> ranges() {
   return {{"vectorize.max-bandwidth", {1}},
-          {"vectorize.max-interleave", {1, 2}},
+          {"vectorize.max-interleave", {1, 2, 8}},
           {"vectorize.epilogue-min-width", {4, 8}},
           {"slp.threshold", {2, 5, 10, -3}},
-          {"inline.extra-threshold", {150, 400}},
           {"unroll.runtime", {0, 1}},
           {"unroll.partial-threshold", {0, 150}},
-          {"unroll.threshold", {75, 600}},
+          {"unroll.threshold", {75}},
           {"select.speculation", {0, 8}},
           {"codegen.loop-alignment", {32, 64}},
           {"vectorize.threshold", {70, 150, 250}},
@@ -39,10 +39,33 @@ std::vector<Range> ranges() {
           {"vector-combine.enable", {0}},
           {"matrix.fuse", {0}},
           {"matrix.tile-size", {2, 8}},
+          {"inline.extra-threshold", {150, 400}, kGrowsCode},
+          {"unroll.threshold", {600}, kGrowsCode},
           {"vectorize.fold-tail", {1}, kOffInLlvm},
           {"vectorize.register-bits", {512}, kSlowsCore},
           {"nest.interchange", {1}, kOffInLlvm},
           {"nest.distribute", {1}, kOffInLlvm}};
+}
+
+// The fit is held near LLVM's values, so it shows the direction and may stop short of flipping a
+// decision. These are the powers of its factors that are tried.
+constexpr std::array kStrengths = {1, 2, 3, 4, 6, 8, 12};
+// What going further from LLVM's values must bring.
+constexpr double kWorthAStep = 0.1;
+constexpr std::size_t kCostProposals = 12;
+
+std::set<Operation> parts_of(const CostFit& fit) {
+  std::set<Operation> parts;
+  for (const auto& [operation, use] : fit.uses()) {
+    parts.insert({operation.knob});
+    parts.insert({operation.knob, operation.op, operation.is_on_mask() ? "mask" : ""});
+  }
+  return parts;
+}
+
+std::string name_of(const std::string& transform, const Operation& part) {
+  return fmt::format("{}: {}{}{}", transform, part.knob, part.op.empty() ? "" : " " + part.op,
+                     part.type.empty() ? "" : " on masks");
 }
 
 }  // namespace
@@ -64,30 +87,30 @@ std::vector<Proposal> threshold_proposals() {
   return all;
 }
 
-std::vector<Proposal> cost_proposals(const std::string& transform, const CostFit& fit) {
+std::vector<Proposal> cost_proposals(const std::string& transform, const CostFit& fit,
+                                     const std::vector<Choice>& choices) {
+  std::multimap<double, Proposal, std::greater<>> by_worth;
+  for (const Operation& part : parts_of(fit)) {
+    Proposal best{.name = name_of(transform, part), .transform = transform};
+    double worth = 0;
+    for (const int strength : kStrengths) {
+      Plan plan = fit.overrides(transform, strength, part);
+      const double foreseen = foreseen_worth(choices, transform, plan);
+      if (foreseen < worth + kWorthAStep) continue;
+      worth = foreseen;
+      best.plan = std::move(plan);
+    }
+    by_worth.emplace(worth, std::move(best));
+  }
   std::vector<Proposal> all;
-  const auto add = [&](const std::string& what, Plan plan) {
-    if (!plan.empty() && std::ranges::count(all, plan, &Proposal::plan) == 0) {
-      all.push_back({transform + ": " + what, transform, std::move(plan)});
+  const auto add = [&](const Proposal& proposal) {
+    if (all.size() < kCostProposals && !proposal.plan.empty() &&
+        std::ranges::count(all, proposal.plan, &Proposal::plan) == 0) {
+      all.push_back(proposal);
     }
   };
-  add("all fitted costs", fit.overrides(transform, 1));
-  // The fit is held near LLVM's values, which may stop short of flipping a decision.
-  std::set<Operation> parts;
-  for (const auto& [operation, use] : fit.uses()) {
-    parts.insert({operation.knob});
-    // A CPU can be good at a kind of load and bad at the store that mirrors it.
-    if (operation.op == "load" || operation.op == "store") {
-      parts.insert({operation.knob, operation.op});
-    }
-  }
-  for (const int strength : {1, 2}) {
-    for (const Operation& part : parts) {
-      add(fmt::format("fitted {}{}{}", part.knob, part.op.empty() ? "" : " " + part.op,
-                      strength == 1 ? "" : ", squared"),
-          fit.overrides(transform, strength, part));
-    }
-  }
+  add({transform + ": all fitted costs", transform, fit.overrides(transform, 1)});
+  for (const auto& [worth, proposal] : by_worth) add(proposal);
   return all;
 }
 
@@ -96,7 +119,8 @@ Plan with_change(Plan model, const Plan& change) {
     return std::ranges::any_of(change, [&](const auto& entry) {
       const CostMatch& match = entry.first.match;
       return entry.first.knob == old.first.knob && match.transform == old.first.match.transform &&
-             (match.op.empty() || match.op == old.first.match.op);
+             (match.op.empty() || match.op == old.first.match.op) &&
+             (match.type == "vector" || match.type == old.first.match.type);
     });
   });
   model.insert(change.begin(), change.end());

@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "models/calibration/choices.h"
 #include "models/calibration/cost_fit.h"
 #include "models/plan.h"
 
 namespace truecost {
 
 struct Proposal {
-  /// Such as "slp.threshold=4" or "slp: fitted cost.shuffle".
+  /// Such as "slp.threshold=4" or "slp: cost.shuffle".
   std::string name;
   /// The transform whose kernels show its effect.
   std::string transform;
@@ -24,8 +25,9 @@ Plan model_setting(const std::string& knob, int value);
 
 /// Each transform across its thresholds, the most promising first.
 std::vector<Proposal> threshold_proposals();
-/// A transform's fitted costs, all together and class by class.
-std::vector<Proposal> cost_proposals(const std::string& transform, const CostFit& fit);
+/// A transform's fitted costs all together, and then those parts of them that mend most `choices`.
+std::vector<Proposal> cost_proposals(const std::string& transform, const CostFit& fit,
+                                     const std::vector<Choice>& choices);
 
 /// `change` replaces what `model` says of the same knobs for the same transform.
 Plan with_change(Plan model, const Plan& change);

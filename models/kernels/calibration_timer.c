@@ -64,7 +64,6 @@ static void* allocate(size_t bytes) {
 }
 
 static void make_data(void) {
-  output = allocate(8 * kElements);
   for (int side = 0; side < 2; side++) {
     uint64_t* words = (uint64_t*)(inputs[0][side] = allocate(8 * kElements));
     float* floats = (float*)(inputs[1][side] = allocate(8 * kElements));
@@ -184,6 +183,9 @@ int main(int argc, char** argv) {
   make_data();
   Function* const end = functions + read_functions(rounds * sets);
   for (int round = 0; round < rounds; round++) {
+    // Some CPUs take a store for a change to code whose physical address is alike, and run it ten
+    // times slower. With other pages in each round, the median leaves that out.
+    output = memset(allocate(8 * kElements), 0, 8 * kElements);
     for (Function* group = functions; group < end; group += group->group_size) {
       for (int set = 0; set < sets; set++) {
         time_group(group, first_set + set, round, set * rounds + round);

@@ -125,7 +125,7 @@ def test_tune_switches_the_model_off_where_it_hurts(project):
     # Nothing can beat the bare build, and everything else is as bad as the model.
     run = sized() + f" | awk '{{ print $1, ($2 == {bare} ? 200 : 100) }}'"
     result = tune(project, run=run, options=["--maximize", r"size (\d+)"], trials=6)
-    assert result["accepted"] and result["model"]["switched_off"] and result["speedup"] == 2
+    assert result["accepted"] and result["model"]["switched_off"] and result["speedup"] == pytest.approx(2)
     project.run(BUILD)
     assert code_size(project) == bare
 

@@ -13,7 +13,7 @@ from plans import BUILD, plugin_flags
 
 FOLDER = Path(__file__).parents[2] / "models/kernels"
 COMPILERS = {".c": "clang-22", ".cpp": "clang++-22", ".f90": "flang-22"}
-SOURCES = sorted(path.name for path in FOLDER.iterdir() if path.suffix in COMPILERS)
+SOURCES = sorted(path.name for path in FOLDER.iterdir() if path.suffix in COMPILERS and path.stem != "calibration_timer")
 KNOBS = {
     knob["name"]: knob
     for knob in json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))

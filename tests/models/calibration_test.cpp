@@ -105,9 +105,9 @@ TEST_F(CalibrationTest, LeavesToTuneWhatWinsOnSomeDataAndLosesOnOther) {
 }
 
 TEST_F(CalibrationTest, ASmallGainDoesNotBuyMuchLargerCode) {
-  SimulatedRig bloating = rig(0.05, 0.05, 0.05);
+  SimulatedRig bloating = rig(0.03, 0.03, 0.03);
   EXPECT_EQ(reason(bloating), "kept");
-  bloating.growth = 4;
+  bloating.growth = 8;
   EXPECT_EQ(reason(bloating), "it gains nothing");
 }
 

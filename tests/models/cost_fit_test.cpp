@@ -6,6 +6,8 @@
 #include <cmath>
 #include <random>
 
+#include "models/calibration/choices.h"
+
 namespace truecost {
 namespace {
 
@@ -52,6 +54,27 @@ TEST(CostFit, ATypeThatWasNotMeasuredFollowsItsOperation) {
   const Plan plan = CostFit(kernels(300, 1, 4)).overrides("slp", 1);
   EXPECT_GT(percentage_in(plan, "slp", {"cost.gather", "load", "v4f64"}), 100);
   EXPECT_EQ(percentage_in(plan, "slp", {"cost.shuffle", "reverse", "v4f64"}), 100);
+}
+
+TEST(CostFit, MasksOfAllLengthsShareOneOverride) {
+  const auto lane = [](const char* type) {
+    return Operation{"cost.insert-extract", "extractelement", type};
+  };
+  const CostSample slow{.prices = {{lane("v8i1"), 8, 8}}, .measured = 64, .scalar_cost = 1};
+  const Plan plan = CostFit(std::vector(100, slow)).overrides("slp", 1, lane("mask"));
+  EXPECT_EQ(percentage_in(plan, "slp", lane("v4i1")), 800);
+  EXPECT_EQ(percentage_in(plan, "slp", lane("v8i32")), 100);
+}
+
+TEST(Choices, OnlyAFormThatCostsRuleOutCanBeBroughtBack) {
+  const Plan plan = CostFit(kernels(300, 1, 4)).overrides("slp", 1);
+  const auto worth = [&](double scalar_cost) {
+    const Form scalar{.prices = {{kScalar, 1, scalar_cost}}, .gain = 0.25};
+    return foreseen_worth({{.chosen = {{kGather, 1, 10}}, .others = {scalar}}}, "slp", plan);
+  };
+  EXPECT_EQ(worth(30), 0.25);
+  EXPECT_EQ(worth(50), 0);
+  EXPECT_EQ(worth(5), 0);
 }
 
 RC_GTEST_PROP(CostFit, OverridesAreValidAndMakeNothingFree, ()) {
