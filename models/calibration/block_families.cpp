@@ -105,9 +105,10 @@ std::vector<Theme> block_themes() {
                         EACH(j, K) { W v = F(a[K * i + j], b[K * i + j]) * m[K * i + j];
                                      s = s / 2 + (v != 0 ? hit : -1); }
                         o[i] = s; })"},
-                     {"picked", R"(BLOCKS EACH(j, K) {
-                        W v = F(a[K * i + j], 3), limit = v * m[K * i + j];
-                        o[i + 40 * j] = limit < v ? (W)b[i] : (W)b[i + 1] * 3; })"}}}},
+                     {"smoothed", R"(W s = 0;
+                        BLOCKS EACH(j, K) {
+                          W v = F(a[K * i + j], 2) * m[K * i + j];
+                          o[i + 40 * j] = s = (v != 0 ? (W)0.5 : (W)0.25) * s + v; })"}}}},
   };
 }
 

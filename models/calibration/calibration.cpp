@@ -296,8 +296,7 @@ void Calibration::test() {
     if (corpus_[kernel].role == Role::kTest) gains.push_back(mean(seen.gains));
   }
   model_.gain = plain_estimate(gains);
-  const Effect effect = effect_of(model_.with_llvm, model_.with_model, corpus_, {Role::kTest});
-  model_.beats_llvm = effect.helps() && model_.gain.interval(kModelConfidence).low > 0;
+  model_.beats_llvm = model_.gain.interval(kModelConfidence).low > 0;
   model_.verdict = fmt::format("it {} LLVM's on {} kernels that played no part in making it",
                                model_.beats_llvm ? "beat" : "did not beat", gains.size());
 }

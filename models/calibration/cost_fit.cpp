@@ -19,6 +19,8 @@ constexpr double kLongestStep = 0.5;
 constexpr double kUsualRemainder = 0.1;
 // Few and far apart, so that two calibrations come to the same.
 constexpr std::array kPercentages = {25, 35, 50, 70, 100, 140, 200, 280, 400, 560, 800, 1600};
+// A term that is nearer than this to the broader one follows it, so that noise adds no override.
+constexpr double kLeastStep = 1.3;
 // Less would round a cost of 1 to nothing.
 constexpr int kLeastBroadPercentage = 50;
 
@@ -148,6 +150,8 @@ Plan CostFit::overrides(const std::string& transform, double strength,
     for (const Operation& term : std::span(first, terms.end())) {
       const bool is_broad = term != terms.back();
       int percentage = nearest_percentage(std::pow(factor(term), strength));
+      const double step = std::pow(factor(term), strength) * 100 / inherited;
+      if (std::max(step, 1 / step) < kLeastStep) continue;
       if (is_broad || scaled(use.llvm_cost, percentage) == 0) {
         percentage = std::max(percentage, kLeastBroadPercentage);
       }

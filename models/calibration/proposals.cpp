@@ -50,6 +50,8 @@ std::vector<Range> ranges() {
 // The fit is held near LLVM's values, so it shows the direction and may stop short of flipping a
 // decision. These are the powers of its factors that are tried.
 constexpr std::array kStrengths = {1, 2, 3, 4, 6, 8, 12};
+// More would magnify the noise in each of the many terms beneath a broad one.
+constexpr int kMostBroadStrength = 2;
 // What going further from LLVM's values must bring.
 constexpr double kWorthAStep = 0.1;
 constexpr std::size_t kCostProposals = 12;
@@ -94,6 +96,7 @@ std::vector<Proposal> cost_proposals(const std::string& transform, const CostFit
     Proposal best{.name = name_of(transform, part), .transform = transform};
     double worth = 0;
     for (const int strength : kStrengths) {
+      if (part.type.empty() && strength > kMostBroadStrength) break;
       Plan plan = fit.overrides(transform, strength, part);
       const double foreseen = foreseen_worth(choices, transform, plan);
       if (foreseen < worth + kWorthAStep) continue;
