@@ -4,7 +4,8 @@ add_subdirectory(store)
 add_subdirectory(build)
 add_subdirectory(jobs)
 
-add_executable(truecostd main.cpp service/model_queries.cpp service/server.cpp service/target.cpp)
+truecost_library(truecost_target SOURCES service/target.cpp PRIVATE llvm_headers LLVMTargetParser)
+
+add_executable(truecostd main.cpp service/model_queries.cpp service/server.cpp)
 target_link_libraries(truecostd PRIVATE
-  truecost_jobs truecost_locations truecost_rpc CLI11::CLI11 spdlog::spdlog
-  llvm_headers LLVMTargetParser)
+  truecost_jobs truecost_locations truecost_rpc truecost_target CLI11::CLI11 spdlog::spdlog)

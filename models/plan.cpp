@@ -1,5 +1,7 @@
 #include "models/plan.h"
 
+#include <bit>
+
 #include "models/catalogue.h"
 #include "models/error.h"
 
@@ -10,6 +12,9 @@ void check_override(const Lever& lever, int value) {
   if (knob == nullptr) throw Error("unknown knob '{}'", lever.knob);
   if (value < knob->min || value > knob->max) {
     throw Error("{} is {}, outside {} to {}", knob->name, value, knob->min, knob->max);
+  }
+  if (knob->power_of_two && !std::has_single_bit(static_cast<unsigned>(value))) {
+    throw Error("{} is {}, which is no power of two", knob->name, value);
   }
   if (lever.layer < Layer::kModel || lever.layer > Layer::kFunction) {
     throw Error("{} is set in no known layer", knob->name);

@@ -10,9 +10,10 @@ add_custom_command(OUTPUT ${generated}/forwarding_tti.h
 
 # LLVM's symbols come from the compiler that loads the plugin.
 add_library(truecost-plugin MODULE
-  code_layout.cpp compile.cpp cost_query.cpp fp_safety.cpp identity.cpp inline.cpp isa.cpp
-  loop_nest.cpp loop_vectorize.cpp plan_file.cpp plugin.cpp prices.cpp select.cpp steering.cpp
-  straight_line.cpp tti_overlay.cpp unit.cpp unit_log.cpp unroll.cpp ${generated}/forwarding_tti.h)
+  carried_plan.cpp code_layout.cpp compile.cpp cost_query.cpp fp_safety.cpp identity.cpp inline.cpp
+  isa.cpp loop_nest.cpp loop_vectorize.cpp plan_file.cpp plugin.cpp prices.cpp recorded_command.cpp
+  select.cpp steering.cpp straight_line.cpp tti_overlay.cpp unit.cpp unit_linking.cpp unit_log.cpp
+  unroll.cpp ${generated}/forwarding_tti.h)
 target_link_libraries(truecost-plugin PRIVATE truecost_options truecost_catalogue llvm_headers)
 target_include_directories(truecost-plugin SYSTEM PRIVATE ${generated})
 target_compile_definitions(truecost-plugin PRIVATE TRUECOST_VERSION="${PROJECT_VERSION}")

@@ -1,12 +1,18 @@
 #include "passes/compile.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LazyCallGraph.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <fstream>
 
+#include "passes/recorded_command.h"
 #include "passes/unit_log.h"
 
 namespace truecost::passes {
@@ -71,13 +77,56 @@ void Compile::open(llvm::Module& module) {
   if (!settings_.plan_path.empty()) {
     report(module, read_plan(settings_.plan_path).moveInto(plan_));
   }
-  unit_.emplace(plan_, module, *analyses_, !settings_.log_folder.empty());
-  report(module, unit_->check_file_options());
+  // ThinLTO optimizes modules on several threads, and LLVM's options belong to the process.
+  static std::shared_mutex options;
+  options_shared_ = std::shared_lock(options);
+  unit_.emplace(plan_, module, *analyses_, !settings_.log_folder.empty(), stage_);
+  if (!is_link(stage_)) {
+    report(module, unit_->check_file_options());
+    unrecord_our_options(module);
+    // The front end has applied a profile of its own.
+    if (module.getProfileSummary(/*IsCS=*/false) != nullptr) settings_.awaits_profile = false;
+    return;
+  }
+  before_inlining_ends_ = true;
+  report(module, unit_->check_earlier_steering());
+  if (unit_->may_set_options()) {
+    options_shared_.unlock();
+    options_owned_ = std::unique_lock(options);
+  }
+}
+
+void Compile::note_staleness(llvm::Module& module) {
+  for (const auto& [entry, stale] : unit_->staleness()) {
+    // A fingerprint comes from a file or a server, and must not name another folder.
+    if (!settings_.stale_folder.empty() && llvm::all_of(entry->fingerprint, llvm::isHexDigit) &&
+        !entry->fingerprint.empty()) {
+      const std::string mark = settings_.stale_folder + '/' + entry->fingerprint;
+      if (stale) {
+        const std::ofstream created(mark);
+      } else {
+        std::remove(mark.c_str());
+      }
+    }
+    if (!stale || !settings_.strict) continue;
+    report(
+        module,
+        llvm::createStringError(llvm::formatv(
+            "the plan for {0} is stale, since its code has changed; tune again, or drop its entry",
+            llvm::demangle(entry->function))));
+    return;
+  }
+}
+
+// A profile is matched to a function by its control flow, so until then that must be LLVM's own.
+bool Compile::steers() const {
+  return !finished_ && unit_->is_active() && stage_ != Stage::kBeforeThinLink &&
+         !settings_.awaits_profile;
 }
 
 std::optional<Target> Compile::target(llvm::Function& function) {
   open(*function.getParent());
-  if (finished_ || !unit_->is_active() || function.isDeclaration() || function.hasOptNone() ||
+  if (!steers() || function.isDeclaration() || function.hasOptNone() ||
       !unit_->state_of(function).is_steered()) {
     return std::nullopt;
   }
@@ -115,7 +164,7 @@ void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
   if (pass == kInliner) {
     open(*function->getParent());
     inlining_began_ = true;
-    if (finished_ || !unit_->is_active()) return;
+    if (!steers()) return;
     // Callees come first, so this gives every callee its overlay before a caller asks it.
     for (const llvm::LazyCallGraph::Node& node : *unwrap<llvm::LazyCallGraph::SCC>(unit)) {
       install_overlay(overlays_, node.getFunction(), *analyses_);
@@ -146,6 +195,8 @@ void Compile::begin_steering(llvm::StringRef pass, llvm::Function& function,
 }
 
 void Compile::after_pass(llvm::StringRef pass) {
+  if (settings_.awaits_profile && pass.starts_with("PGOInstrumentation") && !pass.ends_with("Var"))
+    settings_.awaits_profile = false;
   if (!steering_ || pass != steered_pass_) return;
   tap_.reset();
   overlays_->steering = nullptr;
@@ -159,13 +210,15 @@ void Compile::start(llvm::Module& module) {
 }
 
 void Compile::end_inlining(llvm::Module& module) {
-  before_inlining_ends_ = false;
+  before_inlining_ends_ = settings_.awaits_profile = false;
   for (llvm::Function& function : module) {
     if (const std::optional<Target> subject = target(function)) choose_register_width(*subject);
   }
 }
 
 bool Compile::before_vectorizer(llvm::Function& function, PipelineRunner run) {
+  // Full LTO's pipeline has no other point after its inliner.
+  before_inlining_ends_ = false;
   const std::optional<Target> subject = target(function);
   return subject && unit_->state_of(function).may_steer("loop-nest") &&
          transform_nests(*subject, run);
@@ -184,6 +237,8 @@ void Compile::finish(llvm::Module& module) {
     offer_leaving_model(*subject);
   }
   finished_ = true;
+  note_staleness(module);
+  if (stage_ != Stage::kOnly && !is_link(stage_) && unit_->is_active()) unit_->hand_over(module);
   if (settings_.verify) verify(module);
   if (settings_.shift) shift_code(module);
   if (!settings_.log_folder.empty()) {

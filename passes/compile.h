@@ -5,7 +5,9 @@
 #include <llvm/ADT/Any.h>
 
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <shared_mutex>
 
 #include "passes/remark_tap.h"
 #include "passes/steering.h"
@@ -20,6 +22,10 @@ struct Settings {
   bool preview = false;
   bool shift = false;
   bool prices = false;
+  bool strict = false;
+  bool awaits_profile = false;
+  /// Holds an empty file for the fingerprint of each override that went stale.
+  std::string stale_folder;
 };
 
 class Compile {
@@ -27,6 +33,9 @@ class Compile {
   explicit Compile(Settings settings) : settings_(std::move(settings)) {}
 
   void use(llvm::FunctionAnalysisManager& analyses) { analyses_ = &analyses; }
+
+  /// While the pipeline is being put together.
+  void enter(Stage stage) { stage_ = stage; }
 
   // Pass instrumentation. `unit` is the module, cycle of functions, function or loop.
   bool should_run(llvm::StringRef pass, const llvm::Any& unit);
@@ -43,6 +52,8 @@ class Compile {
   /// Empty for a function that the plan neither changes nor watches.
   std::optional<Target> target(llvm::Function& function);
   void open(llvm::Module& module);
+  [[nodiscard]] bool steers() const;
+  void note_staleness(llvm::Module& module);
   bool preview_skips(llvm::StringRef pass, const llvm::Any& unit);
   void begin_steering(llvm::StringRef pass, llvm::Function& function,
                       std::unique_ptr<Steering> steering);
@@ -51,6 +62,9 @@ class Compile {
   PlanFile plan_;
   llvm::FunctionAnalysisManager* analyses_ = nullptr;
   std::optional<Unit> unit_;
+  Stage stage_ = Stage::kOnly;
+  std::shared_lock<std::shared_mutex> options_shared_;
+  std::unique_lock<std::shared_mutex> options_owned_;
   bool finished_ = false;
   bool inlining_began_ = false;
   bool before_inlining_ends_ = false;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "passes/carried_plan.h"
 #include "passes/steering.h"
 
 namespace truecost::passes {
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::string_view kExtraThreshold = "inline.extra-threshold";
 
-std::string site_of(llvm::StringRef callee) { return "call:" + callee.str(); }
+std::string site_of(llvm::StringRef callee) { return "call:" + unpromoted(callee).str(); }
 
 /// Without scope, template arguments and parameters, which can fill pages.
 std::string base_name(const std::string& symbol) {
@@ -146,7 +147,7 @@ class InlineOffers final : public Steering {
       callers.insert(&target_.unit.state_of(*call->getCaller()));
     }
     for (FunctionState* caller : callers) {
-      const auto verdict = caller->inline_verdicts.find(state_.name);
+      const auto verdict = caller->inline_verdicts.find(target_.function.getName().str());
       if (verdict == caller->inline_verdicts.end()) continue;
       // Of a library's many entry points, most never ran.
       if (!caller->watched && callers.size() > kFewCallers) continue;

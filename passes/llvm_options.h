@@ -28,7 +28,7 @@ inline std::optional<int> llvm_option_value(llvm::StringRef name) {
 }
 
 /// Holds options at other values for as long as it lives. Options belong to the process, so this
-/// relies on the compiler optimizing one module at a time, as clang and flang do.
+/// relies on no other module being optimized meanwhile; see Compile::open.
 class ScopedOptions {
  public:
   ScopedOptions() = default;

@@ -128,6 +128,8 @@ auto precedence(const Override& entry) {
                     !entry.unit.empty());
 }
 
+}  // namespace
+
 llvm::Expected<PlanFile> parse_plan(llvm::StringRef text) {
   llvm::Expected<json::Value> message = json::parse(text);
   if (!message) return problem("not JSON: {0}", llvm::toString(message.takeError()));
@@ -157,9 +159,15 @@ llvm::Expected<PlanFile> parse_plan(llvm::StringRef text) {
   return plan;
 }
 
-}  // namespace
+std::string plan_text(llvm::ArrayRef<const Override*> overrides) {
+  json::Array list;
+  for (const Override* entry : overrides) list.push_back(to_json(*entry));
+  return llvm::formatv("{0}", json::Value(json::Object{{"format_version", kFormatVersion},
+                                                       {"overrides", std::move(list)}}));
+}
 
 llvm::Expected<PlanFile> read_plan(llvm::StringRef path) {
+  if (path.starts_with("{")) return parse_plan(path);
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) return problem("cannot read the plan {0}: {1}", path, file.getError().message());
   llvm::Expected<PlanFile> plan = parse_plan((*file)->getBuffer());

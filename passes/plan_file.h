@@ -42,7 +42,10 @@ struct PlanFile {
   std::vector<std::string> watch;
 };
 
+/// The text itself will do for a path.
 llvm::Expected<PlanFile> read_plan(llvm::StringRef path);
+llvm::Expected<PlanFile> parse_plan(llvm::StringRef text);
+std::string plan_text(llvm::ArrayRef<const Override*> overrides);
 
 llvm::json::Object to_json(const Override& entry);
 

@@ -2,7 +2,9 @@
 //   clang-22 -O3 -fpass-plugin=truecost-plugin.so -mllvm -truecost-plan=plan.json -c a.c
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/Process.h>
 
+#include "models/plugin_variables.h"
 #include "passes/compile.h"
 
 namespace truecost::passes {
@@ -20,6 +22,12 @@ cl::opt<bool> preview("truecost-preview",
 cl::opt<bool> shift("truecost-shift", cl::desc("Move the code, to try it in another layout"));
 cl::opt<bool> prices("truecost-prices",
                      cl::desc("Log what LLVM charges for watched loops, instead of their options"));
+cl::opt<bool> strict("truecost-strict", cl::desc("Fail where the plan for a function is stale"));
+cl::opt<bool> awaits_profile(
+    "truecost-await-profile",
+    cl::desc("Steer nothing until PGO has instrumented or annotated the code"));
+
+std::string variable(const char* name) { return llvm::sys::Process::GetEnv(name).value_or(""); }
 
 /// Tells the compile that the pipeline has come this far.
 struct Milestone : llvm::PassInfoMixin<Milestone> {
@@ -75,13 +83,18 @@ void instrument(llvm::PassInstrumentationCallbacks& callbacks,
 void register_with(llvm::PassBuilder& builder) {
   llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks();
   if (callbacks == nullptr) return;
+  const std::string link_logs = variable(kLinkLogsVariable);
   // One for each builder, because ThinLTO runs several pipelines at once.
-  const auto compile = std::make_shared<Compile>(Settings{.plan_path = plan_path,
-                                                          .log_folder = log_folder,
-                                                          .verify = verify,
-                                                          .preview = preview,
-                                                          .shift = shift,
-                                                          .prices = prices});
+  const auto compile =
+      std::make_shared<Compile>(Settings{.plan_path = plan_path,
+                                         .log_folder = link_logs.empty() ? log_folder : link_logs,
+                                         .verify = verify || !link_logs.empty(),
+                                         .preview = preview,
+                                         .shift = shift,
+                                         .prices = prices,
+                                         .strict = strict,
+                                         .awaits_profile = awaits_profile,
+                                         .stale_folder = variable(kStaleFolderVariable)});
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });
@@ -93,6 +106,18 @@ void register_with(llvm::PassBuilder& builder) {
   };
   builder.registerPipelineStartEPCallback(milestone(&Compile::start));
   builder.registerOptimizerEarlyEPCallback(milestone(&Compile::end_inlining));
+  builder.registerOptimizerEarlyEPCallback(
+      [compile](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
+        using enum llvm::ThinOrFullLTOPhase;
+        if (phase == ThinLTOPreLink) compile->enter(Stage::kBeforeThinLink);
+        if (phase == FullLTOPreLink) compile->enter(Stage::kBeforeFullLink);
+        if (phase == ThinLTOPostLink) compile->enter(Stage::kThinLink);
+      });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [compile](llvm::ModulePassManager&, llvm::OptimizationLevel) {
+        compile->enter(Stage::kFullLink);
+      });
+  builder.registerFullLinkTimeOptimizationLastEPCallback(milestone(&Compile::finish));
   builder.registerVectorizerStartEPCallback(
       [compile, &builder](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
         passes.addPass(NestPass(compile, builder));

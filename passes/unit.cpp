@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "passes/carried_plan.h"
 #include "passes/llvm_options.h"
 
 namespace truecost::passes {
@@ -79,16 +80,20 @@ bool FunctionState::sets(std::string_view knob) const {
 }
 
 Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
-           bool logging)
+           bool logging, Stage stage)
     : plan_(plan),
       source_(source_of(module)),
       unit_(llvm::sys::path::filename(source_)),
       fortran_(module.getSourceFileName() == kFlangModuleName),
       x86_(module.getTargetTriple().isX86()),
-      watching_(logging && !plan.watch.empty()) {
+      watching_(logging && (is_link(stage) || !plan.watch.empty())),
+      stage_(stage) {
   for (const Override& entry : plan.overrides) {
     if (!entry.unit.empty() && entry.unit != unit_) continue;
     if (entry.layer == Layer::kFunction) {
+      // Every compile is offered the plans of templates, and most hold none of them.
+      const llvm::StringRef origin = llvm::StringRef(entry.function).split('.').first;
+      if (entry.unit.empty() && module.getFunction(origin) == nullptr) continue;
       overrides_by_function_[entry.function].push_back(&entry);
     } else if (entry.layer == Layer::kModel && !entry.fingerprint.empty()) {
       model_by_isa_[entry.fingerprint].push_back(&entry);
@@ -99,8 +104,13 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
     }
   }
 
-  if (!is_active() && !logging) return;
-  identifies_code_ = logging || !overrides_by_function_.empty();
+  active_ =
+      is_link(stage)
+          ? llvm::any_of(module, [](const auto& each) { return carried_by(each).has_value(); })
+          : watching_ || !file_overrides_.empty() || !overrides_by_function_.empty() ||
+                !model_by_isa_.empty();
+  if (!is_active() && (!logging || is_link(stage))) return;
+  identifies_code_ = !is_link(stage) && (logging || !overrides_by_function_.empty());
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     FunctionState& state = add(function);
@@ -113,6 +123,7 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
     has_loop_nest_ |= llvm::any_of(loops, [](const auto* loop) { return !loop->isInnermost(); });
   }
   for (const llvm::Function& function : module) link_callees(function);
+  if (is_link(stage)) return;
 
   Functions watched;
   for (auto& [name, state] : functions_) {
@@ -135,6 +146,7 @@ FunctionState& Unit::add(const llvm::Function& function) {
   state.watched = watching_ && (llvm::is_contained(plan_.watch, "*") ||
                                 llvm::is_contained(plan_.watch, state.name));
   state.observed = state.watched;
+  if (is_link(stage_)) take_over(function, state);
   return state;
 }
 
@@ -163,6 +175,17 @@ void Unit::link_callees(const llvm::Function& function) {
 }
 
 void Unit::match_overrides(FunctionState& function) {
+  find_overrides(function);
+  if (stage_ == Stage::kOnly) return;
+  function.carried = function.overrides;
+  // Before the link, nothing shows what a function will be inlined beside, and a model has no job
+  // to find that out.
+  llvm::erase_if(function.overrides, [this](const Override* entry) {
+    return stage_ == Stage::kBeforeThinLink || entry->layer == Layer::kModel;
+  });
+}
+
+void Unit::find_overrides(FunctionState& function) {
   if (const auto named = overrides_by_function_.find(function.name);
       named != overrides_by_function_.end()) {
     for (const Override* entry : named->second) {
@@ -170,6 +193,8 @@ void Unit::match_overrides(FunctionState& function) {
       function.overrides.push_back(entry);
       matched_.insert(entry);
     }
+    for (const Override* entry : named->second)
+      staleness_.emplace_back(entry, function.overrides.empty());
   }
   llvm::append_range(function.overrides, file_overrides_);
 
@@ -200,6 +225,7 @@ FunctionState& Unit::state_of(const llvm::Function& function) {
     state.callees = state.callers = {parent};
     state.own_hash = hash_text(name.drop_front(parent->name.size()));
   }
+  if (is_link(stage_)) return state;
   state.fingerprint = fingerprint_of(state);
   match_overrides(state);
   return state;
@@ -236,7 +262,9 @@ bool Unit::has_option_for(const Knob& knob) const {
   if (knob.compiler_option_prefix == "-mmlir") {
     return fortran_ && (has_loop_nest_ || knob.name != "fortran.matmul-elemental");
   }
-  return !knob.compiler_option.empty() && (x86_ || !knob.compiler_option.starts_with("-x86-")) &&
+  // The linker's code generator never sees a compile's options.
+  return stage_ == Stage::kOnly && !knob.compiler_option.empty() &&
+         (x86_ || !knob.compiler_option.starts_with("-x86-")) &&
          !user_gave(knob.compiler_option.substr(1));
 }
 

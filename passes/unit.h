@@ -18,6 +18,19 @@
 
 namespace truecost::passes {
 
+/// Which of a module's optimizations this is.
+enum class Stage : std::uint8_t {
+  kOnly,
+  /// Every pass that is steered runs again in the link, so steering waits until then.
+  kBeforeThinLink,
+  /// The vectorizers do most of their work here, so the function's own plan acts both times.
+  kBeforeFullLink,
+  kThinLink,
+  kFullLink,
+};
+
+constexpr bool is_link(Stage stage) { return stage >= Stage::kThinLink; }
+
 /// The messages of compile_log.proto.
 struct Option {
   Override lever;
@@ -60,6 +73,9 @@ struct FunctionState {
   bool has_model = false;
   /// In order of precedence.
   std::vector<const Override*> overrides;
+  /// Before link-time optimization: those for the link.
+  std::vector<const Override*> carried;
+  bool steered_before_link = false;
   bool watched = false;
   /// Watched, or may be inlined into a function that is.
   bool observed = false;
@@ -93,7 +109,7 @@ class Unit {
  public:
   /// Call before any pass has changed `module`.
   Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
-       bool logging);
+       bool logging, Stage stage);
 
   FunctionState& state_of(const llvm::Function& function);
   const FunctionState* find(llvm::StringRef name) const;
@@ -101,10 +117,8 @@ class Unit {
   /// The source file as the compiler was given it.
   const std::string& source() const { return source_; }
   /// Whether the plan may change or watches any of its functions.
-  bool is_active() const {
-    return watching_ || !file_overrides_.empty() || !overrides_by_function_.empty() ||
-           !model_by_isa_.empty();
-  }
+  bool is_active() const { return active_; }
+  Stage stage() const { return stage_; }
   bool is_watching() const { return watching_; }
   /// Empty until an override of a file or function matches.
   std::string stamp() const;
@@ -121,7 +135,20 @@ class Unit {
   /// Fails where one of those was used on a file whose results it could change.
   llvm::Error check_file_options() const;
 
+  /// Of the functions here that the plan names, each override, and whether it was made for other
+  /// code than the function now has.
+  const std::vector<std::pair<const Override*, bool>>& staleness() const { return staleness_; }
+
+  /// At the end of a compile for link-time optimization.
+  void hand_over(llvm::Module& module);
+  /// Whether steering may change one of LLVM's own options for a while.
+  bool may_set_options() const;
+  /// In the link: fails where a function was steered beside code that its compile could not see.
+  llvm::Error check_earlier_steering();
+
  private:
+  void take_over(const llvm::Function& function, FunctionState& state);
+  void find_overrides(FunctionState& function);
   FunctionState& add(const llvm::Function& function);
   void link_callees(const llvm::Function& function);
   /// Whether a knob of the wrapper's can do anything to this file.
@@ -134,6 +161,11 @@ class Unit {
   bool fortran_;
   bool x86_;
   bool watching_;
+  Stage stage_;
+  bool active_ = false;
+  /// By the address of their text.
+  std::map<const char*, PlanFile> carried_plans_;
+  std::vector<std::pair<const Override*, bool>> staleness_;
   llvm::StringMap<FunctionState> functions_;
   llvm::StringMap<std::vector<const Override*>> overrides_by_function_;
   std::vector<const Override*> file_overrides_;

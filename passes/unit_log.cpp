@@ -75,17 +75,26 @@ std::vector<Option> ranked(std::vector<Option> options) {
   return kept;
 }
 
+/// The function comes first.
+llvm::SetVector<const FunctionState*> with_inlined(const Unit& unit,
+                                                   const FunctionState& function) {
+  llvm::SetVector<const FunctionState*> parts;
+  parts.insert(&function);
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    for (const std::string& callee : parts[next]->inlined) {
+      if (const FunctionState* state = unit.find(callee)) parts.insert(state);
+    }
+  }
+  return parts;
+}
+
 void add_details(const Unit& unit, const FunctionState& function, json::Object& log) {
   std::vector<Option> options = unit.file_options();
   json::Array decisions;
   std::map<std::string, SourceLines> sites;
-  llvm::SetVector<const FunctionState*> parts;
-  parts.insert(&function);
+  const llvm::SetVector<const FunctionState*> parts = with_inlined(unit, function);
   for (std::size_t next = 0; next < parts.size(); ++next) {
     const FunctionState& part = *parts[next];
-    for (const std::string& callee : part.inlined) {
-      if (const FunctionState* state = unit.find(callee)) parts.insert(state);
-    }
     for (Option option : part.options) {
       // What was decided after inlining bears only on the callee's own copy.
       if (next > 0 && !option.before_inlining) continue;
@@ -118,6 +127,21 @@ void add_details(const Unit& unit, const FunctionState& function, json::Object& 
   log["sites"] = std::move(site_logs);
 }
 
+void add_what_was_steered_earlier(Unit& unit, FunctionState& function, json::Object& log) {
+  json::Array inlined;
+  for (const FunctionState* part : with_inlined(unit, function)) {
+    if (part != &function) inlined.push_back(text(part->name));
+  }
+  log["inlined"] = std::move(inlined);
+  const FpHazards hazards = unit.inlining_hazards(function);
+  json::Array withheld;
+  for (const Knob& knob : knobs()) {
+    if (hazards.forbid(knob, /*fp_as_flags_allow=*/false))
+      withheld.push_back(std::string(knob.name));
+  }
+  log["withheld_before_link"] = std::move(withheld);
+}
+
 void add_prices(llvm::Function& function, const FunctionState& state,
                 llvm::FunctionAnalysisManager& analyses, json::Object& log) {
   json::Array decisions;
@@ -142,17 +166,21 @@ json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisMan
   json::Array functions;
   for (llvm::Function& function : module) {
     if (function.isDeclarationForLinker()) continue;
-    const FunctionState& state = unit.state_of(function);
+    FunctionState& state = unit.state_of(function);
+    // Each file's own log has named the rest.
+    if (is_link(unit.stage()) && !state.watched) continue;
     json::Object log{{"name", text(state.name)},
                      {"fingerprint", state.fingerprint},
                      {"shared", state.unit.empty()},
                      {"code", to_hex(code_hash(function))}};
     if (state.watched && pricing != nullptr) add_prices(function, state, *pricing, log);
     if (state.watched && pricing == nullptr) add_details(unit, state, log);
+    if (unit.stage() == Stage::kFullLink) add_what_was_steered_earlier(unit, state, log);
     functions.push_back(std::move(log));
   }
   return json::Object{{"source", text(unit.source())},
                       {"stamp", unit.stamp()},
+                      {"awaits_link", unit.stage() != Stage::kOnly && !is_link(unit.stage())},
                       {"functions", std::move(functions)}};
 }
 

@@ -1,6 +1,7 @@
 #include "proto/locations.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,10 +19,17 @@ fs::path variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// Some build tools clear the environment.
+fs::path home_folder() {
+  if (fs::path home = variable("HOME"); !home.empty()) return home;
+  const passwd* user = ::getpwuid(::getuid());
+  return user != nullptr ? user->pw_dir : "/nonexistent";
+}
+
 fs::path xdg_folder(const char* name, const char* under_home) {
   const fs::path named = variable(name);
   // The XDG specification has relative paths ignored.
-  return (named.is_absolute() ? named : variable("HOME") / under_home) / "truecost";
+  return (named.is_absolute() ? named : home_folder() / under_home) / "truecost";
 }
 
 int open_private_folder(const fs::path& folder) {

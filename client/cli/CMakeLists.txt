@@ -5,10 +5,11 @@ truecost_library(truecost_cli_text
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(truecost
-  caller.cpp daemon_client.cpp daemon_commands.cpp doctor.cpp knob_list.cpp main.cpp report.cpp
-  run_job.cpp)
+  build_status.cpp caller.cpp daemon_client.cpp daemon_commands.cpp doctor.cpp knob_list.cpp
+  main.cpp plan_commands.cpp report.cpp run_job.cpp)
 target_link_libraries(truecost PRIVATE
   truecost_cli_text truecost_compiler_identity truecost_config truecost_connection truecost_measure
-  truecost_store_reader CLI11::CLI11 nlohmann_json::nlohmann_json)
+  truecost_ledger truecost_store_reader truecost_target llvm_headers LLVMDemangle
+  CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Optimizing CLI11's templates takes longer than all the command lines that they will ever parse.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -32,6 +32,13 @@ int write_report(const ReportOptions& options);
 
 int list_knobs(bool json);
 
+/// "-" is standard output. Unless `all`, only the plans that were made in or under this folder.
+int export_plans(const std::filesystem::path& file, bool all);
+int import_plans(const std::filesystem::path& file);
+int show_history();
+/// 0 for the latest change.
+int roll_back(std::int64_t job);
+
 int show_status();
 int list_jobs();
 int cancel_job(std::int64_t job);

@@ -72,6 +72,22 @@ void DaemonClient::cancel(std::int64_t job) const {
   require(connection_->stub().CancelJob(&call, request, &response), log_);
 }
 
+std::int64_t DaemonClient::import_plans(const v1::ImportPlansRequest& request) const {
+  ShortCall call;
+  v1::ImportPlansResponse response;
+  require(connection_->stub().ImportPlans(&call, request, &response), log_);
+  return response.job_id();
+}
+
+std::int64_t DaemonClient::roll_back(std::int64_t job) const {
+  ShortCall call;
+  v1::RollBackRequest request;
+  request.set_job_id(job);
+  v1::RollBackResponse response;
+  require(connection_->stub().RollBack(&call, request, &response), log_);
+  return response.job_id();
+}
+
 std::optional<v1::GetStatusResponse> DaemonClient::status() const {
   ShortCall call;
   v1::GetStatusResponse response;

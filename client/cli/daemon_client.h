@@ -23,6 +23,9 @@ class DaemonClient {
   /// Blocks until the job has ended.
   v1::Job watch(std::int64_t job, const std::function<void(const v1::JobEvent&)>& on_event) const;
   void cancel(std::int64_t job) const;
+  /// Both return the job.
+  [[nodiscard]] std::int64_t import_plans(const v1::ImportPlansRequest& request) const;
+  [[nodiscard]] std::int64_t roll_back(std::int64_t job) const;
   /// Nothing when the daemon has just left.
   [[nodiscard]] std::optional<v1::GetStatusResponse> status() const;
   void shut_down() const;

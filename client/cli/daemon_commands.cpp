@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "client/cli/build_status.h"
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
 #include "client/cli/job_text.h"
@@ -42,7 +43,8 @@ int show_status() {
   const std::optional<RunningDaemon> daemon = find_daemon();
   if (!daemon) {
     std::cout << "truecostd is not running; it starts when it is needed.\n"
-              << format_table("<<", {{"database", Locations::from_environment().database()}});
+              << format_table("<<", {{"database", Locations::from_environment().database()}})
+              << build_status(Locations::from_environment());
     return 0;
   }
   const v1::GetStatusResponse& status = daemon->status;
@@ -58,6 +60,7 @@ int show_status() {
   if (!status.active_jobs().empty()) {
     std::cout << '\n' << job_list({status.active_jobs().begin(), status.active_jobs().end()});
   }
+  std::cout << build_status(Locations::from_environment());
   return 0;
 }
 

@@ -80,6 +80,7 @@ std::string report_json(const std::vector<ReportedJob>& jobs) {
     json["outcomes"] = outcomes;
     if (job.has_tune()) json["tune"] = tune_json(job.tune());
     if (job.has_sweep()) json["sweep"] = sweep_json(job.sweep());
+    if (job.has_imported()) json["imported"] = {{"file", job.imported().file()}};
     if (job.has_calibrate()) json["calibrate"] = calibration_json(job.calibrate());
   }
   return Json{{"jobs", list}}.dump(2) + '\n';

@@ -42,10 +42,6 @@ std::string indented(std::string_view text, std::string_view indent) {
   return lines + '\n';
 }
 
-std::string created(const v1::Job& job) {
-  return fmt::format("{:%F %R}", fmt::localtime(job.created_unix_seconds()));
-}
-
 std::string ratio_with_interval(const v1::Speedup& speedup) {
   return fmt::format("{:.3f}x ({:.3f} to {:.3f})", speedup.value(), speedup.low(), speedup.high());
 }
@@ -196,7 +192,14 @@ std::string sweep_text(const v1::SweepResult& result, Detail detail) {
   return text + findings_text(result.findings(), detail);
 }
 
+}  // namespace
+
+std::string created(const v1::Job& job) {
+  return fmt::format("{:%F %R}", fmt::localtime(job.created_unix_seconds()));
+}
+
 std::string outcome_in_brief(const v1::Job& job) {
+  if (job.has_imported()) return "imported " + job.imported().file();
   if (job.has_sweep()) return "sweep " + job.sweep().transform();
   if (job.has_calibrate()) {
     const auto& models = job.calibrate().models();
@@ -207,8 +210,6 @@ std::string outcome_in_brief(const v1::Job& job) {
   if (!job.tune().accepted()) return "nothing accepted";
   return fmt::format("accepted {:.2f}x", job.tune().speedup().value());
 }
-
-}  // namespace
 
 std::string state_name(const v1::Job& job) {
   static const std::map<v1::JobState, std::string> names = {{v1::JOB_STATE_QUEUED, "queued"},
@@ -221,6 +222,7 @@ std::string state_name(const v1::Job& job) {
 }
 
 std::string result_text(const v1::Job& job, Detail detail) {
+  if (job.has_imported()) return printable("Imported from " + job.imported().file() + ".\n");
   if (job.has_calibrate()) return printable(calibration_text(job.calibrate(), detail));
   return printable(job.has_sweep() ? sweep_text(job.sweep(), detail)
                                    : tune_text(job.tune(), detail));

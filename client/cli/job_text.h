@@ -15,6 +15,11 @@ enum class Detail : std::uint8_t { kBrief, kFull };
 /// Such as "running".
 std::string state_name(const v1::Job& job);
 
+/// When it was submitted.
+std::string created(const v1::Job& job);
+/// Such as "accepted 1.21x".
+std::string outcome_in_brief(const v1::Job& job);
+
 /// The result of a job that is done.
 std::string result_text(const v1::Job& job, Detail detail);
 

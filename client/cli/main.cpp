@@ -50,6 +50,10 @@ constexpr const char* kReportExamples = R"(Examples:
   truecost report --job 12 --format json --output job.json
   truecost report --db copy-of-truecost.db)";
 
+constexpr const char* kExportExamples = R"(Example:
+  truecost export truecost.plan
+  TRUECOST_PLAN=$PWD/truecost.plan TRUECOST_STRICT=1 make CC='truecost-cc clang-22')";
+
 /// Options arrive as text and are checked by our own parsers, whose messages say what to type.
 class OptionGroup {
  public:
@@ -189,10 +193,12 @@ class CommandLine {
         .value("--output", "FILE", report_.output, "Write here instead of standard output")
         .value("--db", "FILE", report_.database, "Read this database");
 
+    add_plan_commands();
     add("knobs", "List every decision that can be overridden", "", [this] {
       action_ = [this] { return list_knobs(job_.json); };
     }).add_flag("--json", job_.json, "Print a JSON array");
-    add("status", "Show what the daemon is doing", "", [this] { action_ = show_status; });
+    add("status", "Show the daemon, what was tuned, and what went stale", "",
+        [this] { action_ = show_status; });
     add("jobs", "List all jobs", "", [this] { action_ = list_jobs; });
     CLI::App& cancel =
         add("cancel", "End a job and restore its build tree", "Example:\n  truecost cancel 12",
@@ -225,6 +231,25 @@ class CommandLine {
   CLI::App& add(const char* name, const char* summary, const std::string& footer,
                 const std::function<void()>& choose) {
     return *app_.add_subcommand(name, summary)->footer(footer)->callback(choose);
+  }
+
+  void add_plan_commands() {
+    CLI::App& writer =
+        add("export", "Write this project's plans and the cost model to a file to commit",
+            kExportExamples, [this] { action_ = [this] { return export_plans(file_, all_); }; });
+    writer.add_option("FILE", file_, "The file to write, or - for standard output")->required();
+    writer.add_flag("--all", all_, "Also the plans that were made outside this folder");
+    add("import", "Check an exported file, and serve its plans",
+        "Example:\n  truecost import truecost.plan",
+        [this] { action_ = [this] { return import_plans(file_); }; })
+        .add_option("FILE", file_, "From `truecost export`")
+        ->required();
+    add("history", "List every plan and model that has been served", "",
+        [this] { action_ = show_history; });
+    add("rollback", "Withdraw a plan or model, and serve again what it replaced",
+        "Examples:\n  truecost rollback\n  truecost rollback 12",
+        [this] { action_ = [id = job_id_ ? job_id("JOB") : 0] { return roll_back(id); }; })
+        .add_option("JOB", job_id_, "From `truecost history` (default: the latest)");
   }
 
   [[nodiscard]] std::int64_t job_id(const char* option) const {
@@ -283,6 +308,8 @@ class CommandLine {
   std::function<int()> action_;
   JobOptions job_;
   std::string transform_;
+  std::string file_;
+  bool all_ = false;
   ReportOptions report_;
   std::string format_ = "text";
   std::optional<std::string> job_id_;

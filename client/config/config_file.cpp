@@ -1,12 +1,10 @@
 #include "client/config/config_file.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
+#include "client/config/toml_text.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -29,26 +27,13 @@ std::string as_typed(const toml::node& value, const ConfigEntry& entry) {
       entry.place);
 }
 
-toml::table parse(const std::filesystem::path& file) {
-  const std::ifstream stream(file);
-  if (!stream || std::filesystem::is_directory(file)) throw Error("cannot read {}", file.string());
-  std::ostringstream text;
-  text << stream.rdbuf();
-  try {
-    return toml::parse(text.view());
-  } catch (const toml::parse_error& mistake) {
-    throw Error(
-        "{}:{}: {}\nThe file must be TOML in UTF-8. Quote text, and give a regular "
-        "expression 'single quotes'.",
-        file.string(), mistake.source().begin.line, mistake.description());
-  }
-}
-
 }  // namespace
 
 std::vector<ConfigEntry> read_config(const std::filesystem::path& file) {
   std::vector<ConfigEntry> entries;
-  for (const auto& [key, value] : parse(file)) {
+  for (const auto& [key, value] :
+       parse_toml(read_toml_text(file), file,
+                  "Quote text, and give a regular expression 'single quotes'.")) {
     ConfigEntry entry{.option = "--" + std::string(key.str()),
                       .place = fmt::format("{}:{}", file.string(), key.source().begin.line)};
     std::ranges::replace(entry.option, '_', '-');

@@ -10,11 +10,11 @@ truecost_library(truecost_invocation
   PRIVATE llvm_headers LLVMSupport)
 
 add_executable(truecost-cc
-  job_build.cpp main.cpp model_choice.cpp object_cache.cpp outage.cpp plan_client.cpp
-  plan_flags.cpp served_build.cpp)
+  answer_cache.cpp dependency_file.cpp job_build.cpp main.cpp model_choice.cpp object_cache.cpp
+  outage.cpp pinned_plan.cpp plan_client.cpp plan_flags.cpp plan_source.cpp served_build.cpp)
 target_link_libraries(truecost-cc PRIVATE
-  truecost_config truecost_invocation truecost_connection truecost_plan_messages
-  truecost_message_json truecost_rpc truecost_messages)
+  truecost_config truecost_invocation truecost_connection truecost_ledger truecost_plan_messages
+  truecost_plan_stamps truecost_target truecost_message_json truecost_rpc truecost_messages)
 
 # The wrapper starts once for every compile, and loading gRPC's shared libraries takes 16 ms. The
 # archives come after our own libraries and before the shared ones, which are then not needed.

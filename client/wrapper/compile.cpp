@@ -25,6 +25,11 @@ std::optional<PassThrough> reason_to_pass_through(const Compile& compile) {
   return std::nullopt;
 }
 
+bool is_on(const char* variable) {
+  const std::string value = environment_variable(variable);
+  return !value.empty() && value != "0";
+}
+
 }  // namespace
 
 Arguments CompilerCommand::with(const Arguments& our_flags) const {
@@ -50,10 +55,9 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
   return compile;
 }
 
-bool disabled() {
-  const std::string value = environment_variable("TRUECOST_DISABLE");
-  return !value.empty() && value != "0";
-}
+bool disabled() { return is_on("TRUECOST_DISABLE"); }
+
+bool strict() { return is_on("TRUECOST_STRICT"); }
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);

@@ -41,6 +41,8 @@ struct Compile {
 
 /// TRUECOST_DISABLE is set, and not to 0.
 bool disabled();
+/// Likewise TRUECOST_STRICT: nothing may stand in for the plan.
+bool strict();
 
 /// Empty when it is not set.
 std::string environment_variable(const char* name);

@@ -1,6 +1,5 @@
 #include "client/wrapper/compiler_identity.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -87,18 +86,13 @@ std::optional<fs::path> find_compiler(const std::string& name, const fs::path& a
 }
 
 CompilerIdentity identify_compiler(const fs::path& compiler, const fs::path& cache) {
-  struct stat file{};
-  ::stat(compiler.c_str(), &file);
-  const fs::path entry =
-      cache / "compilers" /
-      wrapper::digest(fmt::format("{} {} {} {}.{}", compiler.string(), file.st_ino, file.st_size,
-                                  file.st_ctim.tv_sec, file.st_ctim.tv_nsec));
+  const fs::path entry = cache / "compilers" / wrapper::file_identity(compiler);
   if (const auto banner = wrapper::read_file(entry)) return CompilerIdentity::parse(*banner);
 
   const wrapper::CapturedRun asked =
       wrapper::run_captured({compiler, "--version"}, kVersionCpuLimit);
   if (asked.status.succeeded() && answers_for_itself(compiler)) {
-    wrapper::write_atomically(entry, asked.standard_output);
+    wrapper::try_to_write(entry, asked.standard_output);
   }
   return CompilerIdentity::parse(asked.standard_output);
 }

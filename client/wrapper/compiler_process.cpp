@@ -121,7 +121,8 @@ CapturedRun run_captured(const Arguments& command, std::chrono::seconds cpu_limi
     ::dup2(diagnostics[1], STDERR_FILENO);
     const auto seconds = static_cast<rlim_t>(cpu_limit.count());
     const rlimit limit{.rlim_cur = seconds, .rlim_max = seconds};
-    ::setrlimit(RLIMIT_CPU, &limit);  // fails where the user's own limit is lower
+    // It fails where the user's own limit is lower.
+    if (cpu_limit != std::chrono::seconds::max()) ::setrlimit(RLIMIT_CPU, &limit);
   });
   ::close(diagnostics[1]);
   std::string errors = read_to_end(diagnostics[0]);

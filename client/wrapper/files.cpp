@@ -1,5 +1,6 @@
 #include "client/wrapper/files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -23,17 +24,31 @@ std::optional<std::string> read_file(const fs::path& path) {
   return text;
 }
 
-void write_atomically(const fs::path& path, std::string_view text) {
+bool try_to_write(const fs::path& path, std::string_view text) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), ::getpid());
   std::ofstream file(partial, std::ios::binary);
   file << text;
   file.close();
-  if (file && ::rename(partial.c_str(), path.c_str()) == 0) return;
-  const std::string cause = std::generic_category().message(errno);
+  if (file && ::rename(partial.c_str(), path.c_str()) == 0) return true;
+  const int cause = errno;
   fs::remove(partial, error);
-  throw Error("cannot write {}: {}; set TRUECOST_HOME to a writable folder", path.string(), cause);
+  errno = cause;
+  return false;
+}
+
+void write_atomically(const fs::path& path, std::string_view text) {
+  if (try_to_write(path, text)) return;
+  throw Error("cannot write {}: {}; set TRUECOST_HOME to a writable folder", path.string(),
+              std::generic_category().message(errno));
+}
+
+std::string file_identity(const fs::path& path) {
+  struct stat file{};
+  ::stat(path.c_str(), &file);
+  return digest(fmt::format("{} {} {} {}.{}", path.string(), file.st_ino, file.st_size,
+                            file.st_ctim.tv_sec, file.st_ctim.tv_nsec));
 }
 
 std::string digest(std::string_view text) {

@@ -85,14 +85,14 @@ std::optional<SeparateSteps> separate_steps(const std::vector<Argument>& argumen
         case kLanguage:
         case kEndOfOptions:
         case kStopAtAssembly:
+        case kLto:
           return std::nullopt;
         case kStopAtObject:
           steps.links = false;
           break;
-        case kDependencyFile:
-          steps.dependency_file = argument.value;
-          break;
         case kOutput:
+        case kDependencyFile:
+        case kWritesDependencies:
         case kDependencies:
           break;
         default:
@@ -120,6 +120,12 @@ class Parser {
       if (argument.option) add_option(argument);
     }
     name_outputs();
+    if (seen_.contains(Role::kWritesDependencies) && !result_.dependency_file &&
+        result_.outputs.size() == 1) {
+      result_.dependency_file = fs::path(result_.outputs[0]).replace_extension(".d");
+    }
+    result_.has_profile = seen_.contains(Role::kProfile);
+    result_.optimizes_in_link = links_with_lto() && linker_is_lld_;
     result_.pass_through = reason_to_pass_through();
     result_.runs_assembler |= seen_.contains(Role::kSeparateAssembler);
     return std::move(result_);
@@ -151,9 +157,24 @@ class Parser {
         break;
       case kNoLto:
         seen_.erase(kLto);
+        std::erase_if(result_.codegen_flags,
+                      [](const std::string& flag) { return flag.starts_with("-flto"); });
         break;
       case kFrontEndOption:
         front_end_words_.push_back(value);
+        break;
+      case kLto:
+        // How many threads link makes no difference, but thin or full does.
+        add_codegen_flag(value == "thin" ? "-flto=thin" : "-flto");
+        break;
+      case kLinker:
+        linker_is_lld_ = fs::path(value).filename().string().find("lld") != std::string::npos;
+        break;
+      case kDependencyFile:
+        result_.dependency_file = value;
+        break;
+      case kProfile:
+        add_codegen_flag(std::string(argument.option->name) + (value.empty() ? "" : "="));
         break;
       case kCodegenPath:
         add_codegen_flag(std::string(argument.option->name));
@@ -195,6 +216,11 @@ class Parser {
     }
   }
 
+  [[nodiscard]] bool links_with_lto() const {
+    return seen_.contains(Role::kLto) && !seen_.contains(Role::kStopAtObject) &&
+           !seen_.contains(Role::kStopAtAssembly);
+  }
+
   [[nodiscard]] std::optional<PassThrough> reason_to_pass_through() const {
     if (seen_.contains(Role::kQuery)) return PassThrough::kQuery;
     if (seen_.contains(Role::kNoCode)) return PassThrough::kNoCode;
@@ -202,9 +228,12 @@ class Parser {
         std::ranges::any_of(result_.outputs, is_probe)) {
       return PassThrough::kProbe;
     }
-    if (result_.sources.empty()) return PassThrough::kNoSource;
-    if (!optimized_) return PassThrough::kNotOptimized;
-    if (seen_.contains(Role::kLto)) return PassThrough::kLinkTimeOptimization;
+    if (result_.sources.empty() && !links_with_lto()) return PassThrough::kNoSource;
+    if (!result_.sources.empty() && !optimized_) return PassThrough::kNotOptimized;
+    if ((links_with_lto() && !linker_is_lld_) ||
+        (seen_.contains(Role::kLto) && seen_.contains(Role::kFatObjects))) {
+      return PassThrough::kLinkTimeOptimization;
+    }
     if (seen_.contains(Role::kOffload)) return PassThrough::kOffloading;
     if (result_.llvm_options.contains("truecost-plan")) return PassThrough::kOwnPlan;
     return std::nullopt;
@@ -216,6 +245,7 @@ class Parser {
   std::vector<std::string> front_end_words_;
   std::string language_;
   bool optimized_ = false;
+  bool linker_is_lld_ = false;
 };
 
 }  // namespace

@@ -25,7 +25,6 @@ struct SeparateSteps {
   std::vector<std::size_t> source_words;
   /// The options that name no output.
   std::vector<std::string> options;
-  std::optional<std::filesystem::path> dependency_file;
   bool links = true;
 };
 
@@ -40,6 +39,11 @@ struct Invocation {
   std::set<std::string> llvm_options;
   /// The assembler runs as a step of its own, where it is given -mllvm but no plugin.
   bool runs_assembler = false;
+  /// It links with lld and -flto. Such a command is tuned even if it has no source.
+  bool optimizes_in_link = false;
+  bool has_profile = false;
+  /// The rules for Make that the compiler writes beside its work.
+  std::optional<std::filesystem::path> dependency_file;
   /// The arguments without those that strip the program; set only if there are any.
   std::optional<std::vector<std::string>> unstripped;
   /// Not stripping. Unset where the command is too unusual to take apart.

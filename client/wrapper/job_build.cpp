@@ -9,7 +9,9 @@
 #include "client/wrapper/object_cache.h"
 #include "client/wrapper/plan_client.h"
 #include "client/wrapper/plan_flags.h"
+#include "client/wrapper/plan_source.h"
 #include "models/error.h"
+#include "models/plugin_variables.h"
 
 namespace truecost::wrapper {
 namespace {
@@ -33,7 +35,7 @@ fs::path make_log_directory() {
 }
 
 WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
-                             const fs::path& log_directory) {
+                             const fs::path& log_directory, const Arguments& for_link) {
   keep_applicable(plan.overrides, compile);
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
@@ -46,6 +48,7 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
   if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
   Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
+  flags.insert(flags.end(), for_link.begin(), for_link.end());
   if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
   // With a new log folder each time, trials could only push the user's objects out of ccache.
   ::setenv("CCACHE_DISABLE", "1", 1);
@@ -83,10 +86,22 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   PlanClient daemon(locations, {.patience = kPatience, .job_token = token});
   CompileReport report{.arguments = command.with()};
   if (!compile.pass_through) report.log_directory = make_log_directory();
-  const WaitStatus status =
-      compile.pass_through
-          ? run(compile.command.with())
-          : compile_candidate(compile, daemon.get_plan(compile), report.log_directory);
+  Arguments for_link;
+  if (!compile.pass_through && invocation.optimizes_in_link) {
+    for_link = link_flags();
+    report.link_log_directory = make_log_directory();
+    ::setenv(kLinkLogsVariable, report.link_log_directory.c_str(), 1);
+    // Last, to beat the user's own: a hit in that cache would leave no log.
+    compile.command.arguments.insert(compile.command.arguments.end(),
+                                     {"-Xlinker", "--thinlto-cache-dir="});
+  }
+  const bool compiles = !compile.pass_through && !compile.sources.empty();
+  const WaitStatus status = compiles ? compile_candidate(compile, daemon.get_plan(compile),
+                                                         report.log_directory, for_link)
+                                     : run(compile.command.with(for_link));
+  // Objects that a job leaves alone stay in the tree.
+  if (compiles && status.succeeded())
+    record_dependencies(compile, plan_dependencies(compile, locations), locations);
   report.failed = !compile.pass_through && !status.succeeded();
   daemon.report(compile, report);
   status.end_likewise();

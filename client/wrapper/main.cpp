@@ -23,6 +23,8 @@ Examples:
 
 Environment:
   TRUECOST_DISABLE=1         be the bare compiler
+  TRUECOST_PLAN              a file from `truecost export` to build from, with no daemon
+  TRUECOST_STRICT=1          fail on a stale entry, a mismatched pin, or any fall-back
   TRUECOST_HOME              folder for the database, socket and caches
   TRUECOST_TARGET            the CPU whose results apply (default: this machine's)
   TRUECOST_MODEL             off for no calibrated cost model, or the job whose model to use

@@ -4,6 +4,7 @@
 
 #include "client/config/config_file.h"
 #include "client/wrapper/compile.h"
+#include "client/wrapper/outage.h"
 #include "models/error.h"
 
 namespace truecost::wrapper {
@@ -18,23 +19,25 @@ std::optional<fs::path> nearest_config(fs::path folder) {
   }
 }
 
-bool project_opts_out(const fs::path& source) {
+bool project_opts_out(const fs::path& source, const Locations& locations) {
   std::optional<fs::path> file =
       nearest_config(fs::weakly_canonical(fs::absolute(source)).parent_path());
   if (!file) file = nearest_config(fs::current_path());
   try {
     return file && !allows_model(read_config(*file));
-  } catch (const Error&) {
-    // It may have meant to. `truecost tune` says what is wrong with it.
+  } catch (const Error& mistake) {
+    if (strict()) throw;
+    // It may have meant to.
+    warn_once(locations.state, fmt::format("using no cost model: {}", mistake.what()));
     return true;
   }
 }
 
 }  // namespace
 
-std::optional<std::int64_t> chosen_model(const fs::path& source) {
+std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations& locations) {
   const std::string text = environment_variable("TRUECOST_MODEL");
-  if (text == "off" || (text.empty() && project_opts_out(source))) return std::nullopt;
+  if (text == "off" || (text.empty() && project_opts_out(source, locations))) return std::nullopt;
   if (text.empty() || text == "on") return 0;
   std::int64_t job = 0;
   const char* end = text.data() + text.size();

@@ -52,7 +52,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompileP
     });
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
-    part.entry = folder_ / "objects" / digest(text + part.plan.json());
+    part.entry = folder_ / "objects" / digest(text + part.plan.bytes());
   }
 }
 
@@ -107,11 +107,12 @@ WaitStatus ObjectCache::preview(const fs::path& log_directory) const {
 std::optional<WaitStatus> ObjectCache::deliver(const fs::path& log_directory) const {
   const auto is_cached = [](const Part& part) { return fs::exists(part.entry); };
   if (!std::ranges::all_of(parts_, is_cached) ||
-      (steps_.dependency_file && !fs::exists(dependencies_))) {
+      (compile_.invocation.dependency_file && !fs::exists(dependencies_))) {
     return std::nullopt;
   }
   constexpr auto kReplace = fs::copy_options::overwrite_existing;
-  if (steps_.dependency_file) fs::copy_file(dependencies_, *steps_.dependency_file, kReplace);
+  if (compile_.invocation.dependency_file)
+    fs::copy_file(dependencies_, *compile_.invocation.dependency_file, kReplace);
   Arguments link = steps_.words;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     fs::copy(parts_[i].entry / kLogs, log_directory, kReplace | fs::copy_options::recursive);
@@ -125,8 +126,9 @@ std::optional<WaitStatus> ObjectCache::deliver(const fs::path& log_directory) co
 }
 
 void ObjectCache::keep_dependency_file() const {
-  if (!steps_.dependency_file) return;
-  if (const auto text = read_file(*steps_.dependency_file)) write_atomically(dependencies_, *text);
+  if (!compile_.invocation.dependency_file) return;
+  if (const auto text = read_file(*compile_.invocation.dependency_file))
+    write_atomically(dependencies_, *text);
 }
 
 void ObjectCache::keep_if_repeated(const fs::path& log_directory) const {

@@ -21,9 +21,10 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
     {kOutput, kEither, "-o"},
     {kOutput, kSeparate, "--output"},
     {kOutput, kJoined, "--output="},
-    {kDependencies, kFlag, "-MD -MMD -MP -MV"},
+    {kWritesDependencies, kFlag, "-MD -MMD"},
+    {kDependencies, kFlag, "-MP -MV"},
     {kDependencies, kEither, "-MJ -MQ -MT"},
-    {kDependencies, kJoined, "-Wp,-MD, -Wp,-MMD,"},
+    {kDependencyFile, kJoined, "-Wp,-MD, -Wp,-MMD,"},
     {kDependencyFile, kEither, "-MF"},
     {kLanguage, kEither, "-x"},
     {kLanguage, kSeparate, "--language"},
@@ -48,6 +49,8 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
     {kLto, kFlag, "-flto"},
     {kLto, kJoined, "-flto="},
     {kNoLto, kFlag, "-fno-lto"},
+    {kFatObjects, kFlag, "-ffat-lto-objects"},
+    {kLinker, kJoined, "-fuse-ld= --ld-path="},
     {kOffload, kJoined, "--offload-arch= --cuda-gpu-arch= -fopenmp-targets= -fsycl"},
     {kLlvmOption, kSeparate, "-mllvm -mmlir"},
     {kLlvmOption, kJoined, "-mllvm="},
@@ -60,9 +63,10 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-target -arch --std --param -meabi -mthread-model -target-cpu -target-feature -tune-cpu"},
     {kCodegenPath, kSeparate, "--config"},
     {kCodegenPath, kJoined,
-     "--config= -fplugin= -fpass-plugin= -fprofile-use= -fprofile-generate= -fprofile-instr-use= "
-     "-fprofile-instr-generate= -fprofile-sample-use= -fprofile-list= -fcs-profile-generate= "
-     "-fauto-profile= -fmemory-profile-use= -fsanitize-ignorelist="},
+     "--config= -fplugin= -fpass-plugin= -fprofile-instr-generate= -fprofile-sample-use= "
+     "-fprofile-list= -fauto-profile= -fmemory-profile-use= -fsanitize-ignorelist="},
+    {kProfile, kJoined,
+     "-fprofile-use -fprofile-instr-use -fprofile-generate -fcs-profile-generate"},
 
     // These start with -f or -m, and yet leave the code alone.
     {kIgnored, kJoined,
@@ -75,7 +79,7 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-ffile-prefix-map= -fmacro-prefix-map= -fcoverage-prefix-map= -ffile-compilation-dir= "
      "-fcoverage-compilation-dir= -frecord-command-line -frecord-gcc-switches -frandom-seed= "
      "-fmodule-file= -fmodule-output -fmodule-map-file= -fmodules-cache-path= "
-     "-fprebuilt-module-path= -fpch- -fno-pch- -fuse-ld= -flto-jobs= -fintrinsic-modules-path="},
+     "-fprebuilt-module-path= -fpch- -fno-pch- -flto-jobs= -fintrinsic-modules-path="},
     // These are here so that their values are not taken for inputs.
     {kIgnored, kEither,
      "-A -B -D -F -G -I -J -L -T -U -l -cxx-isystem -idirafter -iframework "

@@ -24,6 +24,7 @@ enum class Role : std::uint8_t {
   kFrontEndOption,
   kOutput,
   kDependencies,
+  kWritesDependencies,
   kDependencyFile,
   kLanguage,
   kStopAtObject,
@@ -33,6 +34,9 @@ enum class Role : std::uint8_t {
   kNoCode,
   kLto,
   kNoLto,
+  kFatObjects,
+  kLinker,
+  kProfile,  ///< instruments for PGO or reads its profile, and any value is a path
   kOffload,
   kStrip,
   kLinkerList,

@@ -1,10 +1,13 @@
-// Remembers across wrappers that tuning is out of order, so that a build waits and warns once.
+// Remembers across wrappers what is out of order, so that a build waits and warns once.
 #pragma once
 
 #include <filesystem>
 #include <string_view>
 
 namespace truecost::wrapper {
+
+/// Unless a wrapper has given the same warning in the last few minutes.
+void warn_once(const std::filesystem::path& state, std::string_view warning);
 
 class Outage {
  public:
@@ -18,8 +21,6 @@ class Outage {
   void clear() const;
 
  private:
-  [[nodiscard]] std::filesystem::file_time_type::duration age() const;
-
   std::filesystem::path marker_;
 };
 

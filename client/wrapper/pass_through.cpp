@@ -26,7 +26,7 @@ std::string_view describe(PassThrough reason) {
     case kNotOptimized:
       return "optimization is off (-O0, or no -O); build with -O2 or -O3";
     case kLinkTimeOptimization:
-      return "link-time optimization is not tuned; build without -flto";
+      return "link-time optimization is tuned only with -fuse-ld=lld, and without fat objects";
     case kOffloading:
       return "code for GPUs and other offload devices is not tuned";
     case kOtherLanguage:
@@ -37,7 +37,7 @@ std::string_view describe(PassThrough reason) {
     case kOwnPlan:
       return "the command gives the plugin a plan of its own; drop -truecost-plan";
     case kNoPlugin:
-      return "lib/truecost/truecost-plugin.so is missing; build or install truecost again";
+      return "truecost-plugin.so is missing; build or install truecost again";
   }
   return {};
 }

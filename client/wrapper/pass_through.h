@@ -29,6 +29,7 @@ enum class PassThrough : std::uint8_t {
 /// A job is told of these, so that it can say why code stayed untuned.
 constexpr bool compiles_program(PassThrough reason) { return reason >= PassThrough::kDisabled; }
 
+/// With no slash, since the ledger names a file after it.
 std::string_view describe(PassThrough reason);
 
 }  // namespace truecost::wrapper

@@ -10,7 +10,7 @@
 namespace truecost::wrapper {
 namespace {
 
-void fill(v1::Compile& message, const Compile& compile) {
+void fill(v1::Compile& message, const Compile& compile, const Locations& locations) {
   message.set_compiler(to_valid_utf8(compile.compiler.describe()));
   for (const std::string& flag : compile.invocation.codegen_flags) message.add_codegen_flags(flag);
   for (const SourceIdentity& source : compile.sources) {
@@ -18,8 +18,9 @@ void fill(v1::Compile& message, const Compile& compile) {
     entry.set_unit(source.unit);
     entry.set_digest(source.digest);
   }
-  if (compile.pass_through) return;
-  const std::optional<std::int64_t> model = chosen_model(compile.invocation.sources.front().path);
+  if (compile.pass_through || compile.sources.empty()) return;
+  const std::optional<std::int64_t> model =
+      chosen_model(compile.invocation.sources.front().path, locations);
   message.set_without_model(!model);
   message.set_model_version(model.value_or(0));
 }
@@ -29,7 +30,20 @@ CompilePlan to_compile_plan(const v1::Plan& plan) {
           .watch = {plan.watch().begin(), plan.watch().end()}};
 }
 
+v1::Plan message_of(const CompilePlan& plan) {
+  v1::Plan message = to_message(plan.overrides);
+  for (const std::string& symbol : plan.watch) message.add_watch(symbol);
+  return message;
+}
+
 }  // namespace
+
+v1::GetPlanRequest plan_request(const Compile& compile, const Locations& locations) {
+  v1::GetPlanRequest request;
+  fill(*request.mutable_compile(), compile, locations);
+  request.set_target(to_valid_utf8(environment_variable("TRUECOST_TARGET")));
+  return request;
+}
 
 CompilePlan CompilePlan::from_json(const std::string& text) {
   v1::Plan message;
@@ -37,11 +51,9 @@ CompilePlan CompilePlan::from_json(const std::string& text) {
   return to_compile_plan(message);
 }
 
-std::string CompilePlan::json() const {
-  v1::Plan message = to_message(overrides);
-  for (const std::string& symbol : watch) message.add_watch(symbol);
-  return to_json(message);
-}
+std::string CompilePlan::bytes() const { return message_of(*this).SerializeAsString(); }
+
+std::string CompilePlan::json() const { return to_json(message_of(*this)); }
 
 PlanClient::PlanClient(Locations locations, Options options)
     : locations_(std::move(locations)), options_(std::move(options)) {}
@@ -62,30 +74,37 @@ void PlanClient::call(Call make_call) {
   const bool gone =
       status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
   if (gone && options_.start_daemon) {
-    connection_ = DaemonConnection::connect_or_start(locations_, options_.patience);
+    try {
+      connection_ = DaemonConnection::connect_or_start(locations_, options_.patience);
+    } catch (const Error& failure) {
+      throw Unanswered("{}", failure.what());
+    }
     status = attempt();
   }
+  if (status.error_code() == grpc::INVALID_ARGUMENT) throw Error("{}", status.error_message());
   if (!status.ok()) {
-    throw Error("a call to truecostd failed ({}); see {}", status.error_message(),
-                locations_.log().string());
+    throw Unanswered("a call to truecostd failed ({}); see {}", status.error_message(),
+                     locations_.log().string());
   }
 }
 
-CompilePlan PlanClient::get_plan(const Compile& compile) {
-  v1::GetPlanRequest request;
-  fill(*request.mutable_compile(), compile);
-  request.set_target(to_valid_utf8(environment_variable("TRUECOST_TARGET")));
-  request.set_job_token(options_.job_token);
+v1::GetPlanResponse PlanClient::ask(const v1::GetPlanRequest& request) {
   v1::GetPlanResponse response;
   call([&](v1::Truecost::Stub& stub, grpc::ClientContext& context) {
     return stub.GetPlan(&context, request, &response);
   });
-  return to_compile_plan(response.plan());
+  return response;
+}
+
+CompilePlan PlanClient::get_plan(const Compile& compile) {
+  v1::GetPlanRequest request = plan_request(compile, locations_);
+  request.set_job_token(options_.job_token);
+  return to_compile_plan(ask(request).plan());
 }
 
 void PlanClient::report(const Compile& compile, const CompileReport& report) {
   v1::ReportCompileRequest request;
-  fill(*request.mutable_compile(), compile);
+  fill(*request.mutable_compile(), compile, locations_);
   request.set_failed(report.failed);
   if (compile.pass_through)
     request.set_passed_through(std::string(describe(*compile.pass_through)));
@@ -95,6 +114,7 @@ void PlanClient::report(const Compile& compile, const CompileReport& report) {
       if (output != "-") request.add_outputs(std::filesystem::absolute(output));
     }
     request.set_log_directory(report.log_directory);
+    request.set_link_log_directory(report.link_log_directory);
     for (const std::string& argument : report.arguments) request.add_arguments(argument);
     request.set_directory(std::filesystem::current_path());
   }

@@ -1,4 +1,4 @@
-// The wrapper's calls to the daemon. Its only file that sees gRPC or Protobuf.
+// The wrapper's calls to the daemon. Its only file that sees gRPC.
 #pragma once
 
 #include <chrono>
@@ -8,12 +8,17 @@
 #include <vector>
 
 #include "client/wrapper/compile.h"
+#include "models/error.h"
 #include "models/plan.h"
 #include "proto/locations.h"
 
 namespace truecost {
 class DaemonConnection;
-}
+namespace v1 {
+class GetPlanRequest;
+class GetPlanResponse;
+}  // namespace v1
+}  // namespace truecost
 
 namespace truecost::wrapper {
 
@@ -21,7 +26,9 @@ struct CompilePlan {
   Plan overrides;
   std::vector<std::string> watch;
 
-  /// As the plugin reads it. Equal plans give equal text.
+  /// Equal for equal plans, and far quicker than json().
+  [[nodiscard]] std::string bytes() const;
+  /// As the plugin reads it.
   [[nodiscard]] std::string json() const;
   static CompilePlan from_json(const std::string& text);
 };
@@ -31,6 +38,15 @@ struct CompileReport {
   /// The rest is for a job.
   Arguments arguments;
   std::filesystem::path log_directory;
+  std::filesystem::path link_log_directory;
+};
+
+v1::GetPlanRequest plan_request(const Compile& compile, const Locations& locations);
+
+/// The daemon is down or slow, and has not refused.
+class Unanswered : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Calls throw Error when the daemon refuses, or does not answer within the patience.
@@ -46,6 +62,7 @@ class PlanClient {
   PlanClient(Locations locations, Options options);
   ~PlanClient();
 
+  v1::GetPlanResponse ask(const v1::GetPlanRequest& request);
   /// The plan has been checked against the catalogue.
   CompilePlan get_plan(const Compile& compile);
   void report(const Compile& compile, const CompileReport& report);

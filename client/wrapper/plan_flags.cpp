@@ -47,6 +47,17 @@ void add_plugin_option(Arguments& flags, const std::string& option, const Compil
   }
 }
 
+/// Reading the plugin would take as long as all else that the wrapper does.
+std::string plugin_digest(const std::filesystem::path& cache) {
+  const std::filesystem::path plugin = plugin_path();
+  const std::filesystem::path entry = cache / "plugins" / file_identity(plugin);
+  if (const auto known = read_file(entry); known && !known->empty()) return *known;
+  const std::optional<std::string> text = read_file(plugin);
+  if (!text) throw Error("{}", describe(PassThrough::kNoPlugin));
+  try_to_write(entry, digest(*text));
+  return digest(*text);
+}
+
 }  // namespace
 
 void keep_applicable(Plan& plan, const Compile& compile) {
@@ -66,14 +77,19 @@ void keep_applicable(Plan& plan, const Compile& compile) {
 
 Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options) {
-  const std::optional<std::string> plugin = read_file(plugin_path());
-  if (!plugin) throw Error("{}", describe(PassThrough::kNoPlugin));
-  const std::string json = plan.json();
-  const std::filesystem::path file = folder / "plans" / (digest(digest(*plugin) + json) + ".json");
-  if (read_file(file) != json) write_atomically(file, json);
+  const std::string name = digest(plugin_digest(folder) + plan.bytes());
+  std::string place = folder / "plans" / (name + ".json");
+  std::error_code missing;
+  // A crash can leave a new file empty.
+  if ((std::filesystem::file_size(place, missing) == 0 || missing) &&
+      !try_to_write(place, plan.json())) {
+    // With no cache the plan itself goes on the command line. Watching a name changes nothing.
+    place = CompilePlan{.overrides = plan.overrides, .watch = {name}}.json();
+  }
 
   Arguments flags = {"-fpass-plugin=" + plugin_path().string()};
-  add_plugin_option(flags, "-truecost-plan=" + file.string(), compile);
+  add_plugin_option(flags, "-truecost-plan=" + place, compile);
+  if (compile.invocation.has_profile) add_plugin_option(flags, "-truecost-await-profile", compile);
   for (const std::string& option : plugin_options) add_plugin_option(flags, option, compile);
   for (const Knob& knob : knobs()) {
     if (const std::optional<int> value = option_value(plan.overrides, knob, compile)) {
@@ -82,6 +98,11 @@ Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
     }
   }
   return flags;
+}
+
+Arguments link_flags() {
+  if (!std::filesystem::exists(plugin_path())) throw Error("{}", describe(PassThrough::kNoPlugin));
+  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string()};
 }
 
 }  // namespace truecost::wrapper

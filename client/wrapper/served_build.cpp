@@ -1,22 +1,28 @@
 #include "client/wrapper/served_build.h"
 
-#include <unistd.h>
-
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 
+#include "client/ledger/ledger.h"
 #include "client/wrapper/outage.h"
 #include "client/wrapper/plan_client.h"
 #include "client/wrapper/plan_flags.h"
+#include "client/wrapper/plan_source.h"
 #include "models/error.h"
+#include "models/plugin_variables.h"
 
 namespace truecost::wrapper {
 namespace {
 
-constexpr std::chrono::seconds kPatience{3};
-constexpr std::chrono::milliseconds kPatienceInOutage{100};
+namespace fs = std::filesystem;
+
 constexpr std::chrono::seconds kDefaultCpuLimit{300};
+constexpr std::chrono::seconds kPatienceForReport{1};
+constexpr std::string_view kNoPlan = "there is no plan or model for it";
+constexpr std::string_view kTrouble = "its plan could not be had; a warning said why";
+constexpr std::string_view kFailed = "the tuned compile failed, and was done again bare";
 
 std::chrono::seconds cpu_limit() {
   const std::string text = environment_variable("TRUECOST_COMPILE_SECONDS");
@@ -33,65 +39,151 @@ void print(const std::string& text, std::FILE* stream) {
   std::fwrite(text.data(), 1, text.size(), stream);
 }
 
+/// Unlike the others, these say that the build does not ask for tuned code there.
+bool is_by_design(PassThrough reason) {
+  return !compiles_program(reason) || reason == PassThrough::kNotOptimized ||
+         reason == PassThrough::kOffloading;
+}
+
+class ServedCompile {
+ public:
+  explicit ServedCompile(const CompilerCommand& command)
+      : compile_{.command = command, .invocation = Invocation::parse(command.arguments)} {}
+
+  [[noreturn]] void run();
+
+ private:
+  /// Our flags; none, with the outcome set, where the compiler is to run bare.
+  Arguments prepare();
+  Arguments pass_through(PassThrough reason);
+  Arguments compile_flags();
+  [[noreturn]] void run_tuned(Arguments flags);
+  void report_failure() const;
+  [[noreturn]] void finish(WaitStatus status) const;
+
+  Compile compile_;
+  Locations locations_ = Locations::from_environment();
+  Ledger ledger_{locations_.state};
+  std::string_view outcome_ = kNoPlan;
+  std::vector<fs::path> dependencies_;
+  std::chrono::seconds cpu_limit_{};
+};
+
+void ServedCompile::run() {
+  Arguments flags;
+  try {
+    flags = prepare();
+  } catch (const std::exception& error) {
+    if (strict()) throw Error("{} (TRUECOST_STRICT is set)", error.what());
+    warn_once(locations_.state, fmt::format("compiling without tuning: {}", error.what()));
+    outcome_ = kTrouble;
+  }
+  if (!flags.empty()) run_tuned(std::move(flags));
+  ledger_.count(outcome_);
+  if (compile_.invocation.dependency_file && !dependencies_.empty())
+    finish(wrapper::run(compile_.command.with()));
+  record_dependencies(compile_, dependencies_, locations_);
+  become(compile_.command.with());
+}
+
+Arguments ServedCompile::pass_through(PassThrough reason) {
+  outcome_ = describe(reason);
+  if (!strict() || !compiles_program(reason)) return {};
+  if (!is_by_design(reason)) throw Error("this command cannot be tuned: {}", outcome_);
+  if (has_plans(locations_) && !compile_.sources.empty() &&
+      !served_plan(compile_, locations_).stale.empty()) {
+    throw Error("{} has a plan, but {}", compile_.sources.front().unit, outcome_);
+  }
+  return {};
+}
+
+Arguments ServedCompile::prepare() {
+  const std::optional<PassThrough> reason = compile_.invocation.pass_through;
+  if (reason && !(strict() && compiles_program(*reason))) return pass_through(*reason);
+  compile_ = Compile::examine(compile_.command, compile_.invocation, locations_.cache);
+  if (compile_.pass_through) return pass_through(*compile_.pass_through);
+  if (!compile_.sources.empty()) dependencies_ = plan_dependencies(compile_, locations_);
+  if (!has_plans(locations_)) {
+    if (strict()) throw Error("there are no plans; set TRUECOST_PLAN to an exported file");
+    return {};
+  }
+  Arguments flags = compile_.sources.empty() ? Arguments() : compile_flags();
+  if (compile_.invocation.optimizes_in_link)
+    std::ranges::move(link_flags(), std::back_inserter(flags));
+  if (!flags.empty()) cpu_limit_ = cpu_limit();
+  return flags;
+}
+
+Arguments ServedCompile::compile_flags() {
+  ServedPlan served = served_plan(compile_, locations_);
+  for (const std::string& fingerprint : served.stale) ledger_.mark(fingerprint, /*stale=*/true);
+  if (strict() && !served.stale.empty()) {
+    throw Error(
+        "the plan for {} is stale, since its text or its flags have changed; tune again, or drop "
+        "its entry",
+        compile_.sources.front().unit);
+  }
+  CompilePlan plan{.overrides = std::move(served.overrides)};
+  keep_applicable(plan.overrides, compile_);
+  if (plan.overrides.empty()) return {};
+  for (const auto& [lever, value] : plan.overrides) {
+    if (lever.layer == Layer::kFile) ledger_.mark(lever.fingerprint, /*stale=*/false);
+  }
+  ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
+  return plan_flags(plan, compile_, locations_.cache,
+                    strict() ? Arguments{"-truecost-strict"} : Arguments());
+}
+
 /// Holds back what the tuned compile prints until it has succeeded. Its failure is the plan's fault
 /// only if the bare compiler then succeeds.
-[[noreturn]] void compile_tuned(const Compile& compile, Arguments flags, PlanClient& daemon) {
+void ServedCompile::run_tuned(Arguments flags) {
   // A crash that is not ours gets its reproducer from the bare compile.
-  if (compile.compiler.name == "clang") flags.emplace_back("-fno-crash-diagnostics");
-  const bool reads_input = compile.invocation.reads_standard_input();
+  if (compile_.compiler.name == "clang") flags.emplace_back("-fno-crash-diagnostics");
+  const bool reads_input = compile_.invocation.reads_standard_input();
   if (reads_input) keep_standard_input();
-  const CapturedRun tuned = run_captured(compile.command.with(flags), cpu_limit());
-  if (tuned.status.succeeded() || tuned.status.interrupted()) {
+  // A link optimizes the whole program, which may take any time.
+  const CapturedRun tuned = run_captured(
+      compile_.command.with(flags),
+      compile_.invocation.optimizes_in_link ? std::chrono::seconds::max() : cpu_limit_);
+  if (tuned.status.succeeded() || tuned.status.interrupted() || strict()) {
     print(tuned.standard_output, stdout);
     print(tuned.standard_error, stderr);
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) tuned.status.end_likewise();
+    if (tuned.status.succeeded()) ledger_.count(Ledger::kTuned);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) finish(tuned.status);
   }
 
   if (reads_input) rewind_standard_input();
-  const WaitStatus bare = run(compile.command.with());
+  const WaitStatus bare = wrapper::run(compile_.command.with());
   if (bare.succeeded()) {
-    try {
-      daemon.report(compile, {.failed = true});
-    } catch (const Error& error) {
-      fmt::print(stderr, "truecost-cc: warning: {} compiled only without tuning, and {}\n",
-                 compile.sources.front().unit, error.what());
+    ledger_.count(kFailed);
+    // Objects keep what their plans did before the link.
+    if (compile_.invocation.optimizes_in_link) {
+      fmt::print(stderr, "truecost-cc: warning: linked without tuning, after this:\n{}",
+                 tuned.standard_error);
     }
+    report_failure();
   }
-  bare.end_likewise();
+  finish(bare);
 }
 
-/// Returns where there is nothing to apply.
-void try_tuning(const CompilerCommand& command, Invocation invocation, const Locations& locations,
-                const Outage& outage) {
-  const Compile compile = Compile::examine(command, std::move(invocation), locations.cache);
-  if (compile.pass_through) return;
-  const bool troubled = outage.recent();
-  PlanClient daemon(
-      locations, {.patience = troubled ? kPatienceInOutage : kPatience, .start_daemon = !troubled});
-  CompilePlan plan{.overrides = daemon.get_plan(compile).overrides};
-  keep_applicable(plan.overrides, compile);
-  if (plan.overrides.empty()) become(command.with());  // sooner than shutting gRPC down
-  Arguments flags = plan_flags(plan, compile, locations.cache);
-  outage.clear();
-  compile_tuned(compile, std::move(flags), daemon);
+void ServedCompile::report_failure() const {
+  try {
+    PlanClient(locations_, {.patience = kPatienceForReport}).report(compile_, {.failed = true});
+  } catch (const Error&) {
+    warn_once(locations_.state, "a compile failed with its plan, and was done again bare");
+  }
+}
+
+void ServedCompile::finish(WaitStatus status) const {
+  if (status.succeeded()) record_dependencies(compile_, dependencies_, locations_);
+  status.end_likewise();
 }
 
 }  // namespace
 
 void compile_in_served_build(const CompilerCommand& command) {
-  const Locations locations = Locations::from_environment();
-  // With no database, nothing was ever tuned.
-  if (disabled() || ::access(locations.database().c_str(), F_OK) != 0) become(command.with());
-  Invocation invocation = Invocation::parse(command.arguments);
-  if (invocation.pass_through) become(command.with());
-
-  const Outage outage(locations.state);
-  try {
-    try_tuning(command, std::move(invocation), locations, outage);
-  } catch (const std::exception& error) {
-    outage.record(error.what());
-  }
-  become(command.with());
+  if (disabled()) become(command.with());
+  ServedCompile(command).run();
 }
 
 }  // namespace truecost::wrapper

@@ -11,8 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// So that `truecost-cc` is found also when truecost was run by its full path.
+/// So that `truecost-cc` is found also when truecost was run by its full path, and takes its plans
+/// from this daemon.
 void add_our_programs(Surroundings& surroundings) {
+  set_variable(surroundings, "TRUECOST_PLAN", "");
+  set_variable(surroundings, "TRUECOST_STRICT", "");
   for (std::string& entry : surroundings.environment) {
     if (entry.starts_with("PATH=")) entry += ':' + program_folder().string();
   }
@@ -84,7 +87,7 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
     completion = run_command(command, stop);
   });
   for (const v1::ReportCompileRequest& report : reports) {
-    if (!report.failed()) {
+    if (!report.failed() && !report.compile().sources().empty()) {
       units_[compile_key(report.compile())].update(report, planner(report.compile()));
     }
   }
@@ -100,9 +103,45 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
         "a job; if the build tool ignores file dates, remove the objects in --build first",
         unit->name());
   }
+  take_in_links(reports);
   // No other build may take these objects for its own.
   if (request.shifted) invalidate_hot_units();
   return completion;
+}
+
+void Builder::take_in_links(const std::vector<v1::ReportCompileRequest>& reports) {
+  std::vector<const v1::UnitLog*> compiled;
+  for (const auto& [key, unit] : units_) {
+    for (const v1::UnitLog& log : unit.logs_before_link()) compiled.push_back(&log);
+  }
+  if (compiled.empty()) return;
+  std::vector<v1::UnitLog> linked;
+  for (const v1::ReportCompileRequest& report : reports) {
+    std::ranges::move(read_logs(report.link_log_directory()), std::back_inserter(linked));
+  }
+  if (linked.empty()) {
+    throw Error(
+        "with -flto the code is optimized in the link, so that must go through truecost-cc too, "
+        "with -flto and -fuse-ld=lld. For CMake, set CMAKE_<LANG>_LINKER_LAUNCHER=truecost-cc");
+  }
+  const LinkLogs link(linked, compiled);
+  for (auto& [key, unit] : units_) unit.complete(link);
+}
+
+bool Builder::watch_what_the_link_inlined() {
+  std::set<std::string> inlined;
+  for (const auto& [key, unit] : units_) {
+    for (const v1::UnitLog& log : unit.logs()) {
+      for (const v1::FunctionLog& function : log.functions()) {
+        inlined.insert(function.inlined().begin(), function.inlined().end());
+      }
+    }
+  }
+  bool any = false;
+  for (auto& [key, unit] : units_) {
+    for (const std::string& symbol : inlined) any |= unit.defines(symbol) && unit.watch(symbol);
+  }
+  return any;
 }
 
 Completion Builder::build_ordinarily(const Paths& stale, Seconds time_limit) const {

@@ -41,6 +41,9 @@ class Builder {
   /// The build as the user runs it, with whatever plan is served. Nothing can cancel it.
   [[nodiscard]] Completion build_ordinarily(const Paths& stale, Seconds time_limit) const;
 
+  /// Full LTO inlines functions whose loops were decided in their own files. This makes those hot
+  /// too, and returns whether there were any.
+  bool watch_what_the_link_inlined();
   /// The next build compiles them again, whatever its plan.
   void invalidate_hot_units();
 
@@ -57,6 +60,8 @@ class Builder {
   [[nodiscard]] std::filesystem::path cache() const { return setting_.scratch / "cache"; }
 
  private:
+  void take_in_links(const std::vector<v1::ReportCompileRequest>& reports);
+
   BuildSetting setting_;
   CompileExchange& exchange_;
   std::map<std::string, Unit> units_;

@@ -45,6 +45,13 @@ void Unit::update(const v1::ReportCompileRequest& report, const v1::Plan& reques
     if (hot()) learn_fingerprints(log);
   }
   if (!hot()) logs_.clear();
+  if (std::ranges::any_of(logs_, &v1::UnitLog::awaits_link)) logs_before_link_ = logs_;
+}
+
+void Unit::complete(const LinkLogs& link) {
+  if (logs_before_link_.empty()) return;
+  logs_.clear();
+  for (const v1::UnitLog& log : logs_before_link_) logs_.push_back(link.completed(log, watched_));
 }
 
 void Unit::learn_fingerprints(const v1::UnitLog& log) {

@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "daemon/build/link_logs.h"
 #include "models/plan.h"
 
 namespace truecost {
@@ -26,10 +27,13 @@ class Unit {
  public:
   /// Takes in a compile that has ended well, and was given `request`.
   void update(const v1::ReportCompileRequest& report, const v1::Plan& request);
+  /// After a build that linked with LTO.
+  void complete(const LinkLogs& link);
   /// A build went wrong, so nothing is known of what the outputs hold.
   void invalidate() { built_with_.reset(); }
   /// Makes it hot: from now on it gets plans, and its logs are kept.
-  void watch(const std::string& symbol) { watched_.insert(symbol); }
+  /// Returns whether the function is new to it.
+  bool watch(const std::string& symbol) { return watched_.insert(symbol).second; }
 
   [[nodiscard]] const v1::ReportCompileRequest& report() const { return report_; }
   [[nodiscard]] const v1::Compile& compile() const { return report_.compile(); }
@@ -38,6 +42,10 @@ class Unit {
   [[nodiscard]] const std::set<std::filesystem::path>& outputs() const { return outputs_; }
   [[nodiscard]] const std::set<std::string>& stamps() const { return stamps_; }
   [[nodiscard]] const std::vector<v1::UnitLog>& logs() const { return logs_; }
+  /// Those of a hot unit whose code is optimized again in the link.
+  [[nodiscard]] const std::vector<v1::UnitLog>& logs_before_link() const {
+    return logs_before_link_;
+  }
   [[nodiscard]] bool has_source(const std::string& unit) const;
   /// Of a hot unit's sources, the one that defines a function; `likely` if several do.
   [[nodiscard]] std::string source_of(const std::string& symbol, const std::string& likely) const;
@@ -68,6 +76,7 @@ class Unit {
   bool fingerprints_vary_ = false;
   std::set<std::string> watched_;
   std::vector<v1::UnitLog> logs_;
+  std::vector<v1::UnitLog> logs_before_link_;
   /// By a lever's unit and function.
   std::map<std::pair<std::string, std::string>, std::set<std::string>> fingerprints_;
 };

@@ -186,7 +186,8 @@ void BuildTree::restore() {
   for (const auto& [key, unit] : builder_.units()) {
     const bool lacks_model =
         !job_.spec.has_tune() && !job_.store.model_plan(job_.target, unit.compile()).empty();
-    if (!unit.is_bare() || lacks_model ||
+    // A hot file's object may be a trial's, which has neither debug information nor side files.
+    if (unit.hot() || !unit.is_bare() || lacks_model ||
         !job_.store.served_plan(job_.target, unit.compile()).empty()) {
       stale.merge(dated_outputs(unit));
     }

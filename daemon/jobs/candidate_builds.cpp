@@ -56,6 +56,7 @@ CandidateBuilds::CandidateBuilds(JobContext& job, BuildTree& tree, const Survey&
     for (Unit* copy : region.copies) copy->watch(region.symbol);
   }
   build_baseline();
+  if (tree_.builder().watch_what_the_link_inlined()) build_baseline();
 }
 
 // Compiling ahead lacks the environment that the build tool sets, so it must first show that it

@@ -29,7 +29,9 @@ std::vector<Symbol> read_functions(const ElfFile& file, const ElfFile::Object::E
     // The linker makes hidden symbols local too, but they belong to no one file.
     const bool local =
         symbol.getBinding() == elf::STB_LOCAL && symbol.getVisibility() == elf::STV_DEFAULT;
-    functions.push_back({name, local ? unit : "", *offset, symbol.st_size});
+    // What ThinLTO adds to a local name changes with every plan.
+    functions.push_back(
+        {name.substr(0, name.find(".llvm.")), local ? unit : "", *offset, symbol.st_size});
   }
   std::ranges::sort(functions, {}, [](const Symbol& function) {
     return std::tie(function.file_offset, function.name);

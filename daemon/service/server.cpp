@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "daemon/jobs/job_queue.h"
 #include "daemon/service/model_queries.h"
@@ -50,7 +51,9 @@ class Service final : public v1::Truecost::Service {
     return handle([&] {
       if (request->job_token().empty()) {
         const std::string& target = request->target().empty() ? target_ : request->target();
-        Plan plan = store_.served_plan(target, request->compile());
+        std::set<std::string> stale;
+        Plan plan = store_.served_plan(target, request->compile(), &stale);
+        response->mutable_stale_fingerprints()->Add(stale.begin(), stale.end());
         plan.merge(store_.model_plan(target, request->compile()));
         *response->mutable_plan() = to_message(plan);
         return Status::OK;
@@ -121,6 +124,31 @@ class Service final : public v1::Truecost::Service {
     });
   }
 
+  Status ImportPlans(ServerContext* /*context*/, const v1::ImportPlansRequest* request,
+                     v1::ImportPlansResponse* response) override {
+    return handle([&] {
+      v1::Job job;
+      job.set_state(v1::JOB_STATE_DONE);
+      job.set_directory(request->directory());
+      job.set_target(request->plans().target());
+      job.set_created_unix_seconds(std::time(nullptr));
+      job.mutable_imported()->set_file(request->file());
+      require_no_job();
+      store_.import_plans(job, request->plans());
+      response->set_job_id(job.id());
+      return Status::OK;
+    });
+  }
+
+  Status RollBack(ServerContext* /*context*/, const v1::RollBackRequest* request,
+                  v1::RollBackResponse* response) override {
+    return handle([&] {
+      require_no_job();
+      response->set_job_id(store_.roll_back(request->job_id()));
+      return Status::OK;
+    });
+  }
+
   Status GetStatus(ServerContext* /*context*/, const v1::GetStatusRequest* /*request*/,
                    v1::GetStatusResponse* response) override {
     return handle([&] {
@@ -148,6 +176,14 @@ class Service final : public v1::Truecost::Service {
   void close() { jobs_.close(); }
 
  private:
+  /// A job's baseline must not change beneath it, and changes are undone in the order of their
+  /// jobs.
+  void require_no_job() {
+    const std::vector<v1::Job> active = jobs_.active_jobs();
+    if (!active.empty())
+      throw Error("job {} is not finished; wait for it, or cancel it", active.back().id());
+  }
+
   std::vector<v1::Model> models(v1::ModelChoice choice) {
     if (choice.target().empty()) choice.set_target(target_);
     return store_.models(choice);

@@ -115,6 +115,11 @@ CREATE TABLE models (
 ) STRICT;
 )sql";
 
+constexpr std::string_view kRollbackTable = R"sql(
+-- Jobs that were undone. Their overrides count as replaced by the job itself.
+CREATE TABLE rollbacks (job INTEGER PRIMARY KEY REFERENCES jobs) STRICT;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -124,7 +129,7 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables, kModelTables};
+  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable};
   return kSteps;
 }
 

@@ -16,28 +16,10 @@ namespace {
 
 using Lock = std::scoped_lock<std::mutex>;
 
-constexpr std::string_view kOverrideColumns =
-    "layer, unit, function, fingerprint, site, knob, match_transform, match_op, match_type, "
-    "fp_as_flags_allow, value";
-
 int count(const SQLite::Database& database, const std::string& rows) {
   SQLite::Statement query(database, "SELECT count(*) FROM " + rows);
   query.executeStep();
   return query.getColumn(0).getInt();
-}
-
-/// From a row that starts with kOverrideColumns.
-std::pair<Lever, int> read_override(const SQLite::Statement& row) {
-  const auto text = [&](int column) { return row.getColumn(column).getString(); };
-  return {{.layer = static_cast<Layer>(row.getColumn(0).getInt()),
-           .unit = text(1),
-           .function = text(2),
-           .fingerprint = text(3),
-           .site = text(4),
-           .knob = text(5),
-           .match = {.transform = text(6), .op = text(7), .type = text(8)},
-           .fp_as_flags_allow = row.getColumn(9).getInt() != 0},
-          row.getColumn(10).getInt()};
 }
 
 std::string flags_of(const v1::Compile& compile) {
@@ -71,11 +53,22 @@ void replace_earlier(SQLite::Database& database, std::int64_t job, const std::st
       OR (job, unit) IN (SELECT job, unit FROM served WHERE present AND unit != '')))sql",
           job, target, publication.compile.compiler(), flags_of(publication.compile))
       .exec();
+  // The same commands in the same folder do tell, and there the code has been edited.
+  for (const v1::Source& source : publication.compile.sources()) {
+    prepare(database, R"sql(
+      UPDATE overrides SET replaced_by = ?1
+      WHERE replaced_by IS NULL AND job != ?1 AND target = ?2 AND unit = ?3 AND compiler = ?4
+        AND flags = ?5 AND (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = job)
+                         = (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = ?1))sql",
+            job, target, source.unit(), publication.compile.compiler(),
+            flags_of(publication.compile))
+        .exec();
+  }
 }
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& file) {
+Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
   constexpr int kBusyMilliseconds = 5000;
   database_ = std::make_unique<SQLite::Database>(
       file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
@@ -97,17 +90,22 @@ Store::Store(const std::filesystem::path& file) {
             : "the daemon ended during this job; tune again, which also repairs the build");
     write_job(*database_, job);
   }
+  stamps_.begin_revision();
 }
 
-Store::~Store() = default;
+Store::~Store() { stamps_.end_revision(); }
 
 void Store::add_job(v1::Job& job) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
+  insert_job(job);
+  transaction.commit();
+}
+
+void Store::insert_job(v1::Job& job) {
   database_->exec("INSERT INTO jobs (finished, record) VALUES (0, '')");
   job.set_id(database_->getLastInsertRowid());
   write_job(*database_, job);
-  transaction.commit();
 }
 
 void Store::update_job(const v1::Job& job) {
@@ -195,6 +193,14 @@ void Store::publish(std::int64_t job, const std::string& target,
                     const std::vector<Publication>& all) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
+  insert_overrides(job, target, all);
+  const Stamps stamps = stamps_of(job);
+  transaction.commit();
+  announce(stamps);
+}
+
+void Store::insert_overrides(std::int64_t job, const std::string& target,
+                             const std::vector<Publication>& all) {
   const std::string insert = fmt::format(
       "INSERT INTO overrides (job, target, compiler, flags, {}) "
       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -209,10 +215,10 @@ void Store::publish(std::int64_t job, const std::string& target,
           .exec();
     }
   }
-  transaction.commit();
 }
 
-Plan Store::served_plan(const std::string& target, const v1::Compile& compile) {
+Plan Store::served_plan(const std::string& target, const v1::Compile& compile,
+                        std::set<std::string>* stale) {
   const Lock lock(mutex_);
   auto query = prepare(*database_,
                        fmt::format("SELECT {} FROM overrides WHERE replaced_by IS NULL AND "
@@ -226,6 +232,8 @@ Plan Store::served_plan(const std::string& target, const v1::Compile& compile) {
       auto row = read_override(query);
       if (row.first.layer != Layer::kFile || row.first.fingerprint == source.digest()) {
         plan.insert(std::move(row));
+      } else if (stale != nullptr) {
+        stale->insert(row.first.fingerprint);
       }
     }
     query.reset();

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "daemon/measure/meter.h"
+#include "daemon/store/plan_stamps.h"
 #include "models/plan.h"
 #include "models/search/experience.h"
 
@@ -84,7 +85,9 @@ class Store {
 
   /// Serves all of a job's plan or, on failure, none of it.
   void publish(std::int64_t job, const std::string& target, const std::vector<Publication>& all);
-  Plan served_plan(const std::string& target, const v1::Compile& compile);
+  /// `stale` gets the digests of the texts that overrides for these files were made for instead.
+  Plan served_plan(const std::string& target, const v1::Compile& compile,
+                   std::set<std::string>* stale = nullptr);
   /// The plans of the latest jobs that tuned these files, newest first and with no fingerprints,
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
@@ -100,10 +103,28 @@ class Store {
   Plan model_plan(const std::string& target, const v1::Compile& compile);
   std::vector<v1::Model> models(const v1::ModelChoice& choice);
 
+  /// Adds the job, which is done, and serves the plans as its own. Throws Error for a bad one.
+  void import_plans(v1::Job& job, const v1::PlanSet& set);
+  /// 0 stands for the latest job that served anything. Returns the job, or throws Error.
+  std::int64_t roll_back(std::int64_t wanted);
+
   void add_failed_compile(const v1::Compile& compile);
   StoreCounts counts();
 
  private:
+  using Stamps = std::vector<std::filesystem::path>;
+
+  // These are called with the mutex held.
+  void insert_job(v1::Job& job);
+  void insert_overrides(std::int64_t job, const std::string& target,
+                        const std::vector<Publication>& all);
+  void insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
+  /// Those of all that the job serves or has replaced.
+  [[nodiscard]] Stamps stamps_of(std::int64_t job) const;
+  /// After a change to what is served.
+  void announce(const Stamps& stamps);
+
+  PlanStamps stamps_;
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
   /// By target, LLVM's version and the model's, since every compile asks.

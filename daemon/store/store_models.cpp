@@ -49,6 +49,15 @@ void Store::publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& 
             "WHERE closed_by IS NULL AND target = ? AND march = ?",
             model.version(), model.target(), model.march())
         .exec();
+  }
+  insert_models(models);
+  const Stamps stamps = models.empty() ? Stamps() : stamps_of(models[0].version());
+  transaction.commit();
+  announce(stamps);
+}
+
+void Store::insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& models) {
+  for (const v1::Model& model : models) {
     if (model.accepted()) {
       prepare(*database_,
               "UPDATE models SET served = 0 WHERE target = ? AND llvm_version = ? AND isa = ?",
@@ -60,8 +69,6 @@ void Store::publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& 
             to_json(model.plan()), to_json(model))
         .exec();
   }
-  transaction.commit();
-  model_plans_.clear();
 }
 
 Plan Store::model_plan(const std::string& target, const v1::Compile& compile) {

@@ -33,13 +33,14 @@ TEST(Invocation, StepsAsideWithAReason) {
       {kNoCode,
        {"-O2 -E a.c", "-O2 -M a.c", "-O2 -MM a.c", "-O2 -fsyntax-only a.c", "-O2 a.h",
         "-O2 -x c++-header -c a.cpp", "-O2 -Xclang -emit-pch -c a.c", "-O2 --precompile a.cppm"}},
-      {kNoSource, {"", "-v", "-O2 a.o libb.a -o a", "-O2 -c a.s", "-O2 -c a.S", "-flto a.o"}},
+      {kNoSource, {"", "-v", "-O2 a.o libb.a -o a", "-O2 -c a.s", "-O2 -c a.S"}},
       {kProbe,
        {"-O2 conftest.c", "-O2 -c a.c -o CMakeFiles/cmTC_1f.dir/a.o", "CMakeCCompilerId.c",
         "-O2 -xc /dev/null", "-O2 -c a.c -o /dev/null", "-O2 b/meson-private/t/testfile.c"}},
       {kBadArguments, {"-O2 a.c -o", "-O2 a.c @/dev/null"}},
       {kNotOptimized, {"-c a.c", "-O3 -O0 a.c"}},
-      {kLinkTimeOptimization, {"-O2 -flto a.c", "-O2 -fno-lto -flto=thin -c a.c"}},
+      {kLinkTimeOptimization,
+       {"-O2 -flto a.c", "-fno-lto -flto=thin a.o", "-O2 -flto -ffat-lto-objects -c a.c"}},
       {kOffloading, {"-O2 a.cu", "-O2 -x hip a.cpp", "-O2 -fopenmp-targets=nvptx64 a.c"}},
       {kOwnPlan, {"-O2 -mllvm -truecost-plan=p.json a.c"}},
   };
@@ -50,7 +51,8 @@ TEST(Invocation, StepsAsideWithAReason) {
 
 TEST(Invocation, TunesOptimizedCompiles) {
   for (const char* line : {"-O0 -O2 a.c", "-O -S a.c", "-Os -MD -c a.cpp", "-O3 -flto -fno-lto a.c",
-                           "-O2 a.f90 b.o", "-O2 -xc -", "-O2 -c a.cppm", "-O2 a.c b.s"}) {
+                           "-O2 a.f90 b.o", "-O2 -xc -", "-O2 -c a.cppm", "-O2 a.c b.s",
+                           "-O2 -flto -c a.c", "-flto=thin -fuse-ld=lld a.o"}) {
     EXPECT_EQ(parse(line).pass_through, std::nullopt) << line;
   }
 }
@@ -87,6 +89,14 @@ TEST(Invocation, KeysResultsByTheFlagsThatAffectCode) {
 TEST(Invocation, KeepsPathsOutOfTheKey) {
   EXPECT_EQ(parse("-fprofile-use=a.prof -fnew-option=/x/y -mllvm -list=d/e a.c").codegen_flags,
             split("-fprofile-use= -fnew-option= -mllvm -list="));
+}
+
+TEST(Invocation, FindsTheDependencyFile) {
+  EXPECT_EQ(parse("-MD -c src/a.c").dependency_file, "a.d");
+  EXPECT_EQ(parse("-MMD -c a.c -o out/a.c.o").dependency_file, "out/a.c.d");
+  EXPECT_EQ(parse("-MD -MF rules -c a.c").dependency_file, "rules");
+  EXPECT_EQ(parse("-Wp,-MMD,rules -c a.c").dependency_file, "rules");
+  EXPECT_EQ(parse("-MP -c a.c").dependency_file, std::nullopt);
 }
 
 TEST(Invocation, KnowsTheUsersOwnLlvmOptions) {

@@ -59,6 +59,22 @@ def test_a_slow_daemon_costs_one_warning_and_is_used_again_once_it_answers(proje
     assert is_tuned(compiled(project, "truecost-cc clang-22 -O2 a.c"))
 
 
+def test_with_no_daemon_the_last_answer_stands_unless_the_build_is_strict(project, daemon):
+    daemon.serve(DEAR_VECTORS)
+    command = "truecost-cc clang-22 -O2 a.c"
+    tuned = compiled(project, command)
+    daemon.stop()
+    (project.home / "truecostd.log").mkdir()
+    assert is_tuned(tuned) and compiled(project, command) == tuned
+    assert "truecostd" in project.run(f"TRUECOST_STRICT=1 {command} -c", check=False).stderr
+
+
+def test_a_strict_build_does_not_compile_again_bare(project, daemon, spy):
+    daemon.serve(DEAR_VECTORS)
+    spy.when_tuned("exit 3")
+    assert project.run("TRUECOST_STRICT=1 truecost-cc ./spy -O2 -c a.c", check=False).returncode == 3
+
+
 def test_a_daemon_that_cannot_start_costs_one_warning(project, daemon):
     daemon.stop()
     (project.home / "truecostd.log").mkdir()

@@ -74,7 +74,7 @@ def test_a_failure_is_reported_and_not_done_again(project, daemon, spy):
         ("gcc -O2", "neither clang nor flang"),
         ("./old -O2", "only into version"),
         ("clang-22 -O0", "optimization is off"),
-        ("clang-22 -O2 -flto=thin", "link-time"),
+        ("clang-22 -O2 -flto=thin -ffat-lto-objects", "link-time"),
     ],
 )
 def test_a_compile_that_cannot_be_tuned_is_reported_with_why(project, daemon, command, reason):

@@ -1,6 +1,7 @@
 """truecost-cc in ordinary builds."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -11,10 +12,10 @@ BARE = "clang-22 -O2 a.c"
 WRAPPED = f"truecost-cc {BARE}"
 
 
-def test_before_any_tuning_it_is_the_bare_compiler_and_creates_nothing(project):
+def test_before_any_tuning_it_is_the_bare_compiler_and_starts_no_daemon(project):
     project.write("a.c", SOURCE)
     assert compiled(project, WRAPPED) == compiled(project, BARE)
-    assert not project.home.exists()
+    assert not (project.home / "truecostd.log").exists()
 
 
 def test_with_an_empty_plan_it_becomes_the_compiler(project, daemon):
@@ -54,7 +55,7 @@ def test_a_file_override_is_dropped_once_the_file_changes(project, daemon):
     [
         "truecost-cc ./spy -O2 -E a.c",
         "truecost-cc ./spy -O0 -c a.c",
-        "truecost-cc ./spy -O2 -flto -c a.c",
+        "truecost-cc ./spy -O2 -flto -ffat-lto-objects -c a.c",
         "truecost-cc ./spy -O2 -c b.s",
         "TRUECOST_DISABLE=1 truecost-cc ./spy -O2 -c a.c",
         "cat a.c | truecost-cc ./spy -O2 -xc /dev/stdin -c -o a.o",
@@ -146,11 +147,38 @@ def test_flang_is_tuned(project, daemon):
     assert daemon.requests[0].compile.compiler.startswith("flang 22.")
 
 
-def test_the_dependency_file_is_the_bare_compilers(project, daemon):
+@pytest.mark.parametrize("plan", ["my plan #1 $é", "odd:name"])
+def test_make_learns_of_a_new_plan_or_else_status_does(project, daemon, plan):
+    project.env["TRUECOST_PLAN"] = str(project.write(plan, 'format = 1\ntarget = "t"\nllvm = "1"\nplugin = "1"'))
+    project.write("Makefile", "CC = truecost-cc clang-22\nCFLAGS = -O2 -MD\na.o:\n-include a.d\n")
+    project.run("make && make -q")
+    project.run(["touch", "-d", "1 minute", plan])
+    knows = project.run("make -q", check=False).returncode == 1
+    assert knows == (":" not in plan) == ("a.o" not in project.run("truecost status").stdout)
+    (project.folder / plan).unlink()
+    project.run("make")
+
+
+def test_an_answer_is_kept_until_the_plans_or_the_source_change(project, daemon):
     daemon.serve(DEAR_VECTORS)
-    compiled(project, f"{BARE} -MD -MF bare.d")
-    assert is_tuned(compiled(project, f"{WRAPPED} -MD -MF tuned.d"))
-    project.run("cmp bare.d tuned.d")
+
+    def asks():
+        daemon.requests.clear()
+        assert is_tuned(compiled(project, WRAPPED))
+        return bool(daemon.requests)
+
+    for change in (project.home / "revision", project.folder / "a.c"):
+        project.run(f"echo 'int more;' >> {change}")
+        assert [asks(), asks()] == [True, False]
+
+
+def test_status_counts_commands_by_outcome(project, daemon):
+    daemon.serve(DEAR_VECTORS)
+    for command in ("clang-22 -O2", "clang-22 -O3", "gcc -O2", "clang-22 -O0"):
+        compiled(project, f"truecost-cc {command} a.c")
+    status = project.run("truecost status").stdout
+    for count in ("2 +tuned", "1 +passed through: .* neither clang", "1 +passed through: optimization is off"):
+        assert re.search(count, status)
 
 
 def test_another_checkout_gets_the_same_plan_and_object(project, daemon):

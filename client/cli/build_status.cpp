@@ -1,0 +1,78 @@
+#include "client/cli/build_status.h"
+
+#include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include <set>
+
+#include "client/cli/table.h"
+#include "client/config/plan_file.h"
+#include "client/ledger/ledger.h"
+#include "daemon/check/printable.h"
+#include "daemon/store/plan_messages.h"
+#include "daemon/store/store_reader.h"
+
+namespace truecost {
+namespace {
+
+constexpr std::size_t kMostListed = 50;
+
+std::string section(std::string_view title, std::string_view alignment, std::vector<Row> rows) {
+  if (rows.empty()) return "";
+  const std::size_t count = rows.size();
+  rows.resize(std::min(count, kMostListed));
+  return fmt::format(
+      "\n{}\n{}{}", title, format_table(alignment, rows),
+      count > kMostListed ? fmt::format("  and {} more\n", count - kMostListed) : "");
+}
+
+std::vector<Row> counts(const Ledger& ledger) {
+  std::vector<Row> rows;
+  for (const auto& [outcome, count] : ledger.counts()) {
+    const bool tuned = outcome == Ledger::kTuned;
+    rows.insert(tuned ? rows.begin() : rows.end(),
+                Row{std::to_string(count), tuned ? outcome : "passed through: " + outcome});
+  }
+  return rows;
+}
+
+std::vector<Lever> entries_in_force(const Locations& locations) {
+  std::vector<Lever> levers;
+  if (const char* file = std::getenv(kPlanVariable); file != nullptr && *file != '\0') {
+    const v1::PlanSet set = read_plan_file(file);
+    for (const v1::CompilePlans& plans : set.compiles()) {
+      for (const v1::Override& entry : plans.plan().overrides()) levers.push_back(to_lever(entry));
+    }
+  } else if (std::error_code missing;
+             std::filesystem::file_size(locations.database(), missing) > 0 && !missing) {
+    for (ServedOverride& each : StoreReader(locations.database()).served_overrides())
+      levers.push_back(std::move(each.lever));
+  }
+  return levers;
+}
+
+std::vector<Row> stale_entries(const Ledger& ledger, const Locations& locations) {
+  std::set<Row> rows;
+  for (const Lever& lever : entries_in_force(locations)) {
+    if (!ledger.is_stale(lever.fingerprint)) continue;
+    rows.insert({lever.unit.empty() ? "any file" : lever.unit,
+                 lever.function.empty() ? "the whole file" : llvm::demangle(lever.function)});
+  }
+  return {rows.begin(), rows.end()};
+}
+
+}  // namespace
+
+std::string build_status(const Locations& locations) {
+  const Ledger ledger(locations.state);
+  std::vector<Row> objects;
+  for (const std::filesystem::path& output : ledger.stale_outputs()) objects.push_back({output});
+  return printable(section("Commands that went through truecost-cc:", "><", counts(ledger)) +
+                   section("Stale entries, whose code or flags have changed; tune again:", "<<",
+                           stale_entries(ledger, locations)) +
+                   section("Stale objects, with no dependency file to tell of their new plan; "
+                           "remove them and build:",
+                           "<", std::move(objects)));
+}
+
+}  // namespace truecost

@@ -1,0 +1,13 @@
+// The part of `truecost status` that the wrappers have noted.
+#pragma once
+
+#include <string>
+
+#include "proto/locations.h"
+
+namespace truecost {
+
+/// Counts of compiles, stale entries and stale objects. Empty where there are none.
+std::string build_status(const Locations& locations);
+
+}  // namespace truecost

@@ -1,0 +1,190 @@
+// export, import, history and rollback.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "client/cli/commands.h"
+#include "client/cli/daemon_client.h"
+#include "client/cli/job_text.h"
+#include "client/cli/quantities.h"
+#include "client/cli/table.h"
+#include "client/config/plan_file.h"
+#include "client/wrapper/files.h"
+#include "daemon/check/printable.h"
+#include "daemon/service/target.h"
+#include "daemon/store/plan_messages.h"
+#include "daemon/store/store_reader.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kRebuild =
+    "The next build picks that up; `truecost status` names any objects that it would not.\n";
+
+/// The daemon migrates a database from an earlier version.
+StoreReader current_store() {
+  const Locations locations = Locations::from_environment();
+  if (fs::exists(locations.database())) DaemonClient::started(locations);
+  return StoreReader(locations.database());
+}
+
+std::string chosen_target() {
+  const char* named = std::getenv("TRUECOST_TARGET");
+  return named != nullptr && *named != '\0' ? named : host_target();
+}
+
+std::string this_folder() { return printable(fs::current_path().string()); }
+
+std::set<std::int64_t> jobs_of_this_project(const StoreReader& store) {
+  const fs::path here = this_folder();
+  std::set<std::int64_t> ids;
+  for (const v1::Job& job : store.jobs()) {
+    const fs::path there = job.directory();
+    if (std::ranges::mismatch(here, there).in1 == here.end()) ids.insert(job.id());
+  }
+  return ids;
+}
+
+/// "clang" and "22.1.8".
+std::pair<std::string, std::string> name_and_version(const std::string& compiler) {
+  const std::size_t space = compiler.rfind(' ');
+  return {compiler.substr(0, space), compiler.substr(space + 1)};
+}
+
+v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
+  v1::PlanSet set;
+  set.set_target(chosen_target());
+  set.set_plugin_version(TRUECOST_VERSION);
+  std::vector<ServedOverride> served = store.served_overrides();
+  std::erase_if(served, [&](const ServedOverride& each) { return each.target != set.target(); });
+  const std::set<std::int64_t> own = jobs_of_this_project(store);
+  const std::size_t elsewhere = std::erase_if(
+      served, [&](const ServedOverride& each) { return !all && !own.contains(each.job); });
+  const std::vector<ServedModel> models = store.served_models(set.target());
+  if (served.empty() && models.empty()) {
+    throw Error("nothing was tuned for {} {}", set.target(),
+                elsewhere > 0 ? "in or under this folder; --all exports every project"
+                              : "yet; see `truecost tune`");
+  }
+  if (served.empty() && elsewhere > 0) {
+    std::cerr << "Nothing was tuned in or under this folder; --all exports every project.\n";
+  }
+
+  set.set_llvm_version(served.empty() ? models.back().llvm_version
+                                      : name_and_version(served.back().compiler).second);
+  std::map<std::pair<std::string, std::string>, Plan> plans;
+  std::size_t older = 0;
+  for (const ServedOverride& each : served) {
+    const auto [compiler, version] = name_and_version(each.compiler);
+    if (version == set.llvm_version()) {
+      plans[{compiler, each.flags}][each.lever] = each.value;
+    } else {
+      ++older;
+    }
+  }
+  if (older > 0)
+    std::cerr << fmt::format("Left out: {} for other versions of LLVM.\n",
+                             format_count(older, "override"));
+  for (const auto& [way, plan] : plans) {
+    v1::CompilePlans& compile = *set.add_compiles();
+    compile.set_compiler(way.first);
+    compile.set_flags(way.second);
+    *compile.mutable_plan() = to_message(plan);
+  }
+  for (const ServedModel& model : models) {
+    if (model.llvm_version == set.llvm_version())
+      set.mutable_model()->MergeFrom(to_message(model.plan));
+  }
+  return set;
+}
+
+std::string summary(const v1::PlanSet& set) {
+  std::size_t overrides = 0;
+  for (const v1::CompilePlans& plans : set.compiles()) overrides += plans.plan().overrides().size();
+  return printable(fmt::format("{}{} for {} and LLVM {}", format_count(overrides, "override"),
+                               set.has_model() ? " and the cost model" : "", set.target(),
+                               set.llvm_version()));
+}
+
+/// A plan file that a merge has left broken is still one.
+bool may_replace(const fs::path& file) {
+  if (!fs::exists(file)) return true;
+  const std::optional<std::string> text = wrapper::read_file(file);
+  return text && (text->empty() ||
+                  (!text->starts_with("SQLite") && text->find("\nplugin = ") != std::string::npos));
+}
+
+std::string standing(const Change& change) {
+  if (change.rolled_back) return "rolled back";
+  if (change.served == 0) return "replaced";
+  return change.served == change.models + change.overrides ? "served" : "partly replaced";
+}
+
+}  // namespace
+
+int export_plans(const fs::path& file, bool all) {
+  const v1::PlanSet set = plans_to_export(current_store(), all);
+  const std::string text = plan_file_text(set);
+  if (file == "-") {
+    std::cout << text;
+    return 0;
+  }
+  if (!may_replace(file))
+    throw Error("{} exists, and is no plan file; remove it first", file.string());
+  // Objects depend on its date.
+  if (wrapper::read_file(file) != text &&
+      !wrapper::try_to_write(fs::weakly_canonical(fs::absolute(file)), text)) {
+    throw Error("cannot write {}: {}", file.string(), std::generic_category().message(errno));
+  }
+  std::cout << fmt::format("Exported {}.\n", summary(set));
+  return 0;
+}
+
+int import_plans(const fs::path& file) {
+  v1::ImportPlansRequest request;
+  const v1::PlanSet& set = *request.mutable_plans() = read_plan_file(file);
+  if (set.compiles().empty() && !set.has_model())
+    throw Error("{} holds no plan or model", file.string());
+  request.set_directory(this_folder());
+  request.set_file(printable(file.string()));
+  const std::int64_t job =
+      DaemonClient::started(Locations::from_environment()).import_plans(request);
+  std::cout << fmt::format("Imported {}, as job {}.\n", summary(set), job);
+  std::cout << (set.target() == chosen_target()
+                    ? kRebuild
+                    : printable(fmt::format(
+                          "That is not this machine's CPU, so builds need TRUECOST_TARGET={}.\n",
+                          set.target())));
+  return 0;
+}
+
+int show_history() {
+  std::vector<Row> rows = {{"Job", "Started", "Result", "Holds", "State", "Target", "Folder"}};
+  if (fs::exists(Locations::from_environment().database())) {
+    for (const Change& change : current_store().history()) {
+      std::vector<std::string> holds;
+      if (change.overrides > 0) holds.push_back(format_count(change.overrides, "override"));
+      if (change.models > 0) holds.push_back(format_count(change.models, "model"));
+      rows.push_back({std::to_string(change.job.id()), created(change.job),
+                      outcome_in_brief(change.job), fmt::to_string(fmt::join(holds, ", ")),
+                      standing(change), change.job.target(), change.job.directory()});
+    }
+  }
+  std::cout << (rows.size() == 1 ? "No plan or model has been served yet.\n"
+                                 : printable(format_table("><<<<<<", rows, "")));
+  return 0;
+}
+
+int roll_back(std::int64_t job) {
+  const std::int64_t undone = DaemonClient::started(Locations::from_environment()).roll_back(job);
+  std::cout << fmt::format("Job {} is rolled back, and what it replaced is served again.\n{}",
+                           undone, kRebuild);
+  return 0;
+}
+
+}  // namespace truecost

@@ -1,0 +1,242 @@
+#include "client/config/plan_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "client/config/toml_text.h"
+#include "daemon/store/plan_messages.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr int kFormat = 1;
+constexpr std::array kLayers = {Layer::kModel, Layer::kFile, Layer::kFunction};
+
+std::string_view table_name(Layer layer) {
+  if (layer == Layer::kModel) return "model";
+  return layer == Layer::kFile ? "file" : "function";
+}
+
+/// What the overrides of one table share, in the order in which the tables are sorted.
+struct Heading {
+  Layer layer = Layer::kModel;
+  std::string file;
+  std::string symbol;
+  std::string compiler;
+  std::string flags;
+  std::string fingerprint;
+
+  auto operator<=>(const Heading&) const = default;
+};
+
+std::string pair_text(std::string_view key, const std::string& value) {
+  std::ostringstream text;
+  text << key << " = "
+       << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
+  return text.str();
+}
+
+std::string setting_text(const Lever& lever, int value) {
+  std::string text = pair_text("knob", lever.knob);
+  for (const auto& [key, part] :
+       {std::pair("site", lever.site), std::pair("transform", lever.match.transform),
+        std::pair("op", lever.match.op), std::pair("type", lever.match.type)}) {
+    if (!part.empty()) text += ", " + pair_text(key, part);
+  }
+  return fmt::format("  {{ {}, value = {}{} }},\n", text, value,
+                     lever.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
+}
+
+std::string heading_text(const Heading& heading) {
+  std::string text = fmt::format("\n[[{}]]\n", table_name(heading.layer));
+  const auto add = [&](std::string_view key, const std::string& value) {
+    if (!value.empty()) text += pair_text(key, value) + '\n';
+  };
+  add("file", heading.file);
+  add("symbol", heading.symbol);
+  add("compiler", heading.compiler);
+  add("flags", heading.flags);
+  add(heading.layer == Layer::kModel ? "isa" : "fingerprint", heading.fingerprint);
+  return text;
+}
+
+/// Takes the keys of one table, and names the line of whatever is wrong with them.
+class Keys {
+ public:
+  Keys(const toml::node& node, const std::filesystem::path& file) : node_(node), file_(file) {
+    if (!node.is_table()) fail(node, "expected a table of keys here");
+  }
+
+  template <typename T>
+  T optional(std::string_view key, const char* kind) {
+    const toml::node* value = take(key);
+    if (value == nullptr) return {};
+    const std::optional<T> exact = value->value_exact<T>();
+    if (!exact) fail(*value, fmt::format("{} takes {}", key, kind));
+    return *exact;
+  }
+
+  std::string optional_text(std::string_view key) {
+    return optional<std::string>(key, "text in quotes");
+  }
+
+  std::string text(std::string_view key) {
+    std::string found = optional_text(key);
+    if (found.empty()) missing_ = key;
+    return found;
+  }
+
+  int number(std::string_view key) {
+    if (take(key) == nullptr) missing_ = key;
+    const auto value = optional<std::int64_t>(key, "a whole number");
+    if (!std::in_range<int>(value)) fail(fmt::format("{} is far too large", key));
+    return static_cast<int>(value);
+  }
+
+  std::vector<Keys> tables(std::string_view key) {
+    const toml::node* value = take(key);
+    if (value == nullptr) return {};
+    if (!value->is_array())
+      fail(*value, fmt::format("{0} takes a list of tables, as in [[{0}]]", key));
+    std::vector<Keys> all;
+    for (const toml::node& item : *value->as_array()) all.emplace_back(item, file_);
+    return all;
+  }
+
+  /// A misspelled key is also a missing one, and is the better clue.
+  void check() const {
+    for (const auto& [key, value] : *node_.as_table()) {
+      if (!taken_.contains(key.str())) fail(value, fmt::format("unknown key '{}'", key.str()));
+    }
+    if (!missing_.empty()) fail(fmt::format("{} is missing", missing_));
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { fail(node_, cause); }
+
+ private:
+  const toml::node* take(std::string_view key) {
+    taken_.insert(key);
+    return node_.as_table()->get(key);
+  }
+
+  [[noreturn]] void fail(const toml::node& place, const std::string& cause) const {
+    throw Error("{}:{}: {}", file_.string(), place.source().begin.line, cause);
+  }
+
+  const toml::node& node_;
+  const std::filesystem::path& file_;
+  std::set<std::string_view> taken_;
+  std::string_view missing_;
+};
+
+Heading read_heading(Keys& keys, Layer layer) {
+  if (layer == Layer::kModel) return {.fingerprint = keys.text("isa")};
+  const bool is_file = layer == Layer::kFile;
+  return {.layer = layer,
+          .file = is_file ? keys.text("file") : keys.optional_text("file"),
+          .symbol = is_file ? "" : keys.text("symbol"),
+          .compiler = keys.text("compiler"),
+          .flags = keys.text("flags"),
+          .fingerprint = keys.text("fingerprint")};
+}
+
+void read_setting(Keys& keys, const Heading& heading, Plan& plan) {
+  const Lever lever{.layer = heading.layer,
+                    .unit = heading.file,
+                    .function = heading.symbol,
+                    .fingerprint = heading.fingerprint,
+                    .site = keys.optional_text("site"),
+                    .knob = keys.text("knob"),
+                    .match = {keys.optional_text("transform"), keys.optional_text("op"),
+                              keys.optional_text("type")},
+                    .fp_as_flags_allow = heading.layer != Layer::kModel &&
+                                         keys.optional<bool>("fp_as_flags_allow", "true or false")};
+  const int value = keys.number("value");
+  keys.check();
+  try {
+    check_override(lever, value);
+  } catch (const Error& mistake) {
+    keys.fail(mistake.what());
+  }
+  if (!plan.emplace(lever, value).second) keys.fail(lever.knob + " is set twice for the same code");
+}
+
+}  // namespace
+
+std::string plan_file_text(const v1::PlanSet& set) {
+  std::map<Heading, std::string> tables;
+  const auto add = [&](const v1::Plan& plan, const std::string& compiler,
+                       const std::string& flags) {
+    if (plan.overrides().empty()) return;
+    for (const auto& [lever, value] : from_message(plan)) {
+      tables[{lever.layer, lever.unit, lever.function, compiler, flags, lever.fingerprint}] +=
+          setting_text(lever, value);
+    }
+  };
+  add(set.model(), "", "");
+  for (const v1::CompilePlans& plans : set.compiles())
+    add(plans.plan(), plans.compiler(), plans.flags());
+
+  std::string text = fmt::format(
+      "# Written by `truecost export`. To build from it, set TRUECOST_PLAN to its full path.\n"
+      "format = {}\n{}\n{}\n{}\n",
+      kFormat, pair_text("target", set.target()), pair_text("llvm", set.llvm_version()),
+      pair_text("plugin", set.plugin_version()));
+  for (const auto& [heading, settings] : tables) {
+    text += fmt::format("{}set = [\n{}]\n", heading_text(heading), settings);
+  }
+  return text;
+}
+
+v1::PlanSet parse_plan_file(const std::string& text, const std::filesystem::path& file) {
+  const toml::table root = parse_toml(text, file, "`truecost export` writes one.");
+  Keys top(root, file);
+  if (!root.contains("format"))
+    top.fail("format is missing, so this is no plan file; `truecost export` writes one");
+  if (const int format = top.number("format"); format != kFormat) {
+    top.fail(fmt::format("it has format {}, and this truecost reads {}; upgrade truecost", format,
+                         kFormat));
+  }
+  v1::PlanSet set;
+  set.set_target(top.text("target"));
+  set.set_llvm_version(top.text("llvm"));
+  set.set_plugin_version(top.text("plugin"));
+
+  std::map<std::pair<std::string, std::string>, Plan> plans;
+  for (const Layer layer : kLayers) {
+    for (Keys& keys : top.tables(table_name(layer))) {
+      const Heading heading = read_heading(keys, layer);
+      std::vector<Keys> settings = keys.tables("set");
+      keys.check();
+      if (layer != Layer::kModel && heading.compiler != "clang" && heading.compiler != "flang") {
+        keys.fail(R"(compiler takes "clang" or "flang")");
+      }
+      for (Keys& setting : settings)
+        read_setting(setting, heading, plans[{heading.compiler, heading.flags}]);
+    }
+  }
+  top.check();
+  for (const auto& [way, plan] : plans) {
+    if (way.first.empty()) {
+      *set.mutable_model() = to_message(plan);
+      continue;
+    }
+    v1::CompilePlans& compile = *set.add_compiles();
+    compile.set_compiler(way.first);
+    compile.set_flags(way.second);
+    *compile.mutable_plan() = to_message(plan);
+  }
+  return set;
+}
+
+v1::PlanSet read_plan_file(const std::filesystem::path& file) {
+  return parse_plan_file(read_toml_text(file), file);
+}
+
+}  // namespace truecost

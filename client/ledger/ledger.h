@@ -1,0 +1,38 @@
+// What wrappers note for `truecost status`. It is plain files, so that a compile needs no daemon
+// and no lock. A note that cannot be written is dropped.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truecost {
+
+class Ledger {
+ public:
+  explicit Ledger(const std::filesystem::path& state) : folder_(state / "ledger") {}
+
+  static constexpr std::string_view kTuned = "tuned";
+  /// `outcome` is kTuned, or why the compiler ran bare.
+  void count(std::string_view outcome) const;
+  [[nodiscard]] std::map<std::string, std::uintmax_t> counts() const;
+
+  /// Holds an empty file for each fingerprint that a compile found stale. Creates it.
+  [[nodiscard]] std::filesystem::path stale_folder() const;
+  void mark(const std::string& fingerprint, bool stale) const;
+  [[nodiscard]] bool is_stale(const std::string& fingerprint) const;
+
+  /// For an output whose build tool does not know that it depends on these files.
+  void note_output(const std::filesystem::path& output,
+                   const std::vector<std::filesystem::path>& plans) const;
+  /// Those that are older than their plans, sorted. Forgets those that are gone.
+  [[nodiscard]] std::vector<std::filesystem::path> stale_outputs() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace truecost

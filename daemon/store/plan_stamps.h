@@ -1,0 +1,32 @@
+// Files beside the store that change when its plans do, so that wrappers and build tools can tell
+// without asking the daemon.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace truecost {
+
+class PlanStamps {
+ public:
+  explicit PlanStamps(std::filesystem::path state) : state_(std::move(state)) {}
+
+  /// Empty files that objects depend on. A wrapper creates them, and the store dates them.
+  [[nodiscard]] std::filesystem::path of_models() const { return state_ / "stamps/models"; }
+  /// With no unit, that of the templates and inline functions.
+  [[nodiscard]] std::filesystem::path of_plans(std::string_view compiler, std::string_view flags,
+                                               std::string_view unit) const;
+
+  /// Holds a text that changes with any plan or model. There is none while no daemon runs.
+  [[nodiscard]] std::filesystem::path revision() const { return state_ / "revision"; }
+  void begin_revision() const;
+  void end_revision() const;
+
+  static void touch(const std::filesystem::path& stamp);
+
+ private:
+  std::filesystem::path state_;
+};
+
+}  // namespace truecost

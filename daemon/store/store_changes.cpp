@@ -1,0 +1,142 @@
+// Changes what the store serves without measuring: imports and rollbacks.
+#include <SQLiteCpp/Transaction.h>
+
+#include "daemon/store/plan_messages.h"
+#include "daemon/store/statements.h"
+#include "daemon/store/store.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+using Lock = std::scoped_lock<std::mutex>;
+
+std::vector<Publication> publications_in(const v1::PlanSet& set) {
+  std::vector<Publication> all;
+  for (const v1::CompilePlans& plans : set.compiles()) {
+    Publication& publication = all.emplace_back(Publication{.plan = from_message(plans.plan())});
+    publication.compile.set_compiler(plans.compiler() + ' ' + set.llvm_version());
+    publication.compile.add_codegen_flags(plans.flags());
+    for (const auto& [lever, value] : publication.plan) {
+      if (lever.layer == Layer::kModel || lever.fingerprint.empty()) {
+        throw Error("a program's override must name a file or function, and its fingerprint");
+      }
+      publication.fingerprints.insert(lever.fingerprint);
+    }
+  }
+  return all;
+}
+
+google::protobuf::RepeatedPtrField<v1::Model> models_in(const v1::PlanSet& set) {
+  std::map<std::string, Plan> by_isa;
+  for (const auto& [lever, value] : set.has_model() ? from_message(set.model()) : Plan()) {
+    if (lever.layer != Layer::kModel || lever.fingerprint.empty() || lever.fp_as_flags_allow) {
+      throw Error(
+          "a model's override must name its instruction set, and keep floating point exact");
+    }
+    by_isa[lever.fingerprint][lever] = value;
+  }
+  google::protobuf::RepeatedPtrField<v1::Model> models;
+  for (const auto& [isa, plan] : by_isa) {
+    v1::Model& model = *models.Add();
+    model.set_target(set.target());
+    model.set_llvm_version(set.llvm_version());
+    model.set_march(isa);
+    model.set_isa(isa);
+    model.set_accepted(true);
+    model.set_verdict("it was imported");
+    *model.mutable_plan() = to_message(plan);
+  }
+  return models;
+}
+
+/// 0 where the query gives no row, or NULL.
+std::int64_t job_from(SQLite::Statement query) {
+  return query.executeStep() ? query.getColumn(0).getInt64() : 0;
+}
+
+constexpr const char* kStandingChanges = R"sql(
+  SELECT max(job) FROM (
+    SELECT job FROM overrides UNION SELECT job FROM models WHERE record ->> 'accepted')
+  WHERE job NOT IN rollbacks AND ?1 IN (0, job))sql";
+
+// Bringing back what a job replaced must not mix it with a later plan for the same code.
+constexpr const char* kLaterJobInTheWay = R"sql(
+  SELECT max(later) FROM (
+    SELECT replaced_by AS later FROM overrides WHERE job = ?1
+    UNION SELECT new.job FROM overrides AS old
+      JOIN overrides AS new USING (target, unit, compiler, flags)
+      WHERE old.replaced_by = ?1 AND new.replaced_by IS NULL AND new.job > ?1
+        AND (unit != '' OR old.function = new.function)))sql";
+
+constexpr const char* kServeLatestModels = R"sql(
+  UPDATE models SET served = rowid IN (
+    SELECT max(rowid) FROM models WHERE record ->> 'accepted' AND job NOT IN rollbacks
+    GROUP BY target, llvm_version, isa))sql";
+
+}  // namespace
+
+void Store::import_plans(v1::Job& job, const v1::PlanSet& set) {
+  if (set.target().empty() || set.llvm_version().empty()) {
+    throw Error("the plans must name their target and their version of LLVM");
+  }
+  const std::vector<Publication> publications = publications_in(set);
+  auto models = models_in(set);
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  insert_job(job);
+  insert_overrides(job.id(), set.target(), publications);
+  for (v1::Model& model : models) model.set_version(job.id());
+  insert_models(models);
+  const Stamps stamps = stamps_of(job.id());
+  transaction.commit();
+  announce(stamps);
+}
+
+std::int64_t Store::roll_back(std::int64_t wanted) {
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  const std::int64_t job = job_from(prepare(*database_, kStandingChanges, wanted));
+  if (job == 0) {
+    throw Error(
+        "{} to roll back; see `truecost history`",
+        wanted == 0 ? "there is no plan or model" : fmt::format("job {} has nothing", wanted));
+  }
+  if (const std::int64_t later = job_from(prepare(*database_, kLaterJobInTheWay, job))) {
+    throw Error("job {} has since changed the same code; roll that back first", later);
+  }
+  const Stamps stamps = stamps_of(job);
+  prepare(*database_, "INSERT INTO rollbacks VALUES (?)", job).exec();
+  prepare(
+      *database_,
+      "UPDATE overrides SET replaced_by = iif(job = ?1, ?1, NULL) WHERE ?1 IN (job, replaced_by)",
+      job)
+      .exec();
+  database_->exec(kServeLatestModels);
+  transaction.commit();
+  announce(stamps);
+  return job;
+}
+
+Store::Stamps Store::stamps_of(std::int64_t job) const {
+  Stamps all;
+  auto query = prepare(
+      *database_,
+      "SELECT DISTINCT compiler, flags, unit FROM overrides WHERE ? IN (job, replaced_by)", job);
+  while (query.executeStep()) {
+    const auto text = [&](int column) { return query.getColumn(column).getString(); };
+    all.push_back(stamps_.of_plans(text(0), text(1), text(2)));
+  }
+  if (job_from(prepare(*database_, "SELECT job FROM models WHERE job = ? AND served", job)) != 0) {
+    all.push_back(stamps_.of_models());
+  }
+  return all;
+}
+
+void Store::announce(const Stamps& stamps) {
+  model_plans_.clear();
+  stamps_.begin_revision();
+  for (const std::filesystem::path& stamp : stamps) PlanStamps::touch(stamp);
+}
+
+}  // namespace truecost

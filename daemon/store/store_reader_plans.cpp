@@ -1,0 +1,59 @@
+// The reader's view of what is served, and of how that came about.
+#include <fmt/core.h>
+
+#include "daemon/store/message_json.h"
+#include "daemon/store/plan_messages.h"
+#include "daemon/store/statements.h"
+#include "daemon/store/store_reader.h"
+
+namespace truecost {
+
+std::vector<ServedOverride> StoreReader::served_overrides() const {
+  auto query = prepare(*database_, fmt::format("SELECT {}, job, target, compiler, flags FROM "
+                                               "overrides WHERE replaced_by IS NULL ORDER BY job",
+                                               kOverrideColumns));
+  std::vector<ServedOverride> all;
+  while (query.executeStep()) {
+    auto [lever, value] = read_override(query);
+    all.push_back({.job = query.getColumn("job").getInt64(),
+                   .target = query.getColumn("target").getString(),
+                   .compiler = query.getColumn("compiler").getString(),
+                   .flags = query.getColumn("flags").getString(),
+                   .lever = std::move(lever),
+                   .value = value});
+  }
+  return all;
+}
+
+std::vector<ServedModel> StoreReader::served_models(const std::string& target) const {
+  auto query = prepare(
+      *database_, "SELECT llvm_version, plan FROM models WHERE served AND target = ? ORDER BY job",
+      target);
+  std::vector<ServedModel> all;
+  while (query.executeStep()) {
+    v1::Plan plan;
+    parse_json(query.getColumn(1).getString(), plan);
+    all.push_back({query.getColumn(0).getString(), from_message(plan)});
+  }
+  return all;
+}
+
+std::vector<Change> StoreReader::history() const {
+  auto query = prepare(*database_, R"sql(
+    SELECT record, sum(is_model), count(*) - sum(is_model), sum(served), id IN rollbacks
+    FROM jobs JOIN (
+      SELECT job, 0 AS is_model, replaced_by IS NULL AS served FROM overrides
+      UNION ALL SELECT job, 1, served FROM models WHERE record ->> 'accepted') ON job = id
+    GROUP BY id ORDER BY id)sql");
+  std::vector<Change> all;
+  while (query.executeStep()) {
+    Change& change = all.emplace_back(Change{.models = query.getColumn(1).getInt(),
+                                             .overrides = query.getColumn(2).getInt(),
+                                             .served = query.getColumn(3).getInt(),
+                                             .rolled_back = query.getColumn(4).getInt() != 0});
+    parse_json(query.getColumn(0).getString(), change.job);
+  }
+  return all;
+}
+
+}  // namespace truecost
