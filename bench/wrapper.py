@@ -70,11 +70,12 @@ def print_cost_per_compile(here: Workspace, version: str) -> None:
         "no plan": (["truecost-cc", *untuned], {}),
         "a plan from the daemon": (["truecost-cc", *tuned], {}),
         "a plan from `TRUECOST_PLAN`": (["truecost-cc", *tuned], plan_file),
-        "the first compile of a text, which asks the daemon": (["truecost-cc", *untuned[:-1], "new.cpp"], {}),
+        "an edited file with a plan, which asks the daemon": (["truecost-cc", *tuned[:-1], "edited/f1.cpp"], {}),
     }
+    (here.folder / "edited").mkdir()
     times: dict[str, list[float]] = {name: [] for name in cases}
     for turn in range(ROUNDS):
-        (here.folder / "new.cpp").write_text(f"int version{turn};")
+        (here.folder / "edited/f1.cpp").write_text(f"int version{turn};")
         for name in random.Random(turn).sample(list(cases), len(cases)):
             command, variables = cases[name]
             start = time.perf_counter()

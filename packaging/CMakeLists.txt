@@ -1,6 +1,6 @@
 # The programs look for the plugin in ../lib/truecost, so these folders are fixed under any prefix.
 install(TARGETS truecost truecost-cc truecostd RUNTIME DESTINATION bin)
-install(TARGETS truecost-plugin LIBRARY DESTINATION lib/truecost)
+install(TARGETS truecost-plugin truecost-cc-full DESTINATION lib/truecost)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME truecost)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/truecost)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/truecost)

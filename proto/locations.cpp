@@ -58,7 +58,13 @@ fs::path SocketAddress::path() const {
   return fs::path("/proc/self/fd") / std::to_string(folder_) / "truecostd.sock";
 }
 
-fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+fs::path program_folder() {
+  static const fs::path program = fs::read_symlink("/proc/self/exe");
+  const fs::path folder = program.parent_path();
+  // That one lies beside the plugin.
+  return program.filename() == "truecost-cc-full" ? folder.parent_path().parent_path() / "bin"
+                                                  : folder;
+}
 
 fs::path plugin_path() {
   return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";

@@ -5,6 +5,8 @@
 
 namespace truecost {
 
+/// Names an exported file to build from.
+inline constexpr const char* kPlanVariable = "TRUECOST_PLAN";
 /// Set in a job's builds: the token that gets its candidate from the daemon.
 inline constexpr const char* kJobTokenVariable = "TRUECOST_JOB";
 /// Set in a job's builds: the folder under which the wrapper has the plugin write its logs.

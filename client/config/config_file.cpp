@@ -32,8 +32,7 @@ std::string as_typed(const toml::node& value, const ConfigEntry& entry) {
 std::vector<ConfigEntry> read_config(const std::filesystem::path& file) {
   std::vector<ConfigEntry> entries;
   for (const auto& [key, value] :
-       parse_toml(read_toml_text(file), file,
-                  "Quote text, and give a regular expression 'single quotes'.")) {
+       read_toml(file, "Quote text, and give a regular expression 'single quotes'.")) {
     ConfigEntry entry{.option = "--" + std::string(key.str()),
                       .place = fmt::format("{}:{}", file.string(), key.source().begin.line)};
     std::ranges::replace(entry.option, '_', '-');

@@ -194,8 +194,8 @@ std::string plan_file_text(const v1::PlanSet& set) {
   return text;
 }
 
-v1::PlanSet parse_plan_file(const std::string& text, const std::filesystem::path& file) {
-  const toml::table root = parse_toml(text, file, "`truecost export` writes one.");
+v1::PlanSet read_plan_file(const std::filesystem::path& file) {
+  const toml::table root = read_toml(file, "`truecost export` writes one.");
   Keys top(root, file);
   if (!root.contains("format"))
     top.fail("format is missing, so this is no plan file; `truecost export` writes one");
@@ -233,10 +233,6 @@ v1::PlanSet parse_plan_file(const std::string& text, const std::filesystem::path
     *compile.mutable_plan() = to_message(plan);
   }
   return set;
-}
-
-v1::PlanSet read_plan_file(const std::filesystem::path& file) {
-  return parse_plan_file(read_toml_text(file), file);
 }
 
 }  // namespace truecost

@@ -8,13 +8,10 @@
 
 namespace truecost {
 
-inline constexpr const char* kPlanVariable = "TRUECOST_PLAN";
-
 /// Equal sets give equal text, in whatever order they hold their overrides.
 std::string plan_file_text(const v1::PlanSet& set);
 
 /// Checks every entry against the catalogue. Throws Error, with file and line.
-v1::PlanSet parse_plan_file(const std::string& text, const std::filesystem::path& file);
 v1::PlanSet read_plan_file(const std::filesystem::path& file);
 
 }  // namespace truecost

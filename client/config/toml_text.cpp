@@ -7,8 +7,9 @@
 #include "models/error.h"
 
 namespace truecost {
+namespace {
 
-std::string read_toml_text(const std::filesystem::path& file) {
+std::string read_text(const std::filesystem::path& file) {
   constexpr std::size_t kMostMegabytes = 16;
   std::ifstream stream(file);
   std::string text;
@@ -23,10 +24,11 @@ std::string read_toml_text(const std::filesystem::path& file) {
   return text;
 }
 
-toml::table parse_toml(const std::string& text, const std::filesystem::path& file,
-                       std::string_view advice) {
+}  // namespace
+
+toml::table read_toml(const std::filesystem::path& file, std::string_view advice) {
   try {
-    return toml::parse(text);
+    return toml::parse(read_text(file));
   } catch (const toml::parse_error& mistake) {
     throw Error("{}:{}: {}\nThe file must be TOML in UTF-8. {}", file.string(),
                 mistake.source().begin.line, mistake.description(), advice);

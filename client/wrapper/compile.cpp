@@ -5,6 +5,8 @@
 
 #include "client/wrapper/files.h"
 #include "client/wrapper/llvm_text.h"
+#include "models/error.h"
+#include "proto/locations.h"
 
 namespace truecost::wrapper {
 namespace {
@@ -53,6 +55,11 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
   }
   compile.pass_through = reason_to_pass_through(compile);
   return compile;
+}
+
+Arguments link_flags() {
+  if (!std::filesystem::exists(plugin_path())) throw Error("{}", describe(PassThrough::kNoPlugin));
+  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string()};
 }
 
 bool disabled() { return is_on("TRUECOST_DISABLE"); }

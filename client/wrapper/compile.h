@@ -39,6 +39,13 @@ struct Compile {
                          const std::filesystem::path& cache);
 };
 
+/// For a link with LTO, whose plans are in the objects. Throws Error when the plugin is missing.
+Arguments link_flags();
+
+/// The compiler that an outer wrapper ran. It may be a script or ccache's link, which finds a link
+/// to us on PATH; we then neither tune twice nor run it again.
+inline constexpr const char* kOuterCompilerVariable = "TRUECOST_OUTER_COMPILER";
+
 /// TRUECOST_DISABLE is set, and not to 0.
 bool disabled();
 /// Likewise TRUECOST_STRICT: nothing may stand in for the plan.

@@ -273,6 +273,11 @@ bool Invocation::reads_standard_input() const {
   return std::ranges::count(sources, fs::path("-"), &SourceFile::path) > 0;
 }
 
+bool Invocation::is_native() const {
+  return std::ranges::any_of(codegen_flags,
+                             [](const std::string& flag) { return flag.ends_with("=native"); });
+}
+
 std::string llvm_option_name(std::string_view option) {
   option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
   return std::string(option.substr(0, option.find('=')));

@@ -53,6 +53,8 @@ struct Invocation {
   static Invocation parse(const std::vector<std::string>& arguments);
 
   [[nodiscard]] bool reads_standard_input() const;
+  /// Its code depends on the CPU that compiles it.
+  [[nodiscard]] bool is_native() const;
 };
 
 /// "unroll-count" for "--unroll-count=4".

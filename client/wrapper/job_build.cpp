@@ -8,8 +8,8 @@
 #include "client/wrapper/files.h"
 #include "client/wrapper/object_cache.h"
 #include "client/wrapper/plan_client.h"
+#include "client/wrapper/plan_dependencies.h"
 #include "client/wrapper/plan_flags.h"
-#include "client/wrapper/plan_source.h"
 #include "models/error.h"
 #include "models/plugin_variables.h"
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "client/wrapper/job_build.h"
+#include "client/wrapper/plan_source.h"
 #include "client/wrapper/served_build.h"
 #include "models/error.h"
 #include "proto/locations.h"
@@ -34,15 +35,12 @@ Environment:
 constexpr int kUsageError = 2;
 constexpr int kNotFound = 127;  // as in a shell
 
-/// The compiler that an outer wrapper ran. It may be a script or ccache's link, which finds a link
-/// to us on PATH; we then neither tune twice nor run it again.
-constexpr const char* kOuterCompilerVariable = "TRUECOST_OUTER_COMPILER";
-
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
 int run_wrapper(std::span<const std::string> words) {
   // Called through a link such as "clang", our own name is the compiler's.
-  while (!words.empty() && file_name(words.front()) == "truecost-cc") words = words.subspan(1);
+  while (!words.empty() && file_name(words.front()).starts_with("truecost-cc"))
+    words = words.subspan(1);
   if (words.empty() || words.front().starts_with('-')) {
     const std::string option = words.empty() ? "" : words.front();
     const bool answered = option == "--version" || option == "--help" || option == "-h";
@@ -71,6 +69,10 @@ int run_wrapper(std::span<const std::string> words) {
 
   ::setenv(kOuterCompilerVariable, command.program.back().c_str(), 1);
   if (!outer.empty()) become(command.with());
+  if (!environment_variable(kReportFailureVariable).empty()) {
+    report_failure(command);
+    return EXIT_SUCCESS;
+  }
   const std::string ahead = environment_variable(kJobAheadVariable);
   if (!ahead.empty()) compile_ahead(command, ahead);
   const std::string token = environment_variable(kJobTokenVariable);

@@ -5,6 +5,7 @@
 #include "client/config/config_file.h"
 #include "client/wrapper/compile.h"
 #include "client/wrapper/outage.h"
+#include "client/wrapper/project_config.h"
 #include "models/error.h"
 
 namespace truecost::wrapper {
@@ -12,17 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> nearest_config(fs::path folder) {
-  for (std::error_code unreadable;; folder = folder.parent_path()) {
-    if (fs::exists(folder / kConfigName, unreadable)) return folder / kConfigName;
-    if (!folder.has_relative_path()) return std::nullopt;
-  }
-}
-
 bool project_opts_out(const fs::path& source, const Locations& locations) {
-  std::optional<fs::path> file =
-      nearest_config(fs::weakly_canonical(fs::absolute(source)).parent_path());
-  if (!file) file = nearest_config(fs::current_path());
+  const std::optional<fs::path> file = project_config(source);
   try {
     return file && !allows_model(read_config(*file));
   } catch (const Error& mistake) {

@@ -100,9 +100,4 @@ Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
   return flags;
 }
 
-Arguments link_flags() {
-  if (!std::filesystem::exists(plugin_path())) throw Error("{}", describe(PassThrough::kNoPlugin));
-  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string()};
-}
-
 }  // namespace truecost::wrapper

@@ -17,7 +17,4 @@ void keep_applicable(Plan& plan, const Compile& compile);
 Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options = {});
 
-/// For a link with LTO. The plans are in the objects. Throws Error when the plugin is missing.
-Arguments link_flags();
-
 }  // namespace truecost::wrapper

@@ -7,8 +7,7 @@
 
 #include "client/ledger/ledger.h"
 #include "client/wrapper/outage.h"
-#include "client/wrapper/plan_client.h"
-#include "client/wrapper/plan_flags.h"
+#include "client/wrapper/plan_dependencies.h"
 #include "client/wrapper/plan_source.h"
 #include "models/error.h"
 #include "models/plugin_variables.h"
@@ -19,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds kDefaultCpuLimit{300};
-constexpr std::chrono::seconds kPatienceForReport{1};
 constexpr std::string_view kNoPlan = "there is no plan or model for it";
 constexpr std::string_view kTrouble = "its plan could not be had; a warning said why";
 constexpr std::string_view kFailed = "the tuned compile failed, and was done again bare";
@@ -56,9 +54,10 @@ class ServedCompile {
   /// Our flags; none, with the outcome set, where the compiler is to run bare.
   Arguments prepare();
   Arguments pass_through(PassThrough reason);
+  [[nodiscard]] bool has_plans() const;
+  [[nodiscard]] PlanFlags look_up() const;
   Arguments compile_flags();
   [[noreturn]] void run_tuned(Arguments flags);
-  void report_failure() const;
   [[noreturn]] void finish(WaitStatus status) const;
 
   Compile compile_;
@@ -90,8 +89,7 @@ Arguments ServedCompile::pass_through(PassThrough reason) {
   outcome_ = describe(reason);
   if (!strict() || !compiles_program(reason)) return {};
   if (!is_by_design(reason)) throw Error("this command cannot be tuned: {}", outcome_);
-  if (has_plans(locations_) && !compile_.sources.empty() &&
-      !served_plan(compile_, locations_).stale.empty()) {
+  if (has_plans() && !compile_.sources.empty() && !look_up().stale.empty()) {
     throw Error("{} has a plan, but {}", compile_.sources.front().unit, outcome_);
   }
   return {};
@@ -103,7 +101,7 @@ Arguments ServedCompile::prepare() {
   compile_ = Compile::examine(compile_.command, compile_.invocation, locations_.cache);
   if (compile_.pass_through) return pass_through(*compile_.pass_through);
   if (!compile_.sources.empty()) dependencies_ = plan_dependencies(compile_, locations_);
-  if (!has_plans(locations_)) {
+  if (!has_plans()) {
     if (strict()) throw Error("there are no plans; set TRUECOST_PLAN to an exported file");
     return {};
   }
@@ -114,24 +112,28 @@ Arguments ServedCompile::prepare() {
   return flags;
 }
 
+bool ServedCompile::has_plans() const {
+  return !environment_variable(kPlanVariable).empty() || fs::exists(locations_.database());
+}
+
+PlanFlags ServedCompile::look_up() const {
+  const FlagCache cache(compile_, locations_);
+  const std::optional<PlanFlags> known = cache.current();
+  return known ? *known : work_out_flags(compile_, locations_, cache);
+}
+
 Arguments ServedCompile::compile_flags() {
-  ServedPlan served = served_plan(compile_, locations_);
-  for (const std::string& fingerprint : served.stale) ledger_.mark(fingerprint, /*stale=*/true);
-  if (strict() && !served.stale.empty()) {
+  PlanFlags plan = look_up();
+  for (const std::string& fingerprint : plan.stale) ledger_.mark(fingerprint, /*stale=*/true);
+  for (const std::string& fingerprint : plan.fresh) ledger_.mark(fingerprint, /*stale=*/false);
+  if (strict() && !plan.stale.empty()) {
     throw Error(
         "the plan for {} is stale, since its text or its flags have changed; tune again, or drop "
         "its entry",
         compile_.sources.front().unit);
   }
-  CompilePlan plan{.overrides = std::move(served.overrides)};
-  keep_applicable(plan.overrides, compile_);
-  if (plan.overrides.empty()) return {};
-  for (const auto& [lever, value] : plan.overrides) {
-    if (lever.layer == Layer::kFile) ledger_.mark(lever.fingerprint, /*stale=*/false);
-  }
-  ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
-  return plan_flags(plan, compile_, locations_.cache,
-                    strict() ? Arguments{"-truecost-strict"} : Arguments());
+  if (!plan.flags.empty()) ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
+  return std::move(plan.flags);
 }
 
 /// Holds back what the tuned compile prints until it has succeeded. Its failure is the plan's fault
@@ -161,17 +163,9 @@ void ServedCompile::run_tuned(Arguments flags) {
       fmt::print(stderr, "truecost-cc: warning: linked without tuning, after this:\n{}",
                  tuned.standard_error);
     }
-    report_failure();
+    report_failure(compile_.command);
   }
   finish(bare);
-}
-
-void ServedCompile::report_failure() const {
-  try {
-    PlanClient(locations_, {.patience = kPatienceForReport}).report(compile_, {.failed = true});
-  } catch (const Error&) {
-    warn_once(locations_.state, "a compile failed with its plan, and was done again bare");
-  }
 }
 
 void ServedCompile::finish(WaitStatus status) const {

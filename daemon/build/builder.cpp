@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 /// So that `truecost-cc` is found also when truecost was run by its full path, and takes its plans
 /// from this daemon.
 void add_our_programs(Surroundings& surroundings) {
-  set_variable(surroundings, "TRUECOST_PLAN", "");
+  set_variable(surroundings, kPlanVariable, "");
   set_variable(surroundings, "TRUECOST_STRICT", "");
   for (std::string& entry : surroundings.environment) {
     if (entry.starts_with("PATH=")) entry += ':' + program_folder().string();

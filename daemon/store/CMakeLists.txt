@@ -5,7 +5,7 @@ truecost_library(truecost_message_json
 truecost_library(truecost_store_reader
   SOURCES schema.cpp store_reader.cpp store_reader_plans.cpp
   PUBLIC truecost_plan_messages truecost_message_json SQLiteCpp SQLite::SQLite3)
-truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt)
+truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)
 target_compile_definitions(truecost_plan_stamps PRIVATE XXH_INLINE_ALL)
 truecost_library(truecost_store
   SOURCES store.cpp store_changes.cpp store_models.cpp

@@ -6,8 +6,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <cstdio>
 #include <fstream>
-#include <random>
+#include <sstream>
 
 namespace truecost {
 
@@ -17,14 +18,26 @@ std::filesystem::path PlanStamps::of_plans(std::string_view compiler, std::strin
   return state_ / "stamps" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
 }
 
-// A wrapper that meets a missing or short text only asks the daemon.
-void PlanStamps::begin_revision() const {
-  end_revision();
-  std::random_device random;
-  std::ofstream(revision()) << fmt::format("{:08x}{:08x}", random(), random());
+// With no revision, as on a full disk, wrappers ask the daemon.
+void PlanStamps::write_revision(const std::string& text) const {
+  const std::filesystem::path draft = state_ / "revision.new";
+  ::unlink((state_ / "revision").c_str());
+  if ((std::ofstream(draft) << text).flush())
+    ::rename(draft.c_str(), (state_ / "revision").c_str());
 }
 
-void PlanStamps::end_revision() const { ::unlink(revision().c_str()); }
+std::string PlanStamps::read_revision(const std::filesystem::path& database) const {
+  const std::filesystem::path file = state_ / "revision";
+  const auto changed = [](const std::filesystem::path& path) {
+    struct stat status{};
+    ::stat(path.c_str(), &status);
+    return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  };
+  if (changed(file) < changed(database)) return "";
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return std::move(text).str();
+}
 
 // Nothing depends on a stamp that is missing.
 void PlanStamps::touch(const std::filesystem::path& stamp) {

@@ -18,10 +18,12 @@ class PlanStamps {
   [[nodiscard]] std::filesystem::path of_plans(std::string_view compiler, std::string_view flags,
                                                std::string_view unit) const;
 
-  /// Holds a text that changes with any plan or model. There is none while no daemon runs.
-  [[nodiscard]] std::filesystem::path revision() const { return state_ / "revision"; }
-  void begin_revision() const;
-  void end_revision() const;
+  /// A text that changes with any plan or model, and holds the name of every file that has a plan.
+  void write_revision(const std::string& text) const;
+  /// Says that it still holds, although the database has been written to.
+  void confirm_revision() const { touch(state_ / "revision"); }
+  /// Empty where the database has changed since, as when a backup was put in its place.
+  [[nodiscard]] std::string read_revision(const std::filesystem::path& database) const;
 
   static void touch(const std::filesystem::path& stamp);
 

@@ -90,10 +90,13 @@ Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
             : "the daemon ended during this job; tune again, which also repairs the build");
     write_job(*database_, job);
   }
-  stamps_.begin_revision();
+  announce({});
 }
 
-Store::~Store() { stamps_.end_revision(); }
+Store::~Store() {
+  database_.reset();
+  stamps_.confirm_revision();
+}
 
 void Store::add_job(v1::Job& job) {
   const Lock lock(mutex_);
@@ -225,6 +228,7 @@ Plan Store::served_plan(const std::string& target, const v1::Compile& compile,
                                    "target = ? AND compiler = ? AND flags = ? AND unit = ?",
                                    kOverrideColumns),
                        target, compile.compiler(), flags_of(compile));
+  stamps_.confirm_revision();
   Plan plan;
   const auto add_rows = [&](const v1::Source& source) {
     query.bind(4, source.unit());

@@ -74,6 +74,14 @@ constexpr const char* kServeLatestModels = R"sql(
     SELECT max(rowid) FROM models WHERE record ->> 'accepted' AND job NOT IN rollbacks
     GROUP BY target, llvm_version, isa))sql";
 
+// The time of the latest change tells this store from any other.
+constexpr const char* kRevision = R"sql(
+  SELECT json_array(
+    (SELECT count(*) FROM rollbacks), (SELECT count(*) FROM models), (SELECT count(*) FROM overrides),
+    (SELECT json_array(id, record -> 'created_unix_seconds') FROM jobs WHERE id = (
+      SELECT max(job) FROM (SELECT job FROM overrides UNION ALL SELECT job FROM models))))
+    || ifnull((SELECT group_concat(DISTINCT unit) FROM overrides WHERE replaced_by IS NULL), ''))sql";
+
 }  // namespace
 
 void Store::import_plans(v1::Job& job, const v1::PlanSet& set) {
@@ -135,7 +143,9 @@ Store::Stamps Store::stamps_of(std::int64_t job) const {
 
 void Store::announce(const Stamps& stamps) {
   model_plans_.clear();
-  stamps_.begin_revision();
+  auto revision = prepare(*database_, kRevision);
+  revision.executeStep();
+  stamps_.write_revision(revision.getColumn(0).getString());
   for (const std::filesystem::path& stamp : stamps) PlanStamps::touch(stamp);
 }
 

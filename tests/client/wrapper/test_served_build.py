@@ -162,14 +162,21 @@ def test_make_learns_of_a_new_plan_or_else_status_does(project, daemon, plan):
 def test_an_answer_is_kept_until_the_plans_or_the_source_change(project, daemon):
     daemon.serve(DEAR_VECTORS)
 
-    def asks():
+    def asks(source):
         daemon.requests.clear()
-        assert is_tuned(compiled(project, WRAPPED))
+        assert is_tuned(compiled(project, f"truecost-cc clang-22 -O2 {source}"))
         return bool(daemon.requests)
 
-    for change in (project.home / "revision", project.folder / "a.c"):
-        project.run(f"echo 'int more;' >> {change}")
-        assert [asks(), asks()] == [True, False]
+    def edit(file):
+        project.run(f"sleep 0.05; echo '// a.c' >> {file}")
+
+    for change in (project.home / "revision", project.home / "revision", "a.c"):
+        edit(change)
+        assert [asks("a.c"), asks("a.c")] == [True, False]
+    project.run("cp a.c b.c && echo >> a.c && cp a.c c.c")
+    assert [asks("b.c"), asks("c.c")] == [True, False], "files that no plan names share an answer"
+    edit(project.home / "truecost.db")
+    assert asks("b.c")
 
 
 def test_status_counts_commands_by_outcome(project, daemon):
