@@ -21,6 +21,8 @@ namespace {
 
 constexpr llvm::StringLiteral kFlangModuleName = "FIRModule";
 
+constexpr std::size_t kCommonDigits = 6;
+
 using Functions = llvm::SetVector<FunctionState*>;
 
 /// flang gives every module one name, but starts a process for each source and names it last.
@@ -43,13 +45,31 @@ Functions only(FunctionState& function) {
   return one;
 }
 
-std::string fingerprint_of(FunctionState& function) {
+std::string hash_of_all(const FunctionState& function, const Functions& parts) {
   // A sum, because the order of callees must not matter.
-  Hash reachable = 0;
-  for (const FunctionState* part : closure(only(function), &FunctionState::callees)) {
-    reachable += part->own_hash;
+  Hash sum = 0;
+  for (const FunctionState* part : parts) sum += part->own_hash;
+  return to_hex(hash_text(to_hex(function.own_hash) + to_hex(sum)));
+}
+
+/// That of a shared function starts with what all files see alike: the shared code that it reaches.
+std::string fingerprint_of(FunctionState& function) {
+  const std::string whole = hash_of_all(function, closure(only(function), &FunctionState::callees));
+  if (!function.unit.empty()) return whole;
+  Functions shared = only(function);
+  for (std::size_t next = 0; next < shared.size(); ++next) {
+    for (FunctionState* callee : shared[next]->callees) {
+      if (callee->unit.empty()) shared.insert(callee);
+    }
   }
-  return to_hex(hash_text(to_hex(function.own_hash) + to_hex(reachable)));
+  return hash_of_all(function, shared).substr(0, kCommonDigits) + whole.substr(kCommonDigits);
+}
+
+/// Another file's copy of a shared function may have more or less to inline, with nothing edited.
+bool is_same_source(const FunctionState& function, const Override& entry) {
+  return entry.fingerprint.empty() || entry.fingerprint == function.fingerprint ||
+         (function.unit.empty() &&
+          entry.fingerprint.starts_with(function.fingerprint.substr(0, kCommonDigits)));
 }
 
 Hash hash_of(const auto& overrides) {
@@ -193,8 +213,9 @@ void Unit::find_overrides(FunctionState& function) {
       function.overrides.push_back(entry);
       matched_.insert(entry);
     }
-    for (const Override* entry : named->second)
-      staleness_.emplace_back(entry, function.overrides.empty());
+    const bool stale = llvm::none_of(
+        named->second, [&](const Override* entry) { return is_same_source(function, *entry); });
+    for (const Override* entry : named->second) staleness_.emplace_back(entry, stale);
   }
   llvm::append_range(function.overrides, file_overrides_);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include <iostream>
 #include <set>
 
 #include "client/cli/table.h"
@@ -11,6 +12,7 @@
 #include "daemon/check/printable.h"
 #include "daemon/store/plan_messages.h"
 #include "daemon/store/store_reader.h"
+#include "models/error.h"
 
 namespace truecost {
 namespace {
@@ -36,24 +38,30 @@ std::vector<Row> counts(const Ledger& ledger) {
   return rows;
 }
 
-std::vector<Lever> entries_in_force(const Locations& locations) {
+std::vector<Lever> entries_in_force(const Ledger& ledger, const Locations& locations) {
   std::vector<Lever> levers;
-  if (const char* file = std::getenv(kPlanVariable); file != nullptr && *file != '\0') {
-    const v1::PlanSet set = read_plan_file(file);
-    for (const v1::CompilePlans& plans : set.compiles()) {
-      for (const v1::Override& entry : plans.plan().overrides()) levers.push_back(to_lever(entry));
+  for (const std::filesystem::path& file : ledger.plan_files()) {
+    try {
+      const v1::PlanSet set = read_plan_file(file);
+      for (const v1::CompilePlans& plans : set.compiles()) {
+        for (const v1::Override& entry : plans.plan().overrides())
+          levers.push_back(to_lever(entry));
+      }
+    } catch (const Error& mistake) {
+      std::cerr << "truecost: warning: " << printable(mistake.what()) << '\n';
     }
-  } else if (std::error_code missing;
-             std::filesystem::file_size(locations.database(), missing) > 0 && !missing) {
-    for (ServedOverride& each : StoreReader(locations.database()).served_overrides())
-      levers.push_back(std::move(each.lever));
+  }
+  std::error_code missing;
+  if (std::filesystem::file_size(locations.database(), missing) == 0 || missing) return levers;
+  for (ServedOverride& each : StoreReader(locations.database()).served_overrides()) {
+    levers.push_back(std::move(each.lever));
   }
   return levers;
 }
 
 std::vector<Row> stale_entries(const Ledger& ledger, const Locations& locations) {
   std::set<Row> rows;
-  for (const Lever& lever : entries_in_force(locations)) {
+  for (const Lever& lever : entries_in_force(ledger, locations)) {
     if (!ledger.is_stale(lever.fingerprint)) continue;
     rows.insert({lever.unit.empty() ? "any file" : lever.unit,
                  lever.function.empty() ? "the whole file" : llvm::demangle(lever.function)});

@@ -64,6 +64,20 @@ bool Ledger::is_stale(const std::string& fingerprint) const {
   return is_file_name(fingerprint) && fs::exists(folder_ / "stale" / fingerprint);
 }
 
+void Ledger::note_plan_file(const fs::path& file) const {
+  const std::string path = fs::absolute(file).lexically_normal();
+  wrapper::try_to_write(folder_ / "plan_files" / wrapper::digest(path), path);
+}
+
+std::vector<fs::path> Ledger::plan_files() const {
+  std::vector<fs::path> all;
+  for (const fs::directory_entry& note : files_in(folder_ / "plan_files")) {
+    const fs::path file = wrapper::read_file(note).value_or("");
+    if (std::error_code missing; fs::is_regular_file(file, missing)) all.push_back(file);
+  }
+  return all;
+}
+
 void Ledger::note_output(const fs::path& output, const std::vector<fs::path>& plans) const {
   std::string text = fs::absolute(output).lexically_normal();
   const fs::path note = folder_ / "outputs" / wrapper::digest(text);

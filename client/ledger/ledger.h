@@ -25,6 +25,11 @@ class Ledger {
   void mark(const std::string& fingerprint, bool stale) const;
   [[nodiscard]] bool is_stale(const std::string& fingerprint) const;
 
+  /// The files that TRUECOST_PLAN has named, whose entries those fingerprints may belong to.
+  void note_plan_file(const std::filesystem::path& file) const;
+  /// Those that still exist.
+  [[nodiscard]] std::vector<std::filesystem::path> plan_files() const;
+
   /// For an output whose build tool does not know that it depends on these files.
   void note_output(const std::filesystem::path& output,
                    const std::vector<std::filesystem::path>& plans) const;

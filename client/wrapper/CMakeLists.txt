@@ -26,8 +26,8 @@ add_executable(truecost-cc-full
   job_build.cpp model_choice.cpp object_cache.cpp pinned_plan.cpp plan_client.cpp plan_flags.cpp
   plan_source.cpp)
 target_link_libraries(truecost-cc-full PRIVATE
-  truecost_served_build truecost_config truecost_connection truecost_plan_messages truecost_target
-  truecost_message_json truecost_rpc truecost_messages)
+  truecost_served_build truecost_config truecost_connection truecost_ledger truecost_plan_messages
+  truecost_target truecost_message_json truecost_rpc truecost_messages)
 set_target_properties(truecost-cc-full PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(truecost-cc truecost-cc-full)

@@ -1,6 +1,7 @@
 #include "client/wrapper/plan_source.h"
 
 #include "client/config/plan_file.h"
+#include "client/ledger/ledger.h"
 #include "client/wrapper/outage.h"
 #include "client/wrapper/pinned_plan.h"
 #include "client/wrapper/plan_client.h"
@@ -21,6 +22,7 @@ v1::GetPlanResponse ask_file(const std::filesystem::path& file, const Compile& c
   v1::GetPlanRequest request = plan_request(compile, locations);
   if (compile.invocation.is_native()) request.set_target(host_target());
   const v1::PlanSet set = read_plan_file(file);
+  Ledger(locations.state).note_plan_file(file);
   v1::GetPlanResponse answer = pinned_plan(set, request, file);
   if (set.plugin_version() == TRUECOST_VERSION) return answer;
   const std::string doubt = fmt::format("{} pins truecost {}, and this is " TRUECOST_VERSION

@@ -81,6 +81,15 @@ def test_another_cpus_or_compilers_model_applies_only_when_asked(project, other)
     assert is_modelled(project, variables="TRUECOST_TARGET=another-cpu") == ("target" in other)
 
 
+def test_a_model_travels_to_the_link(project):
+    plant_model(project)
+    command = "clang-22 -O3 -fwrapv -flto=thin -fuse-ld=lld main.c kernel.c -o a"
+    project.run(command)
+    bare = code_size(project)
+    project.run(f"truecost-cc {command}")
+    assert code_size(project) < bare
+
+
 def test_a_project_can_opt_out(project):
     plant_model(project)
     assert not is_modelled(project, variables="TRUECOST_MODEL=off")

@@ -1,9 +1,11 @@
 """export, import, history, rollback, and builds from an exported file."""
 
+import json
 import re
 
 import pytest
 from conftest import Project
+from plans import plugin_flags
 from programs import BY_SIZE, KERNEL, sized, tune, write_program
 
 COMPILE = "truecost-cc clang-22 -O3 -fwrapv -c kernel.c"
@@ -73,7 +75,7 @@ def test_only_an_edit_to_the_function_itself_makes_its_entry_stale(pinned):
 
     pinned.write("kernel.c", EDITED)
     assert not is_tuned(pinned)
-    assert re.search(r"Stale entries.*\n +kernel.c +kernel\n", pinned.run("truecost status").stdout)
+    assert re.search(r"Stale entries.*\n +kernel.c +kernel\n", pinned.run("TRUECOST_PLAN= truecost status").stdout)
     assert "the plan for kernel is stale" in refusal(pinned)
 
     pinned.write("kernel.c", KERNEL)
@@ -187,3 +189,17 @@ def test_one_daemon_starts_inside_make_and_keeps_none_of_its_pipes(project, expo
     assert (project.home / "truecostd.log").read_text().count("truecost.db") == 1
     process = re.search(r"process (\d+)", project.run("truecost status").stdout)[1]
     assert "pipe:" not in project.run(f"ls -l /proc/{process}/fd").stdout
+
+
+def test_another_files_copy_of_a_template_is_not_stale_until_the_template_is_edited(project):
+    shared = "int helper(int);\ninline int twice(int x) { return 2 * helper(x); }\nint use(int x) { return twice(x); }\n"
+    project.write("one.cpp", shared.replace("inline", "[[gnu::used]] inline"))
+    project.write("two.cpp", shared + "int helper(int x) { return x + 1; }\n")
+    project.run(["clang++-22", "-O2", "-c", "one.cpp", *plugin_flags("clang++-22", project.folder, [], watch=["*"])])
+    [log] = project.folder.glob("logs/*")
+    [known] = (each for each in json.loads(log.read_text())["functions"] if each["shared"])
+    entry = {"layer": "LAYER_FUNCTION", "function": known["name"], "fingerprint": known["fingerprint"], "knob": "slp.enable"}
+    strictly = ["clang++-22", "-O2", "-c", "two.cpp", *plugin_flags("clang++-22", project.folder, [entry]), "-mllvm", "-truecost-strict"]
+    project.run(strictly)
+    project.write("two.cpp", shared.replace("2 *", "3 *"))
+    assert "twice(int) is stale" in project.run(strictly, check=False).stderr

@@ -140,6 +140,21 @@ def test_a_cpp_module_is_built_and_used(project, daemon):
     assert is_tuned((project.folder / "m.o").read_bytes())
 
 
+def test_an_option_that_the_user_gave_is_not_given_again(project, daemon, spy):
+    daemon.serve({"layer": "LAYER_FILE", "knob": "codegen.schedule"}, DEAR_VECTORS)
+    for own, expected in [("", "=0"), ("-mllvm -enable-misched=1", "=1")]:
+        assert is_tuned(compiled(project, f"truecost-cc ./spy -O2 {own} a.c"))
+        assert re.findall(r"-enable-misched(=\d)", spy.commands()[-1]) == [expected]
+
+
+def test_a_sanitizer_still_finds_its_fault(project, daemon):
+    daemon.serve(DEAR_VECTORS)
+    project.write("main.c", MAIN.replace("= 2", "= 1 << 30"))
+    project.run("truecost-cc clang-22 -O2 -fsanitize=undefined main.c a.c")
+    assert is_tuned((project.folder / "a.out").read_bytes())
+    assert "signed integer overflow" in project.run("./a.out", check=False).stderr
+
+
 def test_flang_is_tuned(project, daemon):
     daemon.serve(DEAR_VECTORS)
     project.write("a.f90", "subroutine scale(a)\n integer :: a(999)\n a = a * 3 + 1\nend\n")
