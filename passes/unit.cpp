@@ -54,7 +54,7 @@ std::string hash_of_all(const FunctionState& function, const Functions& parts) {
 
 /// That of a shared function starts with what all files see alike: the shared code that it reaches.
 std::string fingerprint_of(FunctionState& function) {
-  const std::string whole = hash_of_all(function, closure(only(function), &FunctionState::callees));
+  std::string whole = hash_of_all(function, closure(only(function), &FunctionState::callees));
   if (!function.unit.empty()) return whole;
   Functions shared = only(function);
   for (std::size_t next = 0; next < shared.size(); ++next) {

@@ -34,9 +34,9 @@ VectorUnit vector_unit(const Macros& defined) {
 
 /// The first extension that code for `wanted` may use and this CPU lacks.
 std::string missing_extension(const Macros& wanted, const Macros& native) {
-  static const RE2 kExtension("__(SSS?E|AVX|FMA|BMI|XOP|GFNI|APX|ARM_FEATURE_).*");
+  static const RE2 extension("__(SSS?E|AVX|FMA|BMI|XOP|GFNI|APX|ARM_FEATURE_).*");
   for (const auto& [name, value] : wanted) {
-    if (RE2::FullMatch(name, kExtension) && !native.contains(name)) return name;
+    if (RE2::FullMatch(name, extension) && !native.contains(name)) return name;
   }
   return "";
 }

@@ -217,6 +217,7 @@ void KernelRig::time(const std::vector<Built*>& all) {
 
 void KernelRig::time_or_blame(std::vector<Built>& all) {
   std::vector<Built*> together;
+  together.reserve(all.size());
   for (Built& built : all) together.push_back(&built);
   try {
     time(together);

@@ -62,10 +62,7 @@ constexpr std::array kRealSteps = {"t + {c}",
 /// The standard's distributions differ between libraries, and its engines do not.
 class Dice {
  public:
-  explicit Dice(std::string_view name) {
-    std::seed_seq seed(name.begin(), name.end());
-    engine_.seed(seed);
-  }
+  explicit Dice(std::string_view name) : seed_(name.begin(), name.end()), engine_(seed_) {}
 
   unsigned below(std::size_t bound) { return engine_() % bound; }
   std::string step(std::span<const char* const> choices) {
@@ -74,6 +71,7 @@ class Dice {
   }
 
  private:
+  std::seed_seq seed_;
   std::mt19937 engine_;
 };
 

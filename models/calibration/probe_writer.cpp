@@ -51,7 +51,7 @@ IrValue ProbeWriter::carry(const std::string& key, const IrType& type, const std
 
 IrValue ProbeWriter::input(const IrType& type, int slot) {
   const IrType whole = padded(type);
-  const IrValue value =
+  IrValue value =
       carry(fmt::format("{}.{}", whole.short_name(), slot), whole,
             fmt::format("load volatile {}, ptr %{}, align 1", whole.text(), slot % 2 ? 'b' : 'a'));
   if (whole.lanes == type.lanes) return value;

@@ -172,7 +172,7 @@ class Probes {
       add({"cost.reduction", kind, type.short_name()}, type, [&](ProbeWriter& out) {
         std::string operands = out.input(type).text();
         if (kind == "fadd" || kind == "fmul") {
-          operands = type.scalar().text() + (kind == "fadd" ? " -0.0, " : " 1.0, ") + operands;
+          operands.insert(0, type.scalar().text() + (kind == "fadd" ? " -0.0, " : " 1.0, "));
         }
         out.keep(out.emit(type.scalar(), fmt::format("call {}{} @llvm.vector.reduce.{}({})",
                                                      type.is_real() ? "fast " : "",
@@ -244,7 +244,7 @@ class Probes {
     };
     const auto write = [&](ProbeWriter& out) {
       const auto join = [&](int first) {
-        const IrValue left = out.input(type, first);
+        IrValue left = out.input(type, first);
         if (factor == 2) return left;
         return out.shuffle(left, out.input(type, first + 1), 2 * lanes, std::identity());
       };

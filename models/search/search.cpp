@@ -50,7 +50,7 @@ BuildPtr Search::run() {
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = lab_.time_left();
     // The last of the time is better spent on the undecided than on a round that is cut short.
-    const bool can_build = blocks_run_ == 0 || spare_time() > 1.5 * lab_.width() * trial_time();
+    const bool can_build = blocks_run_ == 0 || spare_time() > 1.5 * trial_time() * lab_.width();
     const std::optional<std::size_t> entered = can_build ? start_round() : std::nullopt;
     // Racing gets at most as long as building took; the undecided stay in for later rounds.
     const std::size_t blocks = race(entered.value_or(1), before - lab_.time_left());

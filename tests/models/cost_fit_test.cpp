@@ -17,7 +17,7 @@ const Operation kScalar{"cost.arithmetic", "add", "i32"};
 
 /// Kernels with random amounts of each operation, on a machine where those take these factors.
 std::vector<CostSample> kernels(int count, double add, double gather) {
-  std::mt19937 random(1);
+  std::mt19937 random(count);
   std::vector<CostSample> samples;
   for (int index = 0; index < count; ++index) {
     const auto adds = static_cast<double>(1 + (random() % 20));
