@@ -87,7 +87,7 @@ void register_with(llvm::PassBuilder& builder) {
   // One for each builder, because ThinLTO runs several pipelines at once.
   const auto compile =
       std::make_shared<Compile>(Settings{.plan_path = plan_path,
-                                         .log_folder = link_logs.empty() ? log_folder : link_logs,
+                                         .log_folder = log_folder.empty() ? link_logs : log_folder,
                                          .verify = verify || !link_logs.empty(),
                                          .preview = preview,
                                          .shift = shift,

@@ -16,12 +16,14 @@ def test_a_loop_is_tuned_wherever_the_link_puts_it(project, mode, symbol):
     if symbol == "main":
         project.write("kernel.c", KERNEL.replace("noinline", "always_inline"))
     build = lto_build(mode)
+    if symbol == "kernel":
+        build = f"truecost-cc clang-22 -O3 -fwrapv -Werror {mode} -fuse-ld=lld main.c kernel.c -o a"
     project.run(build.replace("truecost-cc ", ""))
     bare, output = code_size(project, symbol=symbol), project.run("./a").stdout
 
     result = tune(project, build, sized(symbol=symbol), BY_SIZE, trials=3)
     assert result["accepted"] and result["functions"][0]["symbol"] == symbol
-    project.run(f"rm a *.o && {build}")
+    project.run(f"rm -f a *.o && {build}")
     assert code_size(project, symbol=symbol) / bare == pytest.approx(result["speedup"])
     assert project.run("./a").stdout == output
 
