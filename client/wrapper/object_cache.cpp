@@ -52,7 +52,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompileP
     });
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
-    part.entry = folder_ / "objects" / digest(text + part.plan.bytes());
+    part.entry = folder_ / "objects" / digest(text + part.plan.json());
   }
 }
 

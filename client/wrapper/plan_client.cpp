@@ -30,12 +30,6 @@ CompilePlan to_compile_plan(const v1::Plan& plan) {
           .watch = {plan.watch().begin(), plan.watch().end()}};
 }
 
-v1::Plan message_of(const CompilePlan& plan) {
-  v1::Plan message = to_message(plan.overrides);
-  for (const std::string& symbol : plan.watch) message.add_watch(symbol);
-  return message;
-}
-
 }  // namespace
 
 v1::GetPlanRequest plan_request(const Compile& compile, const Locations& locations) {
@@ -51,9 +45,11 @@ CompilePlan CompilePlan::from_json(const std::string& text) {
   return to_compile_plan(message);
 }
 
-std::string CompilePlan::bytes() const { return message_of(*this).SerializeAsString(); }
-
-std::string CompilePlan::json() const { return to_json(message_of(*this)); }
+std::string CompilePlan::json() const {
+  v1::Plan message = to_message(overrides);
+  for (const std::string& symbol : watch) message.add_watch(symbol);
+  return to_json(message);
+}
 
 PlanClient::PlanClient(Locations locations, Options options)
     : locations_(std::move(locations)), options_(std::move(options)) {}

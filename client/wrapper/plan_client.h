@@ -26,9 +26,7 @@ struct CompilePlan {
   Plan overrides;
   std::vector<std::string> watch;
 
-  /// Equal for equal plans, and far quicker than json().
-  [[nodiscard]] std::string bytes() const;
-  /// As the plugin reads it.
+  /// As the plugin reads it. Equal plans give equal text.
   [[nodiscard]] std::string json() const;
   static CompilePlan from_json(const std::string& text);
 };

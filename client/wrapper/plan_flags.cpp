@@ -47,17 +47,6 @@ void add_plugin_option(Arguments& flags, const std::string& option, const Compil
   }
 }
 
-/// Reading the plugin would take as long as all else that the wrapper does.
-std::string plugin_digest(const std::filesystem::path& cache) {
-  const std::filesystem::path plugin = plugin_path();
-  const std::filesystem::path entry = cache / "plugins" / file_identity(plugin);
-  if (const auto known = read_file(entry); known && !known->empty()) return *known;
-  const std::optional<std::string> text = read_file(plugin);
-  if (!text) throw Error("{}", describe(PassThrough::kNoPlugin));
-  try_to_write(entry, digest(*text));
-  return digest(*text);
-}
-
 }  // namespace
 
 void keep_applicable(Plan& plan, const Compile& compile) {
@@ -77,12 +66,12 @@ void keep_applicable(Plan& plan, const Compile& compile) {
 
 Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options) {
-  const std::string name = digest(plugin_digest(folder) + plan.bytes());
+  const std::optional<std::string> plugin = read_file(plugin_path());
+  if (!plugin) throw Error("{}", describe(PassThrough::kNoPlugin));
+  const std::string json = plan.json();
+  const std::string name = digest(digest(*plugin) + json);
   std::string place = folder / "plans" / (name + ".json");
-  std::error_code missing;
-  // A crash can leave a new file empty.
-  if ((std::filesystem::file_size(place, missing) == 0 || missing) &&
-      !try_to_write(place, plan.json())) {
+  if (read_file(place) != json && !try_to_write(place, json)) {
     // With no cache the plan itself goes on the command line. Watching a name changes nothing.
     place = CompilePlan{.overrides = plan.overrides, .watch = {name}}.json();
   }

@@ -5,11 +5,14 @@
 #include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/VariadicBind.h>
 
+#include <mutex>
 #include <string>
 
 #include "models/plan.h"
 
 namespace truecost {
+
+using Lock = std::scoped_lock<std::mutex>;
 
 inline constexpr std::string_view kOverrideColumns =
     "layer, unit, function, fingerprint, site, knob, match_transform, match_op, match_type, "

@@ -14,8 +14,6 @@
 namespace truecost {
 namespace {
 
-using Lock = std::scoped_lock<std::mutex>;
-
 int count(const SQLite::Database& database, const std::string& rows) {
   SQLite::Statement query(database, "SELECT count(*) FROM " + rows);
   query.executeStep();

@@ -9,8 +9,6 @@
 namespace truecost {
 namespace {
 
-using Lock = std::scoped_lock<std::mutex>;
-
 std::vector<Publication> publications_in(const v1::PlanSet& set) {
   std::vector<Publication> all;
   for (const v1::CompilePlans& plans : set.compiles()) {

@@ -10,8 +10,6 @@
 namespace truecost {
 namespace {
 
-using Lock = std::scoped_lock<std::mutex>;
-
 /// "22.1.8" of "clang 22.1.8".
 std::string llvm_version_of(const std::string& compiler) {
   return compiler.substr(compiler.rfind(' ') + 1);
