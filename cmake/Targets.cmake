@@ -11,6 +11,14 @@ function(truecost_library name)
   target_link_libraries(${name} PUBLIC truecost_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
+# truecost_precompile(NAME [header...]): for a target of many files, most of whose time to compile
+# and to lint goes to the same headers of other projects.
+function(truecost_precompile name)
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory> <optional> <random>
+    <set> <sstream> <string> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+
 # truecost_unit_test(NAME SOURCES file... LIBRARIES lib...)
 function(truecost_unit_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
