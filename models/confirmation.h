@@ -32,6 +32,8 @@ class Confirmation {
   [[nodiscard]] bool depends_on_layout() const;
   [[nodiscard]] Estimate gain() const { return estimate(gains_); }
 
+  [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
+
   /// How many pairs are likely to confirm a true `gain`.
   static double pairs_needed(double gain, double noise);
   /// The inverse: the smallest gain that `pairs` are likely to confirm.

@@ -205,6 +205,9 @@ void Compile::after_pass(llvm::StringRef pass) {
 }
 
 void Compile::start(llvm::Module& module) {
+  if (settings_.keep_ir && !settings_.preview && !settings_.log_folder.empty()) {
+    report(module, write_ir(module, settings_.log_folder));
+  }
   open(module);
   before_inlining_ends_ = true;
 }

@@ -22,6 +22,7 @@ struct Settings {
   bool preview = false;
   bool shift = false;
   bool prices = false;
+  bool keep_ir = false;
   bool strict = false;
   bool awaits_profile = false;
   /// Holds an empty file for the fingerprint of each override that went stale.

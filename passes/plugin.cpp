@@ -22,6 +22,8 @@ cl::opt<bool> preview("truecost-preview",
 cl::opt<bool> shift("truecost-shift", cl::desc("Move the code, to try it in another layout"));
 cl::opt<bool> prices("truecost-prices",
                      cl::desc("Log what LLVM charges for watched loops, instead of their options"));
+cl::opt<bool> keep_ir("truecost-keep-ir",
+                      cl::desc("Write the unoptimized code beside the log, as FILE.bc"));
 cl::opt<bool> strict("truecost-strict", cl::desc("Fail where the plan for a function is stale"));
 cl::opt<bool> awaits_profile(
     "truecost-await-profile",
@@ -92,6 +94,7 @@ void register_with(llvm::PassBuilder& builder) {
                                          .preview = preview,
                                          .shift = shift,
                                          .prices = prices,
+                                         .keep_ir = keep_ir,
                                          .strict = strict,
                                          .awaits_profile = awaits_profile,
                                          .stale_folder = variable(kStaleFolderVariable)});

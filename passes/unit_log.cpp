@@ -1,9 +1,11 @@
 #include "passes/unit_log.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <cmath>
@@ -202,6 +204,17 @@ llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
   }
   if (!error) return llvm::Error::success();
   return llvm::createStringError("cannot write a log in " + folder + ": " + error.message());
+}
+
+llvm::Error write_ir(const llvm::Module& module, llvm::StringRef folder) {
+  if (const std::error_code error = llvm::sys::fs::create_directories(folder)) {
+    return llvm::createFileError(folder, error);
+  }
+  const std::string name = text(llvm::sys::path::filename(module.getSourceFileName()));
+  return llvm::writeToOutput((folder + "/" + name + ".bc").str(), [&](llvm::raw_ostream& file) {
+    llvm::WriteBitcodeToFile(module, file, /*ShouldPreserveUseListOrder=*/true);
+    return llvm::Error::success();
+  });
 }
 
 }  // namespace truecost::passes

@@ -9,4 +9,7 @@ namespace truecost::passes {
 llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
                       llvm::FunctionAnalysisManager* pricing);
 
+/// As bitcode, named after its source file.
+llvm::Error write_ir(const llvm::Module& module, llvm::StringRef folder);
+
 }  // namespace truecost::passes

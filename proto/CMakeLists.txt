@@ -1,5 +1,5 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(protos plan compile_log model job service)
+set(protos plan compile_log model job evidence service)
 list(TRANSFORM protos PREPEND truecost/v1/)
 list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
 list(TRANSFORM protos PREPEND ${generated}/ OUTPUT_VARIABLE stems)
@@ -24,4 +24,5 @@ add_library(truecost_rpc STATIC ${service}.cc)
 target_link_libraries(truecost_rpc PUBLIC truecost_messages gRPC::grpc++)
 
 truecost_library(truecost_locations SOURCES locations.cpp)
-target_compile_definitions(truecost_locations PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(truecost_locations
+  PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}" PRIVATE TRUECOST_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")

@@ -70,4 +70,6 @@ fs::path plugin_path() {
   return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";
 }
 
+fs::path llvm_tool(const char* name) { return fs::path(TRUECOST_LLVM_TOOLS) / name; }
+
 }  // namespace truecost

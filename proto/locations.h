@@ -56,5 +56,7 @@ class SocketAddress {
 /// The folder that holds truecost, truecost-cc and truecostd.
 std::filesystem::path program_folder();
 std::filesystem::path plugin_path();
+/// A program of the LLVM that the plugin was built for, such as "opt".
+std::filesystem::path llvm_tool(const char* name);
 
 }  // namespace truecost

@@ -55,9 +55,7 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
   const WaitStatus status = run(compile.command.with(flags));
   if (!cache) return status;
   cache->keep_dependency_file();
-  const bool has_own_plan = std::ranges::any_of(
-      plan.overrides, [](const auto& setting) { return setting.first.layer != Layer::kModel; });
-  if (status.succeeded() && !shifted && !has_own_plan && plan.watch.empty()) {
+  if (status.succeeded() && !shifted && !plan.has_own_overrides() && plan.watch.empty()) {
     cache->keep_if_repeated(log_directory);
   }
   return status;

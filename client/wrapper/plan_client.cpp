@@ -45,6 +45,10 @@ CompilePlan CompilePlan::from_json(const std::string& text) {
   return to_compile_plan(message);
 }
 
+bool CompilePlan::has_own_overrides() const {
+  return !overrides.empty() && overrides.rbegin()->first.layer != Layer::kModel;
+}
+
 std::string CompilePlan::json() const {
   v1::Plan message = to_message(overrides);
   for (const std::string& symbol : watch) message.add_watch(symbol);

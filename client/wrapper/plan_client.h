@@ -26,6 +26,8 @@ struct CompilePlan {
   Plan overrides;
   std::vector<std::string> watch;
 
+  /// It holds more than the target's cost model.
+  [[nodiscard]] bool has_own_overrides() const;
   /// As the plugin reads it. Equal plans give equal text.
   [[nodiscard]] std::string json() const;
   static CompilePlan from_json(const std::string& text);

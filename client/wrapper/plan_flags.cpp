@@ -79,6 +79,9 @@ Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
   Arguments flags = {"-fpass-plugin=" + plugin_path().string()};
   add_plugin_option(flags, "-truecost-plan=" + place, compile);
   if (compile.invocation.has_profile) add_plugin_option(flags, "-truecost-await-profile", compile);
+  // That is a job's baseline, which its reproducers are made from.
+  if (!plan.watch.empty() && !plan.has_own_overrides())
+    add_plugin_option(flags, "-truecost-keep-ir", compile);
   for (const std::string& option : plugin_options) add_plugin_option(flags, option, compile);
   for (const Knob& knob : knobs()) {
     if (const std::optional<int> value = option_value(plan.overrides, knob, compile)) {

@@ -45,7 +45,24 @@ void Unit::update(const v1::ReportCompileRequest& report, const v1::Plan& reques
     if (hot()) learn_fingerprints(log);
   }
   if (!hot()) logs_.clear();
+  if (!request.watch().empty()) keep_bitcode();
   if (std::ranges::any_of(logs_, &v1::UnitLog::awaits_link)) logs_before_link_ = logs_;
+}
+
+void Unit::keep_bitcode() {
+  constexpr std::uintmax_t kMostBytes = 64 << 20;
+  for (const v1::Source& source : compile().sources()) {
+    const fs::path file = fs::path(report_.log_directory()) / (source.unit() + ".bc");
+    if (bitcode_.contains(source.unit()) || !fs::exists(file) || fs::file_size(file) > kMostBytes)
+      continue;
+    std::ostringstream bytes;
+    bytes << std::ifstream(file).rdbuf();
+    bitcode_[source.unit()] = std::move(bytes).str();
+  }
+}
+
+std::string Unit::bitcode_of(const std::string& source) const {
+  return bitcode_.contains(source) ? bitcode_.at(source) : "";
 }
 
 void Unit::complete(const LinkLogs& link) {

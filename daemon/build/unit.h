@@ -49,6 +49,8 @@ class Unit {
   [[nodiscard]] bool has_source(const std::string& unit) const;
   /// Of a hot unit's sources, the one that defines a function; `likely` if several do.
   [[nodiscard]] std::string source_of(const std::string& symbol, const std::string& likely) const;
+  /// A hot source's code before it is optimized; empty where it is too large to keep.
+  [[nodiscard]] std::string bitcode_of(const std::string& source) const;
   [[nodiscard]] bool defines(const std::string& symbol) const;
   [[nodiscard]] std::set<std::string> fingerprints() const;
   /// Some function's differed between builds, so a plan for a trial may not match the user's build.
@@ -65,6 +67,7 @@ class Unit {
 
  private:
   void learn_fingerprints(const v1::UnitLog& log);
+  void keep_bitcode();
 
   v1::ReportCompileRequest report_;
   std::set<std::filesystem::path> outputs_;
@@ -77,6 +80,7 @@ class Unit {
   std::set<std::string> watched_;
   std::vector<v1::UnitLog> logs_;
   std::vector<v1::UnitLog> logs_before_link_;
+  std::map<std::string, std::string> bitcode_;
   /// By a lever's unit and function.
   std::map<std::pair<std::string, std::string>, std::set<std::string>> fingerprints_;
 };

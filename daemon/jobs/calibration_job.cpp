@@ -64,8 +64,26 @@ std::vector<RigSetting> instruction_sets(const v1::CalibrateSpec& spec, Workshop
   return settings;
 }
 
+/// For reproducers.
+void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const RigSetting& setting,
+                  const CalibratedModel& model) {
+  std::vector<v1::Evidence> all;
+  for (const auto& [index, gains] : model.width_gains) {
+    v1::Evidence& evidence = all.emplace_back();
+    evidence.set_unit(setting.march);
+    evidence.set_symbol(corpus[index].name);
+    evidence.set_compiler(job.record.compiler());
+    evidence.add_flags(fmt::format("-O{}", corpus[index].level));
+    evidence.add_flags("-fwrapv");
+    if (!setting.flags.empty()) evidence.add_flags(setting.flags);
+    evidence.set_source(std::string(corpus_prelude()) + corpus[index].source);
+  }
+  job.store.add_evidence(job.id, all);
+}
+
 v1::CalibrateResult calibrate_all(JobContext& job) {
   Workshop workshop(job);
+  job.record.set_compiler("clang " + workshop.llvm_version());
   std::vector<RigSetting> settings = instruction_sets(job.spec.calibrate(), workshop);
   const int copies = static_cast<int>(
       std::clamp<double>(job.budget() / settings.size() / kTimeForEachCopy, 1, kFullCorpusCopies));
@@ -86,6 +104,7 @@ v1::CalibrateResult calibrate_all(JobContext& job) {
     KernelRig rig(job, workshop, corpus, setting);
     const CalibratedModel found = calibrate(corpus, rig);
     v1::Model& model = *result.add_models() = to_message(found, corpus, rig.isa());
+    keep_kernels(job, corpus, setting, found);
     model.set_version(job.id);
     model.set_target(job.target);
     model.set_llvm_version(workshop.llvm_version());

@@ -26,6 +26,7 @@ class Contest {
 
   [[nodiscard]] bool won() const { return !duel_.slowed_command() && confirmation_.passed(); }
   [[nodiscard]] v1::Speedup speedup() const;
+  [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
   /// Why the candidate won or did not, in plain words.
   [[nodiscard]] std::string verdict() const;
 

@@ -22,6 +22,7 @@ struct Cancelled {};
 struct JobContext {
   std::int64_t id = 0;
   v1::JobSpec spec;
+  v1::Job& record;
   std::string target;
   /// The job's own; removed when it ends.
   std::filesystem::path scratch;

@@ -80,13 +80,14 @@ void JobQueue::run(Entry& entry) {
   spdlog::info("job {} starts in {}", record.id(), record.directory());
   JobContext job{.id = record.id(),
                  .spec = entry.spec,
+                 .record = record,
                  .target = target_,
                  .scratch = scratch_,
                  .store = store_,
                  .exchange = exchange_,
                  .stop = entry.stop.get_token(),
                  .emit = emit};
-  run_job(job, record);
+  run_job(job);
   const std::scoped_lock lock(mutex_);
   entry.record = std::move(record);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +15,7 @@
 #include "daemon/jobs/kernel_workload.h"
 #include "daemon/jobs/sweep_job.h"
 #include "daemon/jobs/tune_job.h"
+#include "daemon/measure/cpus.h"
 #include "models/catalogue.h"
 #include "models/error.h"
 
@@ -45,6 +47,16 @@ void check_workload(const v1::Workload& workload) {
     throw Error("no command to time; give one with --run");
   }
   const OutputCheck compiles_its_expressions(workload, {});
+}
+
+v1::Machine this_machine() {
+  utsname system{};
+  ::uname(&system);
+  v1::Machine machine;
+  machine.add_hosts(printable(system.nodename));
+  machine.set_cpu(printable(cpu_model()));
+  machine.set_cpus(allowed_cpus().size());
+  return machine;
 }
 
 void attempt(v1::Job& record, const std::function<void()>& step) {
@@ -90,7 +102,9 @@ void check_spec(const v1::JobSpec& spec) {
   check_workload(spec.workload());
 }
 
-void run_job(JobContext& job, v1::Job& record) {
+void run_job(JobContext& job) {
+  v1::Job& record = job.record;
+  *record.mutable_machine() = this_machine();
   const bool own_kernels = job.spec.workload().build().empty();
   std::optional<BuildTree> tree;
   record.set_state(v1::JOB_STATE_DONE);

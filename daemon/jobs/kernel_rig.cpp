@@ -269,9 +269,10 @@ std::vector<ExperimentResult> KernelRig::run(const std::vector<Experiment>& expe
     const ExperimentKey key{job_.target, setting_.march, key_of(text, experiment.plan)};
     if (const auto stored = job_.store.unfinished_experiment(key)) {
       results[index] = take_in(experiment, *stored);
-      ++resumed_;
+      resumed_ += made_here_.contains(key.digest) ? 0 : 1;
     } else {
       fresh.push_back(experiment);
+      made_here_.insert(key.digest);
       places.emplace_back(index, key);
     }
   }

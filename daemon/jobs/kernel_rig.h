@@ -5,6 +5,7 @@
 #include <truecost/v1/model.pb.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,7 @@ class KernelRig : public Rig {
   std::map<std::pair<std::size_t, std::string>, Gains> gains_;
   Seconds time_in_experiments_{};
   std::size_t kernels_built_ = 0;
+  std::set<std::string> made_here_;
   int resumed_ = 0;
 };
 

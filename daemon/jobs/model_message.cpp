@@ -82,6 +82,12 @@ void add_kernels(const CalibratedModel& model, const std::vector<Kernel>& corpus
     for (const auto& [width, gain] : widths->second) {
       (*outcome.mutable_speedup_by_width())[width] = std::exp(gain);
     }
+    const Observation& own = model.with_llvm.at(index);
+    outcome.set_llvm_width(own.width);
+    for (const auto& [width, cost] : model.width_costs.at(index)) {
+      if (cost > 0 && !own.prices.empty())
+        (*outcome.mutable_predicted_by_width())[width] = total_cost(own.prices) / cost;
+    }
   }
 }
 

@@ -11,7 +11,9 @@
 #include <span>
 #include <utility>
 
+#include "daemon/jobs/explanation.h"
 #include "daemon/jobs/workbench.h"
+#include "daemon/store/plan_messages.h"
 #include "models/search/sweep_plan.h"
 #include "models/statistics.h"
 
@@ -68,7 +70,7 @@ bool has_file_setting(const Plan& plan) {
 class Sweeping {
  public:
   Sweeping(JobContext& job, BuildTree& tree)
-      : job_(job), transform_(job.spec.sweep().transform()), bench_(job, tree) {}
+      : job_(job), tree_(tree), transform_(job.spec.sweep().transform()), bench_(job, tree) {}
 
   v1::SweepResult run();
 
@@ -80,9 +82,13 @@ class Sweeping {
   /// The block's first build is the baseline.
   void record(const Block& block, const BlockCosts& costs);
   [[nodiscard]] Decisions decisions_in(std::size_t region, const Build& build) const;
+  /// The part of a build's plan that one point stands for.
+  [[nodiscard]] Plan plan_of(std::size_t region, const Build& build,
+                             const SweepSetting& setting) const;
   [[nodiscard]] v1::SweepPoint point(std::size_t region, const Build& build) const;
 
   JobContext& job_;
+  BuildTree& tree_;
   std::string transform_;
   Workbench bench_;
   std::vector<std::pair<SweepBuild, BuildPtr>> builds_;
@@ -187,10 +193,31 @@ Decisions Sweeping::decisions_in(std::size_t region, const Build& build) const {
   return decisions;
 }
 
+Plan Sweeping::plan_of(std::size_t region, const Build& build, const SweepSetting& setting) const {
+  if (region == regions().size()) return build.plan;
+  std::set<std::string> steered = {regions()[region].symbol};
+  for (const v1::Option& option : as_program(*bench_.baseline()).logs[region].at(0).options()) {
+    steered.insert(option.override().function());
+  }
+  Plan plan = build.plan;
+  std::erase_if(plan, [&](const auto& entry) {
+    const auto& [lever, value] = entry;
+    return !steered.contains(lever.function) ||
+           SweepSetting({.knob = lever.knob, .match = lever.match}, value) != setting;
+  });
+  return plan;
+}
+
 v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
   const bool whole = region == regions().size();
   v1::SweepPoint point;
   point.set_function(whole ? "(whole program)" : demangle(regions()[region].symbol));
+  point.set_share(whole ? 1 : regions()[region].share);
+  if (!whole) {
+    const Region& own = regions()[region];
+    point.set_symbol(own.symbol);
+    point.set_unit(own.copies.front()->source_of(own.symbol, own.local_unit));
+  }
   point.set_changed(build.codes[region] != bench_.baseline()->codes[region]);
   describe_decisions(decisions_in(region, build), decisions_in(region, *bench_.baseline()), point);
 
@@ -247,11 +274,16 @@ v1::SweepResult Sweeping::run() {
     for (const auto& [setting, build] : settings) {
       v1::SweepPoint& added = *result.add_points() = point(region, *build);
       added.set_setting(describe_setting(setting.first, setting.second));
+      if (added.changed()) *added.mutable_plan() = to_message(plan_of(region, *build, setting));
     }
   }
   result.set_transform(transform_);
   result.set_metric(metric_name(bench_.runner().metric()));
   for (const v1::Finding& finding : bench_.builds().findings()) *result.add_findings() = finding;
+  std::vector<const v1::Plan*> plans;
+  for (const v1::SweepPoint& each : result.points()) plans.push_back(&each.plan());
+  for (const v1::Finding& finding : result.findings()) plans.push_back(&finding.plan());
+  keep_code(job_, tree_.builder(), plans);
   return result;
 }
 

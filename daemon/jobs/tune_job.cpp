@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "daemon/jobs/contest.h"
+#include "daemon/jobs/explanation.h"
 #include "daemon/jobs/workbench.h"
 #include "daemon/store/plan_messages.h"
 #include "models/catalogue.h"
@@ -52,6 +53,7 @@ class Tuning {
   void publish(const Plan& plan);
   void hint_at_fixed_time() const;
   void describe_functions(const Build& winner, const std::vector<double>& gains);
+  void explain(const BuildPtr& served);
 
   JobContext& job_;
   BuildTree& tree_;
@@ -64,7 +66,7 @@ class Tuning {
 
 v1::TuneResult Tuning::run() {
   const v1::Workload& workload = job_.spec.workload();
-  result_.set_compiler(regions().front().copies.front()->compile().compiler());
+  result_.set_compiler(job_.record.compiler());
   const ExperienceKey key{.target = job_.target,
                           .compiler = result_.compiler(),
                           .workload = fmt::format("{}\n{}\n{}", job_.spec.fp_as_flags_allow(),
@@ -75,7 +77,7 @@ v1::TuneResult Tuning::run() {
   describe_prospects(search.noise());
 
   job_.begin_phase("search");
-  const BuildPtr winner = search.run();
+  BuildPtr winner = search.run();
   job_.store.add_attempts(job_.id, key, experience.new_attempts());
 
   *result_.mutable_speedup() = to_speedup({}, Confirmation::kConfidence);
@@ -91,7 +93,9 @@ v1::TuneResult Tuning::run() {
     *result_.mutable_speedup() = *model_hurts;
     result_.set_verdict("the cost model slows this program, so it is kept out of the hot files");
     result_.mutable_model()->set_switched_off(true);
-    publish(without_model_->plan);
+    result_.clear_pair_speedups();
+    winner = without_model_;
+    publish(winner->plan);
   }
   if (!result_.accepted()) hint_at_fixed_time();
 
@@ -102,6 +106,8 @@ v1::TuneResult Tuning::run() {
   result_.set_run_seconds(bench_.time_in_runs().count());
   for (const v1::Finding& finding : bench_.builds().findings()) *result_.add_findings() = finding;
   result_.mutable_steps()->Add(bench_.steps().begin(), bench_.steps().end());
+  result_.set_baseline_cost(bench_.baseline_cost());
+  explain(result_.accepted() ? winner : bench_.baseline());
   return result_;
 }
 
@@ -164,7 +170,8 @@ SearchOptions Tuning::search_options() const {
 void Tuning::confirm(BuildPtr winner, bool small_gain) {
   job_.begin_phase("confirm");
   bench_.stop_sampling();
-  bench_.set_aside({});
+  // To explain the winner.
+  bench_.set_aside(bench_.full_build() + bench_.typical_run());
   const auto varies = [](const auto& entry) { return entry.second.fingerprints_vary(); };
   if (bench_.baseline()->machine_code != bench_.bare()->machine_code ||
       std::ranges::any_of(tree_.builder().units(), varies)) {
@@ -196,6 +203,7 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
 
   *result_.mutable_speedup() = contest.speedup();
   result_.set_verdict(contest.verdict());
+  for (const double gain : contest.gains()) result_.add_pair_speedups(std::exp(gain));
   if (over_bare) *result_.mutable_model()->mutable_with_plan() = over_bare->speedup();
   if (!contest.won()) return;
   if (over_bare && !over_bare->won()) {
@@ -297,6 +305,18 @@ void Tuning::describe_functions(const Build& winner, const std::vector<double>& 
     result_.set_fp_freeable_share(result_.fp_freeable_share() + (region.share * freeable));
   }
   result_.set_foreign_share(std::max(0.0, 1 - bench_.profile().our_share()));
+}
+
+void Tuning::explain(const BuildPtr& served) {
+  std::vector plans = {&result_.plan()};
+  for (const v1::Finding& finding : result_.findings()) plans.push_back(&finding.plan());
+  keep_code(job_, tree_.builder(), plans);
+  const BuildPtr after = bench_.with_samples(served);
+  if (!after) {
+    job_.warn("the winner could not be built again with debug information, so it is not explained");
+    return;
+  }
+  explain_functions(job_, regions(), as_program(*bench_.baseline()), as_program(*after), result_);
 }
 
 }  // namespace

@@ -46,6 +46,7 @@ Workbench::Workbench(JobContext& job, BuildTree& tree)
   bare_ = bare;
   machine_codes_run_ = {baseline()->machine_code, bare_->machine_code};
   measured_.insert(bare_->id);
+  job.record.set_compiler(profile().regions().front().copies.front()->compile().compiler());
   measure_baseline();
   if (!job.spec.one_at_a_time()) try_running_together();
 }
@@ -86,9 +87,6 @@ void Workbench::try_running_together() {
 
 // Programs that push each other out of the caches are slower together, and rank differently.
 bool Workbench::bears_company() {
-  std::vector<double> alone;
-  alone.reserve(baseline_runs_.size());
-  for (const Costs& costs : baseline_runs_) alone.push_back(costs.total());
   const auto costs = run_together(std::vector(cores_.size(), Block(3, baseline())));
   if (!costs) {
     cores_.clear();
@@ -96,7 +94,7 @@ bool Workbench::bears_company() {
   }
   std::vector<double> together;
   for (const BlockCosts& lane : *costs) together.push_back(lane.front().value().total());
-  if (median(together) > kMostSlowdown * median(alone)) return false;
+  if (median(together) > kMostSlowdown * baseline_cost() / unit_cost()) return false;
   for (const std::optional<Costs>& twin : costs->front()) twin_runs_.push_back(twin.value());
   return true;
 }
@@ -220,6 +218,23 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, bool tog
   return costs;
 }
 
+BuildPtr Workbench::with_samples(const BuildPtr& build) {
+  if (!as_program(*build).logs.empty() && measured_.contains(build->id)) return build;
+  BuildPtr watched = as_program(*build).logs.empty() ? build_watched(build->plan) : build;
+  if (!watched) return nullptr;
+  const Program& program = as_program(*watched);
+  program.snapshot->install();
+  const auto result = runner_.run(/*sample=*/true);
+  if (std::holds_alternative<Failure>(result)) return nullptr;
+  for (const CommandRun& command : std::get<WorkloadRun>(result)) {
+    profile().attribute(*program.snapshot, command.measurement,
+                        [&](auto function, auto offset, auto count) {
+                          program.samples[function][offset] += count;
+                        });
+  }
+  return watched;
+}
+
 bool Workbench::passes_checks(const Build& build) {
   as_program(build).snapshot->install();
   const std::optional<Failure> failure = runner_.run_checks();
@@ -247,6 +262,13 @@ double Workbench::unit_cost() const {
     cost += weights[command] * survey_.runs.front()[command].cost;
   }
   return cost;
+}
+
+double Workbench::baseline_cost() const {
+  std::vector<double> totals;
+  totals.reserve(baseline_runs_.size());
+  for (const Costs& costs : baseline_runs_) totals.push_back(costs.total());
+  return unit_cost() * median(totals);
 }
 
 Seconds Workbench::time_left() const {

@@ -48,6 +48,10 @@ class Workbench : public Lab {
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
 
+  /// The build as a watched one with samples, made again if it is not. That is no trial. Null if it
+  /// goes wrong.
+  BuildPtr with_samples(const BuildPtr& build);
+
   /// Watched.
   [[nodiscard]] const BuildPtr& baseline() const { return builds_.baseline(); }
   /// The bare compiler's own build, with no debug information added.
@@ -59,6 +63,8 @@ class Workbench : public Lab {
   [[nodiscard]] const Runner& runner() const { return runner_; }
   /// In the metric, what Costs call 1.
   [[nodiscard]] double unit_cost() const;
+  /// In the metric, the baseline's usual cost.
+  [[nodiscard]] double baseline_cost() const;
   [[nodiscard]] unsigned trials() const { return job_.progress.trials(); }
   [[nodiscard]] const std::vector<v1::Step>& steps() const { return steps_; }
   [[nodiscard]] CandidateBuilds& builds() { return builds_; }

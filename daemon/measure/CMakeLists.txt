@@ -8,5 +8,5 @@ truecost_library(truecost_measure
 
 # LLVM's static parts: loading all of libLLVM would slow the daemon's start and each of its forks.
 truecost_library(truecost_images
-  SOURCES binary_image.cpp source_lines.cpp
-  PRIVATE fmt::fmt llvm_headers LLVMObject LLVMDebugInfoDWARF LLVMDemangle)
+  SOURCES binary_image.cpp hot_loop.cpp source_lines.cpp
+  PRIVATE fmt::fmt re2::re2 llvm_headers LLVMObject LLVMDebugInfoDWARF LLVMDemangle)

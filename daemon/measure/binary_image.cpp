@@ -30,8 +30,8 @@ std::vector<Symbol> read_functions(const ElfFile& file, const ElfFile::Object::E
     const bool local =
         symbol.getBinding() == elf::STB_LOCAL && symbol.getVisibility() == elf::STV_DEFAULT;
     // What ThinLTO adds to a local name changes with every plan.
-    functions.push_back(
-        {name.substr(0, name.find(".llvm.")), local ? unit : "", *offset, symbol.st_size});
+    functions.push_back({name.substr(0, name.find(".llvm.")), local ? unit : "", *offset,
+                         symbol.st_size, symbol.st_value});
   }
   std::ranges::sort(functions, {}, [](const Symbol& function) {
     return std::tie(function.file_offset, function.name);

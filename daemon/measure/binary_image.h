@@ -15,6 +15,7 @@ struct Symbol {
   std::string unit;
   std::uint64_t file_offset = 0;
   std::uint64_t size = 0;
+  std::uint64_t address = 0;
 };
 
 class BinaryImage {

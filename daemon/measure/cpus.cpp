@@ -97,4 +97,13 @@ std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu, const fs::path& sys) 
   return core_pmus > 1 ? type : std::nullopt;
 }
 
+std::string cpu_model() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line);) {
+    if (line.starts_with("model name"))
+      return line.substr(std::min(line.size(), line.find(':') + 2));
+  }
+  return "";
+}
+
 }  // namespace truecost

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace truecost {
@@ -24,5 +25,8 @@ std::vector<unsigned> separate_cores(const std::vector<unsigned>& cpus,
 /// On a machine with several kinds of core, the perf type of the PMU that counts on this CPU.
 std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu,
                                              const std::filesystem::path& sys = "/sys");
+
+/// Its maker's name for the CPU; empty where Linux gives none.
+std::string cpu_model();
 
 }  // namespace truecost

@@ -3,8 +3,9 @@ truecost_library(truecost_plan_messages
 truecost_library(truecost_message_json
   SOURCES message_json.cpp PUBLIC truecost_messages truecost_catalogue)
 truecost_library(truecost_store_reader
-  SOURCES schema.cpp store_reader.cpp store_reader_plans.cpp
-  PUBLIC truecost_plan_messages truecost_message_json SQLiteCpp SQLite::SQLite3)
+  SOURCES schema.cpp store_reader.cpp store_reader_plans.cpp store_reader_reports.cpp
+  PUBLIC truecost_plan_messages truecost_message_json SQLiteCpp SQLite::SQLite3
+  PRIVATE truecost_locations)
 truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)
 target_compile_definitions(truecost_plan_stamps PRIVATE XXH_INLINE_ALL)
 truecost_library(truecost_store

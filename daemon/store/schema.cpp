@@ -120,6 +120,18 @@ constexpr std::string_view kRollbackTable = R"sql(
 CREATE TABLE rollbacks (job INTEGER PRIMARY KEY REFERENCES jobs) STRICT;
 )sql";
 
+constexpr std::string_view kEvidenceTable = R"sql(
+CREATE TABLE evidence (
+  job INTEGER NOT NULL REFERENCES jobs,
+  symbol TEXT NOT NULL,
+  unit TEXT NOT NULL,
+  record BLOB NOT NULL,  -- truecost.v1.Evidence
+  PRIMARY KEY (job, symbol, unit)
+) STRICT;
+ALTER TABLE attempts ADD COLUMN speedup REAL;
+CREATE INDEX attempts_by_job ON attempts (job);
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -129,12 +141,12 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable};
+  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable, kEvidenceTable};
   return kSteps;
 }
 
-int schema_version(const SQLite::Database& database, std::span<const std::string_view> steps) {
-  const std::string& file = database.getFilename();
+int schema_version(const SQLite::Database& database, const std::string& file,
+                   std::span<const std::string_view> steps) {
   try {
     if (single_number(database, "SELECT count(*) FROM sqlite_schema") == 0) return 0;
     if (single_number(database, "PRAGMA application_id") != kApplicationId) {
@@ -153,7 +165,7 @@ int schema_version(const SQLite::Database& database, std::span<const std::string
 }
 
 void migrate(SQLite::Database& database, std::span<const std::string_view> steps) {
-  const auto pending = steps.subspan(schema_version(database, steps));
+  const auto pending = steps.subspan(schema_version(database, database.getFilename(), steps));
   if (pending.empty()) return;
   SQLite::Transaction transaction(database);
   for (const std::string_view step : pending) database.exec(std::string(step));

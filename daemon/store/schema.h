@@ -12,7 +12,8 @@ namespace truecost {
 std::span<const std::string_view> migrations();
 
 /// 0 for an empty file. Throws Error when it is not our database, or is newer than `steps`.
-int schema_version(const SQLite::Database& database, std::span<const std::string_view> steps);
+int schema_version(const SQLite::Database& database, const std::string& file,
+                   std::span<const std::string_view> steps);
 
 /// Brings a store up to date in one transaction, so that a failure leaves it as it was.
 void migrate(SQLite::Database& database, std::span<const std::string_view> steps);

@@ -12,6 +12,8 @@
 
 namespace truecost {
 
+inline constexpr int kBusyMilliseconds = 5000;
+
 using Lock = std::scoped_lock<std::mutex>;
 
 inline constexpr std::string_view kOverrideColumns =

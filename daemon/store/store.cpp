@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "daemon/store/message_json.h"
@@ -67,7 +68,6 @@ void replace_earlier(SQLite::Database& database, std::int64_t job, const std::st
 }  // namespace
 
 Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
-  constexpr int kBusyMilliseconds = 5000;
   database_ = std::make_unique<SQLite::Database>(
       file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
   // First, because it refuses a file that is not ours before anything is written to it.
@@ -182,10 +182,24 @@ void Store::add_attempts(std::int64_t job, const ExperienceKey& key,
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   for (const Attempt& attempt : all) {
-    prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", job, key.target,
-            key.compiler, key.workload, attempt.code, attempt.knob, attempt.setting,
-            static_cast<int>(attempt.outcome))
-        .exec();
+    auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                          job, key.target, key.compiler, key.workload, attempt.code, attempt.knob,
+                          attempt.setting, static_cast<int>(attempt.outcome));
+    if (attempt.gain) insert.bind(9, std::exp(*attempt.gain));
+    insert.exec();
+  }
+  transaction.commit();
+}
+
+void Store::add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all) {
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  for (const v1::Evidence& evidence : all) {
+    const std::string bytes = evidence.SerializeAsString();
+    auto insert = prepare(*database_, "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?)", job,
+                          evidence.symbol(), evidence.unit());
+    insert.bind(4, bytes.data(), static_cast<int>(bytes.size()));
+    insert.exec();
   }
   transaction.commit();
 }

@@ -3,6 +3,7 @@
 // Safe to call from any thread: one mutex guards the one connection.
 #pragma once
 
+#include <truecost/v1/evidence.pb.h>
 #include <truecost/v1/service.pb.h>
 
 #include <filesystem>
@@ -82,6 +83,7 @@ class Store {
 
   Experience experience(const ExperienceKey& key);
   void add_attempts(std::int64_t job, const ExperienceKey& key, const std::vector<Attempt>& all);
+  void add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all);
 
   /// Serves all of a job's plan or, on failure, none of it.
   void publish(std::int64_t job, const std::string& target, const std::vector<Publication>& all);

@@ -1,42 +1,82 @@
 #include "daemon/store/store_reader.h"
 
-#include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/Backup.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "daemon/store/message_json.h"
 #include "daemon/store/schema.h"
+#include "daemon/store/statements.h"
 #include "models/error.h"
+#include "proto/locations.h"
 
 namespace truecost {
+namespace {
 
-StoreReader::StoreReader(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file)) {
+namespace fs = std::filesystem;
+
+// Reading in WAL mode makes two files beside the database, which a copy needs not, and a read-only
+// folder forbids.
+std::string uri_for_reading(const fs::path& file) {
+  const fs::path whole = fs::canonical(file);
+  std::string uri = "file:";
+  for (const unsigned char byte : whole.string()) uri += fmt::format("%{:02x}", byte);
+  const fs::path lock = Locations{.state = whole.parent_path()}.lock();
+  const bool may_change = fs::exists(whole.string() + "-wal") || ::access(lock.c_str(), W_OK) == 0;
+  return may_change ? uri : uri + "?immutable=1";
+}
+
+}  // namespace
+
+StoreReader::StoreReader(const fs::path& file) {
+  if (!fs::is_regular_file(file)) {
     throw Error("there is no database at {}; `truecost tune` makes one", file.string());
   }
-  constexpr int kBusyMilliseconds = 5000;
-  database_ =
-      std::make_unique<SQLite::Database>(file.string(), SQLite::OPEN_READONLY, kBusyMilliseconds);
-  if (schema_version(*database_, migrations()) == 0) {
-    throw Error("{} is empty; `truecost tune` fills it", file.string());
-  }
+  if (::access(file.c_str(), R_OK) != 0)
+    throw Error("{} may not be read by this user", file.string());
+  database_ = std::make_unique<SQLite::Database>(
+      uri_for_reading(file), SQLite::OPEN_READONLY | SQLite::OPEN_URI, kBusyMilliseconds);
+  const int version = schema_version(*database_, file, migrations());
+  if (version == 0) throw Error("{} is empty; `truecost tune` fills it", file.string());
+  if (std::cmp_equal(version, migrations().size())) return;
+  // One with no name is temporary.
+  auto copy = std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE);
+  SQLite::Backup(*copy, *database_).executeStep();
+  migrate(*copy, migrations());
+  database_ = std::move(copy);
 }
 
 StoreReader::~StoreReader() = default;
 
-std::vector<v1::Job> StoreReader::jobs() const {
-  std::vector<v1::Job> all;
-  SQLite::Statement query(*database_, "SELECT record FROM jobs ORDER BY id");
-  while (query.executeStep()) parse_json(query.getColumn(0).getString(), all.emplace_back());
-  return all;
+std::vector<std::int64_t> StoreReader::job_ids(const JobFilter& filter) const {
+  const std::string folder =
+      filter.project.empty() ? ""
+                             : (fs::weakly_canonical(fs::absolute(filter.project)) / "").string();
+  auto query = prepare(*database_, R"sql(
+    SELECT id FROM jobs WHERE ?1 IN (0, id)
+      AND (?2 = '' OR record ->> 'target' = ?2)
+      AND (?3 = '' OR instr(' ' || ifnull(record ->> 'compiler', record ->> '$.tune.compiler') || ' ', ' ' || ?3 || ' '))
+      AND (?4 = '' OR instr(record ->> 'directory' || '/', ?5) = 1
+                   OR instr(record ->> 'directory' || '/', '/' || ?4 || '/'))
+    ORDER BY id)sql",
+                       filter.job, filter.target, filter.compiler, filter.project, folder);
+  std::vector<std::int64_t> ids;
+  while (query.executeStep()) ids.push_back(query.getColumn(0).getInt64());
+  return ids;
 }
 
-std::map<std::string, int> StoreReader::trial_outcomes(std::int64_t job) const {
-  SQLite::Statement query(
-      *database_,
-      "SELECT outcome, count(*) FROM trials WHERE job = ? AND outcome != 'baseline' GROUP BY 1");
-  query.bind(1, job);
-  std::map<std::string, int> counts;
-  while (query.executeStep()) counts[query.getColumn(0).getString()] = query.getColumn(1).getInt();
-  return counts;
+v1::Job StoreReader::job(std::int64_t id) const {
+  auto query = prepare(*database_, "SELECT record FROM jobs WHERE id = ?", id);
+  if (!query.executeStep()) throw Error("there is no job {}; see `truecost jobs`", id);
+  v1::Job found;
+  parse_json(query.getColumn(0).getString(), found);
+  return found;
+}
+
+std::vector<v1::Job> StoreReader::jobs() const {
+  std::vector<v1::Job> all;
+  for (const std::int64_t id : job_ids({})) all.push_back(job(id));
+  return all;
 }
 
 }  // namespace truecost

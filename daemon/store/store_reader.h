@@ -1,15 +1,18 @@
 // The store's read side, which reports use with no daemon, also while a job is writing.
 #pragma once
 
+#include <truecost/v1/evidence.pb.h>
 #include <truecost/v1/job.pb.h>
 
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "models/plan.h"
+#include "models/search/experience.h"
 
 namespace SQLite {
 class Database;
@@ -42,19 +45,55 @@ struct Change {
   bool rolled_back = false;
 };
 
+/// What is empty or 0 selects all.
+struct JobFilter {
+  std::int64_t job = 0;
+  /// A folder that the job ran in or under: its path, or its name.
+  std::string project;
+  std::string target;
+  /// "clang", "22.1.8", or both.
+  std::string compiler;
+};
+
+struct TriedSetting {
+  /// Words such as "kernel:vectorize.width=8".
+  std::string settings;
+  Outcome outcome = Outcome::kNoGain;
+  std::optional<double> speedup;
+};
+
+struct FunctionMention {
+  std::string name;
+  std::string symbol;
+  std::string unit;
+
+  auto operator<=>(const FunctionMention&) const = default;
+};
+
 class StoreReader {
  public:
   /// Throws Error when the file is missing, is not our database, or is from a newer version. It
-  /// never changes the file.
+  /// never changes the file, and reads an older one through a migrated copy.
   explicit StoreReader(const std::filesystem::path& file);
   ~StoreReader();
 
   /// Oldest first.
   [[nodiscard]] std::vector<v1::Job> jobs() const;
+  [[nodiscard]] std::vector<std::int64_t> job_ids(const JobFilter& filter) const;
+  /// Throws Error for an unknown one.
+  [[nodiscard]] v1::Job job(std::int64_t id) const;
+
   /// How many of a job's candidate builds ended in each way.
   [[nodiscard]] std::map<std::string, int> trial_outcomes(std::int64_t job) const;
+  [[nodiscard]] std::vector<TriedSetting> tried_settings(std::int64_t job) const;
+  /// Those that took too long to compile, or gave too much code.
+  [[nodiscard]] std::vector<v1::Finding> trials_over_limits(std::int64_t job) const;
+  [[nodiscard]] std::vector<FunctionMention> hot_functions(std::int64_t job) const;
+  /// An empty unit matches any.
+  [[nodiscard]] std::optional<v1::Evidence> evidence(std::int64_t job, const std::string& unit,
+                                                     const std::string& symbol) const;
 
-  /// All oldest first. The last two need a database that the daemon has migrated.
+  /// All oldest first.
   [[nodiscard]] std::vector<ServedOverride> served_overrides() const;
   [[nodiscard]] std::vector<ServedModel> served_models(const std::string& target) const;
   [[nodiscard]] std::vector<Change> history() const;

@@ -214,7 +214,9 @@ std::vector<Choice> Calibration::choices_in(const std::vector<Observations>& for
 void Calibration::note_widths(const std::vector<Observations>& by_width) {
   for (const Observations& form : by_width) {
     for (const auto& [kernel, seen] : form) {
-      if (seen.width > 0) model_.width_gains[kernel].emplace(seen.width, steady_mean(seen.gains));
+      if (seen.width == 0) continue;
+      model_.width_gains[kernel].emplace(seen.width, steady_mean(seen.gains));
+      model_.width_costs[kernel].emplace(seen.width, total_cost(seen.prices));
     }
   }
   std::erase_if(model_.width_gains, [](const auto& loop) { return loop.second.size() < 2; });

@@ -46,6 +46,8 @@ struct CalibratedModel {
   Observations with_model;
   /// For each loop that has a choice, the gain of each width.
   std::map<std::size_t, std::map<int, double>> width_gains;
+  /// And what LLVM charges for it.
+  std::map<std::size_t, std::map<int, double>> width_costs;
 
   // On the test families.
   Estimate gain;

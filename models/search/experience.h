@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +21,8 @@ struct Attempt {
   std::string knob;
   std::string setting;
   Outcome outcome = Outcome::kNoGain;
+  /// The logarithm of the region's speed-up, where it was raced to the end.
+  std::optional<double> gain;
 };
 
 class Experience {

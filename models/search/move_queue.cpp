@@ -81,14 +81,15 @@ std::optional<Move> MoveQueue::take() {
   return Move{.region = region_, .settings = entry.settings, .from_code = code_};
 }
 
-void MoveQueue::report(const Move& move, Outcome outcome) {
+void MoveQueue::report(const Move& move, Outcome outcome, std::optional<double> gain) {
   const std::string& knob = knob_of(move.settings);
   taken_[move.settings].outcome = outcome;
   if (outcome == Outcome::kFaster) favour_[knob] = kFavourAfterWin;
   experience_->add({.code = move.from_code,
                     .knob = knob,
                     .setting = describe(move.settings),
-                    .outcome = outcome});
+                    .outcome = outcome,
+                    .gain = gain});
 }
 
 }  // namespace truecost

@@ -37,7 +37,7 @@ class MoveQueue {
   /// Of the best move; 0 when none is left.
   [[nodiscard]] double best_promise() const;
   std::optional<Move> take();
-  void report(const Move& move, Outcome outcome);
+  void report(const Move& move, Outcome outcome, std::optional<double> gain);
 
  private:
   struct Entry {

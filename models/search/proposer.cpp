@@ -286,8 +286,8 @@ void Proposer::release_code(std::size_t region, const Codes& codes) {
   built_codes_[region].erase(codes[region]);
 }
 
-void Proposer::report(const Move& move, Outcome outcome) {
-  queues_[move.region].report(move, outcome);
+void Proposer::report(const Move& move, Outcome outcome, std::optional<double> gain) {
+  queues_[move.region].report(move, outcome, gain);
 }
 
 void Proposer::put_back(const Move& move) { queues_[move.region].put_back(move); }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "models/confirmation.h"
+#include "models/statistics.h"
 
 namespace truecost {
 namespace {
@@ -287,7 +288,7 @@ void Search::retire(const std::vector<Contender>& contenders) {
       proposer_.release_code(contender.move.region, contender.build->codes);
       proposer_.put_back(contender.move);
     } else {
-      proposer_.report(contender.move, race_.outcome(contender));
+      proposer_.report(contender.move, race_.outcome(contender), estimate(contender.gains).mean);
     }
   }
 }

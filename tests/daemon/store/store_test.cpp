@@ -116,7 +116,7 @@ TEST_F(StoreTest, AMigrationKeepsTheRowsAndAFailedOneChangesNothing) {
   steps.emplace_back("ALTER TABLE overrides ADD COLUMN note TEXT");
   steps.emplace_back("DELETE FROM overrides; not SQL");
   EXPECT_ANY_THROW(migrate(database, steps));
-  EXPECT_EQ(schema_version(database, steps), std::ssize(migrations()));
+  EXPECT_EQ(schema_version(database, file, steps), std::ssize(migrations()));
 
   steps.pop_back();
   migrate(database, steps);

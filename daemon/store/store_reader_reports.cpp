@@ -1,0 +1,69 @@
+// The reader's view of what went into a job's result.
+
+#include "daemon/store/message_json.h"
+#include "daemon/store/statements.h"
+#include "daemon/store/store_reader.h"
+
+namespace truecost {
+
+std::map<std::string, int> StoreReader::trial_outcomes(std::int64_t job) const {
+  auto query = prepare(
+      *database_,
+      "SELECT outcome, count(*) FROM trials WHERE job = ? AND outcome != 'baseline' GROUP BY 1",
+      job);
+  std::map<std::string, int> counts;
+  while (query.executeStep()) counts[query.getColumn(0).getString()] = query.getColumn(1).getInt();
+  return counts;
+}
+
+std::vector<TriedSetting> StoreReader::tried_settings(std::int64_t job) const {
+  auto query =
+      prepare(*database_, "SELECT setting, outcome, speedup FROM attempts WHERE job = ?", job);
+  std::vector<TriedSetting> all;
+  while (query.executeStep()) {
+    TriedSetting& tried = all.emplace_back(query.getColumn(0).getString(),
+                                           static_cast<Outcome>(query.getColumn(1).getInt()));
+    if (!query.isColumnNull(2)) tried.speedup = query.getColumn(2).getDouble();
+  }
+  return all;
+}
+
+std::vector<v1::Finding> StoreReader::trials_over_limits(std::int64_t job) const {
+  auto query = prepare(
+      *database_, "SELECT outcome, detail, plan FROM trials WHERE job = ? AND outcome GLOB 'too-*'",
+      job);
+  std::vector<v1::Finding> all;
+  while (query.executeStep()) {
+    v1::Finding& trial = all.emplace_back();
+    trial.set_outcome(query.getColumn(0).getString());
+    trial.set_detail(query.getColumn(1).getString());
+    parse_json(query.getColumn(2).getString(), *trial.mutable_plan());
+  }
+  return all;
+}
+
+std::vector<FunctionMention> StoreReader::hot_functions(std::int64_t job) const {
+  auto query = prepare(*database_, R"sql(
+    SELECT value ->> 'name', value ->> 'symbol', value ->> 'unit'
+    FROM jobs, json_each(record, '$.tune.functions') WHERE jobs.id = ?)sql",
+                       job);
+  std::vector<FunctionMention> all;
+  while (query.executeStep()) {
+    all.push_back({query.getColumn(0).getString(), query.getColumn(1).getString(),
+                   query.getColumn(2).getString()});
+  }
+  return all;
+}
+
+std::optional<v1::Evidence> StoreReader::evidence(std::int64_t job, const std::string& unit,
+                                                  const std::string& symbol) const {
+  auto query = prepare(
+      *database_, "SELECT record FROM evidence WHERE job = ? AND symbol = ? AND ? IN ('', unit)",
+      job, symbol, unit);
+  v1::Evidence found;
+  if (!query.executeStep() || !found.ParseFromString(query.getColumn(0).getString()))
+    return std::nullopt;
+  return found;
+}
+
+}  // namespace truecost
