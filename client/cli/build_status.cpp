@@ -6,9 +6,9 @@
 #include <iostream>
 #include <set>
 
-#include "client/cli/table.h"
 #include "client/config/plan_file.h"
 #include "client/ledger/ledger.h"
+#include "client/report/document.h"
 #include "daemon/check/printable.h"
 #include "daemon/store/plan_messages.h"
 #include "daemon/store/store_reader.h"
@@ -19,12 +19,16 @@ namespace {
 
 constexpr std::size_t kMostListed = 50;
 
+using Row = std::vector<std::string>;
+
 std::string section(std::string_view title, std::string_view alignment, std::vector<Row> rows) {
   if (rows.empty()) return "";
   const std::size_t count = rows.size();
   rows.resize(std::min(count, kMostListed));
+  Table table{.kinds = std::string(alignment)};
+  for (const Row& row : rows) table.rows.emplace_back(row.begin(), row.end());
   return fmt::format(
-      "\n{}\n{}{}", title, format_table(alignment, rows),
+      "\n{}\n{}{}", title, to_text({table}),
       count > kMostListed ? fmt::format("  and {} more\n", count - kMostListed) : "");
 }
 

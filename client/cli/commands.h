@@ -20,16 +20,6 @@ inline constexpr int kExitInterrupted = 130;
 /// Submits a job in the caller's surroundings, and follows it to its end.
 int run_job(v1::JobSpec spec, bool json);
 
-struct ReportOptions {
-  bool json = false;
-  std::optional<std::int64_t> job;
-  /// Empty: standard output.
-  std::filesystem::path output;
-  /// Empty: the daemon's.
-  std::filesystem::path database;
-};
-int write_report(const ReportOptions& options);
-
 int list_knobs(bool json);
 
 /// "-" is standard output. Unless `all`, only the plans that were made in or under this folder.

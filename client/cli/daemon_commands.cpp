@@ -8,8 +8,9 @@
 #include "client/cli/build_status.h"
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
-#include "client/cli/job_text.h"
-#include "client/cli/table.h"
+#include "client/report/document.h"
+#include "client/report/sections.h"
+#include "client/report/wording.h"
 #include "daemon/measure/descriptor.h"
 #include "daemon/store/store_reader.h"
 #include "models/error.h"
@@ -43,22 +44,26 @@ int show_status() {
   const std::optional<RunningDaemon> daemon = find_daemon();
   if (!daemon) {
     std::cout << "truecostd is not running; it starts when it is needed.\n"
-              << format_table("<<", {{"database", Locations::from_environment().database()}})
+              << to_text({Table{
+                     "<<", {}, {{"database", Locations::from_environment().database().string()}}}})
               << build_status(Locations::from_environment());
     return 0;
   }
   const v1::GetStatusResponse& status = daemon->status;
   std::cout << fmt::format("truecostd {} is running as process {}.\n", status.version(),
                            status.pid())
-            << format_table("<<",
-                            {{"target", status.target()},
-                             {"database", status.database()},
-                             {"active jobs", std::to_string(status.active_jobs_size())},
-                             {"finished jobs", std::to_string(status.finished_jobs())},
-                             {"tuned functions", std::to_string(status.served_functions())},
-                             {"compiles redone bare", std::to_string(status.failed_compiles())}});
+            << to_text(
+                   {Table{"<<",
+                          {},
+                          {{"target", status.target()},
+                           {"database", status.database()},
+                           {"active jobs", std::to_string(status.active_jobs_size())},
+                           {"finished jobs", std::to_string(status.finished_jobs())},
+                           {"tuned functions", std::to_string(status.served_functions())},
+                           {"compiles redone bare", std::to_string(status.failed_compiles())}}}});
   if (!status.active_jobs().empty()) {
-    std::cout << '\n' << job_list({status.active_jobs().begin(), status.active_jobs().end()});
+    std::cout << '\n'
+              << to_text({job_table({status.active_jobs().begin(), status.active_jobs().end()})});
   }
   std::cout << build_status(Locations::from_environment());
   return 0;
@@ -75,7 +80,8 @@ int list_jobs() {
     // A daemon that was killed had no chance to write this down.
     if (unfinished && !daemon) job.set_state(v1::JOB_STATE_FAILED);
   }
-  std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n" : job_list(jobs));
+  std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n"
+                             : to_text({job_table(jobs)}));
   return 0;
 }
 

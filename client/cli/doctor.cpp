@@ -4,7 +4,7 @@
 
 #include "client/cli/caller.h"
 #include "client/cli/commands.h"
-#include "client/cli/quantities.h"
+#include "client/report/quantities.h"
 #include "client/wrapper/compiler_identity.h"
 #include "daemon/check/printable.h"
 #include "daemon/measure/meter.h"

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "client/cli/quantities.h"
+#include "client/report/quantities.h"
 #include "models/catalogue.h"
 #include "models/error.h"
 

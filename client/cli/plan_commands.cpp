@@ -7,10 +7,10 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
-#include "client/cli/job_text.h"
-#include "client/cli/quantities.h"
-#include "client/cli/table.h"
 #include "client/config/plan_file.h"
+#include "client/report/document.h"
+#include "client/report/quantities.h"
+#include "client/report/wording.h"
 #include "client/wrapper/files.h"
 #include "daemon/check/printable.h"
 #include "daemon/service/target.h"
@@ -26,12 +26,7 @@ namespace fs = std::filesystem;
 constexpr const char* kRebuild =
     "The next build picks that up; `truecost status` names any objects that it would not.\n";
 
-/// The daemon migrates a database from an earlier version.
-StoreReader current_store() {
-  const Locations locations = Locations::from_environment();
-  if (fs::exists(locations.database())) DaemonClient::started(locations);
-  return StoreReader(locations.database());
-}
+StoreReader current_store() { return StoreReader(Locations::from_environment().database()); }
 
 std::string chosen_target() {
   const char* named = std::getenv("TRUECOST_TARGET");
@@ -164,19 +159,18 @@ int import_plans(const fs::path& file) {
 }
 
 int show_history() {
-  std::vector<Row> rows = {{"Job", "Started", "Result", "Holds", "State", "Target", "Folder"}};
+  Table table{"><<<<<<", {"Job", "Started", "Result", "Holds", "State", "Target", "Folder"}};
   if (fs::exists(Locations::from_environment().database())) {
     for (const Change& change : current_store().history()) {
       std::vector<std::string> holds;
       if (change.overrides > 0) holds.push_back(format_count(change.overrides, "override"));
       if (change.models > 0) holds.push_back(format_count(change.models, "model"));
-      rows.push_back({std::to_string(change.job.id()), created(change.job),
-                      outcome_in_brief(change.job), fmt::to_string(fmt::join(holds, ", ")),
-                      standing(change), change.job.target(), change.job.directory()});
+      table.rows.push_back({std::to_string(change.job.id()), created(change.job),
+                            outcome_in_brief(change.job), fmt::to_string(fmt::join(holds, ", ")),
+                            standing(change), change.job.target(), change.job.directory()});
     }
   }
-  std::cout << (rows.size() == 1 ? "No plan or model has been served yet.\n"
-                                 : printable(format_table("><<<<<<", rows, "")));
+  std::cout << (table.rows.empty() ? "No plan or model has been served yet.\n" : to_text({table}));
   return 0;
 }
 

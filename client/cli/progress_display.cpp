@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/cli/quantities.h"
+#include "client/report/quantities.h"
 #include "daemon/check/printable.h"
 
 namespace truecost {

@@ -1,13 +1,15 @@
-// `truecost report`, from the database alone.
+// `truecost report`.
+
 #include <fstream>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
-#include "client/cli/commands.h"
-#include "client/cli/job_json.h"
-#include "client/cli/job_text.h"
-#include "client/cli/quantities.h"
+#include "client/cli/report_commands.h"
+#include "client/report/csv_writer.h"
+#include "client/report/job_json.h"
+#include "client/report/quantities.h"
+#include "client/report/sections.h"
 #include "daemon/measure/descriptor.h"
-#include "daemon/store/store_reader.h"
 #include "models/error.h"
 #include "proto/locations.h"
 
@@ -15,36 +17,47 @@ namespace truecost {
 namespace {
 
 namespace fs = std::filesystem;
+using JobIds = std::span<const std::int64_t>;
 
 constexpr std::size_t kJobsInText = 5;
+constexpr std::size_t kJobsInPage = 10;
+constexpr const char* kNoJobs = "No jobs yet; `truecost tune` starts one.";
 
-std::string report_text(const StoreReader& store, const std::vector<v1::Job>& jobs) {
-  if (jobs.empty()) return "No jobs yet; `truecost tune` starts one.\n";
-  const std::size_t left_out = jobs.size() - std::min(jobs.size(), kJobsInText);
-  std::string text;
+Document document_of(const StoreReader& store, JobIds ids, std::size_t left_out, Detail detail) {
+  Document document;
+  if (ids.empty()) document.emplace_back(Paragraph{kNoJobs});
   if (left_out > 0) {
-    text = fmt::format("{} not shown; see `truecost jobs` and `truecost report --job ID`.\n",
-                       format_count(left_out, "older job"));
+    document.emplace_back(Paragraph{
+        format_count(left_out, "older job") + " not shown; see `truecost jobs`, --job and --last.",
+        Tone::kQuiet});
   }
-  for (std::size_t index = left_out; index < jobs.size(); ++index) {
-    if (!text.empty()) text += "\n\n";
-    text += job_text(jobs[index], store.trial_outcomes(jobs[index].id()));
+  // A terminal shows the end, and a page the start.
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    add_job(store, store.job(ids[detail == Detail::kPage ? ids.size() - 1 - index : index]), detail,
+            document);
   }
-  return text;
+  return document;
 }
 
-std::string report(const fs::path& database, const ReportOptions& options) {
-  const StoreReader store(database);
-  std::vector<v1::Job> jobs = store.jobs();
-  if (options.job) {
-    std::erase_if(jobs, [&](const v1::Job& job) { return job.id() != *options.job; });
-    if (jobs.empty()) throw Error("there is no job {} in {}", *options.job, database.string());
+// Both hold one job at a time.
+
+void write_json(const StoreReader& store, JobIds ids, std::ostream& out) {
+  out << R"({"jobs": [)";
+  for (const std::int64_t id : ids)
+    out << (id == ids.front() ? "\n" : ",\n")
+        << job_json(store, store.job(id)).dump(ids.size() == 1 ? 2 : -1);
+  out << "\n]}\n";
+}
+
+void write_csv(const StoreReader& store, JobIds ids, std::string name, std::ostream& out) {
+  if (name.empty()) {
+    const v1::Job latest = ids.empty() ? v1::Job() : store.job(ids.back());
+    name = latest.has_sweep() ? "sweep" : "functions";
+    if (latest.has_calibrate()) name = "costs";
   }
-  if (!options.json) return report_text(store, jobs);
-  std::vector<ReportedJob> reported;
-  reported.reserve(jobs.size());
-  for (const v1::Job& job : jobs) reported.push_back({job, store.trial_outcomes(job.id())});
-  return report_json(reported);
+  const CsvTable& table = CsvTable::named(name);
+  out << table.heading();
+  for (const std::int64_t id : ids) out << table.rows(job_json(store, store.job(id)));
 }
 
 bool is_part_of(const fs::path& database, const fs::path& file) {
@@ -56,20 +69,48 @@ bool is_part_of(const fs::path& database, const fs::path& file) {
 
 }  // namespace
 
-int write_report(const ReportOptions& options) {
-  const fs::path own_database = Locations::from_environment().database();
-  const fs::path database = options.database.empty() ? own_database : options.database;
-  const std::string text = report(database, options);
-  if (options.output.empty() || options.output == "-") {
-    std::cout << text;
-    return 0;
-  }
-  if (is_part_of(database, options.output) || is_part_of(own_database, options.output)) {
+fs::path Selection::file() const {
+  return database.empty() ? Locations::from_environment().database() : database;
+}
+
+std::vector<std::int64_t> Selection::jobs(const StoreReader& store) const {
+  std::vector<std::int64_t> ids = store.job_ids(filter);
+  if (!ids.empty() || store.job_ids({}).empty()) return ids;
+  if (store.job_ids({.job = filter.job}).empty())
+    throw Error("there is no job {} in {}", filter.job, file().string());
+  throw Error(
+      "no job in {} fits --project, --target and --compiler; `truecost report` shows each job's",
+      file().string());
+}
+
+int write_report(const Selection& selection, const ReportOptions& options) {
+  const StoreReader store(selection.file());
+  const std::vector<std::int64_t> all = selection.jobs(store);
+  if (all.empty() && selection.filter.job != 0) throw Error("{}", kNoJobs);
+  if (all.empty() && options.format != "text") std::cerr << kNoJobs << '\n';
+  std::size_t most = options.format == "text" ? kJobsInText : all.size();
+  if (options.format == "html") most = kJobsInPage;
+  const JobIds ids =
+      JobIds(all).last(std::min(all.size(), options.last == 0 ? most : options.last));
+
+  const bool to_file = !options.output.empty() && options.output != "-";
+  if (to_file && (is_part_of(selection.file(), options.output) ||
+                  is_part_of(Selection().file(), options.output))) {
     throw Error("--output {} would overwrite the database", options.output.string());
   }
-  if (!(std::ofstream(options.output) << text).flush()) {
-    throw Error("cannot write {}: {}", options.output.string(), describe_errno());
+  std::ofstream file;
+  if (to_file) file.open(options.output);
+  std::ostream& out = to_file ? file : std::cout;
+  if (options.format == "json") write_json(store, ids, out);
+  if (options.format == "csv") write_csv(store, ids, options.table, out);
+  if (options.format == "html")
+    out << to_html(document_of(store, ids, all.size() - ids.size(), Detail::kPage));
+  if (options.format == "text") {
+    out << to_text(document_of(store, ids, all.size() - ids.size(), Detail::kFull),
+                   to_file ? TextStyle() : TextStyle::of_standard_output());
   }
+  if (to_file && !file.flush())
+    throw Error("cannot write {}: {}", options.output.string(), describe_errno());
   return 0;
 }
 

@@ -10,9 +10,9 @@
 #include "client/cli/caller.h"
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
-#include "client/cli/job_json.h"
-#include "client/cli/job_text.h"
 #include "client/cli/progress_display.h"
+#include "client/report/job_json.h"
+#include "client/report/sections.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -110,7 +110,7 @@ int run_job(v1::JobSpec spec, bool json) {
           : "Cancelling, and restoring the build tree. Ctrl-C again leaves that to truecostd.");
 
   if (job.state() == v1::JOB_STATE_DONE) {
-    std::cout << (json ? result_json(job) : result_text(job, Detail::kBrief));
+    std::cout << (json ? result_json(job) : to_text(result_of(job)));
     return interrupted ? kExitInterrupted : 0;
   }
   const std::string why =

@@ -6,6 +6,7 @@ import subprocess
 
 import grpc
 import pytest
+from browser import open_report
 from fake_daemon import call
 from programs import query, wait_until
 
@@ -56,6 +57,11 @@ def test_a_calibration_resumes_and_its_evidence_can_be_queried(project):
     assert timed == {knob["name"] for knob in listed if knob["is_cost"]}
     assert {kernel["role"] for kernel in model["kernels"]} == {"fit", "check", "test"}
     assert model["held_out"]["loops"] >= 5
+
+    page = open_report(project, "--last 1")
+    assert len(page["charts"]) == 2 and len(page["tables"][0]["Ratio"]) == len(model["costs"])
+    if "Worst mispredictions" in page["text"]:
+        project.run("truecost reproduce && reproducer/run.sh && ! cmp reproducer/code-*.s")
 
     [stored] = call(project.home, "GetModel", model={"march": "native"}).models
     assert (stored.version, stored.isa) == (result["job"], model["isa"])

@@ -4,6 +4,7 @@ import json
 import stat
 
 import pytest
+from browser import open_report
 from programs import (BUILD, BY_SIZE, IS_TUNED, KERNEL, code_size, is_tuned, query, sized, tune,
                       write_program)  # fmt: skip
 
@@ -121,3 +122,4 @@ def test_a_sweep_of_the_users_program_shows_a_decision_flip(project):
     assert all(0 < each["cost_low"] <= each["cost"] <= each["cost_high"] for each in points.values())
     assert not is_tuned(project)
     assert "vectorize.width=1" in project.run("truecost report").stdout
+    assert {"Predicted against measured gain", "vectorize.width"} <= set(open_report(project)["charts"])

@@ -40,6 +40,6 @@ def test_the_package_declares_what_it_needs_and_holds_its_extras(project):
             _truecost "$1" "${{@: -1}}" "${{@: -2:1}}" && echo "${{COMPREPLY[@]}}" """
         return project.run(["bash", "-c", script, "bash", "truecost", *words]).stdout.split()
 
-    assert completed("ex") == ["export"]
+    assert completed("ex") == ["explain", "export"]
     assert completed("tune", "--bu") == ["--build", "--budget"]
     assert completed("sweep", "loop-") == ["loop-vectorize", "loop-nest"]

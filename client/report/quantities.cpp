@@ -1,4 +1,4 @@
-#include "client/cli/quantities.h"
+#include "client/report/quantities.h"
 
 #include <algorithm>
 #include <charconv>

@@ -4,22 +4,16 @@
 
 #include <truecost/v1/job.pb.h>
 
-#include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <vector>
+
+#include "daemon/store/store_reader.h"
 
 namespace truecost {
 
-struct ReportedJob {
-  v1::Job job;
-  /// Its candidate builds, counted by how they ended.
-  std::map<std::string, int> outcomes;
-};
-
 /// One object: the result of a job that is done.
 std::string result_json(const v1::Job& job);
-
-/// One object, with the list `jobs`.
-std::string report_json(const std::vector<ReportedJob>& jobs);
+/// All that a report says of a job.
+nlohmann::json job_json(const StoreReader& store, const v1::Job& job);
 
 }  // namespace truecost

@@ -1,0 +1,57 @@
+"""What a real job leaves for its report, its explanation and its reproducers."""
+
+import re
+
+from browser import open_report
+from programs import BUILD, BY_SIZE, IS_TUNED, KERNEL, code_size, sized, tune, write_program
+
+
+def reproduce(project, options=""):
+    """The two listings of a reproducer, made with no project and no store."""
+    project.run(f"truecost reproduce --output ../bug {options}")
+    project.run("truecost stop; rm -r $TRUECOST_HOME *; ../bug/run.sh")
+    bug = project.folder.parent / "bug"
+    assert "@kernel(" in (bug / "code.ll").read_text() and "@main(" not in (bug / "code.ll").read_text()
+    return (bug / "README.txt").read_text(), *((bug / f"code-{side}.s").read_text() for side in ("before", "after"))
+
+
+def assembled_size(project, listing):
+    project.run("clang-22 -c -x assembler - -o listed.o", input=listing)
+    return code_size(project, image="listed.o")
+
+
+def test_a_tuning_is_explained_and_reproduced(project):
+    write_program(project)
+    result = tune(project, run=sized(), options=BY_SIZE)
+    kernel = result["functions"][0]
+    assert (kernel["file"], kernel["line"], kernel["bytes_after"]) == ("kernel.c", 3, code_size(project))
+    assert kernel["changed"] and kernel["llvm"] != kernel["ours"] and len(result["pair_speedups"]) == result["pairs"]
+
+    # With no daemon, and no compiler to be found.
+    project.run("truecost stop; cp $TRUECOST_HOME/truecost.db 'copy?.db'")
+    text = project.run("PATH=${PATH%%:*} truecost explain kernel --db 'copy?.db'").stdout
+    assert re.search(r"(width|interleave) \d+ to \d+", text) and "kernel.c:3" in text
+    loop = text[text.index("Its hot loop") :]
+    assert re.search(r"^  \+  \w+", loop, re.MULTILINE) and "L1:" in loop and " ret" not in loop
+
+    page = open_report(project)
+    assert page["charts"] == ["Gain against trials, in the search", "Confirmation, on fresh runs"]
+    assert "Rejected candidates" in page["text"] and "Its hot loop" in page["text"]
+
+    hints = " ".join(re.findall(r"#pragma clang loop (\S+)", text))
+    if hints.count("(") == len(kernel["settings"]):
+        project.write("kernel.c", KERNEL.replace("  for", f"#pragma clang loop {hints}\n  for"))
+        project.run("TRUECOST_DISABLE=1 " + BUILD)
+        assert code_size(project) == kernel["bytes_after"]
+
+    readme, before, after = reproduce(project)
+    assert "pairs of runs" in readme and "-fpass-plugin" in readme
+    assert [assembled_size(project, each) for each in (before, after)] == [kernel["bytes_before"], kernel["bytes_after"]]
+
+
+def test_a_wrong_result_is_reproduced(project):
+    write_program(project)
+    tune(project, run=f"{sized()} && if {IS_TUNED}; then echo wrong; fi", options=BY_SIZE, trials=1)
+    assert "Finding 1: differs" in project.run("truecost report").stdout
+    readme, before, after = reproduce(project, "--finding 1")
+    assert "differs" in readme and "wrong" in readme and before != after
