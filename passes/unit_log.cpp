@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -177,6 +178,10 @@ json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisMan
                      {"code", to_hex(code_hash(function))}};
     if (state.watched && pricing != nullptr) add_prices(function, state, *pricing, log);
     if (state.watched && pricing == nullptr) add_details(unit, state, log);
+    if (const llvm::DISubprogram* source = function.getSubprogram(); source && state.watched) {
+      log["start"] = json::Object{{"file", text(llvm::sys::path::filename(source->getFilename()))},
+                                  {"line", source->getLine()}};
+    }
     if (unit.stage() == Stage::kFullLink) add_what_was_steered_earlier(unit, state, log);
     functions.push_back(std::move(log));
   }

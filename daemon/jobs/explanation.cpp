@@ -34,11 +34,6 @@ class Subject {
   /// 0 where it was inlined into all its callers.
   [[nodiscard]] std::uint64_t bytes() const { return symbol_.size; }
 
-  [[nodiscard]] SourceLine start() const {
-    const std::vector<SourceLine> frames = lines_.at(symbol_.file_offset);
-    return frames.empty() ? SourceLine() : frames.back();
-  }
-
   [[nodiscard]] std::map<SourceLine, double> samples_by_line() const {
     std::map<SourceLine, double> counts;
     for (const auto& [offset, count] : samples_) {
@@ -106,9 +101,9 @@ void explain_functions(JobContext& job, const std::vector<Region>& regions, cons
     const Subject old(before, old_tables, regions[index], index);
     const Subject now(after, &before == &after ? old_tables : new_tables, regions[index], index);
     v1::HotFunction& function = *result.mutable_functions(static_cast<int>(index));
-    const SourceLine start = old.start();
-    function.set_file(start.line == 0 ? function.unit() : printable(start.file));
-    function.set_line(start.line);
+    const v1::SourceLine& start = old.log().start();
+    function.set_file(start.line() == 0 ? function.unit() : start.file());
+    function.set_line(start.line());
     function.set_bytes_before(old.bytes());
     function.set_bytes_after(now.bytes());
     function.set_changed(before.codes[index] != after.codes[index] || old.bytes() != now.bytes());

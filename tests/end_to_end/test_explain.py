@@ -24,7 +24,7 @@ def test_a_tuning_is_explained_and_reproduced(project):
     write_program(project)
     result = tune(project, run=sized(), options=BY_SIZE)
     kernel = result["functions"][0]
-    assert (kernel["file"], kernel["line"], kernel["bytes_after"]) == ("kernel.c", 3, code_size(project))
+    assert (kernel["file"], kernel["line"], kernel["bytes_after"]) == ("kernel.c", 2, code_size(project))
     assert kernel["changed"] and kernel["llvm"] != kernel["ours"] and len(result["pair_speedups"]) == result["pairs"]
 
     # With no daemon, and no compiler to be found.
