@@ -9,6 +9,8 @@
 #include "client/report/job_json.h"
 #include "client/report/quantities.h"
 #include "client/report/sections.h"
+#include "daemon/build/side_by_side.h"
+#include "daemon/measure/cpus.h"
 #include "daemon/measure/descriptor.h"
 #include "models/error.h"
 #include "proto/locations.h"
@@ -39,13 +41,24 @@ Document document_of(const StoreReader& store, JobIds ids, std::size_t left_out,
   return document;
 }
 
-// Both hold one job at a time.
+/// On all cores, and with only a few jobs in memory.
+void write_each(JobIds ids, std::ostream& out,
+                const std::function<std::string(std::int64_t)>& text_of) {
+  constexpr std::size_t kAtOnce = 64;
+  for (std::vector<std::string> texts; !ids.empty(); ids = ids.subspan(texts.size())) {
+    texts.resize(std::min(kAtOnce, ids.size()));
+    run_side_by_side(texts.size(), allowed_cpus().size(),
+                     [&](std::size_t index) { texts[index] = text_of(ids[index]); });
+    for (const std::string& text : texts) out << text;
+  }
+}
 
 void write_json(const StoreReader& store, JobIds ids, std::ostream& out) {
   out << R"({"jobs": [)";
-  for (const std::int64_t id : ids)
-    out << (id == ids.front() ? "\n" : ",\n")
-        << job_json(store, store.job(id)).dump(ids.size() == 1 ? 2 : -1);
+  write_each(ids, out, [&](std::int64_t id) {
+    return (id == ids.front() ? "\n" : ",\n") +
+           job_json(store, store.job(id)).dump(ids.size() == 1 ? 2 : -1);
+  });
   out << "\n]}\n";
 }
 
@@ -57,7 +70,9 @@ void write_csv(const StoreReader& store, JobIds ids, std::string name, std::ostr
   }
   const CsvTable& table = CsvTable::named(name);
   out << table.heading();
-  for (const std::int64_t id : ids) out << table.rows(job_json(store, store.job(id)));
+  write_each(ids, out, [&](std::int64_t id) {
+    return table.rows(job_json(store, store.job(id), /*with_candidates=*/name == "rejected"));
+  });
 }
 
 bool is_part_of(const fs::path& database, const fs::path& file) {

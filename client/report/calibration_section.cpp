@@ -80,7 +80,7 @@ Table cost_table(const v1::Model& model) {
   return table;
 }
 
-Charts charts(const v1::Model& model) {
+Charts model_charts(const v1::Model& model) {
   Chart::Series widths{"kernel"};
   for (const v1::KernelOutcome& kernel : model.kernels()) {
     for (const auto& [width, predicted] : kernel.predicted_by_width()) {
@@ -119,7 +119,7 @@ void add_calibration(const v1::Job& job, Detail detail, Document& document) {
         Heading{fmt::format("{} with LLVM {}", model.march(), model.llvm_version())});
     document.emplace_back(Paragraph{verdict_text(model)});
     if (detail != Detail::kBrief) {
-      document.emplace_back(charts(model));
+      document.emplace_back(model_charts(model));
       document.emplace_back(Fold{"Calibrated costs beside LLVM's", /*open=*/true});
       document.emplace_back(cost_table(model));
       document.emplace_back(Fold{"Changes that were considered"});

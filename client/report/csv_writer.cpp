@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <span>
 #include <sstream>
 
@@ -29,9 +30,9 @@ std::string cell(const Json& value) {
 Json look_up(const std::vector<const Json*>& scopes, const std::string& column) {
   if (column == "job") return scopes.front()->at("id");
   const bool is_bound = column == "low" || column == "high";
-  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-    const auto found = (*scope)->find(is_bound ? "interval" : column);
-    if (found != (*scope)->end()) return is_bound ? found->at(column == "low" ? 0 : 1) : *found;
+  for (const Json* scope : std::views::reverse(scopes)) {
+    const auto found = scope->find(is_bound ? "interval" : column);
+    if (found != scope->end()) return is_bound ? found->at(column == "low" ? 0 : 1) : *found;
   }
   return nullptr;
 }

@@ -44,6 +44,21 @@ void adapt_result(const v1::Job& job, Json& json) {
   }
 }
 
+void add_candidates(const StoreReader& store, const v1::Job& job, Json& json) {
+  json["outcomes"] = store.trial_outcomes(job.id());
+
+  Rejections rejections = rejections_of(store, job);
+  json["settings_with_same_code"] = rejections.same_code;
+  Json& rejected = json["rejected"] = Json::array();
+  for (Rejection& each : rejections.listed) {
+    Json& own = rejected.emplace_back();
+    own["function"] = std::move(each.function);
+    own["setting"] = std::move(each.setting);
+    own["reason"] = std::move(each.reason);
+    own["speedup"] = or_null(each.speedup);
+  }
+}
+
 }  // namespace
 
 std::string result_json(const v1::Job& job) {
@@ -59,23 +74,12 @@ std::string result_json(const v1::Job& job) {
   return json.dump(2) + '\n';
 }
 
-Json job_json(const StoreReader& store, const v1::Job& job) {
+Json job_json(const StoreReader& store, const v1::Job& job, bool with_candidates) {
   Json json = all_fields(job);
   adapt_result(job, json);
   json["state"] = state_name(job);
   json["compiler"] = compiler_of(job);
-  json["outcomes"] = store.trial_outcomes(job.id());
-
-  Rejections rejections = rejections_of(store, job);
-  json["settings_with_same_code"] = rejections.same_code;
-  Json& rejected = json["rejected"] = Json::array();
-  for (Rejection& each : rejections.listed) {
-    Json& own = rejected.emplace_back();
-    own["function"] = std::move(each.function);
-    own["setting"] = std::move(each.setting);
-    own["reason"] = std::move(each.reason);
-    own["speedup"] = or_null(each.speedup);
-  }
+  if (with_candidates) add_candidates(store, job, json);
   Json& mispredictions = json["mispredictions"] = Json::array();
   for (const Misprediction& each : mispredictions_of(job)) {
     mispredictions.push_back({{"function", each.function},

@@ -13,7 +13,7 @@ namespace truecost {
 
 /// One object: the result of a job that is done.
 std::string result_json(const v1::Job& job);
-/// All that a report says of a job.
-nlohmann::json job_json(const StoreReader& store, const v1::Job& job);
+/// All that a report says of a job. Its candidates take the longest to read.
+nlohmann::json job_json(const StoreReader& store, const v1::Job& job, bool with_candidates = true);
 
 }  // namespace truecost

@@ -12,7 +12,7 @@ namespace {
 
 // The best of many noisy settings gains less than this by luck.
 constexpr double kLeastSpeedup = 1.05;
-constexpr std::size_t kRowsInText = 10;
+constexpr std::size_t kMispredictionsInText = 10;
 
 bool prices_iterations(const std::string& transform) {
   return transform == "loop-vectorize" || transform == "early-exit" ||
@@ -118,7 +118,7 @@ void add_mispredictions(const v1::Job& job, Document& document) {
   Table table{.kinds = ">$<<<>>",
               .titles = {"Time lost", "Function", job.has_calibrate() ? "-march" : "File",
                          "LLVM chose", "Faster", "Predicted", "Measured"},
-              .rows_in_text = kRowsInText};
+              .rows_in_text = kMispredictionsInText};
   for (const Misprediction& each : mispredictions_of(job)) {
     table.rows.push_back({percent_cell(each.time_lost), each.function, each.unit, each.llvm,
                           each.better, each.predicted ? ratio_cell(*each.predicted) : "-",

@@ -31,14 +31,14 @@ function guide(diagonal) {
 
 function axis(text, logarithmic) {
   const title = { display: true, text };
-  if (!logarithmic) return { type: "linear", grace: "5%", title };
+  if (!logarithmic) return { type: "linear", title };
   const afterBuildTicks = (scale) => {
     scale.ticks = [];
     for (let power = Math.ceil(Math.log2(scale.min)); 2 ** power <= scale.max; power++) {
       scale.ticks.push({ value: 2 ** power });
     }
   };
-  const ticks = { callback: (value) => `${Number(value.toPrecision(2))}x` };
+  const ticks = { maxRotation: 0, callback: (value) => (value < 1 ? `1/${1 / value}` : `${value}`) };
   return { type: "logarithmic", title, afterBuildTicks, ticks, suggestedMin: 0.5, suggestedMax: 2 };
 }
 
@@ -46,8 +46,8 @@ function draw(canvas) {
   const { kind, xAxis, yAxis, series } = JSON.parse(canvas.dataset.chart);
   const ratios = kind === "ratios";
   const x = axis(xAxis, ratios);
-  const y = { suggestedMin: 1, suggestedMax: 1, ...axis(yAxis, ratios) };
-  if (!ratios) Object.assign(x, { grace: 0, ticks: { precision: 0 } });
+  const y = { suggestedMin: 0.99, suggestedMax: 1.01, ...axis(yAxis, ratios) };
+  if (!ratios) Object.assign(x, { offset: kind !== "steps", ticks: { precision: 0 } });
   if (kind === "curves") {
     const points = series.flatMap((each) => each.points).sort((one, other) => one.x - other.x);
     Object.assign(x, { type: "category", labels: [...new Set(points.map((point) => point.label))] });
@@ -92,7 +92,13 @@ function sortBy(heading) {
   for (const row of rows) body.append(row);
 }
 
+function markCommands(hint) {
+  const asCode = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  hint.replaceChildren(...hint.textContent.split("`").map((part, index) => (index % 2 ? asCode(part) : part)));
+}
+
 document.querySelectorAll("canvas").forEach(draw);
+document.querySelectorAll("p.quiet").forEach(markCommands);
 for (const heading of document.querySelectorAll("th")) {
   heading.addEventListener("click", () => sortBy(heading));
 }

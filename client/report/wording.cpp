@@ -16,7 +16,7 @@ namespace truecost {
 namespace {
 
 constexpr std::size_t kDecisionsInBrief = 2;
-constexpr const char* kNoSuchPlace = "not there";
+constexpr const char* kNoSuchPlace = "no such code";
 
 std::string joined(const auto& parts, const char* gap) {
   return fmt::to_string(fmt::join(parts, gap));
@@ -45,6 +45,27 @@ std::string change_of_numbers(re2::StringPiece before, re2::StringPiece after) {
       changes.push_back(fmt::format("{}{} to {}{}", old[0], old[1], now[1], old[2]));
   }
   return before.empty() && after.empty() ? joined(changes, ", ") : "";
+}
+
+/// Causes before their effects: a loop that only one build has comes of another decision.
+std::vector<v1::DecisionPair> main_changes(const v1::HotFunction& function) {
+  std::multimap<int, v1::DecisionPair> ranked;
+  for (const v1::DecisionPair& pair : changed_decisions(function)) {
+    const bool is_steered =
+        !pair.site().empty() &&
+        std::ranges::count(function.settings(), pair.site(), &v1::Override::site) > 0;
+    const bool in_both = !pair.llvm().empty() && !pair.ours().empty();
+    ranked.emplace(in_both ? int{!is_steered} : 2, pair);
+  }
+  std::vector<v1::DecisionPair> pairs;
+  std::set<std::string> said;
+  for (const auto& [rank, pair] : ranked) {
+    if (pairs.size() < kDecisionsInBrief && (rank < 2 || ranked.begin()->first == 2) &&
+        said.insert(change_text(pair)).second) {
+      pairs.push_back(pair);
+    }
+  }
+  return pairs;
 }
 
 }  // namespace
@@ -134,8 +155,8 @@ std::string settings_text(const Settings& settings) {
 }
 
 std::string change_text(const v1::DecisionPair& pair) {
-  if (pair.llvm().empty()) return named(pair, "now " + pair.ours());
-  if (pair.ours().empty()) return named(pair, "no longer " + pair.llvm());
+  if (pair.llvm().empty()) return named(pair, "new: " + pair.ours());
+  if (pair.ours().empty()) return named(pair, "gone: " + pair.llvm());
   const std::string numbers = change_of_numbers(pair.llvm(), pair.ours());
   return named(pair, numbers.empty() ? fmt::format("{}, instead of: {}", pair.ours(), pair.llvm())
                                      : numbers);
@@ -156,22 +177,18 @@ std::vector<v1::DecisionPair> changed_decisions(const v1::HotFunction& function)
 std::string change_text(const v1::HotFunction& function) {
   if (function.inlined()) return "inlined into its callers";
   std::vector<std::string> parts;
-  for (const v1::DecisionPair& pair : changed_decisions(function)) {
-    const std::string text = change_text(pair);
-    if (parts.size() < kDecisionsInBrief && std::ranges::count(parts, text) == 0)
-      parts.push_back(text);
-  }
+  std::ranges::transform(main_changes(function), std::back_inserter(parts),
+                         [](const v1::DecisionPair& pair) { return change_text(pair); });
   if (!parts.empty()) return joined(parts, "; ");
   return function.settings().empty() ? "other code, from a setting elsewhere"
                                      : settings_text(function.settings());
 }
 
 std::string decisions_text(const v1::HotFunction& function, bool ours) {
-  std::vector<v1::DecisionPair> pairs = changed_decisions(function);
+  std::vector<v1::DecisionPair> pairs = main_changes(function);
   if (ours && (pairs.empty() || function.inlined()))
     return function.changed() || function.inlined() ? change_text(function) : "the same";
   if (pairs.empty() && !function.decisions().empty()) pairs = {function.decisions(0)};
-  pairs.resize(std::min(pairs.size(), kDecisionsInBrief));
   std::vector<std::string> lines;
   for (const v1::DecisionPair& pair : pairs) {
     const std::string& summary = ours ? pair.ours() : pair.llvm();

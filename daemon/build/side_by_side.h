@@ -1,4 +1,4 @@
-// Runs compiles on several cores.
+// Runs work on several cores.
 #pragma once
 
 #include <algorithm>

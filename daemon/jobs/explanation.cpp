@@ -74,15 +74,16 @@ class Subject {
 /// Its own, its file's, and those of the callees that it inlines.
 void add_settings(const v1::Plan& plan, const Subject& before, const Subject& after,
                   v1::HotFunction& function) {
-  std::set<std::string> steered = {"", function.symbol()};
+  std::set<std::pair<std::string, std::string>> offered;
   for (const Subject* subject : {&before, &after}) {
     for (const v1::Option& option : subject->log().options())
-      steered.insert(option.override().function());
+      offered.emplace(option.override().function(), option.override().knob());
   }
   std::set<Lever> listed;
   for (v1::Override setting : plan.overrides()) {
     setting.clear_fingerprint();
-    if (steered.contains(setting.function()) &&
+    if ((setting.function().empty() || setting.function() == function.symbol() ||
+         offered.contains({setting.function(), setting.knob()})) &&
         (setting.unit().empty() || setting.unit() == function.unit()) &&
         listed.insert(to_lever(setting)).second) {
       *function.add_settings() = std::move(setting);
