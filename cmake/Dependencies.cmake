@@ -9,6 +9,7 @@ find_package(CLI11 REQUIRED CONFIG)
 find_package(Boost REQUIRED CONFIG)
 find_package(Eigen3 REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED CONFIG)
+find_package(tomlplusplus REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 
 add_library(llvm_headers INTERFACE)

@@ -4,19 +4,16 @@ target_include_directories(truecost_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(truecost_options INTERFACE
   -Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<BOOL:${TRUECOST_WERROR}>:-Werror>)
 
+if(TRUECOST_SANITIZE)
+  add_compile_options(-g1 -fsanitize=${TRUECOST_SANITIZE} -fno-sanitize-recover=all)
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -fsanitize=${TRUECOST_SANITIZE}")
+endif()
+
 # truecost_library(NAME SOURCES file... [PUBLIC lib...] [PRIVATE lib...])
 function(truecost_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
   target_link_libraries(${name} PUBLIC truecost_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-endfunction()
-
-# truecost_precompile(NAME [header...]): for a target of many files, most of whose time to compile
-# and to lint goes to the same headers of other projects.
-function(truecost_precompile name)
-  target_precompile_headers(${name} PRIVATE
-    <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory> <optional> <random>
-    <set> <sstream> <string> <vector> <fmt/format.h> ${ARGN})
 endfunction()
 
 # truecost_unit_test(NAME SOURCES file... LIBRARIES lib...)

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "daemon/nodes/agent.h"
 #include "daemon/service/server.h"
 
 namespace truecost {
@@ -35,17 +36,33 @@ int main(int argc, char** argv) {
   app.add_option("--idle-exit", idle_seconds, "Leave after so many seconds with no call and no job")
       ->check(CLI::Range(0.1, 1e9))
       ->capture_default_str();
+  std::string config_file;
+  app.add_option("--config", config_file,
+                 "Where to listen on the network (default: truecostd.toml beside the database)")
+      ->type_name("FILE");
+  bool is_node = false;
+  app.add_flag("--node", is_node, "Measure for another daemon, which starts this through Slurm");
   CLI11_PARSE(app, argc, argv);
 
   spdlog::set_default_logger(spdlog::stderr_logger_mt("truecostd"));
   try {
-    const auto locations = truecost::Locations::from_environment();
-    if (truecost::take_lock(locations)) {
-      truecost::serve(locations, truecost::Seconds(idle_seconds));
-    } else {
-      spdlog::info("another daemon serves {}", locations.state.string());
+    if (is_node) {
+      truecost::serve_as_node();
+      return 0;
     }
-    return 0;
+    const auto locations = truecost::Locations::from_environment();
+    const bool is_configured = app.count("--config") > 0;
+    if (!is_configured) config_file = locations.config();
+    const auto config = is_configured || std::filesystem::exists(config_file)
+                            ? truecost::ServerConfig::read(config_file)
+                            : truecost::ServerConfig();
+    if (truecost::take_lock(locations)) {
+      truecost::serve(locations, config, truecost::Seconds(idle_seconds));
+      return 0;
+    }
+    spdlog::info("another daemon serves {}; `truecost stop` ends it", locations.state.string());
+    // Clients that start one at the same moment are all served by the first.
+    return is_configured ? 1 : 0;
   } catch (const std::exception& failure) {
     spdlog::critical("{}", failure.what());
     return 1;

@@ -15,4 +15,21 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+/// The request is sound, but does not suit the present state.
+class NotNow : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The request passes a stated limit.
+class TooMuch : public Error {
+ public:
+  using Error::Error;
+};
+
+class NotFound : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace truecost

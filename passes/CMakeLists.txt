@@ -18,6 +18,11 @@ target_link_libraries(truecost-plugin PRIVATE truecost_options truecost_catalogu
 target_include_directories(truecost-plugin SYSTEM PRIVATE ${generated})
 target_compile_definitions(truecost-plugin PRIVATE TRUECOST_VERSION="${PROJECT_VERSION}")
 set_target_properties(truecost-plugin PROPERTIES PREFIX "" VISIBILITY_INLINES_HIDDEN ON)
-truecost_precompile(truecost-plugin <llvm/Analysis/LoopInfo.h> <llvm/Analysis/TargetTransformInfo.h>
-  <llvm/IR/DiagnosticInfo.h> <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
-  <llvm/IR/PassManager.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>)
+
+# It is loaded into a compiler that has no sanitizer's runtime, so it can only trap.
+if(TRUECOST_SANITIZE)
+  foreach(target truecost-plugin truecost_catalogue)
+    target_compile_options(${target} PRIVATE
+      -fno-sanitize=address,thread,vptr -fsanitize-trap=undefined)
+  endforeach()
+endif()

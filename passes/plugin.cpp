@@ -16,7 +16,7 @@ cl::opt<std::string> plan_path("truecost-plan", cl::value_desc("file"),
                                cl::desc("The plan to apply, as JSON"));
 cl::opt<std::string> log_folder("truecost-log", cl::value_desc("folder"),
                                 cl::desc("Where to write what was asked and decided"));
-cl::opt<bool> verify("truecost-verify", cl::desc("Run the IR verifier on the optimized module"));
+cl::opt<bool> verifies("truecost-verify", cl::desc("Run the IR verifier on the optimized module"));
 cl::opt<bool> preview("truecost-preview",
                       cl::desc("Optimize only what the watched functions' logs depend on"));
 cl::opt<bool> shift("truecost-shift", cl::desc("Move the code, to try it in another layout"));
@@ -90,7 +90,7 @@ void register_with(llvm::PassBuilder& builder) {
   const auto compile =
       std::make_shared<Compile>(Settings{.plan_path = plan_path,
                                          .log_folder = log_folder.empty() ? link_logs : log_folder,
-                                         .verify = verify || !link_logs.empty(),
+                                         .verify = verifies || !link_logs.empty(),
                                          .preview = preview,
                                          .shift = shift,
                                          .prices = prices,

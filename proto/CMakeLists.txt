@@ -1,5 +1,5 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(protos plan compile_log model job evidence service)
+set(protos plan compile_log model job evidence checkpoint node service)
 list(TRANSFORM protos PREPEND truecost/v1/)
 list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
 list(TRANSFORM protos PREPEND ${generated}/ OUTPUT_VARIABLE stems)
@@ -17,6 +17,8 @@ add_custom_command(
   DEPENDS ${proto_files})
 
 add_library(truecost_messages STATIC ${message_sources})
+# Each file has static tables of the same names.
+set_source_files_properties(${message_sources} ${service}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(truecost_messages SYSTEM PUBLIC ${generated})
 target_link_libraries(truecost_messages PUBLIC protobuf::libprotobuf)
 

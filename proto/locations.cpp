@@ -1,10 +1,13 @@
 #include "proto/locations.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <system_error>
@@ -56,6 +59,23 @@ SocketAddress::~SocketAddress() { ::close(folder_); }
 
 fs::path SocketAddress::path() const {
   return fs::path("/proc/self/fd") / std::to_string(folder_) / "truecostd.sock";
+}
+
+bool is_address(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == 0 || colon == std::string::npos) return false;
+  const bool in_brackets = text.front() == '[' && text[colon - 1] == ']';
+  std::uint16_t port = 0;
+  const auto [end, error] = std::from_chars(&text[colon + 1], text.data() + text.size(), port);
+  return error == std::errc() && *end == '\0' && text.find_first_of("/@ ") == std::string::npos &&
+         (in_brackets || text.find(':') == colon);
+}
+
+bool is_loopback(const std::string& address) {
+  const std::string host = address.substr(0, address.rfind(':'));
+  in_addr number{};
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") && ::inet_pton(AF_INET, host.c_str(), &number) == 1);
 }
 
 fs::path program_folder() {

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace truecost {
 
 /// Names an exported file to build from.
 inline constexpr const char* kPlanVariable = "TRUECOST_PLAN";
+inline constexpr const char* kTargetVariable = "TRUECOST_TARGET";
+/// Names a shared daemon, and holds what it asks its clients for.
+inline constexpr const char* kServerVariable = "TRUECOST_SERVER";
+inline constexpr const char* kTokenVariable = "TRUECOST_TOKEN";
 /// Set in a job's builds: the token that gets its candidate from the daemon.
 inline constexpr const char* kJobTokenVariable = "TRUECOST_JOB";
 /// Set in a job's builds: the folder under which the wrapper has the plugin write its logs.
@@ -31,6 +36,7 @@ struct Locations {
 
   [[nodiscard]] std::filesystem::path database() const { return state / "truecost.db"; }
   [[nodiscard]] std::filesystem::path log() const { return state / "truecostd.log"; }
+  [[nodiscard]] std::filesystem::path config() const { return state / "truecostd.toml"; }
   /// The daemon holds an exclusive flock on this for as long as it lives.
   [[nodiscard]] std::filesystem::path lock() const { return state / "truecostd.lock"; }
   [[nodiscard]] std::filesystem::path socket_folder() const { return state / "socket"; }
@@ -52,6 +58,11 @@ class SocketAddress {
  private:
   int folder_;
 };
+
+/// Whether it has the form HOST:PORT.
+bool is_address(const std::string& text);
+/// Whether HOST:PORT is on this machine's loopback, by its spelling alone.
+bool is_loopback(const std::string& address);
 
 /// The folder that holds truecost, truecost-cc and truecostd.
 std::filesystem::path program_folder();

@@ -3,4 +3,3 @@ add_executable(truecost
 target_link_libraries(truecost PRIVATE truecost_commands CLI11::CLI11)
 # Optimizing CLI11's templates takes longer than all the command lines that they will ever parse.
 target_compile_options(truecost PRIVATE -O0)
-truecost_precompile(truecost <CLI/CLI.hpp>)

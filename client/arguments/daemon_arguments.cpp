@@ -16,6 +16,20 @@ void add_daemon_commands(CommandLine& line) {
       .add_option("JOB", word, "Its number, from `truecost jobs`")
       ->required();
   line.add("stop", "Cancel all jobs and end the daemon", "", [] { return stop_daemon; });
+  line.add("backup", "Copy the store to a new file, also during a job",
+           "Example:\n  truecost backup truecost-monday.db",
+           [&] { return [&] { return back_up(word); }; })
+      .add_option("FILE", word, "The file to write")
+      ->required();
+  line.add("prune", "Remove the raw samples of old jobs", "Example:\n  truecost prune --days 90",
+           [&] {
+             constexpr unsigned kMostDays = 36500;
+             return
+                 [days = parse_count("--days", word, 0, kMostDays)] { return prune_samples(days); };
+           })
+      .add_option("--days", word, "Those of jobs that are at least so old")
+      ->type_name("N")
+      ->required();
   line.add("doctor", "Check the compilers, plugin, counters and noise",
            "Examples:\n  truecost doctor\n  truecost doctor /opt/llvm/bin/clang",
            [&] { return [&] { return run_doctor(compilers); }; })

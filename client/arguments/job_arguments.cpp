@@ -35,6 +35,23 @@ Examples:
   truecost sweep slp
   truecost sweep loop-vectorize --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a --json)";
 
+constexpr const char* kResumeExamples = R"(Examples:
+  truecost resume 12
+  truecost resume 12 --budget 20m --detach
+
+It runs in the job's own folder, with this environment.)";
+
+constexpr const char* kJsonHelp = "Print the result as one JSON object";
+constexpr const char* kDetachHelp = "Print the job's number and leave; see `truecost watch`";
+
+void add_slurm_options(CLI::App& command, JobOptions& job) {
+  OptionGroup(command, "Slurm (any of these has the runs made on exclusive nodes)")
+      .flag("--slurm", job.slurm, "Measure on a node of the default partition")
+      .value("--partition", "NAME", job.partition, "As for srun")
+      .value("--constraint", "FEATURES", job.constraint, "As for srun")
+      .value("--nodes", "N", job.nodes, "Measure on up to so many at once (default: 1)");
+}
+
 void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
   OptionGroup(command, "Options")
       .value("--build", "CMD", job.build, "Builds the program through truecost-cc")
@@ -47,7 +64,9 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
       .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
       .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
       .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)")
-      .flag("--json", job.json, "Print the result as one JSON object");
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+  add_slurm_options(command, job);
   OptionGroup(command, "Output check (a candidate must exit and print as the baseline did)")
       .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
       .repeated("--mask", "REGEX", job.masks, "Text to leave out, such as a timing")
@@ -120,7 +139,7 @@ std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
 }
 
 CommandLine::Action start(const v1::JobSpec& spec, const JobOptions& job) {
-  return [spec, &job] { return run_job(spec, job.json); };
+  return [spec, &job] { return run_job(spec, {job.json, job.detach}); };
 }
 
 CommandLine::Action start_with_config(CLI::App& app, const JobOptions& job,
@@ -158,7 +177,9 @@ void add_job_commands(CommandLine& line) {
       .repeated("--march", "NAME", job.marches,
                 "Only this: generic, or a value of -march (default: native, generic, x86-64-v3)")
       .value("--compiler", "CLANG", job.compiler, "The clang to measure (default: clang-22)")
-      .flag("--json", job.json, "Print the result as one JSON object");
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+  add_slurm_options(calibrate, job);
 
   CLI::App& sweep = line.add(
       "sweep", "Measure one transform across its thresholds", transform_list() + kSweepExamples,
@@ -167,6 +188,27 @@ void add_job_commands(CommandLine& line) {
   add_job_options(sweep, job, "Wall time (default: 50s on the built-in kernels, else 5m)");
   OptionGroup(sweep, "Options")
       .value("--rounds", "N", job.rounds, "The most runs of each candidate (default: 12)");
+
+  auto& number = line.keep<std::string>();
+  CLI::App& resume = line.add(
+      "resume", "Go on with a job that was interrupted, cancelled or failed", kResumeExamples, [&] {
+        return [&, id = parse_job("JOB", number),
+                budget = job.budget ? parse_duration("--budget", *job.budget) : 0] {
+          return resume_job(id, budget, {job.json, job.detach});
+        };
+      });
+  resume.add_option("JOB", number, "Its number, from `truecost jobs`")->required();
+  OptionGroup(resume, "Options")
+      .value("--budget", "TIME", job.budget, "In place of the job's own")
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+
+  CLI::App& watch = line.add(
+      "watch", "Follow a job to its result; Ctrl-C leaves it running",
+      "Example:\n  truecost watch 12",
+      [&] { return [&, id = parse_job("JOB", number)] { return watch_job(id, job.json); }; });
+  watch.add_option("JOB", number, "Its number, from `truecost jobs`")->required();
+  watch.add_flag("--json", job.json, kJsonHelp);
 }
 
 }  // namespace truecost

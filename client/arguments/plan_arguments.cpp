@@ -15,6 +15,7 @@ struct PlanArguments {
   std::optional<std::string> job;
   bool all = false;
   bool json = false;
+  bool model = false;
 };
 
 }  // namespace
@@ -31,6 +32,14 @@ void add_plan_commands(CommandLine& line) {
            [&] { return [&] { return import_plans(given.file); }; })
       .add_option("FILE", given.file, "From `truecost export`")
       ->required();
+  CLI::App& publisher =
+      line.add("publish", "Send this project's plans to the shared daemon",
+               "Example:\n  TRUECOST_SERVER=tune.example.com:7433 TRUECOST_TOKEN=$(cat token) "
+               "truecost publish",
+               [&] { return [&] { return publish_plans(given.all, given.model); }; });
+  publisher.add_flag("--all", given.all, "Also the plans that were made outside this folder");
+  publisher.add_flag("--model", given.model,
+                     "Also the cost model, which then applies to every compile");
   line.add("history", "List every plan and model that has been served", "",
            [] { return show_history; });
   line.add("rollback", "Withdraw a plan or model, and serve again what it replaced",

@@ -3,6 +3,5 @@ truecost_library(truecost_commands
     explain.cpp function_names.cpp job_options.cpp knob_list.cpp plan_commands.cpp
     progress_display.cpp report.cpp reproduce.cpp reproducer.cpp run_job.cpp
   PUBLIC truecost_config truecost_locations truecost_report
-  PRIVATE truecost_compiler_identity truecost_connection truecost_ledger truecost_measure
+  PRIVATE truecost_compiler_identity truecost_connection truecost_ledger truecost_nodes
     truecost_target llvm_headers LLVMDemangle)
-truecost_precompile(truecost_commands <truecost/v1/evidence.pb.h> <truecost/v1/service.pb.h>)

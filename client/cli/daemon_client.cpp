@@ -6,11 +6,10 @@
 namespace truecost {
 namespace {
 
-constexpr std::chrono::seconds kPatience{20};
+using Stub = v1::Truecost::Stub;
 
-struct ShortCall : grpc::ClientContext {
-  ShortCall() { set_deadline(std::chrono::system_clock::now() + kPatience); }
-};
+constexpr std::chrono::seconds kPatience{20};
+constexpr std::chrono::hours kPatienceForWholeStore{1};
 
 bool daemon_left(const grpc::Status& status) {
   return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
@@ -20,9 +19,16 @@ void require(const grpc::Status& status, const std::filesystem::path& log) {
   if (status.ok()) return;
   if (daemon_left(status)) throw Error("truecostd has gone away; see {}", log.string());
   if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
-    throw Error("truecostd did not answer within {} s; see {}", kPatience.count(), log.string());
+    throw Error("truecostd did not answer in time; see {}", log.string());
   }
   throw Error("{}", status.error_message());
+}
+
+template <typename Request>
+Request about_job(std::int64_t job) {
+  Request request;
+  request.set_job_id(job);
+  return request;
 }
 
 }  // namespace
@@ -37,22 +43,43 @@ DaemonClient DaemonClient::started(const Locations& locations) {
   return {DaemonConnection::connect_or_start(locations, kPatience), locations};
 }
 
+std::optional<DaemonClient> DaemonClient::shared() {
+  std::unique_ptr<DaemonConnection> connection = DaemonConnection::connect_shared();
+  if (!connection) return std::nullopt;
+  return DaemonClient(std::move(connection), {});
+}
+
+/// False if a private daemon may have left, and has.
+template <typename Method, typename Request, typename Response>
+bool DaemonClient::call(Method method, const Request& request, Response& response,
+                        std::chrono::seconds patience, bool may_have_left) const {
+  grpc::ClientContext context;
+  connection_->prepare(context, patience);
+  const grpc::Status status = (connection_->stub().*method)(&context, request, &response);
+  if (!status.ok() && connection_->is_shared()) throw Error("{}", connection_->explain(status));
+  if (may_have_left && daemon_left(status)) return false;
+  require(status, log_);
+  return true;
+}
+
 std::int64_t DaemonClient::submit(const v1::JobSpec& spec) const {
-  ShortCall call;
   v1::SubmitJobRequest request;
   *request.mutable_spec() = spec;
   v1::SubmitJobResponse response;
-  require(connection_->stub().SubmitJob(&call, request, &response), log_);
+  call(&Stub::SubmitJob, request, response, kPatience);
   return response.job_id();
+}
+
+void DaemonClient::resume(const v1::ResumeJobRequest& request) const {
+  v1::ResumeJobResponse response;
+  call(&Stub::ResumeJob, request, response, kPatience);
 }
 
 v1::Job DaemonClient::watch(std::int64_t job,
                             const std::function<void(const v1::JobEvent&)>& on_event) const {
   // No deadline: the job may wait behind others for any time, and a daemon's death ends the stream.
-  grpc::ClientContext call;
-  v1::WatchJobRequest request;
-  request.set_job_id(job);
-  const auto stream = connection_->stub().WatchJob(&call, request);
+  grpc::ClientContext context;
+  const auto stream = connection_->stub().WatchJob(&context, about_job<v1::WatchJobRequest>(job));
   std::optional<v1::Job> finished;
   for (v1::JobEvent event; stream->Read(&event);) {
     if (event.has_finished()) finished = event.finished();
@@ -60,48 +87,49 @@ v1::Job DaemonClient::watch(std::int64_t job,
   }
   const grpc::Status status = stream->Finish();
   if (finished) return *finished;
+  if (daemon_left(status)) {
+    throw Error("truecostd has gone away; see {}\n`truecost resume {}` goes on from where it was.",
+                log_.string(), job);
+  }
   require(status, log_);
   throw Error("truecostd gave no result for job {}; see {}", job, log_.string());
 }
 
 void DaemonClient::cancel(std::int64_t job) const {
-  ShortCall call;
-  v1::CancelJobRequest request;
-  request.set_job_id(job);
   v1::CancelJobResponse response;
-  require(connection_->stub().CancelJob(&call, request, &response), log_);
+  call(&Stub::CancelJob, about_job<v1::CancelJobRequest>(job), response, kPatience);
 }
 
 std::int64_t DaemonClient::import_plans(const v1::ImportPlansRequest& request) const {
-  ShortCall call;
   v1::ImportPlansResponse response;
-  require(connection_->stub().ImportPlans(&call, request, &response), log_);
+  call(&Stub::ImportPlans, request, response, kPatience);
   return response.job_id();
 }
 
 std::int64_t DaemonClient::roll_back(std::int64_t job) const {
-  ShortCall call;
-  v1::RollBackRequest request;
-  request.set_job_id(job);
   v1::RollBackResponse response;
-  require(connection_->stub().RollBack(&call, request, &response), log_);
+  call(&Stub::RollBack, about_job<v1::RollBackRequest>(job), response, kPatience);
   return response.job_id();
 }
 
+std::uint64_t DaemonClient::prune(unsigned days) const {
+  v1::PruneSamplesRequest request;
+  request.set_days(days);
+  v1::PruneSamplesResponse response;
+  call(&Stub::PruneSamples, request, response, kPatienceForWholeStore);
+  return response.removed_samples();
+}
+
 std::optional<v1::GetStatusResponse> DaemonClient::status() const {
-  ShortCall call;
   v1::GetStatusResponse response;
-  const grpc::Status status = connection_->stub().GetStatus(&call, {}, &response);
-  if (daemon_left(status)) return std::nullopt;
-  require(status, log_);
+  if (!call(&Stub::GetStatus, v1::GetStatusRequest(), response, kPatience, /*may_have_left=*/true))
+    return std::nullopt;
   return response;
 }
 
 void DaemonClient::shut_down() const {
-  ShortCall call;
   v1::ShutdownResponse response;
-  const grpc::Status status = connection_->stub().Shutdown(&call, {}, &response);
-  if (!daemon_left(status)) require(status, log_);
+  call(&Stub::Shutdown, v1::ShutdownRequest(), response, kPatience, /*may_have_left=*/true);
 }
 
 }  // namespace truecost

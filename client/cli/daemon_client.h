@@ -3,6 +3,7 @@
 
 #include <truecost/v1/service.pb.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -18,21 +19,30 @@ class DaemonClient {
  public:
   static std::optional<DaemonClient> if_running(const Locations& locations);
   static DaemonClient started(const Locations& locations);
+  /// The one that TRUECOST_SERVER names, if any.
+  static std::optional<DaemonClient> shared();
 
   [[nodiscard]] std::int64_t submit(const v1::JobSpec& spec) const;
+  void resume(const v1::ResumeJobRequest& request) const;
   /// Blocks until the job has ended.
   v1::Job watch(std::int64_t job, const std::function<void(const v1::JobEvent&)>& on_event) const;
   void cancel(std::int64_t job) const;
   /// Both return the job.
   [[nodiscard]] std::int64_t import_plans(const v1::ImportPlansRequest& request) const;
   [[nodiscard]] std::int64_t roll_back(std::int64_t job) const;
-  /// Nothing when the daemon has just left.
+  /// Returns how many samples went.
+  [[nodiscard]] std::uint64_t prune(unsigned days) const;
+  /// Nothing when a private daemon has just left.
   [[nodiscard]] std::optional<v1::GetStatusResponse> status() const;
   void shut_down() const;
 
  private:
   DaemonClient(std::shared_ptr<DaemonConnection> connection, const Locations& locations)
       : connection_(std::move(connection)), log_(locations.log()) {}
+
+  template <typename Method, typename Request, typename Response>
+  bool call(Method method, const Request& request, Response& response,
+            std::chrono::seconds patience, bool may_have_left = false) const;
 
   std::shared_ptr<DaemonConnection> connection_;
   std::filesystem::path log_;

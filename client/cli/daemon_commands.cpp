@@ -1,4 +1,4 @@
-// status, jobs, cancel and stop. None of them starts a daemon.
+// status, jobs, cancel, stop, backup and prune. Only the last starts a daemon.
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -9,9 +9,11 @@
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
 #include "client/report/document.h"
+#include "client/report/quantities.h"
 #include "client/report/sections.h"
 #include "client/report/wording.h"
 #include "daemon/measure/descriptor.h"
+#include "daemon/service/target.h"
 #include "daemon/store/store_reader.h"
 #include "models/error.h"
 
@@ -38,24 +40,53 @@ std::optional<RunningDaemon> find_daemon() {
   return RunningDaemon{*client, *status};
 }
 
+std::string targets_in(const v1::GetStatusResponse& status) {
+  return status.targets().empty() ? "none" : fmt::to_string(fmt::join(status.targets(), ", "));
+}
+
+/// Returns the exit status.
+int show_shared_status() {
+  try {
+    const std::optional<DaemonClient> server = DaemonClient::shared();
+    const auto status = server ? server->status() : std::nullopt;
+    if (!status) return 0;
+    std::cout << to_text(
+                     {Paragraph{fmt::format("Builds take their plans from the shared truecostd {}.",
+                                            status->version())},
+                      Table{"<<",
+                            {},
+                            {{"targets with plans", targets_in(*status)},
+                             {"builds here ask for", chosen_target()},
+                             {"tuned functions", std::to_string(status->served_functions())}}}})
+              << '\n';
+    return 0;
+  } catch (const Error& failure) {
+    std::cerr << "truecost: " << failure.what() << '\n';
+    return kExitFailure;
+  }
+}
+
 }  // namespace
 
 int show_status() {
+  const int exit_status = show_shared_status();
   const std::optional<RunningDaemon> daemon = find_daemon();
   if (!daemon) {
     std::cout << "truecostd is not running; it starts when it is needed.\n"
               << to_text({Table{
                      "<<", {}, {{"database", Locations::from_environment().database().string()}}}})
               << build_status(Locations::from_environment());
-    return 0;
+    return exit_status;
   }
   const v1::GetStatusResponse& status = daemon->status;
-  std::cout << fmt::format("truecostd {} is running as process {}.\n", status.version(),
-                           status.pid())
+  std::cout << fmt::format(
+                   "truecostd {} is running as process {}{}.\n", status.version(), status.pid(),
+                   status.port() == 0 ? "" : fmt::format(", and listens on port {}", status.port()))
             << to_text(
                    {Table{"<<",
                           {},
                           {{"target", status.target()},
+                           {"targets with plans", targets_in(status)},
                            {"database", status.database()},
                            {"active jobs", std::to_string(status.active_jobs_size())},
                            {"finished jobs", std::to_string(status.finished_jobs())},
@@ -66,7 +97,7 @@ int show_status() {
               << to_text({job_table({status.active_jobs().begin(), status.active_jobs().end()})});
   }
   std::cout << build_status(Locations::from_environment());
-  return 0;
+  return exit_status;
 }
 
 int list_jobs() {
@@ -78,7 +109,7 @@ int list_jobs() {
     const bool unfinished =
         job.state() == v1::JOB_STATE_QUEUED || job.state() == v1::JOB_STATE_RUNNING;
     // A daemon that was killed had no chance to write this down.
-    if (unfinished && !daemon) job.set_state(v1::JOB_STATE_FAILED);
+    if (unfinished && !daemon) job.set_state(v1::JOB_STATE_INTERRUPTED);
   }
   std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n"
                              : to_text({job_table(jobs)}));
@@ -114,6 +145,19 @@ int stop_daemon() {
                 Locations::from_environment().log().string());
   }
   std::cout << "truecostd has stopped.\n";
+  return 0;
+}
+
+int back_up(const std::filesystem::path& file) {
+  StoreReader(Locations::from_environment().database()).copy_to(file);
+  std::cout << to_text({Paragraph{fmt::format("The store is backed up in {}.", file.string())}});
+  return 0;
+}
+
+int prune_samples(unsigned days) {
+  const std::uint64_t removed = DaemonClient::started(Locations::from_environment()).prune(days);
+  std::cout << fmt::format("Removed {}. Plans, models and results stay.\n",
+                           format_count(removed, "sample"));
   return 0;
 }
 

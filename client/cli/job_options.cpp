@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "client/report/quantities.h"
+#include "daemon/nodes/slurm_allocation.h"
 #include "models/catalogue.h"
 #include "models/error.h"
 
@@ -86,6 +87,14 @@ v1::JobSpec common_spec(const JobOptions& options, const char* default_budget) {
   spec.set_seed(parse_count("--seed", options.seed, 0, std::numeric_limits<std::uint64_t>::max()));
   spec.set_fp_as_flags_allow(options.fp != "exact");
   spec.set_one_at_a_time(options.one_at_a_time);
+  if (options.slurm) spec.mutable_slurm();
+  if (options.partition)
+    spec.mutable_slurm()->set_partition(filled("--partition", *options.partition));
+  if (options.constraint)
+    spec.mutable_slurm()->set_constraint(filled("--constraint", *options.constraint));
+  if (options.nodes)
+    spec.mutable_slurm()->set_nodes(parse_count("--nodes", *options.nodes, 1, kMostNodes));
+  require_utf8(spec);
   return spec;
 }
 

@@ -20,7 +20,13 @@ struct JobOptions {
   std::optional<std::string> max_trials;
   bool one_at_a_time = false;
   bool json = false;
+  bool detach = false;
   std::optional<std::string> config;
+
+  bool slurm = false;
+  std::optional<std::string> partition;
+  std::optional<std::string> constraint;
+  std::optional<std::string> nodes;
 
   std::vector<std::string> compare_files;
   std::vector<std::string> masks;

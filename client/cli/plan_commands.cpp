@@ -1,7 +1,10 @@
-// export, import, history and rollback.
+// export, import, publish, history and rollback.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <iostream>
 #include <set>
 
@@ -28,11 +31,6 @@ constexpr const char* kRebuild =
 
 StoreReader current_store() { return StoreReader(Locations::from_environment().database()); }
 
-std::string chosen_target() {
-  const char* named = std::getenv("TRUECOST_TARGET");
-  return named != nullptr && *named != '\0' ? named : host_target();
-}
-
 std::string this_folder() { return printable(fs::current_path().string()); }
 
 std::set<std::int64_t> jobs_of_this_project(const StoreReader& store) {
@@ -56,18 +54,24 @@ v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
   set.set_target(chosen_target());
   set.set_plugin_version(TRUECOST_VERSION);
   std::vector<ServedOverride> served = store.served_overrides();
+  std::set<std::string> targets;
+  for (const ServedOverride& each : served) targets.insert(each.target);
   std::erase_if(served, [&](const ServedOverride& each) { return each.target != set.target(); });
   const std::set<std::int64_t> own = jobs_of_this_project(store);
   const std::size_t elsewhere = std::erase_if(
       served, [&](const ServedOverride& each) { return !all && !own.contains(each.job); });
   const std::vector<ServedModel> models = store.served_models(set.target());
   if (served.empty() && models.empty()) {
+    if (elsewhere == 0 && !targets.empty()) {
+      throw Error("nothing was tuned for {}; set TRUECOST_TARGET to one of {}", set.target(),
+                  fmt::join(targets, ", "));
+    }
     throw Error("nothing was tuned for {} {}", set.target(),
-                elsewhere > 0 ? "in or under this folder; --all exports every project"
+                elsewhere > 0 ? "in or under this folder; --all takes every project"
                               : "yet; see `truecost tune`");
   }
   if (served.empty() && elsewhere > 0) {
-    std::cerr << "Nothing was tuned in or under this folder; --all exports every project.\n";
+    std::cerr << "Nothing was tuned in or under this folder; --all takes every project.\n";
   }
 
   set.set_llvm_version(served.empty() ? models.back().llvm_version
@@ -155,6 +159,23 @@ int import_plans(const fs::path& file) {
                     : printable(fmt::format(
                           "That is not this machine's CPU, so builds need TRUECOST_TARGET={}.\n",
                           set.target())));
+  return 0;
+}
+
+int publish_plans(bool all, bool with_model) {
+  const std::optional<DaemonClient> server = DaemonClient::shared();
+  if (!server) throw Error("set TRUECOST_SERVER to the HOST:PORT of the daemon to publish to");
+  v1::ImportPlansRequest request;
+  v1::PlanSet& set = *request.mutable_plans() = plans_to_export(current_store(), all);
+  if (!with_model) set.clear_model();
+  if (set.compiles().empty() && !set.has_model())
+    throw Error("there is no plan to publish; --model publishes the cost model");
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  request.set_directory(this_folder());
+  request.set_file("the daemon on " + printable(host.data()));
+  const std::int64_t job = server->import_plans(request);
+  std::cout << fmt::format("Published {}, as job {} of the server.\n", summary(set), job);
   return 0;
 }
 

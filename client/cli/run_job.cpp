@@ -13,6 +13,8 @@
 #include "client/cli/progress_display.h"
 #include "client/report/job_json.h"
 #include "client/report/sections.h"
+#include "client/report/wording.h"
+#include "daemon/nodes/node_messages.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -24,16 +26,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int kWakeUp = SIGURG;
 /// `timeout` and terminals can deliver one interruption twice.
 constexpr std::chrono::seconds kSameInterruption{1};
-
-v1::Caller to_message(const Surroundings& own) {
-  v1::Caller caller;
-  caller.set_directory(own.directory);
-  for (const std::string& entry : own.environment) caller.add_environment(entry);
-  for (const unsigned cpu : own.cpus) caller.add_cpus(cpu);
-  caller.set_umask(own.umask);
-  caller.set_stack_limit(own.stack_limit.value_or(0));
-  return caller;
-}
 
 unsigned terminal_columns() {
   constexpr unsigned kUsualColumns = 80;
@@ -64,8 +56,7 @@ struct Followed {
   bool interrupted = false;
 };
 
-Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& signals,
-                const char* cancelling) {
+Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& signals) {
   ProgressDisplay display(std::cerr, terminal_columns);
   std::packaged_task<v1::Job()> watch(
       [&] { return daemon.watch(job, [&](const v1::JobEvent& event) { display.show(event); }); });
@@ -83,7 +74,8 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
       display.tick();
     } else if (!interrupted) {
       interrupted = Clock::now();
-      display.say(cancelling);
+      display.say(
+          "Cancelling, and restoring any build tree. Ctrl-C again leaves that to truecostd.");
       try {
         daemon.cancel(job);
       } catch (const Error& failure) {
@@ -97,27 +89,67 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
   return {ended.get(), interrupted.has_value()};
 }
 
-}  // namespace
-
-int run_job(v1::JobSpec spec, bool json) {
-  *spec.mutable_caller() = to_message(own_surroundings());
-  const sigset_t signals = hold_signals();
-  const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
-  const auto [job, interrupted] = follow(
-      daemon, daemon.submit(spec), signals,
-      spec.has_calibrate()
-          ? "Cancelling. The same command will go on from here."
-          : "Cancelling, and restoring the build tree. Ctrl-C again leaves that to truecostd.");
-
+void show_result(const v1::Job& job, bool json) {
   if (job.state() == v1::JOB_STATE_DONE) {
     std::cout << (json ? result_json(job) : to_text(result_of(job)));
-    return interrupted ? kExitInterrupted : 0;
+    const char* server = std::getenv(kServerVariable);
+    if (job.tune().accepted() && server != nullptr && *server != '\0')
+      std::cerr << "Builds take their plans from TRUECOST_SERVER; `truecost publish` sends this "
+                   "one there.\n";
+    return;
   }
-  const std::string why =
-      job.error().empty() ? fmt::format("job {} was cancelled", job.id()) : job.error();
-  if (!interrupted) throw Error("{}", why);
-  std::cerr << "truecost: " << why << '\n';
-  return kExitInterrupted;
+  if (!job.error().empty()) throw Error("{}", job.error());
+  throw Error("job {0} was {1}; `truecost resume {0}` goes on with it", job.id(), state_name(job));
+}
+
+int queue_and_follow(const std::function<std::int64_t(const DaemonClient&)>& queue,
+                     FollowOptions options) {
+  const sigset_t signals = hold_signals();
+  const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
+  const std::int64_t id = queue(daemon);
+  if (options.detach) {
+    std::cout << (options.json ? fmt::format("{{\"job\": {}}}\n", id) : fmt::format("{}\n", id));
+    std::cerr << fmt::format("Job {0} is queued; `truecost watch {0}` follows it.\n", id);
+    return 0;
+  }
+  const auto [job, interrupted] = follow(daemon, id, signals);
+  try {
+    show_result(job, options.json);
+  } catch (const Error& failure) {
+    if (!interrupted) throw;
+    std::cerr << "truecost: " << failure.what() << '\n';
+  }
+  return interrupted ? kExitInterrupted : 0;
+}
+
+}  // namespace
+
+int run_job(v1::JobSpec spec, FollowOptions options) {
+  *spec.mutable_caller() = to_message(own_surroundings());
+  return queue_and_follow([&](const DaemonClient& daemon) { return daemon.submit(spec); }, options);
+}
+
+int resume_job(std::int64_t job, double budget_seconds, FollowOptions options) {
+  v1::ResumeJobRequest request;
+  request.set_job_id(job);
+  request.set_budget_seconds(budget_seconds);
+  *request.mutable_caller() = to_message(own_surroundings());
+  return queue_and_follow(
+      [&](const DaemonClient& daemon) {
+        daemon.resume(request);
+        return job;
+      },
+      options);
+}
+
+int watch_job(std::int64_t job, bool json) {
+  const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
+  const auto watched = [&] {
+    ProgressDisplay display(std::cerr, terminal_columns);
+    return daemon.watch(job, [&](const v1::JobEvent& event) { display.show(event); });
+  };
+  show_result(watched(), json);
+  return 0;
 }
 
 }  // namespace truecost

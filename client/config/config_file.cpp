@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/config/toml_text.h"
+#include "daemon/config/toml_text.h"
 #include "models/error.h"
 
 namespace truecost {

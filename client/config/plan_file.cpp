@@ -8,7 +8,7 @@
 #include <sstream>
 #include <utility>
 
-#include "client/config/toml_text.h"
+#include "daemon/config/toml_text.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
 

@@ -18,7 +18,6 @@ namespace truecost {
 namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{5};
-constexpr int kMaxMessageBytes = 64 << 20;
 
 std::optional<int> connect_socket(const Locations& locations) {
   if (!std::filesystem::exists(locations.socket_folder())) return std::nullopt;

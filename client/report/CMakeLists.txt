@@ -15,4 +15,3 @@ truecost_library(truecost_report
     sweep_section.cpp text_writer.cpp tune_section.cpp wording.cpp
   PUBLIC truecost_printable truecost_store_reader nlohmann_json::nlohmann_json
   PRIVATE truecost_images truecost_page_files re2::re2 llvm_headers LLVMSupport)
-truecost_precompile(truecost_report <truecost/v1/evidence.pb.h> <truecost/v1/job.pb.h>)

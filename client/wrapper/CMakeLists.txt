@@ -9,7 +9,7 @@ target_compile_definitions(truecost_compiler_identity
 truecost_library(truecost_invocation
   SOURCES compile.cpp invocation.cpp llvm_text.cpp option_table.cpp pass_through.cpp
   PUBLIC truecost_compiler_identity truecost_locations
-  PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport)
+  PRIVATE fmt::fmt-header-only truecost_target llvm_headers LLVMSupport)
 
 truecost_library(truecost_served_build
   SOURCES flag_cache.cpp main.cpp outage.cpp plan_dependencies.cpp project_config.cpp
@@ -35,11 +35,12 @@ add_dependencies(truecost-cc truecost-cc-full)
 # Loading gRPC's shared libraries takes 16 ms. The archives come after our own libraries and before
 # the shared ones, which are then not needed.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(WRAPPER_RPC REQUIRED grpc++_unsecure protobuf)
+pkg_check_modules(WRAPPER_RPC REQUIRED grpc++ protobuf)
 set(archives ${WRAPPER_RPC_STATIC_LIBRARIES} address_sorting upb re2 cares)
-list(REMOVE_ITEM archives atomic dl m pthread rt)
+# OpenSSL stays shared, so that it gets the system's security updates.
+list(REMOVE_ITEM archives atomic dl m pthread rt ssl crypto)
 list(REMOVE_DUPLICATES archives)
 list(TRANSFORM archives REPLACE "(.+)" "-l:lib\\1.a")
 list(JOIN archives " " archives)
-target_link_libraries(truecost-cc-full PRIVATE "-Wl,--start-group ${archives} -Wl,--end-group")
+target_link_libraries(truecost-cc-full PRIVATE "-Wl,--start-group ${archives} -Wl,--end-group" ssl crypto)
 target_link_options(truecost-cc-full PRIVATE -no-pie LINKER:--as-needed,--gc-sections)

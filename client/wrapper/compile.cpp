@@ -5,6 +5,7 @@
 
 #include "client/wrapper/files.h"
 #include "client/wrapper/llvm_text.h"
+#include "daemon/service/target.h"
 #include "models/error.h"
 #include "proto/locations.h"
 
@@ -32,18 +33,79 @@ bool is_on(const char* variable) {
   return !value.empty() && value != "0";
 }
 
+bool is_native_option(const std::string& word) {
+  return word == "-march=native" || word == "-mcpu=native" || word == "-mtune=native";
+}
+
+/// Takes them out of `flags`, and returns the triple that the last of them names.
+std::string take_target_options(Arguments& flags) {
+  constexpr std::string_view kJoined = "--target=";
+  std::string triple;
+  for (auto flag = flags.begin(); flag != flags.end();) {
+    const bool separate = *flag == "-target" && flag + 1 != flags.end();
+    if (!separate && !flag->starts_with(kJoined)) {
+      ++flag;
+      continue;
+    }
+    triple = separate ? flag[1] : flag->substr(kJoined.size());
+    flag = flags.erase(flag, flag + (separate ? 2 : 1));
+  }
+  return triple;
+}
+
+/// A cross compile gets the plans that its target made for itself, with no triple.
+void drop_own_triple(Arguments& codegen_flags) {
+  Arguments rest = codegen_flags;
+  const std::string triple = take_target_options(rest);
+  if (!triple.empty() && architecture_of(triple) == architecture_of(chosen_target()))
+    codegen_flags = std::move(rest);
+}
+
 }  // namespace
+
+void CompilerCommand::aim_at_target() {
+  const std::string target = environment_variable(kTargetVariable);
+  if (target.empty() || disabled() || target == host_target()) return;
+  Invocation invocation = Invocation::parse(arguments);
+  const std::string triple = take_target_options(invocation.codegen_flags);
+  if (invocation.is_native() &&
+      architecture_of(target) == architecture_of(triple.empty() ? host_target() : triple) &&
+      identify_compiler(program.back(), Locations::from_environment().cache).loads_plugin()) {
+    native_cpu = cpu_of(target);
+  }
+}
+
+Arguments CompilerCommand::aimed(Arguments words) const {
+  if (native_cpu.empty()) return words;
+  Arguments expanded = expand_response_files(words).value_or(words);
+  if (std::ranges::count_if(expanded, is_native_option) >
+      std::ranges::count_if(words, is_native_option))
+    words = std::move(expanded);
+  const bool is_x86 = architecture_of(chosen_target()) == "x86_64";
+  for (std::string& word : words) {
+    if (!is_native_option(word)) continue;
+    // Elsewhere, -march names no CPU.
+    word = (is_x86 || word == "-mtune=native" ? word.substr(0, word.find('=') + 1) : "-mcpu=") +
+           native_cpu;
+  }
+  return words;
+}
+
+Arguments CompilerCommand::as_typed() const {
+  return CompilerCommand{.program = program, .arguments = arguments}.with();
+}
 
 Arguments CompilerCommand::with(const Arguments& our_flags) const {
   Arguments words = program;
   words.insert(words.end(), our_flags.begin(), our_flags.end());
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::ranges::move(aimed(arguments), std::back_inserter(words));
   return words;
 }
 
 Compile Compile::examine(CompilerCommand command, Invocation invocation,
                          const std::filesystem::path& cache) {
   Compile compile{.command = std::move(command), .invocation = std::move(invocation)};
+  drop_own_triple(compile.invocation.codegen_flags);
   compile.compiler = identify_compiler(compile.command.program.back(), cache);
   for (const SourceFile& source : compile.invocation.sources) {
     if (source.path == "-") {

@@ -16,7 +16,13 @@ struct CompilerCommand {
   /// The compiler's path, after ccache's if that runs it.
   Arguments program;
   Arguments arguments;
+  /// What "native" is to stand for in -march, -mcpu and -mtune. Empty: this machine's CPU.
+  std::string native_cpu;
 
+  /// Sets that, if TRUECOST_TARGET names another CPU that this command can compile for.
+  void aim_at_target();
+  [[nodiscard]] Arguments aimed(Arguments words) const;
+  [[nodiscard]] Arguments as_typed() const;
   /// Ours go first, so that the user's own win and stay clear of -x and "--".
   [[nodiscard]] Arguments with(const Arguments& our_flags = {}) const;
 };

@@ -34,21 +34,27 @@ std::string way_of_compiling(const Compile& compile) {
                      fmt::join(invocation.codegen_flags, " "),
                      fmt::join(invocation.llvm_options, " "), invocation.runs_assembler,
                      invocation.has_profile, compile.pass_through.has_value(), strict(),
-                     environment_variable("TRUECOST_TARGET"),
-                     environment_variable("TRUECOST_MODEL"), plugin_path().string());
+                     environment_variable(kTargetVariable), environment_variable("TRUECOST_MODEL"),
+                     plugin_path().string());
 }
 
 }  // namespace
 
 FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
   const std::filesystem::path plan_file = environment_variable(kPlanVariable);
-  const std::string plans = plan_file.empty()
-                                ? PlanStamps(locations.state).read_revision(locations.database())
-                                : read_file(plan_file).value_or("");
+  const std::string server = environment_variable(kServerVariable);
+  // Nothing here tells when a shared daemon's plans change, so its answers are kept only for
+  // outages.
+  std::string plans;
+  if (!plan_file.empty()) {
+    plans = read_file(plan_file).value_or("");
+  } else if (server.empty()) {
+    plans = PlanStamps(locations.state).read_revision(locations.database());
+  }
   if (!plans.empty()) revision_ = digest(plans);
 
   // What changes with every edit stays out of the file's name, or the cache would only grow.
-  std::string name = way_of_compiling(compile) + plan_file.string();
+  std::string name = way_of_compiling(compile) + plan_file.string() + server;
   question_ = file_identity(plugin_path());
   if (!plan_file.empty() && compile.invocation.is_native()) name += host_target();
   if (const auto config = project_config(compile.invocation.sources.front().path)) {
@@ -90,7 +96,10 @@ std::optional<PlanFlags> FlagCache::last() const {
 void FlagCache::keep(const PlanFlags& answer) const {
   std::string text = revision_ + '\0' + question_ + '\0';
   for (const auto& [letter, list] : kLists) {
-    for (const std::string& word : answer.*list) text += letter + word + '\0';
+    for (const std::string& word : answer.*list) {
+      // A server's word must not end early, and have its rest taken for a flag.
+      if (word.find('\0') == std::string::npos) text += letter + word + '\0';
+    }
   }
   try_to_write(file_, text);
 }

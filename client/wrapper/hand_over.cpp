@@ -15,7 +15,7 @@ namespace {
 std::filesystem::path full_wrapper() { return plugin_path().replace_filename("truecost-cc-full"); }
 
 Arguments once_more(const CompilerCommand& command) {
-  Arguments words = command.with();
+  Arguments words = command.as_typed();
   words.insert(words.begin(), full_wrapper());
   ::unsetenv(kOuterCompilerVariable);
   return words;

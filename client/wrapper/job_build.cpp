@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::seconds kPatience{30};
+constexpr std::chrono::seconds kPatienceInJob{30};
 
 fs::path make_log_directory() {
   const fs::path logs = environment_variable(kJobLogsVariable);
@@ -64,7 +64,8 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
 /// Samples are attributed by symbol and line.
 CompilerCommand unstripped(const CompilerCommand& command, const Invocation& invocation) {
   return {.program = command.program,
-          .arguments = invocation.unstripped.value_or(command.arguments)};
+          .arguments = invocation.unstripped.value_or(command.arguments),
+          .native_cpu = command.native_cpu};
 }
 
 }  // namespace
@@ -81,8 +82,8 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   if (!compile.pass_through && !fs::exists(plugin_path())) {
     compile.pass_through = PassThrough::kNoPlugin;
   }
-  PlanClient daemon(locations, {.patience = kPatience, .job_token = token});
-  CompileReport report{.arguments = command.with()};
+  PlanClient daemon(locations, {.patience = kPatienceInJob, .job_token = token});
+  CompileReport report{.arguments = command.as_typed()};
   if (!compile.pass_through) report.log_directory = make_log_directory();
   Arguments for_link;
   if (!compile.pass_through && invocation.optimizes_in_link) {

@@ -27,7 +27,11 @@ Environment:
   TRUECOST_PLAN              a file from `truecost export` to build from, with no daemon
   TRUECOST_STRICT=1          fail on a stale entry, a mismatched pin, or any fall-back
   TRUECOST_HOME              folder for the database, socket and caches
-  TRUECOST_TARGET            the CPU whose results apply (default: this machine's)
+  TRUECOST_SERVER            HOST:PORT of a shared daemon to take plans from
+  TRUECOST_TOKEN             the token that it asks for
+  TRUECOST_CA                a file with the certificate that signed the server's
+  TRUECOST_CERTIFICATE, TRUECOST_KEY   files with a client certificate and its key
+  TRUECOST_TARGET            the CPU to compile for, whose results apply (default: this machine's)
   TRUECOST_MODEL             off for no calibrated cost model, or the job whose model to use
   TRUECOST_COMPILE_SECONDS   CPU time after which a tuned compile is done again bare (default: 300)
 )";
@@ -69,6 +73,7 @@ int run_wrapper(std::span<const std::string> words) {
 
   ::setenv(kOuterCompilerVariable, command.program.back().c_str(), 1);
   if (!outer.empty()) become(command.with());
+  command.aim_at_target();
   if (!environment_variable(kReportFailureVariable).empty()) {
     report_failure(command);
     return EXIT_SUCCESS;

@@ -26,7 +26,7 @@ fs::path draft_of(const fs::path& path) {
 Arguments step(const Compile& compile, const Arguments& our_flags, const Arguments& words) {
   Arguments command = {compile.command.program.back(), "-Qunused-arguments"};
   command.insert(command.end(), our_flags.begin(), our_flags.end());
-  command.insert(command.end(), words.begin(), words.end());
+  std::ranges::move(compile.command.aimed(words), std::back_inserter(command));
   return command;
 }
 

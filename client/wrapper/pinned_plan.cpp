@@ -1,10 +1,9 @@
 #include "client/wrapper/pinned_plan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
+#include "daemon/store/plan_messages.h"
 #include "models/error.h"
 
 namespace truecost::wrapper {
@@ -31,7 +30,7 @@ v1::GetPlanResponse pinned_plan(const v1::PlanSet& set, const v1::GetPlanRequest
                                 const std::filesystem::path& file) {
   check_pins(set, request, file);
   const v1::Compile& compile = request.compile();
-  const std::string flags = fmt::to_string(fmt::join(compile.codegen_flags(), " "));
+  const std::string flags = flags_of(compile);
   v1::GetPlanResponse answer;
   v1::Plan& plan = *answer.mutable_plan();
   if (!compile.without_model()) plan = set.model();

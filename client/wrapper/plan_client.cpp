@@ -35,7 +35,7 @@ CompilePlan to_compile_plan(const v1::Plan& plan) {
 v1::GetPlanRequest plan_request(const Compile& compile, const Locations& locations) {
   v1::GetPlanRequest request;
   fill(*request.mutable_compile(), compile, locations);
-  request.set_target(to_valid_utf8(environment_variable("TRUECOST_TARGET")));
+  request.set_target(to_valid_utf8(environment_variable(kTargetVariable)));
   return request;
 }
 
@@ -65,11 +65,14 @@ void PlanClient::call(Call make_call) {
   const auto attempt = [&]() -> grpc::Status {
     if (!connection_) return {grpc::UNAVAILABLE, "it is not running"};
     grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + options_.patience);
+    connection_->prepare(context, options_.patience);
     return make_call(connection_->stub(), context);
   };
+  if (!connection_ && options_.job_token.empty()) connection_ = DaemonConnection::connect_shared();
   if (!connection_) connection_ = DaemonConnection::connect(locations_);
   grpc::Status status = attempt();
+  if (connection_ && connection_->is_shared() && !status.ok())
+    throw Unanswered("{}", connection_->explain(status));
   // A daemon that leaves because it was idle cancels the calls that have just reached it.
   const bool gone =
       status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;

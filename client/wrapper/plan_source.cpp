@@ -2,6 +2,7 @@
 
 #include "client/config/plan_file.h"
 #include "client/ledger/ledger.h"
+#include "client/wrapper/files.h"
 #include "client/wrapper/outage.h"
 #include "client/wrapper/pinned_plan.h"
 #include "client/wrapper/plan_client.h"
@@ -20,7 +21,8 @@ constexpr std::chrono::seconds kPatienceForReport{1};
 v1::GetPlanResponse ask_file(const std::filesystem::path& file, const Compile& compile,
                              const Locations& locations) {
   v1::GetPlanRequest request = plan_request(compile, locations);
-  if (compile.invocation.is_native()) request.set_target(host_target());
+  if (compile.invocation.is_native() && compile.command.native_cpu.empty())
+    request.set_target(host_target());
   const v1::PlanSet set = read_plan_file(file);
   Ledger(locations.state).note_plan_file(file);
   v1::GetPlanResponse answer = pinned_plan(set, request, file);
@@ -35,13 +37,17 @@ v1::GetPlanResponse ask_file(const std::filesystem::path& file, const Compile& c
 
 /// Nothing in an outage.
 std::optional<v1::GetPlanResponse> ask_daemon(const Compile& compile, const Locations& locations) {
-  const Outage outage(locations.state);
+  const std::string server = environment_variable(kServerVariable);
+  const Outage outage(server.empty() ? locations.state
+                                     : locations.state / "servers" / digest(server));
   const bool troubled = outage.recent() && !strict();
   try {
     // Kept until the process becomes the compiler, which is sooner than shutting gRPC down.
     static PlanClient daemon(locations, {.patience = troubled ? kPatienceInOutage : kPatience,
                                          .start_daemon = !troubled});
-    v1::GetPlanResponse answer = daemon.ask(plan_request(compile, locations));
+    v1::GetPlanRequest request = plan_request(compile, locations);
+    if (!server.empty() && request.target().empty()) request.set_target(host_target());
+    v1::GetPlanResponse answer = daemon.ask(request);
     outage.clear();
     return answer;
   } catch (const Unanswered& failure) {

@@ -1,5 +1,6 @@
 #include "client/wrapper/served_build.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
@@ -73,8 +74,12 @@ void ServedCompile::run() {
   try {
     flags = prepare();
   } catch (const std::exception& error) {
-    if (strict()) throw Error("{} (TRUECOST_STRICT is set)", error.what());
-    warn_once(locations_.state, fmt::format("compiling without tuning: {}", error.what()));
+    // It may quote a server.
+    std::string cause = error.what();
+    std::ranges::replace_if(
+        cause, [](unsigned char byte) { return byte < ' ' && byte != '\n'; }, '?');
+    if (strict()) throw Error("{} (TRUECOST_STRICT is set)", cause);
+    warn_once(locations_.state, "compiling without tuning: " + cause);
     outcome_ = kTrouble;
   }
   if (!flags.empty()) run_tuned(std::move(flags));
@@ -113,7 +118,8 @@ Arguments ServedCompile::prepare() {
 }
 
 bool ServedCompile::has_plans() const {
-  return !environment_variable(kPlanVariable).empty() || fs::exists(locations_.database());
+  return !environment_variable(kPlanVariable).empty() ||
+         !environment_variable(kServerVariable).empty() || fs::exists(locations_.database());
 }
 
 PlanFlags ServedCompile::look_up() const {

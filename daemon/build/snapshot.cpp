@@ -31,24 +31,10 @@ fs::path Snapshot::copy_of(const fs::path& file) const {
   return folder_ / std::to_string(std::distance(images_.begin(), images_.find(file)));
 }
 
-// A fresh copy for each run lands in other pages of memory, whose luck then averages out.
-fs::file_time_type Snapshot::install() const {
-  fs::file_time_type date = fs::file_time_type::clock::now();
-  for (const auto& [file, image] : images_) {
-    const fs::path next = file.string() + ".truecost-new";
-    fs::copy_file(copy_of(file), next, fs::copy_options::overwrite_existing);
-    fs::last_write_time(next, date);
-    // The file system may keep a coarser date than it was given.
-    date = fs::last_write_time(next);
-    fs::rename(next, file);
-  }
-  return date;
-}
-
-Isolation Snapshot::isolation() const {
-  Isolation::StandIns copies;
-  for (const auto& [file, image] : images_) copies[file] = copy_of(file);
-  return Isolation(std::move(copies));
+Isolation::StandIns Snapshot::copies() const {
+  Isolation::StandIns all;
+  for (const auto& [file, image] : images_) all[file] = copy_of(file);
+  return all;
 }
 
 std::uint64_t Snapshot::machine_code() const {

@@ -20,11 +20,8 @@ class Snapshot {
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
-  /// Puts the copies where the build had left them. Returns the date that they all now have.
-  std::filesystem::file_time_type install() const;
-
-  /// Shows a run the copies where the build had left them, and leaves the tree as it is.
-  [[nodiscard]] Isolation isolation() const;
+  /// To be put where the build had left them, or shown there to an isolated run.
+  [[nodiscard]] Isolation::StandIns copies() const;
 
   /// By the path in the build tree.
   [[nodiscard]] const std::map<std::filesystem::path, BinaryImage>& images() const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/nodes/local_node.h"
+#include "daemon/service/target.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -42,15 +44,20 @@ BuildTree::BuildTree(JobContext& job)
                 .model =
                     [&job](const v1::Compile& compile) {
                       // A sweep starts from LLVM's own decisions.
-                      return job.spec.has_tune() ? job.store.model_plan(job.target, compile)
+                      return job.spec.has_tune() ? job.store.served().model(job.target(), compile)
                                                  : Plan();
                     }},
                job.exchange),
+      guard_(job.state),
       roots_(build_roots(job.spec.caller().directory(), job.spec.workload().build())),
       // By the clock that dates files, which lags the system's.
       started_(fs::last_write_time(job.scratch)) {}
 
 Completion BuildTree::build(const BuildRequest& request) {
+  guard_.watch(images_);
+  for (const auto& [key, unit] : builder_.units()) {
+    if (unit.hot()) guard_.watch(dated_outputs(unit));
+  }
   Completion done = timed([&] { return builder_.build(request, job_.stop); });
   longest_build_ = std::max(longest_build_, done.wall);
   return done;
@@ -117,7 +124,9 @@ Paths BuildTree::hidden_work(const Survey& survey) {
 }
 
 Survey BuildTree::survey(Runner& runner) {
-  build_baseline(/*watched=*/false, {});
+  // An object that is up to date may hold code for this machine, from -march=native.
+  build_baseline(/*watched=*/false,
+                 job_.target() == host_target() ? Paths() : object_files_under(roots_));
   Survey found = look(runner.learn(), runner);
   if (const Paths stale = hidden_work(found); !stale.empty()) {
     build_baseline(/*watched=*/false, stale);
@@ -185,10 +194,10 @@ void BuildTree::restore() {
   Paths stale = images_;
   for (const auto& [key, unit] : builder_.units()) {
     const bool lacks_model =
-        !job_.spec.has_tune() && !job_.store.model_plan(job_.target, unit.compile()).empty();
+        !job_.spec.has_tune() && !job_.store.served().model(job_.target(), unit.compile()).empty();
     // A hot file's object may be a trial's, which has neither debug information nor side files.
     if (unit.hot() || !unit.is_bare() || lacks_model ||
-        !job_.store.served_plan(job_.target, unit.compile()).empty()) {
+        !job_.store.served().plan(job_.target(), unit.compile()).empty()) {
       stale.merge(dated_outputs(unit));
     }
   }
@@ -202,7 +211,11 @@ void BuildTree::restore() {
     if (!unit.is_bare())
       std::ranges::for_each(unit.outputs(), [](auto& file) { fs::remove(file); });
   }
-  if (bare_) bare_->install();
+  if (bare_) {
+    // First, since the copy may fail on a full disk.
+    for (const auto& [file, image] : bare_->images()) fs::remove(file);
+    LocalNode::install_copies(bare_->copies());
+  }
   job_.warn(fmt::format("the last build {}, so the tree holds the untuned program{}",
                         done.describe_ending(), output_tail(done)));
 }

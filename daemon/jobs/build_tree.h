@@ -7,6 +7,7 @@
 
 #include "daemon/build/builder.h"
 #include "daemon/build/snapshot.h"
+#include "daemon/build/tree_guard.h"
 #include "daemon/jobs/job_context.h"
 #include "daemon/jobs/profile.h"
 #include "daemon/jobs/runner.h"
@@ -60,6 +61,7 @@ class BuildTree {
 
   JobContext& job_;
   Builder builder_;
+  TreeGuard guard_;
   Paths roots_;
   std::filesystem::file_time_type started_;
   /// All that the job may have changed.

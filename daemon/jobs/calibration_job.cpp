@@ -6,6 +6,7 @@
 
 #include "daemon/jobs/kernel_rig.h"
 #include "daemon/jobs/model_message.h"
+#include "daemon/service/target.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -20,10 +21,11 @@ constexpr double kPlannedShare = 0.95;
 
 using Macros = std::map<std::string, std::string>;
 
-std::string flags_for(const std::string& march, const Macros& host) {
+std::string flags_for(const std::string& march, const Macros& host, const std::string& target) {
   if (march == kGeneric) return "";
   // Elsewhere than on x86, -march=native leaves the tuning generic.
-  return (march == "native" && !host.contains("__x86_64__") ? "-mcpu=" : "-march=") + march;
+  return (march == "native" && !host.contains("__x86_64__") ? "-mcpu=" : "-march=") +
+         (march == "native" && target != host_target() ? cpu_of(target) : march);
 }
 
 VectorUnit vector_unit(const Macros& defined) {
@@ -41,9 +43,10 @@ std::string missing_extension(const Macros& wanted, const Macros& native) {
   return "";
 }
 
-std::vector<RigSetting> instruction_sets(const v1::CalibrateSpec& spec, Workshop& workshop) {
+std::vector<RigSetting> instruction_sets(const JobContext& job, Workshop& workshop) {
+  const v1::CalibrateSpec& spec = job.spec.calibrate();
   const Macros host = workshop.macros("");
-  const Macros native = workshop.macros(flags_for("native", host));
+  const Macros native = workshop.macros(flags_for("native", host, job.target()));
   std::vector<std::string> marches(spec.marches().begin(), spec.marches().end());
   if (marches.empty()) {
     marches = {"native", kGeneric};
@@ -52,13 +55,13 @@ std::vector<RigSetting> instruction_sets(const v1::CalibrateSpec& spec, Workshop
   std::vector<RigSetting> settings;
   for (const std::string& march : marches) {
     if (std::ranges::count(settings, march, &RigSetting::march) > 0) continue;
-    const std::string flags = flags_for(march, host);
+    const std::string flags = flags_for(march, host, job.target());
     const Macros defined = workshop.macros(flags);
     const std::string missing = missing_extension(defined, native);
     if (missing.empty()) {
       settings.push_back({.march = march, .flags = flags, .unit = vector_unit(defined)});
     } else if (!spec.marches().empty()) {
-      throw Error("this CPU cannot run code for {}, which needs {}", flags, missing);
+      throw Error("{} cannot run code for {}, which needs {}", job.target(), flags, missing);
     }
   }
   return settings;
@@ -81,15 +84,17 @@ void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const RigS
   job.store.add_evidence(job.id, all);
 }
 
-v1::CalibrateResult calibrate_all(JobContext& job) {
+void calibrate_all(JobContext& job) {
+  if (architecture_of(job.target()) != architecture_of(host_target()))
+    throw Error("only a daemon on the same architecture can calibrate {}", job.target());
   Workshop workshop(job);
   job.record.set_compiler("clang " + workshop.llvm_version());
-  std::vector<RigSetting> settings = instruction_sets(job.spec.calibrate(), workshop);
+  std::vector<RigSetting> settings = instruction_sets(job, workshop);
   const int copies = static_cast<int>(
       std::clamp<double>(job.budget() / settings.size() / kTimeForEachCopy, 1, kFullCorpusCopies));
   const std::vector<Kernel> corpus = generate_corpus(copies);
   job.note(fmt::format("measuring {} kernels with clang {} on {}{}", corpus.size(),
-                       workshop.llvm_version(), job.target,
+                       workshop.llvm_version(), job.target(),
                        copies < kFullCorpusCopies ? "; a larger --budget would take more" : ""));
   if (!workshop.counts_cycles()) {
     job.note("no hardware counters here, so costs are clock times against a chain of additions");
@@ -106,7 +111,7 @@ v1::CalibrateResult calibrate_all(JobContext& job) {
     v1::Model& model = *result.add_models() = to_message(found, corpus, rig.isa());
     keep_kernels(job, corpus, setting, found);
     model.set_version(job.id);
-    model.set_target(job.target);
+    model.set_target(job.target());
     model.set_llvm_version(workshop.llvm_version());
     model.set_march(setting.march);
     model.set_metric(workshop.counts_cycles() ? "cycles" : "add-chain");
@@ -114,8 +119,11 @@ v1::CalibrateResult calibrate_all(JobContext& job) {
     job.note(fmt::format("{}: {}", setting.march, model.verdict()));
   }
   result.set_experiments(job.progress.trials());
-  job.store.publish_models(result.models());
-  return result;
+  v1::Job done = job.record;
+  done.set_state(v1::JOB_STATE_DONE);
+  *done.mutable_calibrate() = std::move(result);
+  job.store.publish_models(done);
+  job.record = std::move(done);
 }
 
 }  // namespace
@@ -130,9 +138,9 @@ void check_calibration(const v1::CalibrateSpec& spec) {
   }
 }
 
-v1::CalibrateResult calibrate(JobContext& job) {
+void calibrate(JobContext& job) {
   try {
-    return calibrate_all(job);
+    calibrate_all(job);
   } catch (const BudgetEnded&) {
     throw Error(
         "the budget ended before the calibration did. What was measured is kept: run the same "

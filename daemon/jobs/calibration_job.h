@@ -9,6 +9,6 @@ namespace truecost {
 void check_calibration(const v1::CalibrateSpec& spec);
 
 /// Serves the models that beat LLVM's. Throws Error and Cancelled; what was measured is kept.
-v1::CalibrateResult calibrate(JobContext& job);
+void calibrate(JobContext& job);
 
 }  // namespace truecost

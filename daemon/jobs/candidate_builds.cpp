@@ -168,16 +168,18 @@ void CandidateBuilds::record_failure(std::int64_t trial, const Plan& plan, const
   } else if (limit >= kStallSlack + (kStallFactor * std::min(ahead_time_, full_time_))) {
     reject(trial, plan, {.outcome = "build-stalled", .detail = detail});
   } else {
-    job_.store.set_outcome(trial, "too-slow-to-build", detail);
+    job_.store.set_outcome(trial, "too-slow-to-build", job_.secrets.hide(detail));
   }
 }
 
 void CandidateBuilds::reject(std::int64_t trial, const Plan& plan, const Failure& failure) {
+  job_.require_free_space();
   spdlog::info("job {}: trial {} is passed over: {}", job_.id, trial, failure.outcome);
-  job_.store.set_outcome(trial, failure.outcome, failure.detail);
+  const std::string detail = job_.secrets.hide(failure.detail);
+  job_.store.set_outcome(trial, failure.outcome, detail);
   v1::Finding& finding = findings_.emplace_back();
   finding.set_outcome(failure.outcome);
-  finding.set_detail(failure.detail);
+  finding.set_detail(detail);
   *finding.mutable_plan() = to_message(tree_.builder().bind(plan));
 }
 

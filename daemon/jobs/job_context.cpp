@@ -5,30 +5,40 @@
 #include <cmath>
 
 #include "daemon/check/printable.h"
+#include "daemon/nodes/node_messages.h"
+#include "models/error.h"
 
 namespace truecost {
 
-Surroundings JobContext::surroundings() const {
-  const v1::Caller& caller = spec.caller();
-  Surroundings around{.directory = caller.directory(),
-                      .environment = {caller.environment().begin(), caller.environment().end()},
-                      .cpus = {caller.cpus().begin(), caller.cpus().end()},
-                      .umask = caller.umask()};
-  if (caller.stack_limit() != 0) around.stack_limit = caller.stack_limit();
+Surroundings JobContext::surroundings() const { return from_message(spec.caller()); }
+
+Surroundings JobContext::node_surroundings() const {
+  Surroundings around = surroundings();
+  if (spec.has_slurm()) around.cpus.clear();
   return around;
 }
 
+void JobContext::require_free_space() const {
+  constexpr std::uintmax_t kLeastBytes = 2 << 20;
+  for (const std::filesystem::path& folder : {state, scratch, surroundings().directory}) {
+    std::error_code missing;
+    if (std::filesystem::space(folder, missing).available >= kLeastBytes) continue;
+    throw Error("the disk that holds {} is full; make room, and run `truecost resume {}`",
+                folder.string(), id);
+  }
+}
+
 void JobContext::note(const std::string& text) const {
-  spdlog::info("job {}: {}", id, text);
   v1::JobEvent event;
-  event.set_note(text);
+  event.set_note(secrets.hide(text));
+  spdlog::info("job {}: {}", id, event.note());
   emit(event);
 }
 
 void JobContext::warn(const std::string& text) const {
-  spdlog::warn("job {}: {}", id, text);
   v1::JobEvent event;
-  event.set_warning(text);
+  event.set_warning(secrets.hide(text));
+  spdlog::warn("job {}: {}", id, event.warning());
   emit(event);
 }
 

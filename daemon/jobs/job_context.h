@@ -10,7 +10,8 @@
 #include <string>
 
 #include "daemon/build/compile_exchange.h"
-#include "daemon/measure/process.h"
+#include "daemon/jobs/secrets.h"
+#include "daemon/nodes/node.h"
 #include "daemon/store/store.h"
 #include "models/statistics.h"
 
@@ -23,14 +24,18 @@ struct JobContext {
   std::int64_t id = 0;
   v1::JobSpec spec;
   v1::Job& record;
-  std::string target;
+  std::filesystem::path state;
   /// The job's own; removed when it ends.
   std::filesystem::path scratch;
   Store& store;
   CompileExchange& exchange;
   std::stop_token stop;
   std::function<void(const v1::JobEvent&)> emit;
+  Secrets secrets{spec.caller()};
+  Nodes nodes;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  /// Before it was resumed.
+  Seconds spent{};
   v1::Progress progress;
   /// A sweep shows only the functions whose symbols start with this.
   std::string symbol_prefix;
@@ -38,7 +43,13 @@ struct JobContext {
   [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - started; }
   [[nodiscard]] Seconds budget() const { return Seconds(spec.budget_seconds()); }
   [[nodiscard]] Seconds time_left() const { return budget() - elapsed(); }
+  [[nodiscard]] const std::string& target() const { return record.target(); }
+  [[nodiscard]] Node& first_node() const { return *nodes.front(); }
+  /// For what runs on the daemon's machine, and on a node.
   [[nodiscard]] Surroundings surroundings() const;
+  [[nodiscard]] Surroundings node_surroundings() const;
+  /// Throws Error on a full disk, where a failure says nothing of a candidate.
+  void require_free_space() const;
 
   void note(const std::string& text) const;
   void warn(const std::string& text) const;

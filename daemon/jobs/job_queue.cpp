@@ -8,6 +8,8 @@
 
 #include "daemon/check/printable.h"
 #include "daemon/jobs/job_runner.h"
+#include "daemon/jobs/job_spec.h"
+#include "daemon/service/target.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -25,36 +27,64 @@ v1::JobEvent finished_event(const v1::Job& record) {
 
 }  // namespace
 
-JobQueue::JobQueue(Store& store, CompileExchange& exchange, std::string target,
-                   std::filesystem::path scratch)
+JobQueue::JobQueue(Store& store, CompileExchange& exchange, Locations locations)
     : store_(store),
       exchange_(exchange),
-      target_(std::move(target)),
-      scratch_(std::move(scratch)),
+      locations_(std::move(locations)),
       worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
 std::int64_t JobQueue::submit(const v1::JobSpec& spec) {
   check_spec(spec);
-  const auto entry = std::make_shared<Entry>();
-  entry->spec = spec;
-  v1::Job& record = entry->record;
-  record.set_state(v1::JOB_STATE_QUEUED);
+  v1::Job record;
   record.set_directory(printable(spec.caller().directory()));
-  *record.mutable_workload() = spec.workload();
-  record.set_target(target_);
+  *record.mutable_workload() = Secrets(spec.caller()).hide(spec.workload());
+  if (!spec.has_slurm()) record.set_target(host_target());
   record.set_created_unix_seconds(std::time(nullptr));
-
   const std::scoped_lock lock(mutex_);
-  if (closed_) throw Error("the daemon is stopping; try again");
-  if (queue_.size() >= kMostQueued) throw Error("{} jobs are waiting already", kMostQueued);
-  store_.add_job(record);
+  enqueue(spec, record);
+  return record.id();
+}
+
+void JobQueue::resume(const v1::ResumeJobRequest& request) {
+  const std::scoped_lock lock(mutex_);
+  v1::Job record = store_.job(request.job_id());
+  if (const auto entry = find(record.id()); entry && entry != last_finished_)
+    throw NotNow("job {0} has not ended; `truecost watch {0}` follows it", record.id());
+  std::optional<v1::JobSpec> spec = store_.spec_of(record.id());
+  if (!spec) {
+    throw NotNow("job {} {}", record.id(),
+                 record.result_case() == v1::Job::RESULT_NOT_SET
+                     ? "is from a version that could not resume; start it again"
+                     : "has its result already; see `truecost report`");
+  }
+  const std::string directory = spec->caller().directory();
+  *spec->mutable_caller() = request.caller();
+  spec->mutable_caller()->set_directory(directory);
+  if (spec->has_workload())
+    *spec->mutable_workload() = Secrets(request.caller()).reveal(spec->workload());
+  if (request.budget_seconds() != 0) spec->set_budget_seconds(request.budget_seconds());
+  check_spec(*spec);
+  record.clear_error();
+  enqueue(*spec, record);
+  last_finished_.reset();
+}
+
+void JobQueue::enqueue(const v1::JobSpec& spec, v1::Job& record) {
+  if (closed_) throw NotNow("the daemon is stopping; try again");
+  if (queue_.size() >= kMostQueued) throw TooMuch("{} jobs are waiting already", kMostQueued);
+  v1::JobSpec stored = spec;
+  stored.mutable_caller()->clear_environment();
+  if (spec.has_workload()) *stored.mutable_workload() = record.workload();
+  record.set_state(v1::JOB_STATE_QUEUED);
+  store_.queue_job(record, stored);
+
+  const auto entry = std::make_shared<Entry>(Entry{.spec = spec, .record = record});
   if (!queue_.empty()) {
     entry->events.emplace_back().set_note(fmt::format(
         "waiting for job {}, since only one can measure at a time", queue_.back()->record.id()));
   }
   queue_.push_back(entry);
   changed_.notify_all();
-  return record.id();
 }
 
 void JobQueue::work(const std::stop_token& stop) {
@@ -81,13 +111,17 @@ void JobQueue::run(Entry& entry) {
   JobContext job{.id = record.id(),
                  .spec = entry.spec,
                  .record = record,
-                 .target = target_,
-                 .scratch = scratch_,
+                 .state = locations_.state,
+                 .scratch = locations_.cache / "job",
                  .store = store_,
                  .exchange = exchange_,
                  .stop = entry.stop.get_token(),
                  .emit = emit};
-  run_job(job);
+  run_job(job, [&] {
+    store_.update_job(record);
+    const std::scoped_lock lock(mutex_);
+    entry.record = record;
+  });
   const std::scoped_lock lock(mutex_);
   entry.record = std::move(record);
 }
@@ -113,15 +147,14 @@ std::shared_ptr<JobQueue::Entry> JobQueue::find(std::int64_t id) const {
   return found == queue_.end() ? nullptr : *found;
 }
 
-bool JobQueue::watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
+void JobQueue::watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
                      const std::function<bool()>& wanted) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Entry> entry = find(id);
   if (!entry) {
     lock.unlock();
-    const std::optional<v1::Job> stored = store_.find_job(id);
-    if (stored) deliver(finished_event(*stored));
-    return stored.has_value();
+    deliver(finished_event(store_.job(id)));
+    return;
   }
   std::size_t delivered = 0;
   double progress_delivered = 0;
@@ -139,19 +172,20 @@ bool JobQueue::watch(std::int64_t id, const std::function<void(const v1::JobEven
     if (event.has_finished()) break;
     lock.lock();
   }
-  return true;
 }
 
-bool JobQueue::cancel(std::int64_t id) {
+void JobQueue::cancel(std::int64_t id) {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<Entry> entry = find(id);
-  if (!entry) return store_.find_job(id).has_value();
+  if (!entry) {
+    store_.job(id);
+    return;
+  }
   entry->stop.request_stop();
   if (entry->record.state() == v1::JOB_STATE_QUEUED) {
     entry->record.set_state(v1::JOB_STATE_CANCELLED);
     finish(entry);
   }
-  return true;
 }
 
 void JobQueue::close() {

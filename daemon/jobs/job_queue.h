@@ -15,22 +15,22 @@
 
 #include "daemon/build/compile_exchange.h"
 #include "daemon/store/store.h"
+#include "proto/locations.h"
 
 namespace truecost {
 
 class JobQueue {
  public:
-  JobQueue(Store& store, CompileExchange& exchange, std::string target,
-           std::filesystem::path scratch);
+  JobQueue(Store& store, CompileExchange& exchange, Locations locations);
 
   /// Throws Error for a bad spec, and once the queue is closed.
   std::int64_t submit(const v1::JobSpec& spec);
-  /// Hands the job's events to `deliver` until the job is finished or `wanted` turns false. False
-  /// for an unknown job.
-  bool watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
+  /// This and the next two throw NotFound for an unknown job.
+  void resume(const v1::ResumeJobRequest& request);
+  /// Hands the job's events to `deliver` until the job is finished or `wanted` turns false.
+  void watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
              const std::function<bool()>& wanted);
-  /// False for an unknown job.
-  bool cancel(std::int64_t id);
+  void cancel(std::int64_t id);
   /// Cancels all jobs, and waits until their trees are restored.
   void close();
   std::vector<v1::Job> active_jobs();
@@ -45,6 +45,8 @@ class JobQueue {
     v1::JobEvent progress;
   };
 
+  /// With the mutex held.
+  void enqueue(const v1::JobSpec& spec, v1::Job& record);
   void work(const std::stop_token& stop);
   void run(Entry& entry);
   void finish(const std::shared_ptr<Entry>& entry);
@@ -52,8 +54,7 @@ class JobQueue {
 
   Store& store_;
   CompileExchange& exchange_;
-  std::string target_;
-  std::filesystem::path scratch_;
+  Locations locations_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   /// The first is running, or about to.

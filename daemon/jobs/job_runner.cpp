@@ -2,138 +2,166 @@
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
-#include "daemon/check/output_check.h"
 #include "daemon/check/printable.h"
 #include "daemon/jobs/build_tree.h"
 #include "daemon/jobs/calibration_job.h"
 #include "daemon/jobs/kernel_workload.h"
 #include "daemon/jobs/sweep_job.h"
 #include "daemon/jobs/tune_job.h"
-#include "daemon/measure/cpus.h"
-#include "models/catalogue.h"
+#include "daemon/nodes/local_node.h"
+#include "daemon/nodes/node_messages.h"
+#include "daemon/nodes/slurm_allocation.h"
+#include "daemon/service/target.h"
 #include "models/error.h"
+#include "proto/locations.h"
 
 namespace truecost {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kLongestBudget = 30 * 24 * 3600;
-constexpr int kMostRuns = 1000;
+constexpr int kMostRetries = 3;
+// A node that lasted this long was lost to a time limit or by chance, and not for good.
+constexpr std::chrono::minutes kLongHold{5};
 
-void check_transform(const std::string& name) {
-  if (find_transform(name) != nullptr) return;
-  std::vector<std::string_view> known;
-  for (const Transform& transform : transforms()) known.push_back(transform.name);
-  throw Error("unknown transform '{}'; choose from {}", name, fmt::join(known, ", "));
-}
+bool has_result(const v1::Job& record) { return record.result_case() != v1::Job::RESULT_NOT_SET; }
 
-void check_workload(const v1::Workload& workload) {
-  if (workload.build().empty()) throw Error("no build command; give one with --build");
-  if (workload.runs_size() > kMostRuns) throw Error("more than {} run commands", kMostRuns);
-  for (const v1::RunCommand& run : workload.runs()) {
-    if (run.command().empty()) throw Error("a run command is empty");
-    if (!std::isfinite(run.weight()) || run.weight() < 0) {
-      throw Error("the weight of `{}` must be a number that is not negative", run.command());
-    }
+void take_nodes(JobContext& job) {
+  v1::Job& record = job.record;
+  const std::string earlier = record.has_machine() ? record.target() : "";
+  if (job.spec.has_slurm()) {
+    job.note("asking Slurm for nodes; the budget starts once it gives one");
+    job.nodes = allocate_nodes({.spec = job.spec.slurm(),
+                                .surroundings = job.surroundings(),
+                                .budget = job.budget(),
+                                .shared_folders = {job.surroundings().directory, job.scratch},
+                                .target = earlier,
+                                .note = [&](const std::string& text) { job.note(text); }},
+                               job.stop);
+    job.started = std::chrono::steady_clock::now();
+  } else {
+    job.nodes.push_back(std::make_unique<LocalNode>(job.surroundings().cpus));
   }
-  if (std::ranges::none_of(workload.runs(), [](const auto& run) { return run.weight() > 0; })) {
-    throw Error("no command to time; give one with --run");
+  const v1::NodeFacts& facts = job.first_node().facts();
+  if (!earlier.empty() && earlier != facts.target())
+    throw Error("the job measured {}, and this is {}; start a new one", earlier, facts.target());
+  record.set_target(facts.target());
+  v1::Machine& machine = *record.mutable_machine();
+  machine.set_cpu(facts.cpu_model());
+  machine.set_cpus(facts.cpus());
+  for (const auto& node : job.nodes) {
+    if (std::ranges::count(machine.hosts(), node->facts().host()) == 0)
+      machine.add_hosts(node->facts().host());
   }
-  const OutputCheck compiles_its_expressions(workload, {});
+  if (job.spec.has_slurm())
+    job.note(fmt::format("measuring {} on {} node{}", facts.target(), job.nodes.size(),
+                         job.nodes.size() == 1 ? "" : "s"));
 }
 
-v1::Machine this_machine() {
-  utsname system{};
-  ::uname(&system);
-  v1::Machine machine;
-  machine.add_hosts(printable(system.nodename));
-  machine.set_cpu(printable(cpu_model()));
-  machine.set_cpus(allowed_cpus().size());
-  return machine;
+/// A job's builds are for the CPU that it measures, and take their plans from this daemon.
+void aim_builds(JobContext& job) {
+  Surroundings around = job.surroundings();
+  const std::string assignment = kTargetVariable + std::string("=");
+  for (const std::string& entry : around.environment) {
+    if (entry.starts_with(assignment) && entry != assignment && entry != assignment + job.target())
+      job.warn(fmt::format("{} does not apply to a job, which measures {}", kTargetVariable,
+                           job.target()));
+  }
+  set_variable(around, kTargetVariable, job.target() == host_target() ? "" : job.target());
+  set_variable(around, kServerVariable, "");
+  set_variable(around, kTokenVariable, "");
+  *job.spec.mutable_caller() = to_message(around);
 }
 
-void attempt(v1::Job& record, const std::function<void()>& step) {
+std::string cause_of(const JobContext& job, const std::exception& failure) {
+  try {
+    job.require_free_space();
+  } catch (const Error& full) {
+    return fmt::format("{}\nWhat failed: {}", full.what(), failure.what());
+  }
+  return failure.what();
+}
+
+/// False when a node was lost.
+bool attempt(JobContext& job, const std::function<void()>& step) {
+  v1::Job& record = job.record;
+  const auto fail = [&](const std::string& why) {
+    if (record.state() == v1::JOB_STATE_FAILED) return;
+    record.set_state(v1::JOB_STATE_FAILED);
+    record.set_error(printable(job.secrets.hide(why)));
+  };
   try {
     step();
   } catch (const Cancelled&) {
+    if (!has_result(record)) record.set_state(v1::JOB_STATE_CANCELLED);
+  } catch (const NodeLost& loss) {
+    if (has_result(record)) return true;
+    if (!job.stop.stop_requested()) {
+      fail(loss.what());
+      return false;
+    }
     record.set_state(v1::JOB_STATE_CANCELLED);
   } catch (const std::exception& failure) {
-    if (record.state() == v1::JOB_STATE_FAILED) return;
-    record.set_state(v1::JOB_STATE_FAILED);
-    record.set_error(printable(failure.what()));
+    fail(cause_of(job, failure));
   }
+  return true;
+}
+
+/// False when a node was lost.
+bool run_once(JobContext& job, const std::function<void()>& on_start) {
+  v1::Job& record = job.record;
+  const bool own_kernels = job.spec.workload().build().empty();
+  std::optional<BuildTree> tree;
+  record.set_state(v1::JOB_STATE_RUNNING);
+  record.clear_error();
+  const bool kept_nodes = attempt(job, [&] {
+    fs::remove_all(job.scratch);
+    fs::create_directories(job.scratch);
+    take_nodes(job);
+    on_start();
+    aim_builds(job);
+    if (job.spec.has_calibrate()) return calibrate(job);
+    if (own_kernels) use_built_in_kernels(job);
+    tree.emplace(job);
+    job.spec.has_tune() ? tune(job, *tree) : sweep(job, *tree);
+  });
+  job.nodes.clear();
+  if (tree && !own_kernels) attempt(job, [&] { tree->restore(); });
+  std::error_code already_gone;
+  fs::remove_all(job.scratch, already_gone);
+
+  if (record.state() == v1::JOB_STATE_RUNNING) record.set_state(v1::JOB_STATE_DONE);
+  const double seconds = (job.spent + job.elapsed()).count();
+  if (record.has_calibrate()) record.mutable_calibrate()->set_seconds(seconds);
+  if (record.has_sweep()) record.mutable_sweep()->set_seconds(seconds);
+  if (tree && record.has_tune()) {
+    record.mutable_tune()->set_seconds(seconds);
+    record.mutable_tune()->set_build_seconds(tree->build_time().count());
+  }
+  return kept_nodes;
 }
 
 }  // namespace
 
-void check_spec(const v1::JobSpec& spec) {
-  const double budget = spec.budget_seconds();
-  if (std::isnan(budget) || budget <= 0 || budget > kLongestBudget) {
-    throw Error("the budget must be more than nothing, and at most 30 days");
-  }
-  const fs::path directory = spec.caller().directory();
-  if (!directory.is_absolute() || !fs::is_directory(directory)) {
-    throw Error("the caller's directory is not the absolute path of a folder");
-  }
-  if (spec.has_calibrate()) {
-    check_calibration(spec.calibrate());
-    if (spec.has_workload())
-      throw Error("a calibration measures its own kernels, and takes no workload");
-    return;
-  }
-  if (spec.has_sweep()) {
-    check_transform(spec.sweep().transform());
-    if (spec.workload().build().empty() && spec.workload().runs().empty()) return;
-  } else if (spec.has_tune()) {
-    std::ranges::for_each(spec.tune().transforms(), check_transform);
-    if (!std::isfinite(spec.tune().min_gain()) || spec.tune().min_gain() < 0) {
-      throw Error("the least gain must be a number that is not negative");
+void run_job(JobContext& job, const std::function<void()>& on_start) {
+  const v1::JobSpec spec = job.spec;
+  for (int retries = 0; !run_once(job, on_start); ++retries) {
+    if (job.elapsed() > kLongHold) retries = 0;
+    if (retries == kMostRetries) {
+      job.record.mutable_error()->append(
+          fmt::format("\nThat was the last of {} tries; `truecost resume {}` goes on from here.",
+                      kMostRetries + 1, job.id));
+      break;
     }
-  } else {
-    throw Error("the job is not a tuning, a sweep or a calibration");
+    job.warn(job.record.error() + "\nIts last runs do not count. Trying again.");
+    job.spec = spec;
+    job.progress.Clear();
   }
-  check_workload(spec.workload());
-}
-
-void run_job(JobContext& job) {
-  v1::Job& record = job.record;
-  *record.mutable_machine() = this_machine();
-  const bool own_kernels = job.spec.workload().build().empty();
-  std::optional<BuildTree> tree;
-  record.set_state(v1::JOB_STATE_DONE);
-  attempt(record, [&] {
-    fs::remove_all(job.scratch);
-    fs::create_directories(job.scratch);
-    if (job.spec.has_calibrate()) {
-      *record.mutable_calibrate() = calibrate(job);
-      return;
-    }
-    if (own_kernels) use_built_in_kernels(job);
-    tree.emplace(job);
-    if (job.spec.has_tune()) {
-      *record.mutable_tune() = tune(job, *tree);
-    } else {
-      *record.mutable_sweep() = sweep(job, *tree);
-    }
-  });
-  if (tree && !own_kernels) attempt(record, [&] { tree->restore(); });
-  std::error_code already_gone;
-  fs::remove_all(job.scratch, already_gone);
-
-  if (record.has_calibrate()) record.mutable_calibrate()->set_seconds(job.elapsed().count());
-  if (record.has_sweep()) record.mutable_sweep()->set_seconds(job.elapsed().count());
-  if (record.has_tune()) {
-    record.mutable_tune()->set_seconds(job.elapsed().count());
-    record.mutable_tune()->set_build_seconds(tree->build_time().count());
-  }
-  spdlog::info("job {} ended as {} after {:.1f} s", job.id, v1::JobState_Name(record.state()),
+  spdlog::info("job {} ended as {} after {:.1f} s", job.id, v1::JobState_Name(job.record.state()),
                job.elapsed().count());
 }
 

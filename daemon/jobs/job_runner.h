@@ -1,14 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "daemon/jobs/job_context.h"
 
 namespace truecost {
 
-/// Throws Error, naming the field, for a job that makes no sense.
-void check_spec(const v1::JobSpec& spec);
-
-/// Runs a job to its end and writes how that went into its record. Whatever happens, the tree is
-/// left as an ordinary build makes it.
-void run_job(JobContext& job);
+/// Runs a job to its end, from its checkpoints if it has any, and writes how that went into its
+/// record. Whatever happens, the tree is left as an ordinary build makes it. `on_start` is called
+/// once the record says where it measures.
+void run_job(JobContext& job, const std::function<void()>& on_start);
 
 }  // namespace truecost

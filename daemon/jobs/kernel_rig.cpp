@@ -90,7 +90,7 @@ std::vector<OperationTime> KernelRig::time_operations() {
   const std::vector<Probe> probes = generate_probes(setting_.unit, !setting_.all_widths);
   std::string text;
   for (const Probe& probe : probes) text += probe.source;
-  const ExperimentKey key{job_.target, setting_.march, key_of(text, {})};
+  const ExperimentKey key{job_.target(), setting_.march, key_of(text, {})};
   std::optional<v1::ExperimentRecord> record = job_.store.unfinished_experiment(key);
   resumed_ += record ? 1 : 0;
   if (!record) job_.store.add_experiment(job_.id, key, record.emplace(measure_operations(probes)));
@@ -266,7 +266,7 @@ std::vector<ExperimentResult> KernelRig::run(const std::vector<Experiment>& expe
     const Experiment& experiment = experiments[index];
     std::string text = fmt::to_string(experiment.priced);
     for (const int level : kLevels) text += source_of(experiment.kernels, level);
-    const ExperimentKey key{job_.target, setting_.march, key_of(text, experiment.plan)};
+    const ExperimentKey key{job_.target(), setting_.march, key_of(text, experiment.plan)};
     if (const auto stored = job_.store.unfinished_experiment(key)) {
       results[index] = take_in(experiment, *stored);
       resumed_ += made_here_.contains(key.digest) ? 0 : 1;

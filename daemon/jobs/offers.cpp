@@ -12,7 +12,7 @@
 namespace truecost {
 namespace {
 
-constexpr double kFewestSamples = 30;
+constexpr double kFewestToWeighBy = 30;
 // A loop with no sample keeps this much of its static estimate, since its lines may have been lost.
 constexpr double kTrustInEstimate = 0.15;
 
@@ -47,7 +47,7 @@ Tally tally(const Program& program, std::size_t function, const v1::FunctionLog&
     }
     for (const std::string& site : sites) counts.by_site[site] += count;
   }
-  if (counts.by_region[function] < kFewestSamples) counts.by_site.clear();
+  if (counts.by_region[function] < kFewestToWeighBy) counts.by_site.clear();
   return counts;
 }
 

@@ -9,7 +9,7 @@ namespace truecost {
 namespace {
 
 // With less, a part's time cannot be told from one run.
-constexpr std::uint32_t kFewestSamples = 12;
+constexpr std::uint32_t kFewestSamplesInPart = 12;
 constexpr std::size_t kMostParts = 512;
 
 bool is_call(const v1::SiteLog& site) { return site.id().starts_with("call:"); }
@@ -59,7 +59,7 @@ void Parts::split(const Program& baseline, std::size_t function, const SourceLin
   for (const auto& [offset, count] : baseline.samples[function]) {
     if (const auto group = innermost_match(groups, tables.at(offset))) samples[*group] += count;
   }
-  std::erase_if(samples, [](const auto& group) { return group.second < kFewestSamples; });
+  std::erase_if(samples, [](const auto& group) { return group.second < kFewestSamplesInPart; });
   if (samples.size() < 2 || size() + samples.size() > kMostParts) return;
 
   std::map<std::size_t, std::size_t> parts;

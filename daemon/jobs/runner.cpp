@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
+#include <map>
 #include <utility>
 
 #include "models/error.h"
@@ -49,11 +51,11 @@ Command Runner::command_for(const Entry& entry, Surroundings surroundings) const
 Measurement Runner::execute(const Entry& entry, bool sample) {
   job_.checkpoint();
   entry.check.prepare();
-  Measurement measured =
-      measure(command_for(entry, job_.surroundings()),
-              {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
+  std::vector<Measurement> measured = job_.first_node().measure(
+      {command_for(entry, job_.node_surroundings())},
+      {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
-  return measured;
+  return std::move(measured.at(0));
 }
 
 Measurement Runner::learn(Entry& entry) {
@@ -156,21 +158,46 @@ std::variant<WorkloadRun, Failure> Runner::run(bool sample) {
   return runs;
 }
 
-std::optional<std::vector<WorkloadRun>> Runner::run_together(
-    const std::vector<Surroundings>& places) {
+std::vector<Measurement> Runner::measure_in(const std::vector<Place>& places, const Entry& entry,
+                                            bool at_once) const {
+  std::map<Node*, std::vector<std::size_t>> by_node;
+  for (std::size_t i = 0; i < places.size(); ++i) by_node[places[i].node].push_back(i);
+  std::vector<Measurement> all(places.size());
+  const auto work = [&](Node* node, const std::vector<std::size_t>& own) {
+    const MeterOptions options{
+        .sample = true, .pin = at_once || entry.pin, .expected_time = entry.cpu_time};
+    std::vector<Command> commands;
+    for (const std::size_t index : own) {
+      Command& command = commands.emplace_back(command_for(entry, places[index].surroundings));
+      const auto sharing = std::ranges::count_if(own, [&](std::size_t other) {
+        return places[other].surroundings.cpus == command.surroundings.cpus;
+      });
+      if (at_once) {
+        command.time_limit = kRunSlack + (sharing * (entry.time_limit - kRunSlack));
+      } else {
+        all[index] = std::move(node->measure({command}, options, job_.stop).at(0));
+      }
+    }
+    if (!at_once) return;
+    std::vector<Measurement> measured = node->measure(commands, options, job_.stop);
+    for (std::size_t i = 0; i < own.size(); ++i) all[own[i]] = std::move(measured.at(i));
+  };
+  std::vector<std::future<void>> working;
+  working.reserve(by_node.size());
+  for (const auto& [node, own] : by_node)
+    working.push_back(std::async(std::launch::async, work, node, own));
+  for (std::future<void>& one : working) one.get();
+  return all;
+}
+
+std::optional<std::vector<WorkloadRun>> Runner::run_isolated(const std::vector<Place>& places,
+                                                             bool at_once) {
   std::vector<WorkloadRun> runs(places.size());
   for (const Entry& entry : timed_) {
     job_.checkpoint();
-    std::vector<Command> commands;
-    for (const Surroundings& place : places) {
-      const auto sharing = std::ranges::count(places, place.cpus, &Surroundings::cpus);
-      commands.push_back(command_for(entry, place));
-      commands.back().time_limit = kRunSlack + (sharing * (entry.time_limit - kRunSlack));
-    }
     std::vector<Measurement> measured;
     try {
-      measured =
-          measure_together(commands, {.sample = true, .expected_time = entry.cpu_time}, job_.stop);
+      measured = measure_in(places, entry, at_once);
     } catch (const Error& refusal) {
       spdlog::info("job {}: {}", job_.id, refusal.what());
       return std::nullopt;

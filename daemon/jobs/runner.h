@@ -30,6 +30,11 @@ struct CommandRun {
 /// One for each timed command.
 using WorkloadRun = std::vector<CommandRun>;
 
+struct Place {
+  Node* node = nullptr;
+  Surroundings surroundings;
+};
+
 class Runner {
  public:
   /// Throws Error for rules of the output check that make no sense.
@@ -42,9 +47,10 @@ class Runner {
   void learn_checks();
 
   std::variant<WorkloadRun, Failure> run(bool sample);
-  /// One sampled run in each place, all at once. Nothing unless all went well: only a run by
-  /// itself can tell whose fault that is.
-  std::optional<std::vector<WorkloadRun>> run_together(const std::vector<Surroundings>& places);
+  /// One sampled run in each place. Nodes work side by side, and each on all its places `at_once`
+  /// or in turn. Nothing unless all went well: only a run by itself can tell whose fault that is.
+  std::optional<std::vector<WorkloadRun>> run_isolated(const std::vector<Place>& places,
+                                                       bool at_once);
   std::optional<Failure> run_checks();
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);
@@ -68,6 +74,9 @@ class Runner {
   };
 
   [[nodiscard]] Command command_for(const Entry& entry, Surroundings surroundings) const;
+  /// For each place.
+  [[nodiscard]] std::vector<Measurement> measure_in(const std::vector<Place>& places,
+                                                    const Entry& entry, bool at_once) const;
   Measurement learn(Entry& entry);
   Measurement execute(const Entry& entry, bool sample);
   [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Completion& run) const;

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "daemon/jobs/explanation.h"
+#include "daemon/jobs/sweep_samples.h"
 #include "daemon/jobs/workbench.h"
 #include "daemon/store/plan_messages.h"
 #include "models/search/sweep_plan.h"
@@ -27,11 +28,11 @@ constexpr std::size_t kUsefulRounds = 4;
 constexpr std::size_t kUsualRounds = 12;
 constexpr double kConfidence = 0.95;
 
-/// The runs of one machine code, each with the baseline's run that was nearest to it.
+/// One machine code.
 struct Runs {
   BuildPtr build;
-  std::vector<Costs> own;
-  std::vector<Costs> reference;
+  /// The rounds that it has had before an interruption.
+  std::size_t earlier = 0;
   bool failed = false;
 };
 
@@ -62,11 +63,6 @@ void describe_decisions(const Decisions& decisions, const Decisions& llvms_own,
   point.set_decision(fmt::to_string(fmt::join(summaries, "; ")));
 }
 
-bool has_file_setting(const Plan& plan) {
-  return std::ranges::any_of(plan,
-                             [](const auto& entry) { return entry.first.layer == Layer::kFile; });
-}
-
 class Sweeping {
  public:
   Sweeping(JobContext& job, BuildTree& tree)
@@ -78,9 +74,7 @@ class Sweeping {
   [[nodiscard]] const std::vector<Region>& regions() const { return bench_.profile().regions(); }
   [[nodiscard]] std::vector<SweepSubject> subjects();
   void build_all(const std::vector<SweepBuild>& planned);
-  void measure_round(std::mt19937_64& random);
-  /// The block's first build is the baseline.
-  void record(const Block& block, const BlockCosts& costs);
+  void measure_round(std::size_t round, std::mt19937_64& random);
   [[nodiscard]] Decisions decisions_in(std::size_t region, const Build& build) const;
   /// The part of a build's plan that one point stands for.
   [[nodiscard]] Plan plan_of(std::size_t region, const Build& build,
@@ -91,6 +85,7 @@ class Sweeping {
   BuildTree& tree_;
   std::string transform_;
   Workbench bench_;
+  SweepSamples samples_{job_, bench_};
   std::vector<std::pair<SweepBuild, BuildPtr>> builds_;
   std::map<std::uint64_t, Runs> runs_;
 };
@@ -134,7 +129,9 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
     for (const SweepBuild& each : batch) {
       if (const BuildPtr build = bench_.build_watched(each.plan)) {
         builds_.emplace_back(each, build);
-        runs_.try_emplace(build->machine_code, Runs{.build = build});
+        Runs& runs = runs_.try_emplace(build->machine_code, build, SIZE_MAX).first->second;
+        for (const auto& [region, setting] : each.settings)
+          runs.earlier = std::min(runs.earlier, samples_.of(region, *build).size());
       }
     }
     tried += batch.size();
@@ -145,12 +142,13 @@ void Sweeping::build_all(const std::vector<SweepBuild>& planned) {
   }
 }
 
-void Sweeping::measure_round(std::mt19937_64& random) {
+void Sweeping::measure_round(std::size_t round, std::mt19937_64& random) {
   const Runs& baseline = runs_.at(bench_.baseline()->machine_code);
   std::vector<Runs*> order;
   for (auto& [code, runs] : runs_) {
-    if (&runs != &baseline && !runs.failed) order.push_back(&runs);
+    if (&runs != &baseline && !runs.failed && runs.earlier <= round) order.push_back(&runs);
   }
+  if (order.empty() && samples_.of(regions().size(), *baseline.build).size() > round) return;
   std::ranges::shuffle(order, random);
   std::size_t next = 0;
   do {
@@ -162,21 +160,12 @@ void Sweeping::measure_round(std::mt19937_64& random) {
       }
     }
     const std::vector<BlockCosts> costs = bench_.run_blocks(blocks);
-    for (std::size_t lane = 0; lane < blocks.size(); ++lane) record(blocks[lane], costs[lane]);
+    for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+      samples_.add(blocks[lane], costs[lane]);
+      for (std::size_t i = 0; i < blocks[lane].size(); ++i)
+        runs_.at(blocks[lane][i]->machine_code).failed = !costs[lane][i];
+    }
   } while (next < order.size());
-}
-
-void Sweeping::record(const Block& block, const BlockCosts& costs) {
-  const Costs& reference = costs.front().value();
-  runs_.at(block.front()->machine_code).own.push_back(reference);
-  for (std::size_t i = 1; i < block.size(); ++i) {
-    Runs& runs = runs_.at(block[i]->machine_code);
-    const std::optional<Costs>& own = costs[i];
-    runs.failed = !own;
-    if (!own) continue;
-    runs.own.push_back(*own);
-    runs.reference.push_back(reference);
-  }
 }
 
 Decisions Sweeping::decisions_in(std::size_t region, const Build& build) const {
@@ -223,16 +212,10 @@ v1::SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
 
   std::vector<double> costs;
   std::vector<double> gains;
-  for (const auto& [machine_code, runs] : runs_) {
-    if (runs.failed || runs.build->codes[region] != build.codes[region]) continue;
-    // An option of the code generator changes a function and leaves the name of its code.
-    if (runs.build.get() != &build && !whole && has_file_setting(runs.build->plan)) continue;
-    for (std::size_t i = 0; i < runs.own.size(); ++i) {
-      costs.push_back(std::log(bench_.unit_cost() * runs.own[i].regions[region]));
-      if (point.changed()) {
-        gains.push_back(std::log(runs.reference[i].regions[region] / runs.own[i].regions[region]));
-      }
-    }
+  for (const SweepSamples::Sample& sample :
+       samples_.of(region, *runs_.at(build.machine_code).build)) {
+    costs.push_back(std::log(sample.cost));
+    if (point.changed()) gains.push_back(std::log(sample.reference / sample.cost));
   }
   const Estimate cost = estimate(costs);
   point.set_cost(std::exp(cost.mean));
@@ -258,7 +241,7 @@ v1::SweepResult Sweeping::run() {
        round < kFewestRounds || (round < rounds && bench_.time_left() > 1.2 * round_time);
        ++round) {
     const Seconds before = job_.elapsed();
-    measure_round(random);
+    measure_round(round, random);
     round_time = job_.elapsed() - before;
   }
 
@@ -289,9 +272,10 @@ v1::SweepResult Sweeping::run() {
 
 }  // namespace
 
-v1::SweepResult sweep(JobContext& job, BuildTree& tree) {
+void sweep(JobContext& job, BuildTree& tree) {
   job.begin_phase("baseline");
-  return Sweeping(job, tree).run();
+  v1::SweepResult result = Sweeping(job, tree).run();
+  *job.record.mutable_sweep() = std::move(result);
 }
 
 }  // namespace truecost

@@ -6,6 +6,6 @@
 namespace truecost {
 
 /// Runs one transform across its settings, and measures each. It serves nothing.
-v1::SweepResult sweep(JobContext& job, BuildTree& tree);
+void sweep(JobContext& job, BuildTree& tree);
 
 }  // namespace truecost

@@ -7,6 +7,7 @@
 
 #include "daemon/jobs/contest.h"
 #include "daemon/jobs/explanation.h"
+#include "daemon/jobs/tune_checkpoints.h"
 #include "daemon/jobs/workbench.h"
 #include "daemon/store/plan_messages.h"
 #include "models/catalogue.h"
@@ -39,9 +40,10 @@ bool has_model(const v1::FunctionLog& log) {
 
 class Tuning {
  public:
-  Tuning(JobContext& job, BuildTree& tree) : job_(job), tree_(tree), bench_(job, tree) {}
+  Tuning(JobContext& job, BuildTree& tree)
+      : job_(job), tree_(tree), checkpoints_(job), bench_(job, tree) {}
 
-  v1::TuneResult run();
+  void run();
 
  private:
   [[nodiscard]] const std::vector<Region>& regions() const { return bench_.profile().regions(); }
@@ -50,6 +52,8 @@ class Tuning {
   [[nodiscard]] double min_gain() const { return std::log1p(job_.spec.tune().min_gain()); }
   std::optional<v1::Speedup> gain_without_model();
   void confirm(BuildPtr winner, bool small_gain);
+  void accept(const Plan& plan);
+  /// Stores the result, and serves the plan if it was accepted.
   void publish(const Plan& plan);
   void hint_at_fixed_time() const;
   void describe_functions(const Build& winner, const std::vector<double>& gains);
@@ -57,6 +61,7 @@ class Tuning {
 
   JobContext& job_;
   BuildTree& tree_;
+  TuneCheckpoints checkpoints_;
   Workbench bench_;
   std::mt19937_64 random_{~job_.spec.seed()};
   /// Null unless a cost model changes the hot files.
@@ -64,21 +69,26 @@ class Tuning {
   v1::TuneResult result_;
 };
 
-v1::TuneResult Tuning::run() {
-  const v1::Workload& workload = job_.spec.workload();
+void Tuning::run() {
+  const v1::Workload& workload = job_.record.workload();
   result_.set_compiler(job_.record.compiler());
-  const ExperienceKey key{.target = job_.target,
+  const ExperienceKey key{.target = job_.target(),
                           .compiler = result_.compiler(),
                           .workload = fmt::format("{}\n{}\n{}", job_.spec.fp_as_flags_allow(),
                                                   workload.build(), workload.runs(0).command())};
-  Experience experience = job_.store.experience(key);
+  Experience experience = job_.store.experience(job_.id, key);
   const std::optional<v1::Speedup> model_hurts = gain_without_model();
-  Search search(bench_, search_options(), experience, bench_.baseline(), bench_.baseline_runs());
+  SearchOptions options = search_options();
+  checkpoints_.connect(bench_, experience, key, options);
+  Search search(bench_, std::move(options), experience, bench_.baseline(), bench_.baseline_runs());
   describe_prospects(search.noise());
 
   job_.begin_phase("search");
   BuildPtr winner = search.run();
-  job_.store.add_attempts(job_.id, key, experience.new_attempts());
+  if (winner->plan.empty() && !checkpoints_.best().empty()) {
+    // The search may have had no time to win it back.
+    if (BuildPtr earlier = bench_.build_watched(checkpoints_.best())) winner = std::move(earlier);
+  }
 
   *result_.mutable_speedup() = to_speedup({}, Confirmation::kConfidence);
   if (!winner->plan.empty()) {
@@ -95,7 +105,7 @@ v1::TuneResult Tuning::run() {
     result_.mutable_model()->set_switched_off(true);
     result_.clear_pair_speedups();
     winner = without_model_;
-    publish(winner->plan);
+    accept(winner->plan);
   }
   if (!result_.accepted()) hint_at_fixed_time();
 
@@ -104,11 +114,11 @@ v1::TuneResult Tuning::run() {
   result_.set_builds(bench_.builds().count());
   result_.set_noise(search.noise());
   result_.set_run_seconds(bench_.time_in_runs().count());
-  for (const v1::Finding& finding : bench_.builds().findings()) *result_.add_findings() = finding;
-  result_.mutable_steps()->Add(bench_.steps().begin(), bench_.steps().end());
+  checkpoints_.add_steps_and_findings(bench_, result_);
   result_.set_baseline_cost(bench_.baseline_cost());
+  publish(winner->plan);
   explain(result_.accepted() ? winner : bench_.baseline());
-  return result_;
+  *job_.record.mutable_tune() = result_;
 }
 
 void Tuning::describe_prospects(double noise) const {
@@ -158,7 +168,7 @@ SearchOptions Tuning::search_options() const {
       for (const v1::Source& source : copy->compile().sources()) units.insert(source.unit());
     }
   }
-  for (Plan plan : job_.store.earlier_winners(job_.target, units)) {
+  for (Plan plan : job_.store.earlier_winners(job_.target(), units)) {
     std::erase_if(plan, [&](const auto& setting) {
       return !options.allowed(setting.first) || tree_.builder().bind({setting}).empty();
     });
@@ -209,7 +219,7 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
   if (over_bare && !over_bare->won()) {
     result_.set_verdict("the best candidate beat the cost model, but not the build without it");
   } else {
-    publish(winner->plan);
+    accept(winner->plan);
   }
 }
 
@@ -252,17 +262,24 @@ std::optional<v1::Speedup> Tuning::gain_without_model() {
   return contest.won() ? std::optional(gain) : std::nullopt;
 }
 
+void Tuning::accept(const Plan& plan) {
+  result_.set_accepted(true);
+  *result_.mutable_plan() = to_message(tree_.builder().bind(plan));
+}
+
 void Tuning::publish(const Plan& plan) {
   std::vector<Publication> all;
   for (const auto& [key, unit] : tree_.builder().units()) {
-    if (!unit.hot()) continue;
+    if (!unit.hot() || !result_.accepted()) continue;
     all.push_back({.compile = unit.compile(),
                    .plan = unit.bind(plan, job_.spec.fp_as_flags_allow()),
                    .fingerprints = unit.fingerprints()});
   }
-  job_.store.publish(job_.id, job_.target, all);
-  result_.set_accepted(true);
-  *result_.mutable_plan() = to_message(tree_.builder().bind(plan));
+  v1::Job done = job_.record;
+  done.set_state(v1::JOB_STATE_DONE);
+  *done.mutable_tune() = result_;
+  all.empty() ? job_.store.update_job(done) : job_.store.publish(done, all);
+  job_.record = std::move(done);
 }
 
 void Tuning::hint_at_fixed_time() const {
@@ -321,10 +338,10 @@ void Tuning::explain(const BuildPtr& served) {
 
 }  // namespace
 
-v1::TuneResult tune(JobContext& job, BuildTree& tree) {
+void tune(JobContext& job, BuildTree& tree) {
   job.progress.set_best_speedup(1);
   job.begin_phase("baseline");
-  return Tuning(job, tree).run();
+  Tuning(job, tree).run();
 }
 
 }  // namespace truecost

@@ -7,6 +7,6 @@ namespace truecost {
 
 /// Searches for a plan, confirms it on fresh runs, and serves it if it holds. The caller restores
 /// the tree.
-v1::TuneResult tune(JobContext& job, BuildTree& tree);
+void tune(JobContext& job, BuildTree& tree);
 
 }  // namespace truecost

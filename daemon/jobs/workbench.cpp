@@ -1,13 +1,10 @@
 #include "daemon/jobs/workbench.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "daemon/jobs/offers.h"
-#include "daemon/measure/cpus.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
 #include "models/statistics.h"
@@ -44,11 +41,14 @@ Workbench::Workbench(JobContext& job, BuildTree& tree)
   bare->snapshot = survey_.snapshot;
   bare->machine_code = bare->snapshot->machine_code();
   bare_ = bare;
-  machine_codes_run_ = {baseline()->machine_code, bare_->machine_code};
   measured_.insert(bare_->id);
   job.record.set_compiler(profile().regions().front().copies.front()->compile().compiler());
   measure_baseline();
-  if (!job.spec.one_at_a_time()) try_running_together();
+  if (!job.spec.one_at_a_time()) find_lanes();
+  if (job.nodes.size() > 1 && lanes_.empty()) {
+    job.note("these runs need the build tree to themselves, so they use one node");
+    job.nodes.resize(1);
+  }
 }
 
 void Workbench::measure_baseline() {
@@ -61,35 +61,49 @@ void Workbench::measure_baseline() {
   }
 }
 
-void Workbench::try_running_together() {
-  const v1::OutputRules& rules = job_.spec.workload().output();
+std::size_t Workbench::affordable_cores() const {
   const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
-  if (!by_cpu || !rules.check_command().empty() || !rules.compare_files().empty()) return;
   // A round of trials must leave time for others.
-  if (time_left() < 4 * kMostAtOnce * typical_run()) return;
-
+  if (!by_cpu || time_left() < 4 * kMostAtOnce * typical_run()) return 0;
   std::uint64_t peak_bytes = 1;
   for (const CommandRun& run : survey_.runs.front()) {
     peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
   }
-  const std::uint64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  const std::vector<unsigned> allowed = job_.surroundings().cpus;
-  cores_ = separate_cores(allowed.empty() ? allowed_cpus() : allowed);
-  cores_.resize(std::min({cores_.size(), kMostLanes, memory / 4 / kMostAtOnce / peak_bytes}));
-
-  // Noise alone can fail one try.
-  for (int tries = 0; !cores_.empty(); ++tries) {
-    if (tries == 2) cores_.resize(cores_.size() > 1 ? 1 : 0);
-    if (tries == 3) cores_.clear();
-    if (!cores_.empty() && bears_company()) return;
+  std::size_t cores = kMostLanes;
+  for (const auto& node : job_.nodes) {
+    const v1::NodeFacts& facts = node->facts();
+    cores = std::min<std::size_t>({cores, static_cast<std::size_t>(facts.cores_size()),
+                                   facts.memory_bytes() / 4 / kMostAtOnce / peak_bytes});
   }
+  return cores;
+}
+
+void Workbench::find_lanes() {
+  const v1::OutputRules& rules = job_.spec.workload().output();
+  if (!rules.check_command().empty() || !rules.compare_files().empty()) return;
+  at_once_ = true;
+  const std::size_t cores = affordable_cores();
+  // Noise alone can fail one try.
+  for (const std::size_t count : {cores, cores, std::size_t{cores > 1 ? 1U : 0U}}) {
+    if (count > 0 && bears_company(count)) return;
+    if (lanes_.empty()) break;
+  }
+  at_once_ = false;
+  lanes_.clear();
+  if (job_.nodes.size() == 1) return;
+  for (const auto& node : job_.nodes) lanes_.push_back({.node = node.get()});
+  if (!run_isolated(std::vector(lanes_.size(), Block{baseline()}))) lanes_.clear();
 }
 
 // Programs that push each other out of the caches are slower together, and rank differently.
-bool Workbench::bears_company() {
-  const auto costs = run_together(std::vector(cores_.size(), Block(3, baseline())));
+bool Workbench::bears_company(std::size_t cores) {
+  lanes_.clear();
+  for (int core = 0; std::cmp_less(core, cores); ++core) {
+    for (const auto& node : job_.nodes) lanes_.push_back({node.get(), {node->facts().cores(core)}});
+  }
+  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, baseline())));
   if (!costs) {
-    cores_.clear();
+    lanes_.clear();
     return false;
   }
   std::vector<double> together;
@@ -101,9 +115,15 @@ bool Workbench::bears_company() {
 
 void Workbench::count_trial(const Build& build) {
   // Confirmation runs no new candidate, whatever layout it gives the winner.
-  if (sampling_ && machine_codes_run_.insert(build.machine_code).second) {
-    job_.progress.set_trials(trials() + 1);
+  if (sampling_ && build.machine_code != baseline()->machine_code &&
+      build.machine_code != bare_->machine_code) {
+    trial_codes_.insert(build.machine_code);
   }
+  job_.progress.set_trials(trials());
+}
+
+void Workbench::install(const Build& build) const {
+  job_.first_node().install(as_program(build).snapshot->copies());
 }
 
 void Workbench::require_executed(const WorkloadRun& run) const {
@@ -119,7 +139,9 @@ void Workbench::require_executed(const WorkloadRun& run) const {
 
 std::optional<Costs> Workbench::run(const Build& build) {
   const Program& program = as_program(build);
-  const fs::file_time_type installed = program.snapshot->install();
+  install(build);
+  const Node::Files images(survey_.images.begin(), survey_.images.end());
+  const std::vector<std::int64_t> installed = job_.first_node().dates_of(images);
   count_trial(build);
   const auto result = runner_.run(sampling_);
   if (const auto* failure = std::get_if<Failure>(&result)) {
@@ -127,26 +149,24 @@ std::optional<Costs> Workbench::run(const Build& build) {
     builds_.reject(build.id, build.plan, *failure);
     return std::nullopt;
   }
-  for (const fs::path& image : survey_.images) {
-    std::error_code missing;
-    if (fs::last_write_time(image, missing) != installed) {
-      throw Error("the run itself replaces {}; let --build make it, and --run only execute it",
-                  image.string());
-    }
+  const std::vector<std::int64_t> dates = job_.first_node().dates_of(images);
+  if (const auto changed = std::ranges::mismatch(dates, installed).in1; changed != dates.end()) {
+    throw Error("the run itself replaces {}; let --build make it, and --run only execute it",
+                images[changed - dates.begin()].string());
   }
   return record(program, std::get<WorkloadRun>(result));
 }
 
-std::optional<std::vector<BlockCosts>> Workbench::run_together(const std::vector<Block>& blocks) {
-  std::vector<Surroundings> places;
+std::optional<std::vector<BlockCosts>> Workbench::run_isolated(const std::vector<Block>& blocks) {
+  std::vector<Place> places;
   for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
     for (const BuildPtr& build : blocks[lane]) {
-      Surroundings& place = places.emplace_back(job_.surroundings());
-      place.cpus = {cores_[lane]};
-      place.isolation = as_program(*build).snapshot->isolation();
+      Place& place = places.emplace_back(lanes_[lane].node, job_.node_surroundings());
+      place.surroundings.cpus = lanes_[lane].cpus;
+      place.surroundings.isolation.emplace(as_program(*build).snapshot->copies());
     }
   }
-  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_together(places);
+  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_isolated(places, at_once_);
   if (!runs) return std::nullopt;
   std::vector<BlockCosts> all;
   double longest_lane = 0;
@@ -156,7 +176,7 @@ std::optional<std::vector<BlockCosts>> Workbench::run_together(const std::vector
     double lane = 0;
     for (const BuildPtr& build : block) {
       count_trial(*build);
-      costs.emplace_back(record(as_program(*build), *run++, /*together=*/true));
+      costs.emplace_back(record(as_program(*build), *run++, &lanes_[all.size() - 1]));
       lane += run_times_.back();
     }
     longest_lane = std::max(longest_lane, lane);
@@ -166,17 +186,19 @@ std::optional<std::vector<BlockCosts>> Workbench::run_together(const std::vector
 }
 
 std::vector<BlockCosts> Workbench::run_blocks(const std::vector<Block>& blocks) {
-  if (auto costs = runs_together() ? run_together(blocks) : std::nullopt) return *std::move(costs);
+  if (auto costs = isolates() ? run_isolated(blocks) : std::nullopt) return *std::move(costs);
   std::vector<BlockCosts> alone = Lab::run_blocks(blocks);
   const auto all_ran = [](const BlockCosts& costs) {
     return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
   };
   // No build is at fault, so it is the isolation.
-  if (std::ranges::all_of(alone, all_ran)) cores_.clear();
+  if (std::ranges::all_of(alone, all_ran)) lanes_.clear();
   return alone;
 }
 
-Costs Workbench::record(const Program& program, const WorkloadRun& run, bool together) {
+Costs Workbench::record(const Program& program, const WorkloadRun& run, const Lane* lane) {
+  const bool together = lane != nullptr && at_once_;
+  const Node& node = lane != nullptr ? *lane->node : job_.first_node();
   require_executed(run);
   if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
   const std::size_t functions = profile().regions().size();
@@ -206,6 +228,7 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, bool tog
     log_total += weights[command] * std::log(cost);
     wall += (together ? measured.task_clock : measured.completion.wall).count();
     job_.store.add_run({.trial = program.id,
+                        .host = node.facts().host(),
                         .phase = together ? "screen" : job_.progress.phase(),
                         .command = static_cast<int>(command),
                         .metric = metric_name(runner_.metric()),
@@ -213,7 +236,7 @@ Costs Workbench::record(const Program& program, const WorkloadRun& run, bool tog
                         .measurement = &measured,
                         .function_samples = std::move(samples)});
   }
-  if (!together) time_in_runs_ += Seconds(wall);
+  if (lane == nullptr) time_in_runs_ += Seconds(wall);
   costs.regions.back() = std::exp(log_total);
   return costs;
 }
@@ -223,7 +246,7 @@ BuildPtr Workbench::with_samples(const BuildPtr& build) {
   BuildPtr watched = as_program(*build).logs.empty() ? build_watched(build->plan) : build;
   if (!watched) return nullptr;
   const Program& program = as_program(*watched);
-  program.snapshot->install();
+  install(program);
   const auto result = runner_.run(/*sample=*/true);
   if (std::holds_alternative<Failure>(result)) return nullptr;
   for (const CommandRun& command : std::get<WorkloadRun>(result)) {
@@ -236,7 +259,7 @@ BuildPtr Workbench::with_samples(const BuildPtr& build) {
 }
 
 bool Workbench::passes_checks(const Build& build) {
-  as_program(build).snapshot->install();
+  install(build);
   const std::optional<Failure> failure = runner_.run_checks();
   if (failure) builds_.reject(build.id, build.plan, *failure);
   return !failure;
@@ -250,7 +273,7 @@ void Workbench::announce_best(const Plan& plan, double speedup) {
   job_.progress.set_best_speedup(speedup);
   v1::Step& step = steps_.emplace_back();
   step.set_trials(trials());
-  step.set_seconds(job_.elapsed().count());
+  step.set_seconds((job_.spent + job_.elapsed()).count());
   step.set_speedup(speedup);
   *step.mutable_plan() = to_message(tree_.builder().bind(plan));
 }

@@ -33,8 +33,8 @@ class Workbench : public Lab {
   [[nodiscard]] std::size_t width() const override { return builds_.width(); }
   std::optional<Costs> run(const Build& build) override;
   std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override;
-  [[nodiscard]] bool runs_together() const override { return !cores_.empty() && sampling_; }
-  [[nodiscard]] std::size_t lanes() const override { return runs_together() ? cores_.size() : 1; }
+  [[nodiscard]] bool runs_together() const override { return isolates() && at_once_; }
+  [[nodiscard]] std::size_t lanes() const override { return isolates() ? lanes_.size() : 1; }
   bool passes_checks(const Build& build) override;
   /// Less the build that restores the tree.
   [[nodiscard]] Seconds time_left() const override;
@@ -65,7 +65,13 @@ class Workbench : public Lab {
   [[nodiscard]] double unit_cost() const;
   /// In the metric, the baseline's usual cost.
   [[nodiscard]] double baseline_cost() const;
-  [[nodiscard]] unsigned trials() const { return job_.progress.trials(); }
+  [[nodiscard]] unsigned trials() const { return trial_codes_.size(); }
+  /// The machine code of each.
+  [[nodiscard]] const std::set<std::uint64_t>& trial_codes() const { return trial_codes_; }
+  /// Counts those from before an interruption.
+  void add_earlier_trials(const std::set<std::uint64_t>& codes) {
+    trial_codes_.insert(codes.begin(), codes.end());
+  }
   [[nodiscard]] const std::vector<v1::Step>& steps() const { return steps_; }
   [[nodiscard]] CandidateBuilds& builds() { return builds_; }
   /// The wall time of every run of the workload, in seconds.
@@ -74,16 +80,28 @@ class Workbench : public Lab {
   [[nodiscard]] Seconds time_in_runs() const { return time_in_runs_; }
 
  private:
+  /// Where one block runs.
+  struct Lane {
+    Node* node = nullptr;
+    /// One core, or none for the whole node.
+    std::vector<unsigned> cpus;
+  };
+
+  [[nodiscard]] bool isolates() const { return !lanes_.empty() && sampling_; }
+  void install(const Build& build) const;
   /// Then every trial is watched, since only its line tables can tell them apart.
   [[nodiscard]] bool has_parts() const { return builds_.parts().size() > 0; }
   void require_executed(const WorkloadRun& run) const;
   void count_trial(const Build& build);
-  Costs record(const Program& program, const WorkloadRun& run, bool together = false);
-  std::optional<std::vector<BlockCosts>> run_together(const std::vector<Block>& blocks);
+  /// With no lane, it ran in the tree itself.
+  Costs record(const Program& program, const WorkloadRun& run, const Lane* lane = nullptr);
+  std::optional<std::vector<BlockCosts>> run_isolated(const std::vector<Block>& blocks);
   void measure_baseline();
-  /// Has builds run at once from now on, if the workload allows it and is not distorted by it.
-  void try_running_together();
-  bool bears_company();
+  /// Has builds run at once from now on, if the workload allows it and is not distorted by it; or
+  /// else in turn, on several nodes at once.
+  void find_lanes();
+  [[nodiscard]] std::size_t affordable_cores() const;
+  bool bears_company(std::size_t cores);
 
   JobContext& job_;
   BuildTree& tree_;
@@ -94,9 +112,10 @@ class Workbench : public Lab {
   std::vector<Costs> baseline_runs_;
   std::vector<Costs> twin_runs_;
   bool sampling_ = true;
-  /// One for each lane; none where builds run one at a time.
-  std::vector<unsigned> cores_;
-  std::set<std::uint64_t> machine_codes_run_;
+  /// None where builds run one at a time, in the tree itself.
+  std::vector<Lane> lanes_;
+  bool at_once_ = false;
+  std::set<std::uint64_t> trial_codes_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;
   Seconds time_in_runs_{};

@@ -11,7 +11,6 @@
 #include "daemon/build/unit.h"
 #include "daemon/measure/binary_image.h"
 #include "daemon/measure/cpus.h"
-#include "daemon/measure/meter.h"
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
 #include "models/error.h"
@@ -32,7 +31,9 @@ constexpr const char* kLibraryFlags =
 }  // namespace
 
 Workshop::Workshop(JobContext& job)
-    : job_(job), counts_cycles_(has_hardware_counters()), cpus_(job.surroundings().cpus) {
+    : job_(job),
+      counts_cycles_(job.first_node().facts().counts_cycles()),
+      cpus_(job.surroundings().cpus) {
   if (cpus_.empty()) cpus_ = allowed_cpus();
   fs::path compiler = job.spec.calibrate().compiler();
   if (compiler.empty()) compiler = "clang-" TRUECOST_LLVM_MAJOR;
@@ -46,21 +47,22 @@ Workshop::Workshop(JobContext& job)
   llvm_version_ = fmt::format("{}.{}.{}", defined["__clang_major__"], defined["__clang_minor__"],
                               defined["__clang_patchlevel__"]);
   const auto timer = std::ranges::find(kernel_files(), "calibration_timer.c", &KernelFile::name);
-  const Completion done =
-      run(compiler_ + " -O2 -x c - -o timer -ldl", std::string(timer->text), cpus_);
+  const Completion done = run(compiler_ + " -O2 -x c - -o timer -ldl", std::string(timer->text));
   end_if_due();
   if (!done.succeeded()) throw Error("{} cannot build a program{}", compiler_, output_tail(done));
 }
 
-Completion Workshop::run(const std::string& text, const std::string& input,
-                         const std::vector<unsigned>& cpus) const {
+Command Workshop::command_for(const std::string& text, const std::string& input) const {
   Command command{.text = text,
                   .surroundings = job_.surroundings(),
                   .time_limit = std::max(job_.time_left(), Seconds(0.01)),
                   .standard_input = input};
   command.surroundings.directory = job_.scratch;
-  command.surroundings.cpus = cpus;
-  return run_command(command, job_.stop);
+  return command;
+}
+
+Completion Workshop::run(const std::string& text, const std::string& input) const {
+  return run_command(command_for(text, input), job_.stop);
 }
 
 void Workshop::end_if_due() {
@@ -69,7 +71,7 @@ void Workshop::end_if_due() {
 }
 
 std::map<std::string, std::string> Workshop::macros(const std::string& flags) {
-  const Completion done = run(fmt::format("{} {} -x c -dM -E -", compiler_, flags), "", cpus_);
+  const Completion done = run(fmt::format("{} {} -x c -dM -E -", compiler_, flags), "");
   end_if_due();
   if (!done.succeeded()) {
     throw Error("the compiler {} {}{}", compiler_, done.describe_ending(), output_tail(done));
@@ -92,7 +94,7 @@ Library Workshop::build_one(const LibrarySource& source, std::size_t number, boo
           "{0} {1} {2} -fpass-plugin={3} -mllvm -truecost-plan={4}.json -mllvm "
           "-truecost-log={4} -mllvm -truecost-prices -mllvm -truecost-verify -x {5} - -o {4}.so",
           compiler_, source.flags, kLibraryFlags, shell_word(plugin_path()), name, source.language),
-      source.text, cpus_);
+      source.text);
   if (!done.succeeded()) {
     return {.failure =
                 "the compiler " + done.describe_ending() + output_tail(without_stack_dump(done))};
@@ -119,32 +121,50 @@ std::vector<Library> Workshop::build(const std::vector<LibrarySource>& sources) 
       built[index] = build_one(sources[index], libraries_ + index, /*watched=*/false);
   });
   libraries_ += sources.size();
+  job_.require_free_space();
   end_if_due();
   return built;
 }
 
-std::vector<Timing> Workshop::time(const std::vector<TimingGroup>& groups,
-                                   std::size_t first_data_set, std::size_t data_sets) {
+Completion Workshop::run_timer(Node& node, std::span<const TimingGroup> groups,
+                               const std::string& data_sets) const {
   std::string list;
-  std::vector<Timing> timings;
   for (const TimingGroup& group : groups) {
     list += fmt::format("{} {}\n", static_cast<int>(group.pool), group.functions.size());
     for (const auto& [file, symbol] : group.functions) list += fmt::format("{} {}\n", file, symbol);
-    timings.resize(timings.size() + (group.functions.size() * data_sets));
   }
-  const unsigned cpu = preferred_cpu(cpus_);
-  std::string command = fmt::format("exec ./timer {} {} {}", kRounds, first_data_set, data_sets);
+  Command command = command_for(fmt::format("exec ./timer {} {}", kRounds, data_sets), list);
   if (counts_cycles_) {
-    const std::uint64_t pmu = hybrid_pmu_type(cpu).value_or(0);
-    command += fmt::format(" {}", pmu << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
+    const std::uint64_t pmu = node.facts().pmu_type();
+    command.text += fmt::format(" {}", pmu << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
   }
-  const Completion done = run(command, list, {cpu});
+  command.surroundings.cpus = {node.facts().cores(0)};
+  return node.run(command, job_.stop);
+}
+
+// A group is never split, so each ratio comes from one node.
+std::vector<Timing> Workshop::time(const std::vector<TimingGroup>& groups,
+                                   std::size_t first_data_set, std::size_t data_sets) {
+  std::vector<Completion> parts(std::min(job_.nodes.size(), groups.size()));
+  run_side_by_side(parts.size(), parts.size(), [&](std::size_t index) {
+    const auto edge = [&](std::size_t part) {
+      return groups.begin() + static_cast<std::ptrdiff_t>(part * groups.size() / parts.size());
+    };
+    parts[index] = run_timer(*job_.nodes[index], {edge(index), edge(index + 1)},
+                             fmt::format("{} {}", first_data_set, data_sets));
+  });
   end_if_due();
-  std::istringstream lines(done.standard_output);
-  for (Timing& timing : timings) lines >> timing.ratio >> timing.per_element >> timing.output_hash;
-  if (!done.succeeded() || lines.fail()) {
-    throw Error("the timed code {}{}", done.describe_ending(), output_tail(done));
+  std::stringstream lines;
+  for (const Completion& done : parts) {
+    if (!done.succeeded())
+      throw Error("the timed code {}{}", done.describe_ending(), output_tail(done));
+    lines << done.standard_output;
   }
+  std::vector<Timing> timings;
+  for (const TimingGroup& group : groups)
+    timings.resize(timings.size() + (group.functions.size() * data_sets));
+  for (Timing& timing : timings) lines >> timing.ratio >> timing.per_element >> timing.output_hash;
+  if (lines.fail()) throw Error("the timed code left some timings out");
   return timings;
 }
 

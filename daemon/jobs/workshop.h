@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -66,8 +67,10 @@ class Workshop {
                            std::size_t data_sets);
 
  private:
-  Completion run(const std::string& text, const std::string& input,
-                 const std::vector<unsigned>& cpus) const;
+  [[nodiscard]] Command command_for(const std::string& text, const std::string& input) const;
+  [[nodiscard]] Completion run(const std::string& text, const std::string& input) const;
+  [[nodiscard]] Completion run_timer(Node& node, std::span<const TimingGroup> groups,
+                                     const std::string& data_sets) const;
   [[nodiscard]] Library build_one(const LibrarySource& source, std::size_t number,
                                   bool watched) const;
   void end_if_due();

@@ -15,6 +15,8 @@ class Isolation {
 
   explicit Isolation(StandIns stand_ins);
 
+  [[nodiscard]] const StandIns& stand_ins() const { return stand_ins_; }
+
   /// Isolates the calling process, which must have one thread, and all that it starts. It does not
   /// allocate, so it may follow a fork. False, with errno set, where the system does not allow it.
   [[nodiscard]] bool enter() const;

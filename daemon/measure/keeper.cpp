@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <csignal>
 #include <cstring>
@@ -28,6 +29,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kGrace{500};
 /// The keeper's end of the line to us, after the three standard streams.
 constexpr int kLine = 3;
+constexpr int kHeld = 4;
+
+std::atomic<int> held_open = -1;
 
 struct Message {
   Keeper::Report report;
@@ -38,7 +42,7 @@ struct Message {
 
 struct Launch {
   const Surroundings& surroundings;
-  std::array<int, kLine + 1> descriptors;
+  std::array<int, kHeld + 1> descriptors;
   std::array<const char*, 4> arguments;
   std::vector<const char*> environment;
 };
@@ -52,13 +56,13 @@ void require(bool done, const char* step) {
   if (!done) leave({.failed_step = step, .error = errno});
 }
 
-void keep_only(std::array<int, kLine + 1> descriptors) {
+void keep_only(std::array<int, kHeld + 1> descriptors) {
   // Out of the way first, since one of them may have the number that another is to get.
-  for (int& descriptor : descriptors) descriptor = ::fcntl(descriptor, F_DUPFD, kLine + 1);
-  for (int number = 0; number <= kLine; ++number) {
-    if (::dup3(descriptors[number], number, number == kLine ? O_CLOEXEC : 0) < 0) ::_exit(1);
+  for (int& descriptor : descriptors) descriptor = ::fcntl(descriptor, F_DUPFD, kHeld + 1);
+  for (int number = 0; number <= kHeld; ++number) {
+    if (::dup3(descriptors[number], number, number >= kLine ? O_CLOEXEC : 0) < 0) ::_exit(1);
   }
-  ::closefrom(kLine + 1);
+  ::closefrom(kHeld + 1);
 }
 
 void enter(const Surroundings& surroundings) {
@@ -196,8 +200,10 @@ Keeper::Keeper(const Command& command, const std::array<int, 3>& streams)
   line_ = Descriptor(ends[0], "socketpair");
   const Descriptor far_end(ends[1]);
 
+  const int held = held_open;
   Launch launch{.surroundings = command.surroundings,
-                .descriptors = {streams[0], streams[1], streams[2], far_end.get()},
+                .descriptors = {streams[0], streams[1], streams[2], far_end.get(),
+                                held < 0 ? far_end.get() : held},
                 .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr}};
   for (const std::string& entry : command.surroundings.environment) {
     launch.environment.push_back(entry.c_str());
@@ -214,6 +220,8 @@ Keeper::~Keeper() {
   interrupt();
   TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
 }
+
+void Keeper::hold_open(int descriptor) { held_open = descriptor; }
 
 void Keeper::release() const { ::send(line_.get(), "", 1, MSG_NOSIGNAL); }
 

@@ -30,6 +30,10 @@ class Keeper {
   Keeper(const Keeper&) = delete;
   Keeper& operator=(const Keeper&) = delete;
 
+  /// Keepers that start from now on hold this open until their commands are gone, also after our
+  /// death. -1 for none.
+  static void hold_open(int descriptor);
+
   /// The command will be this process's child.
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// Readable once the command and all that it started are gone.

@@ -1,13 +1,15 @@
-// The gRPC service, on a Unix socket that only its owner can open.
+// Serves the API on a Unix socket that only its owner can open, and on the network if so
+// configured.
 #pragma once
 
+#include "daemon/config/server_config.h"
 #include "models/seconds.h"
 #include "proto/locations.h"
 
 namespace truecost {
 
-/// Returns once it is told to stop, by an RPC or a signal, or has had no call and no job for
-/// `idle_limit`. The caller holds the daemon's lock.
-void serve(const Locations& locations, Seconds idle_limit);
+/// Returns once it is told to stop, by an RPC or a signal; or, unless it listens on the network,
+/// has had no call and no job for `idle_limit`. The caller holds the daemon's lock.
+void serve(const Locations& locations, const ServerConfig& config, Seconds idle_limit);
 
 }  // namespace truecost

@@ -9,5 +9,5 @@ truecost_library(truecost_store_reader
 truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)
 target_compile_definitions(truecost_plan_stamps PRIVATE XXH_INLINE_ALL)
 truecost_library(truecost_store
-  SOURCES store.cpp store_changes.cpp store_models.cpp
+  SOURCES served_plans.cpp store.cpp store_changes.cpp store_jobs.cpp store_models.cpp
   PUBLIC truecost_plan_stamps truecost_store_reader truecost_search)

@@ -1,7 +1,7 @@
 // Converts plans between their native types and the API's messages.
 #pragma once
 
-#include <truecost/v1/plan.pb.h>
+#include <truecost/v1/service.pb.h>
 
 #include "models/plan.h"
 
@@ -10,6 +10,10 @@ namespace truecost {
 Lever to_lever(const v1::Override& message);
 /// Throws Error for a format version or an override that this release does not know.
 Plan from_message(const v1::Plan& message);
+v1::Override to_message(const Lever& lever, int value);
 v1::Plan to_message(const Plan& plan);
+
+/// As the store and plan files key them.
+std::string flags_of(const v1::Compile& compile);
 
 }  // namespace truecost

@@ -132,6 +132,22 @@ ALTER TABLE attempts ADD COLUMN speedup REAL;
 CREATE INDEX attempts_by_job ON attempts (job);
 )sql";
 
+constexpr std::string_view kResumptionTables = R"sql(
+ALTER TABLE runs ADD COLUMN host TEXT;
+
+-- Both hold only jobs that have no result.
+CREATE TABLE specs (
+  job INTEGER PRIMARY KEY REFERENCES jobs,
+  record BLOB NOT NULL  -- truecost.v1.JobSpec, with no environment
+) STRICT;
+CREATE TABLE checkpoints (
+  job INTEGER NOT NULL REFERENCES jobs,
+  number INTEGER NOT NULL,
+  record BLOB NOT NULL,  -- truecost.v1.TuneCheckpoint or SweepCheckpoint
+  PRIMARY KEY (job, number)
+) STRICT;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -141,7 +157,8 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable, kEvidenceTable};
+  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable, kEvidenceTable,
+                                        kResumptionTables};
   return kSteps;
 }
 

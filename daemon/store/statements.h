@@ -4,10 +4,13 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/VariadicBind.h>
+#include <truecost/v1/service.pb.h>
 
+#include <charconv>
 #include <mutex>
 #include <string>
 
+#include "models/error.h"
 #include "models/plan.h"
 
 namespace truecost {
@@ -33,6 +36,45 @@ inline std::pair<Lever, int> read_override(const SQLite::Statement& row) {
            .fp_as_flags_allow = row.getColumn(9).getInt() != 0},
           row.getColumn(10).getInt()};
 }
+
+inline void bind_bytes(SQLite::Statement& statement, int place, const std::string& bytes) {
+  statement.bind(place, bytes.data(), static_cast<int>(bytes.size()));
+}
+
+/// While it lives, commits wait for no disk. The next one that does makes them last too.
+class Unflushed {
+ public:
+  explicit Unflushed(SQLite::Database& database) : database_(database) {
+    database_.exec("PRAGMA synchronous = NORMAL");
+  }
+  ~Unflushed() { database_.tryExec("PRAGMA synchronous = FULL"); }
+  Unflushed(const Unflushed&) = delete;
+  Unflushed& operator=(const Unflushed&) = delete;
+
+ private:
+  SQLite::Database& database_;
+};
+
+/// "22.1.8" of "clang 22.1.8".
+inline std::string llvm_version_of(const std::string& compiler) {
+  return compiler.substr(compiler.rfind(' ') + 1);
+}
+
+/// One page of a list that is ordered by row id.
+struct PageRange {
+  explicit PageRange(const v1::Page& page) {
+    constexpr unsigned kUsual = 100;
+    constexpr unsigned kMost = 1000;
+    size = static_cast<int>(page.size() == 0 ? kUsual : std::min(page.size(), kMost));
+    const char* end = page.token().data() + page.token().size();
+    const auto [stop, error] = std::from_chars(page.token().data(), end, after);
+    if (!page.token().empty() && (stop != end || error != std::errc()))
+      throw Error("the page token is not one that this list gave");
+  }
+
+  std::int64_t after = 0;
+  int size = 0;
+};
 
 template <typename... Values>
 SQLite::Statement prepare(const SQLite::Database& database, const std::string& sql,

@@ -21,17 +21,6 @@ int count(const SQLite::Database& database, const std::string& rows) {
   return query.getColumn(0).getInt();
 }
 
-std::string flags_of(const v1::Compile& compile) {
-  return fmt::to_string(fmt::join(compile.codegen_flags(), " "));
-}
-
-void write_job(const SQLite::Database& database, const v1::Job& job) {
-  const bool finished = job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
-  prepare(database, "UPDATE jobs SET finished = ?, record = ? WHERE id = ?", int{finished},
-          to_json(job), job.id())
-      .exec();
-}
-
 // A file's name alone does not tell one project's main.c from another's, so an earlier job's
 // overrides for a file go only if one of them is for this very code.
 void replace_earlier(SQLite::Database& database, std::int64_t job, const std::string& target,
@@ -72,60 +61,25 @@ Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
       file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
   // First, because it refuses a file that is not ours before anything is written to it.
   migrate(*database_, migrations());
-  // NORMAL keeps disk flushes away from measurements; a power cut loses only the latest rows.
   database_->exec(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
       "PRAGMA temp_store = MEMORY; CREATE TEMP TABLE present (fingerprint TEXT PRIMARY KEY)");
-
-  std::vector<v1::Job> abandoned;
-  SQLite::Statement query(*database_, "SELECT record FROM jobs WHERE NOT finished");
-  while (query.executeStep()) parse_json(query.getColumn(0).getString(), abandoned.emplace_back());
-  for (v1::Job& job : abandoned) {
-    job.set_state(v1::JOB_STATE_FAILED);
-    job.set_error(
-        job.workload().build().empty()
-            ? "the daemon ended during this job; start it again"
-            : "the daemon ended during this job; tune again, which also repairs the build");
-    write_job(*database_, job);
-  }
+  served_ = std::make_unique<ServedPlans>(file);
+  mark_interrupted_jobs();
   announce({});
 }
 
 Store::~Store() {
+  // The last connection to close empties the write-ahead log, if it may write.
+  served_.reset();
   database_.reset();
   stamps_.confirm_revision();
-}
-
-void Store::add_job(v1::Job& job) {
-  const Lock lock(mutex_);
-  SQLite::Transaction transaction(*database_);
-  insert_job(job);
-  transaction.commit();
-}
-
-void Store::insert_job(v1::Job& job) {
-  database_->exec("INSERT INTO jobs (finished, record) VALUES (0, '')");
-  job.set_id(database_->getLastInsertRowid());
-  write_job(*database_, job);
-}
-
-void Store::update_job(const v1::Job& job) {
-  const Lock lock(mutex_);
-  write_job(*database_, job);
-}
-
-std::optional<v1::Job> Store::find_job(std::int64_t id) {
-  const Lock lock(mutex_);
-  auto query = prepare(*database_, "SELECT record FROM jobs WHERE id = ?", id);
-  if (!query.executeStep()) return std::nullopt;
-  v1::Job job;
-  parse_json(query.getColumn(0).getString(), job);
-  return job;
 }
 
 std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::string& outcome,
                               Seconds build_time) {
   const Lock lock(mutex_);
+  const Unflushed quick(*database_);
   prepare(*database_, "INSERT INTO trials VALUES (NULL, ?, ?, ?, '', ?)", job,
           to_json(to_message(plan)), outcome, build_time.count())
       .exec();
@@ -134,6 +88,7 @@ std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::str
 
 void Store::set_outcome(std::int64_t trial, const std::string& outcome, const std::string& detail) {
   const Lock lock(mutex_);
+  const Unflushed quick(*database_);
   prepare(*database_, "UPDATE trials SET outcome = ?, detail = ? WHERE id = ?", outcome, detail,
           trial)
       .exec();
@@ -141,20 +96,22 @@ void Store::set_outcome(std::int64_t trial, const std::string& outcome, const st
 
 void Store::add_run(const RunRecord& run) {
   const Lock lock(mutex_);
+  const Unflushed quick(*database_);
   const Measurement& measured = *run.measurement;
   auto insert = prepare(
-      *database_, "INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?10, ?11, ?8, ?9)",
+      *database_,
+      "INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?11, ?12, ?8, ?9, ?10)",
       run.trial, run.phase, run.command, run.metric, run.cost, measured.completion.wall.count(),
       measured.task_clock.count(), static_cast<std::int64_t>(measured.total_samples),
-      fmt::format("[{}]", fmt::join(run.function_samples, ",")));
+      fmt::format("[{}]", fmt::join(run.function_samples, ",")), run.host);
   if (measured.hardware) {
-    insert.bind(10, static_cast<std::int64_t>(measured.hardware->cycles));
-    insert.bind(11, static_cast<std::int64_t>(measured.hardware->instructions));
+    insert.bind(11, static_cast<std::int64_t>(measured.hardware->cycles));
+    insert.bind(12, static_cast<std::int64_t>(measured.hardware->instructions));
   }
   insert.exec();
 }
 
-Experience Store::experience(const ExperienceKey& key) {
+Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
   const Lock lock(mutex_);
   Experience experience;
   auto tallies =
@@ -165,10 +122,11 @@ Experience Store::experience(const ExperienceKey& key) {
     experience.add_tally(tallies.getColumn(0).getString(), tallies.getColumn(1).getInt(),
                          tallies.getColumn(2).getInt());
   }
-  auto attempts = prepare(*database_,
-                          "SELECT code, setting, outcome FROM attempts "
-                          "WHERE target = ? AND workload = ? AND compiler = ? ORDER BY job",
-                          key.target, key.workload, key.compiler);
+  auto attempts =
+      prepare(*database_,
+              "SELECT code, setting, iif(job = ?1, ?2, outcome) FROM attempts "
+              "WHERE target = ?3 AND workload = ?4 AND compiler = ?5 ORDER BY job = ?1, job",
+              job, static_cast<int>(Outcome::kSlower), key.target, key.workload, key.compiler);
   while (attempts.executeStep()) {
     experience.add_earlier({.code = attempts.getColumn(0).getString(),
                             .setting = attempts.getColumn(1).getString(),
@@ -177,10 +135,11 @@ Experience Store::experience(const ExperienceKey& key) {
   return experience;
 }
 
-void Store::add_attempts(std::int64_t job, const ExperienceKey& key,
-                         const std::vector<Attempt>& all) {
+void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
+                         const v1::TuneCheckpoint& checkpoint) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
+  write_checkpoint(job, 0, checkpoint);
   for (const Attempt& attempt : all) {
     auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                           job, key.target, key.compiler, key.workload, attempt.code, attempt.knob,
@@ -195,21 +154,20 @@ void Store::add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all)
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   for (const v1::Evidence& evidence : all) {
-    const std::string bytes = evidence.SerializeAsString();
     auto insert = prepare(*database_, "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?)", job,
                           evidence.symbol(), evidence.unit());
-    insert.bind(4, bytes.data(), static_cast<int>(bytes.size()));
+    bind_bytes(insert, 4, evidence.SerializeAsString());
     insert.exec();
   }
   transaction.commit();
 }
 
-void Store::publish(std::int64_t job, const std::string& target,
-                    const std::vector<Publication>& all) {
+void Store::publish(const v1::Job& job, const std::vector<Publication>& all) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
-  insert_overrides(job, target, all);
-  const Stamps stamps = stamps_of(job);
+  write_job(job);
+  insert_overrides(job.id(), job.target(), all);
+  const Stamps stamps = stamps_of(job.id());
   transaction.commit();
   announce(stamps);
 }
@@ -232,32 +190,9 @@ void Store::insert_overrides(std::int64_t job, const std::string& target,
   }
 }
 
-Plan Store::served_plan(const std::string& target, const v1::Compile& compile,
-                        std::set<std::string>* stale) {
-  const Lock lock(mutex_);
-  auto query = prepare(*database_,
-                       fmt::format("SELECT {} FROM overrides WHERE replaced_by IS NULL AND "
-                                   "target = ? AND compiler = ? AND flags = ? AND unit = ?",
-                                   kOverrideColumns),
-                       target, compile.compiler(), flags_of(compile));
+ServedPlans& Store::served() {
   stamps_.confirm_revision();
-  Plan plan;
-  const auto add_rows = [&](const v1::Source& source) {
-    query.bind(4, source.unit());
-    while (query.executeStep()) {
-      auto row = read_override(query);
-      if (row.first.layer != Layer::kFile || row.first.fingerprint == source.digest()) {
-        plan.insert(std::move(row));
-      } else if (stale != nullptr) {
-        stale->insert(row.first.fingerprint);
-      }
-    }
-    query.reset();
-  };
-  // Templates and inline functions belong to no one file.
-  add_rows({});
-  std::ranges::for_each(compile.sources(), add_rows);
-  return plan;
+  return *served_;
 }
 
 std::vector<Plan> Store::earlier_winners(const std::string& target,
@@ -287,20 +222,34 @@ std::vector<Plan> Store::earlier_winners(const std::string& target,
   return plans;
 }
 
+// Any client may report one, so neither their number nor their size is left to it.
 void Store::add_failed_compile(const v1::Compile& compile) {
   const Lock lock(mutex_);
-  prepare(*database_, "INSERT INTO failed_compiles VALUES (unixepoch(), ?, ?)", compile.compiler(),
-          compile.sources().empty() ? std::string() : compile.sources(0).unit())
+  const Unflushed quick(*database_);
+  prepare(*database_,
+          "INSERT INTO failed_compiles VALUES (unixepoch(), substr(?, 1, 255), substr(?, 1, 255))",
+          compile.compiler(), compile.sources().empty() ? std::string() : compile.sources(0).unit())
       .exec();
+  database_->exec("DELETE FROM failed_compiles WHERE rowid <= last_insert_rowid() - 10000");
 }
 
-StoreCounts Store::counts() {
+v1::GetStatusResponse Store::counts() {
   const Lock lock(mutex_);
-  return {.finished_jobs = count(*database_, "jobs WHERE finished"),
-          .served_functions = count(*database_,
-                                    "(SELECT DISTINCT target, unit, function FROM overrides "
-                                    "WHERE replaced_by IS NULL AND function != '')"),
-          .failed_compiles = count(*database_, "failed_compiles")};
+  if (!served_counts_) {
+    v1::GetStatusResponse served;
+    served.set_served_functions(count(*database_,
+                                      "(SELECT DISTINCT target, unit, function FROM overrides "
+                                      "WHERE replaced_by IS NULL AND function != '')"));
+    SQLite::Statement targets(*database_,
+                              "SELECT target FROM overrides WHERE replaced_by IS NULL "
+                              "UNION SELECT target FROM models WHERE served");
+    while (targets.executeStep()) served.add_targets(targets.getColumn(0).getString());
+    served_counts_ = served;
+  }
+  v1::GetStatusResponse all = *served_counts_;
+  all.set_finished_jobs(count(*database_, "jobs WHERE finished"));
+  all.set_failed_compiles(count(*database_, "failed_compiles"));
+  return all;
 }
 
 }  // namespace truecost

@@ -3,20 +3,22 @@
 // Safe to call from any thread: one mutex guards the one connection.
 #pragma once
 
+#include <truecost/v1/checkpoint.pb.h>
 #include <truecost/v1/evidence.pb.h>
 #include <truecost/v1/service.pb.h>
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "daemon/measure/meter.h"
 #include "daemon/store/plan_stamps.h"
+#include "daemon/store/served_plans.h"
 #include "models/plan.h"
 #include "models/search/experience.h"
 
@@ -28,6 +30,7 @@ namespace truecost {
 
 struct RunRecord {
   std::int64_t trial = 0;
+  std::string host;
   std::string phase;
   int command = 0;
   std::string metric;
@@ -59,37 +62,39 @@ struct ExperimentKey {
   std::string digest;
 };
 
-struct StoreCounts {
-  int finished_jobs = 0;
-  int served_functions = 0;
-  int failed_compiles = 0;
-};
-
 class Store {
  public:
-  /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become failed.
+  /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become interrupted.
   explicit Store(const std::filesystem::path& file);
   ~Store();
 
-  /// Sets the job's id.
-  void add_job(v1::Job& job);
+  /// Gives a new job its id. The spec is kept until the job has a result.
+  void queue_job(v1::Job& job, const v1::JobSpec& spec);
   void update_job(const v1::Job& job);
-  std::optional<v1::Job> find_job(std::int64_t id);
+  /// Throws NotFound.
+  v1::Job job(std::int64_t id);
+  v1::ListJobsResponse list_jobs(const v1::Page& page);
+  std::optional<v1::JobSpec> spec_of(std::int64_t job);
+  void add_checkpoint(std::int64_t job, std::int64_t number, const v1::SweepCheckpoint& checkpoint);
+  /// Serialized, and in order.
+  std::vector<std::string> checkpoints(std::int64_t job);
+  /// Returns how many runs it removed.
+  std::uint64_t prune(unsigned days);
 
   std::int64_t add_trial(std::int64_t job, const Plan& plan, const std::string& outcome,
                          Seconds build_time);
   void set_outcome(std::int64_t trial, const std::string& outcome, const std::string& detail);
   void add_run(const RunRecord& run);
 
-  Experience experience(const ExperienceKey& key);
-  void add_attempts(std::int64_t job, const ExperienceKey& key, const std::vector<Attempt>& all);
+  /// Whatever `job` itself has tried is ruled out.
+  Experience experience(std::int64_t job, const ExperienceKey& key);
+  void add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
+                    const v1::TuneCheckpoint& checkpoint);
   void add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all);
 
-  /// Serves all of a job's plan or, on failure, none of it.
-  void publish(std::int64_t job, const std::string& target, const std::vector<Publication>& all);
-  /// `stale` gets the digests of the texts that overrides for these files were made for instead.
-  Plan served_plan(const std::string& target, const v1::Compile& compile,
-                   std::set<std::string>* stale = nullptr);
+  /// Stores the job, which is done, and serves all of its plan; or, on failure, does neither.
+  void publish(const v1::Job& job, const std::vector<Publication>& all);
+  ServedPlans& served();
   /// The plans of the latest jobs that tuned these files, newest first and with no fingerprints,
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
@@ -98,11 +103,8 @@ class Store {
                       const v1::ExperimentRecord& record);
   /// From a calibration that did not come to its end.
   std::optional<v1::ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
-  /// Ends a calibration. A model that was not accepted leaves the earlier one served.
-  void publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
-  /// The overrides for all instruction sets; the plugin gives each function its own. Throws Error
-  /// when the compile asks for a version that does not exist.
-  Plan model_plan(const std::string& target, const v1::Compile& compile);
+  /// As publish, for a calibration. A model that was not accepted leaves the earlier one served.
+  void publish_models(const v1::Job& job);
   std::vector<v1::Model> models(const v1::ModelChoice& choice);
 
   /// Adds the job, which is done, and serves the plans as its own. Throws Error for a bad one.
@@ -111,13 +113,18 @@ class Store {
   std::int64_t roll_back(std::int64_t wanted);
 
   void add_failed_compile(const v1::Compile& compile);
-  StoreCounts counts();
+  /// The fields that the store knows.
+  v1::GetStatusResponse counts();
 
  private:
   using Stamps = std::vector<std::filesystem::path>;
 
   // These are called with the mutex held.
   void insert_job(v1::Job& job);
+  void write_job(const v1::Job& job);
+  void mark_interrupted_jobs();
+  void write_checkpoint(std::int64_t job, std::int64_t number,
+                        const google::protobuf::Message& checkpoint);
   void insert_overrides(std::int64_t job, const std::string& target,
                         const std::vector<Publication>& all);
   void insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
@@ -129,8 +136,9 @@ class Store {
   PlanStamps stamps_;
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
-  /// By target, LLVM's version and the model's, since every compile asks.
-  std::map<std::tuple<std::string, std::string, std::int64_t>, Plan> model_plans_;
+  std::unique_ptr<ServedPlans> served_;
+  /// Counting them takes a scan.
+  std::optional<v1::GetStatusResponse> served_counts_;
 };
 
 }  // namespace truecost

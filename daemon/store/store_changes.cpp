@@ -140,7 +140,8 @@ Store::Stamps Store::stamps_of(std::int64_t job) const {
 }
 
 void Store::announce(const Stamps& stamps) {
-  model_plans_.clear();
+  served_->forget();
+  served_counts_.reset();
   auto revision = prepare(*database_, kRevision);
   revision.executeStep();
   stamps_.write_revision(revision.getColumn(0).getString());

@@ -2,20 +2,10 @@
 #include <SQLiteCpp/Transaction.h>
 
 #include "daemon/store/message_json.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
-#include "models/error.h"
 
 namespace truecost {
-namespace {
-
-/// "22.1.8" of "clang 22.1.8".
-std::string llvm_version_of(const std::string& compiler) {
-  return compiler.substr(compiler.rfind(' ') + 1);
-}
-
-}  // namespace
 
 void Store::add_experiment(std::int64_t job, const ExperimentKey& key,
                            const v1::ExperimentRecord& record) {
@@ -38,9 +28,11 @@ std::optional<v1::ExperimentRecord> Store::unfinished_experiment(const Experimen
   return record;
 }
 
-void Store::publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& models) {
+void Store::publish_models(const v1::Job& job) {
+  const auto& models = job.calibrate().models();
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
+  write_job(job);
   for (const v1::Model& model : models) {
     prepare(*database_,
             "UPDATE experiments SET closed_by = ? "
@@ -49,7 +41,7 @@ void Store::publish_models(const google::protobuf::RepeatedPtrField<v1::Model>& 
         .exec();
   }
   insert_models(models);
-  const Stamps stamps = models.empty() ? Stamps() : stamps_of(models[0].version());
+  const Stamps stamps = stamps_of(job.id());
   transaction.commit();
   announce(stamps);
 }
@@ -67,35 +59,6 @@ void Store::insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& m
             to_json(model.plan()), to_json(model))
         .exec();
   }
-}
-
-Plan Store::model_plan(const std::string& target, const v1::Compile& compile) {
-  if (compile.without_model()) return {};
-  const std::int64_t version = compile.model_version();
-  const std::string llvm_version = llvm_version_of(compile.compiler());
-  const Lock lock(mutex_);
-  const std::tuple key(target, llvm_version, version);
-  if (const auto known = model_plans_.find(key); known != model_plans_.end()) return known->second;
-
-  auto query =
-      version != 0
-          ? prepare(*database_, "SELECT plan FROM models WHERE job = ?", version)
-          : prepare(*database_,
-                    "SELECT plan FROM models WHERE served AND target = ? AND llvm_version = ?",
-                    target, llvm_version);
-  Plan plan;
-  while (query.executeStep()) {
-    v1::Plan message;
-    parse_json(query.getColumn(0).getString(), message);
-    plan.merge(from_message(message));
-  }
-  if (plan.empty() && version != 0) {
-    throw Error("TRUECOST_MODEL names job {}, which made no model; see `truecost jobs`", version);
-  }
-  // Anyone may ask for any target, so the keys are not bounded.
-  constexpr std::size_t kMostCached = 64;
-  if (model_plans_.size() == kMostCached) model_plans_.clear();
-  return model_plans_[key] = plan;
 }
 
 std::vector<v1::Model> Store::models(const v1::ModelChoice& choice) {

@@ -35,18 +35,33 @@ StoreReader::StoreReader(const fs::path& file) {
   if (::access(file.c_str(), R_OK) != 0)
     throw Error("{} may not be read by this user", file.string());
   database_ = std::make_unique<SQLite::Database>(
-      uri_for_reading(file), SQLite::OPEN_READONLY | SQLite::OPEN_URI, kBusyMilliseconds);
+      uri_for_reading(file), SQLite::OPEN_READONLY | SQLite::OPEN_URI | SQLite::OPEN_FULLMUTEX,
+      kBusyMilliseconds);
   const int version = schema_version(*database_, file, migrations());
   if (version == 0) throw Error("{} is empty; `truecost tune` fills it", file.string());
   if (std::cmp_equal(version, migrations().size())) return;
   // One with no name is temporary.
-  auto copy = std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE);
+  auto copy =
+      std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX);
   SQLite::Backup(*copy, *database_).executeStep();
   migrate(*copy, migrations());
   database_ = std::move(copy);
 }
 
 StoreReader::~StoreReader() = default;
+
+void StoreReader::copy_to(const fs::path& file) const {
+  if (fs::exists(file)) throw Error("{} exists; name a new file", file.string());
+  // So that no half-written backup ever has the name.
+  const fs::path draft = fmt::format("{}.{}", fs::absolute(file).string(), ::getpid());
+  try {
+    prepare(*database_, "VACUUM INTO ?", draft.string()).exec();
+  } catch (const SQLite::Exception& failure) {
+    ::unlink(draft.c_str());
+    throw Error("cannot write {}: {}", file.string(), failure.what());
+  }
+  fs::rename(draft, file);
+}
 
 std::vector<std::int64_t> StoreReader::job_ids(const JobFilter& filter) const {
   const std::string folder =

@@ -70,12 +70,16 @@ struct FunctionMention {
   auto operator<=>(const FunctionMention&) const = default;
 };
 
+/// Safe to call from several threads at once.
 class StoreReader {
  public:
   /// Throws Error when the file is missing, is not our database, or is from a newer version. It
   /// never changes the file, and reads an older one through a migrated copy.
   explicit StoreReader(const std::filesystem::path& file);
   ~StoreReader();
+
+  /// Writes the store as it is at this moment to a new file.
+  void copy_to(const std::filesystem::path& file) const;
 
   /// Oldest first.
   [[nodiscard]] std::vector<v1::Job> jobs() const;

@@ -37,7 +37,8 @@ bool may_slow_core(const Contender& winner) {
 }  // namespace
 
 std::size_t TrialCount::left() const {
-  return limit_ == 0 ? std::numeric_limits<std::size_t>::max() : limit_ + 1 - machine_codes_.size();
+  return limit_ == 0 ? std::numeric_limits<std::size_t>::max()
+                     : limit_ + 1 - std::min(limit_ + 1, machine_codes_.size());
 }
 
 bool TrialCount::admit(const Build& build) {

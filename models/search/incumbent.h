@@ -16,9 +16,11 @@ namespace truecost {
 /// Counts the distinct programs that were run, up to the user's limit.
 class TrialCount {
  public:
-  /// A limit of 0 is none.
-  TrialCount(const Build& baseline, std::size_t limit)
-      : machine_codes_{baseline.machine_code}, limit_(limit) {}
+  /// A limit of 0 is none. `earlier` are the trials before an interruption.
+  TrialCount(const Build& baseline, std::size_t limit, std::set<std::uint64_t> earlier)
+      : machine_codes_(std::move(earlier)), limit_(limit) {
+    machine_codes_.insert(baseline.machine_code);
+  }
 
   [[nodiscard]] std::size_t left() const;
   [[nodiscard]] bool seen(const Build& build) const {

@@ -38,6 +38,14 @@ Plan with_settings(Plan plan, const Plan& settings) {
   return plan;
 }
 
+Attempt attempt_of(const Move& move, Outcome outcome, std::optional<double> gain) {
+  return {.code = move.from_code,
+          .knob = knob_of(move.settings),
+          .setting = describe(move.settings),
+          .outcome = outcome,
+          .gain = gain};
+}
+
 void MoveQueue::restart(std::string code) {
   code_ = std::move(code);
   waiting_.clear();
@@ -85,11 +93,7 @@ void MoveQueue::report(const Move& move, Outcome outcome, std::optional<double> 
   const std::string& knob = knob_of(move.settings);
   taken_[move.settings].outcome = outcome;
   if (outcome == Outcome::kFaster) favour_[knob] = kFavourAfterWin;
-  experience_->add({.code = move.from_code,
-                    .knob = knob,
-                    .setting = describe(move.settings),
-                    .outcome = outcome,
-                    .gain = gain});
+  experience_->add(attempt_of(move, outcome, gain));
 }
 
 }  // namespace truecost

@@ -22,6 +22,8 @@ struct Move {
 /// `plan` with `settings` laid over it.
 Plan with_settings(Plan plan, const Plan& settings);
 
+Attempt attempt_of(const Move& move, Outcome outcome, std::optional<double> gain = {});
+
 class MoveQueue {
  public:
   MoveQueue(std::size_t region, Experience& experience)

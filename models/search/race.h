@@ -44,6 +44,10 @@ class Race {
   /// The builds with most left to learn, those never run first; none once all is decided.
   [[nodiscard]] std::vector<BuildPtr> next_builds(std::size_t most) const;
 
+  [[nodiscard]] const std::vector<Contender>& contenders() const { return contenders_; }
+  /// For each region; null where there is no contender.
+  [[nodiscard]] std::vector<const Contender*> leaders() const;
+
   std::vector<Contender> take_if(const std::function<bool(const Contender&)>& chosen);
   /// Those that are unlikely to gain at all.
   std::vector<Contender> take_losers();
@@ -61,8 +65,6 @@ class Race {
   void update_shares();
   [[nodiscard]] Standing standing(const Contender& contender) const;
   [[nodiscard]] bool is_ahead(const Contender& contender, double errors) const;
-  /// For each region; null where there is no contender.
-  [[nodiscard]] std::vector<const Contender*> leaders() const;
 
   std::vector<Contender> contenders_;
   /// For each region, the best build's latest costs.

@@ -37,7 +37,7 @@ Search::Search(Lab& lab, SearchOptions options, Experience& experience, const Bu
       budget_(lab.time_left()),
       proposer_(lab, baseline->codes.size(), experience, options_.allowed),
       race_(baseline_runs),
-      trials_(*baseline, options_.max_trials),
+      trials_(*baseline, options_.max_trials, options_.earlier_trials),
       best_(lab, race_, trials_, random_, baseline, options_.regions_separable) {
   for (std::size_t i = 1; i < options_.twin_runs.size(); ++i) {
     race_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
@@ -48,6 +48,7 @@ Search::Search(Lab& lab, SearchOptions options, Experience& experience, const Bu
 
 BuildPtr Search::run() {
   BuildPtr baseline = best_.build();
+  take_up_leads();
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = lab_.time_left();
     // The last of the time is better spent on the undecided than on a round that is cut short.
@@ -57,11 +58,42 @@ BuildPtr Search::run() {
     const std::size_t blocks = race(entered.value_or(1), before - lab_.time_left());
     if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
   }
-  if (best_failed_) return baseline;
+  if (best_failed_) {
+    options_.on_progress({});
+    return baseline;
+  }
   adopt_winners(kLeadAtTheEnd);
   retire(race_.take_if(everyone));
   best_.prune(confirmation_time());
+  tell_standing();
   return best_.build();
+}
+
+void Search::take_up_leads() {
+  std::set<std::uint64_t> entered = {best_.build()->machine_code};
+  for (const Plan& plan : options_.leads) {
+    const BuildPtr build = lab_.build(plan);
+    if (!build || !trials_.admit(*build) || !entered.insert(build->machine_code).second) continue;
+    race_.enter({.region = whole(), .settings = plan, .from_code = best_.build()->codes.back()},
+                build);
+  }
+  if (race_.contenders().empty()) return;
+  race(race_.contenders().size(), budget_);
+  // They have won or led before, so they need less of a lead.
+  if (!best_failed_) adopt_winners(kLeadAtTheEnd);
+}
+
+void Search::tell_standing() const {
+  Standing standing{.best = best_.build()->plan, .with_leaders = best_.build()->plan};
+  for (const Contender* leader : race_.leaders()) {
+    if (leader != nullptr && race_.saving(*leader) > 0)
+      standing.with_leaders = with_settings(standing.with_leaders, leader->move.settings);
+  }
+  for (const Contender& contender : race_.contenders()) {
+    if (!contender.gains.empty())
+      standing.undecided.push_back(attempt_of(contender.move, Outcome::kNoGain));
+  }
+  options_.on_progress(standing);
 }
 
 Seconds Search::confirmation_time() const {
@@ -189,6 +221,7 @@ bool Search::run_blocks() {
     record(blocks[lane], costs[lane]);
   }
   retire(race_.take_losers());
+  if (!best_failed_) tell_standing();
   return !best_failed_;
 }
 
@@ -279,6 +312,7 @@ bool Search::adopt(const std::vector<Contender>& winners) {
     return all_stale || now.codes[contender.move.region] != before->codes[contender.move.region];
   }));
   proposer_.rebase(now, race_.shares());
+  tell_standing();
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "models/search/experience.h"
@@ -14,6 +15,15 @@
 #include "models/search/race.h"
 
 namespace truecost {
+
+/// What a search would lose if it ended now, beside its Experience.
+struct Standing {
+  Plan best;
+  /// The same, with the settings that are ahead of it.
+  Plan with_leaders;
+  /// Those that have run, and are still in the race.
+  std::vector<Attempt> undecided;
+};
 
 struct SearchOptions {
   std::uint64_t seed = 1;
@@ -26,6 +36,12 @@ struct SearchOptions {
   bool regions_separable = true;
   /// Runs of the baseline that were made at once.
   std::vector<Costs> twin_runs;
+  /// Of an interrupted search: its best plans, and the machine codes of its trials. Only those
+  /// plans are run again.
+  std::vector<Plan> leads;
+  std::set<std::uint64_t> earlier_trials;
+  /// Called after each block of runs, and whenever the best build has changed.
+  std::function<void(const Standing&)> on_progress = [](const Standing&) {};
 };
 
 class Search {
@@ -47,6 +63,8 @@ class Search {
   [[nodiscard]] Seconds spare_time() const;
   [[nodiscard]] Seconds trial_time() const;
 
+  void take_up_leads();
+  void tell_standing() const;
   /// How many builds entered the race; nothing when no move was left to try.
   std::optional<std::size_t> start_round();
   bool enter(const Trial& trial, const Plan& plan);

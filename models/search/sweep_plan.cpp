@@ -7,7 +7,7 @@
 namespace truecost {
 namespace {
 
-constexpr double kPromiseKeptPerValue = 0.7;
+constexpr double kPromiseOfNextValue = 0.7;
 // Knobs that the function was not seen to consult are shown too, after those that it was.
 constexpr double kUnofferedWeight = 0.05;
 
@@ -29,7 +29,7 @@ void add_offer(const Offer& offer, Candidates& narrow, Candidates& wide) {
       Candidate& candidate = all[{{.knob = everywhere.knob, .match = everywhere.match}, value}];
       candidate.plan[everywhere] = value;
       candidate.promise = std::max(candidate.promise, promise);
-      promise *= kPromiseKeptPerValue;
+      promise *= kPromiseOfNextValue;
     }
   }
 }

@@ -1,6 +1,8 @@
 add_executable(measure_workload workload.cpp)
 target_link_libraries(measure_workload PRIVATE truecost_options Threads::Threads)
 target_compile_options(measure_workload PRIVATE -O1 -g)
+# The tests look for its file name.
+set_target_properties(measure_workload PROPERTIES UNITY_BUILD OFF)
 
 truecost_unit_test(measure_test
   SOURCES cpus_test.cpp hot_loop_test.cpp meter_test.cpp process_test.cpp

@@ -42,8 +42,9 @@ class StoreTest : public testing::Test {
   static std::int64_t publish(Store& store, const v1::Compile& compile, const Plan& plan) {
     v1::Job job;
     job.set_state(v1::JOB_STATE_DONE);
-    store.add_job(job);
-    store.publish(job.id(), "cpu", {{compile, plan, {plan.begin()->first.fingerprint}}});
+    job.set_target("cpu");
+    store.queue_job(job, {});
+    store.publish(job, {{compile, plan, {plan.begin()->first.fingerprint}}});
     return job.id();
   }
 
@@ -59,19 +60,19 @@ TEST_F(StoreTest, ServesAPlanOnlyForItsTargetCompilerFlagsAndFile) {
     publish(store, compile_of("a.c"), plan);
   }
   Store store(file);
-  EXPECT_EQ(store.served_plan("cpu", compile_of("a.c")), plan);
-  EXPECT_TRUE(store.served_plan("other", compile_of("a.c")).empty());
-  EXPECT_TRUE(store.served_plan("cpu", compile_of("a.c", "-O2")).empty());
-  EXPECT_TRUE(store.served_plan("cpu", compile_of("b.c")).empty());
+  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")), plan);
+  EXPECT_TRUE(store.served().plan("other", compile_of("a.c")).empty());
+  EXPECT_TRUE(store.served().plan("cpu", compile_of("a.c", "-O2")).empty());
+  EXPECT_TRUE(store.served().plan("cpu", compile_of("b.c")).empty());
   v1::Compile upgraded = compile_of("a.c");
   upgraded.set_compiler("clang 22.1.9");
-  EXPECT_TRUE(store.served_plan("cpu", upgraded).empty());
+  EXPECT_TRUE(store.served().plan("cpu", upgraded).empty());
 }
 
 TEST_F(StoreTest, ServesATemplatesPlanToEveryFile) {
   Store store(file);
   publish(store, compile_of("a.cpp"), plan_for("", "one", 8));
-  EXPECT_EQ(store.served_plan("cpu", compile_of("b.cpp")), plan_for("", "one", 8));
+  EXPECT_EQ(store.served().plan("cpu", compile_of("b.cpp")), plan_for("", "one", 8));
 }
 
 TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
@@ -81,21 +82,21 @@ TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
   publish(store, compile_of("main.c"), plan_for("main.c", "ours", 4));
   Plan expected = plan_for("main.c", "ours", 4);
   expected.merge(plan_for("main.c", "theirs", 2));
-  EXPECT_EQ(store.served_plan("cpu", compile_of("main.c")), expected);
+  EXPECT_EQ(store.served().plan("cpu", compile_of("main.c")), expected);
 }
 
 TEST_F(StoreTest, KeepsNamesAsText) {
   Store store(file);
   const std::string name = "it's \"odd\"; DROP TABLE overrides; --.c";
   publish(store, compile_of(name), plan_for(name, "one", 8));
-  EXPECT_EQ(store.served_plan("cpu", compile_of(name)), plan_for(name, "one", 8));
+  EXPECT_EQ(store.served().plan("cpu", compile_of(name)), plan_for(name, "one", 8));
 }
 
-TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsFailedOnTheNextStart) {
+TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsInterruptedOnTheNextStart) {
   v1::Job job;
   job.set_state(v1::JOB_STATE_RUNNING);
-  Store(file).add_job(job);
-  EXPECT_EQ(Store(file).find_job(job.id()).value_or(job).state(), v1::JOB_STATE_FAILED);
+  Store(file).queue_job(job, {});
+  EXPECT_EQ(Store(file).job(job.id()).state(), v1::JOB_STATE_INTERRUPTED);
 }
 
 TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {

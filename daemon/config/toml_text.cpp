@@ -1,4 +1,4 @@
-#include "client/config/toml_text.h"
+#include "daemon/config/toml_text.h"
 
 #include <array>
 #include <cerrno>
@@ -7,7 +7,6 @@
 #include "models/error.h"
 
 namespace truecost {
-namespace {
 
 std::string read_text(const std::filesystem::path& file) {
   constexpr std::size_t kMostMegabytes = 16;
@@ -23,8 +22,6 @@ std::string read_text(const std::filesystem::path& file) {
     throw Error("cannot read {}: {}", file.string(), std::generic_category().message(errno));
   return text;
 }
-
-}  // namespace
 
 toml::table read_toml(const std::filesystem::path& file, std::string_view advice) {
   try {

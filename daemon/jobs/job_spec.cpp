@@ -1,0 +1,76 @@
+#include "daemon/jobs/job_spec.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "daemon/check/output_check.h"
+#include "daemon/jobs/calibration_job.h"
+#include "daemon/nodes/slurm_allocation.h"
+#include "models/catalogue.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kLongestBudget = 30 * 24 * 3600;
+constexpr int kMostRuns = 1000;
+
+void check_transform(const std::string& name) {
+  if (find_transform(name) != nullptr) return;
+  std::vector<std::string_view> known;
+  for (const Transform& transform : transforms()) known.push_back(transform.name);
+  throw Error("unknown transform '{}'; choose from {}", name, fmt::join(known, ", "));
+}
+
+void check_workload(const v1::Workload& workload) {
+  if (workload.build().empty()) throw Error("no build command; give one with --build");
+  if (workload.runs_size() > kMostRuns) throw Error("more than {} run commands", kMostRuns);
+  for (const v1::RunCommand& run : workload.runs()) {
+    if (run.command().empty()) throw Error("a run command is empty");
+    if (!std::isfinite(run.weight()) || run.weight() < 0) {
+      throw Error("the weight of `{}` must be a number that is not negative", run.command());
+    }
+  }
+  if (std::ranges::none_of(workload.runs(), [](const auto& run) { return run.weight() > 0; })) {
+    throw Error("no command to time; give one with --run");
+  }
+  const OutputCheck compiles_its_expressions(workload, {});
+}
+
+}  // namespace
+
+void check_spec(const v1::JobSpec& spec) {
+  const double budget = spec.budget_seconds();
+  if (std::isnan(budget) || budget <= 0 || budget > kLongestBudget) {
+    throw Error("the budget must be more than nothing, and at most 30 days");
+  }
+  const fs::path directory = spec.caller().directory();
+  if (!directory.is_absolute() || !fs::is_directory(directory)) {
+    throw Error("the caller's directory is not the absolute path of a folder");
+  }
+  if (spec.slurm().nodes() > kMostNodes) throw Error("a job can use at most {} nodes", kMostNodes);
+  if (spec.has_calibrate()) {
+    check_calibration(spec.calibrate());
+    if (spec.has_workload())
+      throw Error("a calibration measures its own kernels, and takes no workload");
+    return;
+  }
+  if (spec.has_sweep()) {
+    check_transform(spec.sweep().transform());
+    if (spec.workload().build().empty() && spec.workload().runs().empty()) return;
+  } else if (spec.has_tune()) {
+    std::ranges::for_each(spec.tune().transforms(), check_transform);
+    if (!std::isfinite(spec.tune().min_gain()) || spec.tune().min_gain() < 0) {
+      throw Error("the least gain must be a number that is not negative");
+    }
+  } else {
+    throw Error("the job is not a tuning, a sweep or a calibration");
+  }
+  check_workload(spec.workload());
+}
+
+}  // namespace truecost
