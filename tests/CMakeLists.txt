@@ -21,6 +21,8 @@ add_subdirectory(models)
 add_subdirectory(passes)
 add_subdirectory(kernels)
 add_subdirectory(daemon)
+truecost_unit_test(properties_test
+  SOURCES client/properties_test.cpp LIBRARIES truecost_config truecost_invocation)
 add_subdirectory(client/wrapper)
 add_subdirectory(client/cli)
 add_subdirectory(end_to_end)

@@ -26,6 +26,12 @@ class Project:
         path.write_text(text)
         return path
 
+    def start(self, command):
+        """In the background."""
+        return subprocess.Popen(
+            command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+
     def run(self, command, check=True, **options):
         """Runs a shell command, or a list of arguments."""
         done = subprocess.run(
@@ -40,6 +46,15 @@ class Project:
         )
         assert not check or done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
         return done
+
+
+@pytest.fixture
+def other(tmp_path):
+    """Another machine, as far as truecost can tell."""
+    (tmp_path / "other").mkdir()
+    made = Project(tmp_path / "other")
+    yield made
+    made.run("truecost stop", check=False)
 
 
 @pytest.fixture

@@ -30,22 +30,29 @@ service = import_service()
 JobEvent = sys.modules["truecost.v1.job_pb2"].JobEvent
 
 
+def call_on(channel, method, token=None, **request):
+    answer = channel.unary_unary(f"/truecost.v1.Truecost/{method}")(
+        getattr(service, f"{method}Request")(**request).SerializeToString(),
+        metadata=[("authorization", f"Bearer {token}")] if token else [],
+        timeout=60,
+    )
+    return getattr(service, f"{method}Response").FromString(answer)
+
+
 def call(home, method, **request):
     """Calls the real daemon."""
     folder = os.open(home / "socket", os.O_PATH)
     try:
         with grpc.insecure_channel(f"unix:/proc/self/fd/{folder}/truecostd.sock") as channel:
-            answer = channel.unary_unary(f"/truecost.v1.Truecost/{method}")(
-                getattr(service, f"{method}Request")(**request).SerializeToString(), timeout=60
-            )
+            return call_on(channel, method, **request)
     finally:
         os.close(folder)
-    return getattr(service, f"{method}Response").FromString(answer)
 
 
 class FakeDaemon:
     def __init__(self, home):
         self.plan = {"format_version": 1}
+        self.stale = []
         self.requests = []
         self.reports = []
         self.specs = []
@@ -73,6 +80,7 @@ class FakeDaemon:
             [grpc.method_handlers_generic_handler("truecost.v1.Truecost", methods)],
         )
         self._server.add_insecure_port(f"unix:/proc/self/fd/{self._folder}/truecostd.sock")
+        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         self._server.start()
 
     def serve(self, *overrides, watch=()):
@@ -101,7 +109,7 @@ class FakeDaemon:
     def _get_plan(self, request):
         self.requests.append(request)
         self.answering.wait()
-        return {"plan": self.plan}
+        return {"plan": self.plan, "stale_fingerprints": self.stale}
 
     def _submit_job(self, request):
         self.specs.append(request.spec)

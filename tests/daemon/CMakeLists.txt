@@ -1,3 +1,4 @@
 add_subdirectory(measure)
 add_subdirectory(check)
 add_subdirectory(store)
+add_subdirectory(service)

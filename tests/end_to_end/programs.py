@@ -3,6 +3,8 @@
 import json
 import sqlite3
 import time
+from contextlib import closing
+from pathlib import Path
 
 KERNEL = """
 __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
@@ -10,13 +12,18 @@ __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in,
 }
 """
 
+# It runs for just long enough to be timed, on any CPU.
 MAIN = """
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 void kernel(int *restrict out, const int *restrict in, int n);
-static int in[4096], out[4096];
+static int in[4096] = {3, 1, 4, 1, 5, 9}, out[4096];
 int main(int argc, char **argv) {
-  for (int i = 0; i < 4096; i++) in[i] = i * 7;
-  for (int r = 0; r < 20000; r++) kernel(out, in, 4096 - argc);
+  do {
+    memset(out, 0, sizeof out);
+    for (int r = 0; r < 999; r++) kernel(out, in, 4096 - argc);
+  } while (clock() < CLOCKS_PER_SEC / 60);
   printf("sum %d\\n", out[5] + out[4000]);
 }
 """
@@ -34,11 +41,24 @@ BUILD = "truecost-cc clang-22 -O3 -fwrapv main.c kernel.c -o a"
 # The vectorizer's first few settings are sure to hold one that makes a loop larger.
 BY_SIZE = ["--maximize", r"size (\d+)", "--transform", "loop-vectorize"]
 IS_TUNED = "grep -q 'truecost [0-9a-f]' a"
+HANG = "sleep 600 & echo $! >> sleepers; wait"
+
+
+def when_tuned(command):
+    return f" && if {IS_TUNED}; then {command}; fi"
+
+
+def is_running(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
 
 
 def sized(command="./a", image="a", symbol="kernel"):
     """Runs the command, then prints the size of a function."""
-    return f"{command} && nm -S -t d {image} | awk '$4 == \"{symbol}\" {{ print \"size\", $2 + 0 }}'"
+    # Not nm, which loads all of LLVM as a plugin.
+    return f"{command} && readelf -sW {image} | awk '$8 == \"{symbol}\" && !seen++ {{ print \"size\", $3 }}'"
 
 
 def write_program(project):
@@ -66,8 +86,12 @@ def is_tuned(project):
 
 
 def query(project, sql):
-    with sqlite3.connect(f"file:{project.home}/truecost.db?mode=ro", uri=True) as database:
+    with closing(sqlite3.connect(f"file:{project.home}/truecost.db?mode=ro", uri=True)) as database:
         return database.execute(sql).fetchall()
+
+
+def state_of(project, job=1):
+    return query(project, f"SELECT lower(substr(record ->> 'state', 11)) FROM jobs WHERE id = {job}")[0][0]
 
 
 def wait_until(condition):

@@ -3,22 +3,10 @@
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-from programs import (BUILD, BY_SIZE, IS_TUNED, is_tuned, query, sized, tune, tune_command,
-                      wait_until, write_program)  # fmt: skip
-
-HANG = "sleep 600 & echo $! >> sleepers; wait"
-
-
-def is_running(pid):
-    status = Path(f"/proc/{pid}/status")
-    return status.exists() and "zombie" not in status.read_text()
-
-
-def when_tuned(command):
-    return f" && if {IS_TUNED}; then {command}; fi"
+from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, tune, tune_command,
+                      wait_until, when_tuned, write_program)  # fmt: skip
 
 
 @pytest.mark.parametrize(

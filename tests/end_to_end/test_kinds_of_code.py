@@ -48,7 +48,8 @@ def test_static_functions_of_one_name_are_told_apart(project):
         "void left(int *, int *, int), right(int *, int *, int);"
         + MAIN.replace("kernel(out, in, 4096 - argc)", calls),
     )
-    result = tune(project, "truecost-cc clang-22 -O3 -fwrapv main.c left.c right.c -o a", trials=1)
+    result = tune(project, "truecost-cc clang-22 -O3 -fwrapv main.c left.c right.c -o a",
+                  options=["--min-gain", "90%"], trials=1)  # fmt: skip
     hot = {(each["name"], each["unit"]) for each in result["functions"] if each["share"] > 0.1}
     assert hot == {("kernel", "left.c"), ("kernel", "right.c")}
 
@@ -78,7 +79,7 @@ def test_an_openmp_loop_in_fortran(project):
   implicit none
   integer :: a(200000), i, r
   a = 1
-  do r = 1, 400
+  do r = 1, 200
     !$omp parallel do
     do i = 1, size(a)
       a(i) = iand(a(i) * 3 + ieor(i, r), 65535)

@@ -71,9 +71,9 @@ def test_finding_nothing_is_a_success_and_leaves_the_bare_build(project):
 def test_a_small_gain_must_survive_another_layout(project, everywhere):
     write_program(project)
     # The other layout pads with zeros, for which the listing has three dots.
-    unpadded = r"! llvm-objdump-22 -d -j .text a | grep -q '^\s*\.\.\.$'"
+    unpadded = r"! objdump -d -j .text a | grep -q '^\s*\.\.\.$'"
     lucky = "true" if everywhere else unpadded
-    run = f"./a && if {lucky} && {IS_TUNED}; then echo size 104; else echo size 100; fi"
+    run = f"./a && ./a && ./a && ./a && if {lucky} && {IS_TUNED}; then echo size 104; else echo size 100; fi"
     result = tune(project, run=run, options=BY_SIZE, trials=1)
     assert result["accepted"] == everywhere == ("layout" not in result["verdict"])
     project.run(unpadded)

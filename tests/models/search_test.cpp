@@ -54,6 +54,36 @@ TEST_P(SeededSearch, GivesEachFunctionItsOwnBestInTrialsThatDoNotGrowWithTheirNu
   }
 }
 
+TEST_P(SeededSearch, GoesOnFromAnyStandingAndRunsOnlyItsLeadsAgain) {
+  for (const int blocks : {1, 3, 6}) {
+    SimulatedLab first = lab_of(1, one_good_width_each(1));
+    Experience known;
+    SearchOptions options;
+    std::vector<Attempt> tried;
+    const auto stop_in_time = [&, left = blocks](const Standing& standing) mutable {
+      if (--left < 0) return;
+      options.leads = {standing.best, standing.with_leaders};
+      options.earlier_trials = first.programs_run;
+      tried = known.new_attempts();
+      tried.insert(tried.end(), standing.undecided.begin(), standing.undecided.end());
+    };
+    search(first, {.on_progress = stop_in_time}, &known);
+
+    Experience resumed;
+    for (Attempt& attempt : tried) {
+      attempt.outcome = Outcome::kSlower;
+      resumed.add_earlier(attempt);
+    }
+    SimulatedLab second = lab_of(1, one_good_width_each(1));
+    EXPECT_NEAR(second.true_speedup(search(second, options, &resumed)), 2, 1e-9) << blocks;
+    const auto ran_before = [&](std::uint64_t code) {
+      return options.earlier_trials.contains(code);
+    };
+    // The baseline, and the lead.
+    EXPECT_EQ(std::ranges::count_if(second.programs_run, ran_before), 2) << blocks;
+  }
+}
+
 TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMove) {
   std::vector<Effect> effects = one_good_width_each(8);
   effects.push_back({unroll(0, 4), 0, 3, Effect::Fault::kRun});

@@ -1,0 +1,129 @@
+// Properties of the two readers that take whatever users type.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "client/config/plan_file.h"
+#include "client/wrapper/invocation.h"
+#include "daemon/store/plan_messages.h"
+#include "models/catalogue.h"
+#include "models/error.h"
+
+namespace truecost {
+namespace {
+
+using Words = std::vector<std::string>;
+using wrapper::Invocation;
+
+template <typename Range>
+auto any_of(const Range& range) {
+  return range[*rc::gen::resize(rc::kNominalSize,
+                                rc::gen::inRange<std::size_t>(0, std::size(range)))];
+}
+
+std::size_t count_below(std::size_t limit) { return *rc::gen::inRange<std::size_t>(0, limit); }
+
+std::string awkward_name() {
+  std::string name = "n";
+  for (std::size_t left = count_below(6); left > 0; --left)
+    name += any_of(Words{"a", " ", "\"", "'", "\\", "\n", "\r", "\t", "#", "]]", "=", "é", "\x7f"});
+  return name;
+}
+
+v1::PlanSet any_plan_set() {
+  Plan plan;
+  for (std::size_t left = 1 + count_below(12); left > 0; --left) {
+    const Knob knob = any_of(knobs());
+    const bool in_file = knob.scope == Scope::kFile;
+    plan[{.layer = in_file ? Layer::kFile : Layer::kFunction,
+          .unit = awkward_name(),
+          .function = in_file ? "" : awkward_name(),
+          .fingerprint = awkward_name(),
+          .site = knob.scope == Scope::kSite ? awkward_name() : "",
+          .knob = std::string(knob.name)}] = any_of(std::array{knob.min, knob.max});
+  }
+  v1::PlanSet set;
+  set.set_target(awkward_name());
+  set.set_llvm_version("22.1.8");
+  set.set_plugin_version("1");
+  v1::CompilePlans& compile = *set.add_compiles();
+  compile.set_compiler("clang");
+  compile.set_flags(awkward_name());
+  *compile.mutable_plan() = to_message(plan);
+  return set;
+}
+
+v1::PlanSet read_back(const std::string& text) {
+  const std::string file = fmt::format("{}/plan-{}", testing::TempDir(), ::getpid());
+  const std::unique_ptr<const char, int (*)(const char*)> removal(file.c_str(), ::unlink);
+  std::ofstream(file) << text;
+  return read_plan_file(file);
+}
+
+RC_GTEST_PROP(PlanFile, ReadsBackWhatWasWritten, ()) {
+  const v1::PlanSet set = any_plan_set();
+  RC_ASSERT(read_back(plan_file_text(set)).DebugString() == set.DebugString());
+}
+
+RC_GTEST_PROP(PlanFile, IsRefusedWithItsLineOrFitsTheCatalogueWhenDamaged, ()) {
+  std::string text = plan_file_text(any_plan_set());
+  for (std::size_t left = 1 + count_below(3); left > 0; --left) {
+    const std::size_t place =
+        *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, text.size()));
+    text.replace(place, count_below(4),
+                 any_of(Words{"", "9", "-", "\"", "[", "{", ",", "\n", "\xff", "x"}));
+  }
+  v1::PlanSet set;
+  try {
+    set = read_back(text);
+  } catch (const Error& refusal) {
+    RC_ASSERT(std::string(refusal.what()).find(fmt::format("plan-{}:", ::getpid())) !=
+              std::string::npos);
+  }
+  for (const v1::CompilePlans& plans : set.compiles())
+    RC_ASSERT(!from_message(plans.plan()).empty());
+}
+
+RC_GTEST_PROP(Invocation, TakesAnyWordsAndKeepsPathsOutOfTheKey, ()) {
+  const Words starts = {"",      "",        "-",         "--",        "-o",   "-x",   "-f",
+                        "-m",    "-O",      "-mllvm",    "-Xclang",   "-Wl,", "-Wp,", "-MF",
+                        "-flto", "-target", "--target=", "-fuse-ld=", "-c",   "-s",   "-Xarch_"};
+  Words words;
+  for (std::size_t left = count_below(12); left > 0; --left)
+    words.push_back(any_of(starts) +
+                    any_of(Words{"", "", "a.c", "x=/y", *rc::gen::arbitrary<std::string>()}));
+  RC_PRE(
+      std::ranges::none_of(words, [](const std::string& word) { return word.starts_with('@'); }));
+  const Invocation invocation = Invocation::parse(words);
+  for (const std::string& flag : invocation.codegen_flags)
+    RC_ASSERT(flag.find('/') == std::string::npos);
+  for (const wrapper::SourceFile& source : invocation.sources)
+    RC_ASSERT(std::ranges::count(words, source.path.string()) > 0);
+}
+
+RC_GTEST_PROP(Invocation, IsNotSwayedByOptionsThatLeaveTheCodeAlone, ()) {
+  const std::vector<Words> relevant = {
+      {"-O2"}, {"-march=native"}, {"-mllvm", "-x=1"}, {"-fPIC"}, {"-std=c11"}};
+  const std::vector<Words> idle = {{"-Wall"},     {"-I", "-O0"},       {"-Ib.c"},
+                                   {"-D", "c.c"}, {"-MF", "-flto"},    {"-isystem", "/x"},
+                                   {"-o", "d.c"}, {"-include", "e.c"}, {"-pipe"}};
+  Words words = {"-O3"};
+  Words key = words;
+  for (std::size_t left = count_below(12); left > 0; --left) {
+    const Words kept = any_of(relevant);
+    key.insert(key.end(), kept.begin(), kept.end());
+    for (const Words& option : {any_of(idle), kept})
+      words.insert(words.end(), option.begin(), option.end());
+  }
+  words.insert(words.end(), {"-c", "a.c"});
+  const Invocation invocation = Invocation::parse(words);
+  RC_ASSERT(invocation.codegen_flags == key);
+  RC_ASSERT(!invocation.pass_through && invocation.sources.size() == 1U);
+}
+
+}  // namespace
+}  // namespace truecost
