@@ -45,6 +45,8 @@ def measure(space: Workspace, arguments: str) -> str:
             _, status, usage = os.wait4(child.pid, 0)
         seconds.append(time.monotonic() - start)
         assert status == 0
+        if seconds[-1] > 10:
+            break
     return f"{statistics.median(seconds):.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
 

@@ -5,7 +5,7 @@ target_compile_options(truecost_options INTERFACE
   -Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<BOOL:${TRUECOST_WERROR}>:-Werror>)
 
 if(TRUECOST_SANITIZE)
-  add_compile_options(-g1 -fsanitize=${TRUECOST_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O0 -g1 -fsanitize=${TRUECOST_SANITIZE} -fno-sanitize-recover=all)
   string(APPEND CMAKE_EXE_LINKER_FLAGS " -fsanitize=${TRUECOST_SANITIZE}")
 endif()
 

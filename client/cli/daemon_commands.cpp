@@ -128,7 +128,7 @@ int cancel_job(std::int64_t job) {
 }
 
 int stop_daemon() {
-  const std::optional<RunningDaemon> daemon = find_daemon();
+  std::optional<RunningDaemon> daemon = find_daemon();
   if (!daemon) {
     std::cout << "truecostd is not running.\n";
     return 0;
@@ -137,12 +137,14 @@ int stop_daemon() {
   if (!daemon->status.active_jobs().empty()) {
     std::cerr << "Cancelling its jobs, and restoring their build trees.\n";
   }
+  const int pid = daemon->status.pid();
   daemon->client.shut_down();
+  // The daemon would wait for our connection.
+  daemon.reset();
   pollfd exit{.fd = process.get(), .events = POLLIN};
   if (process && ::poll(&exit, 1, std::chrono::milliseconds(kTimeToStop).count()) == 0) {
-    throw Error("truecostd (process {}) is still running after {} minutes; see {}",
-                daemon->status.pid(), kTimeToStop.count(),
-                Locations::from_environment().log().string());
+    throw Error("truecostd (process {}) is still running after {} minutes; see {}", pid,
+                kTimeToStop.count(), Locations::from_environment().log().string());
   }
   std::cout << "truecostd has stopped.\n";
   return 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <ranges>
 
 #include "client/cli/function_names.h"
 #include "client/cli/report_commands.h"
@@ -79,8 +80,8 @@ std::optional<Reproducer> of_finding(const v1::Job& job, int number) {
 int write_reproducer(const Selection& selection, const ReproduceOptions& options) {
   const StoreReader store(selection.file());
   const std::vector<std::int64_t> ids = selection.jobs(store);
-  for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-    const v1::Job job = store.job(*id);
+  for (const std::int64_t id : std::views::reverse(ids)) {
+    const v1::Job job = store.job(id);
     const auto found = options.finding > 0 ? of_finding(job, options.finding)
                                            : of_misprediction(job, options.function);
     if (!found) continue;

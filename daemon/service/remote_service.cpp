@@ -12,7 +12,7 @@ namespace {
 using grpc::ServerContext;
 using grpc::Status;
 
-std::string_view view(grpc::string_ref text) { return {text.data(), text.size()}; }
+std::string_view view(const grpc::string_ref& text) { return {text.data(), text.size()}; }
 
 std::string_view token_of(const ServerContext& context) {
   constexpr std::string_view kScheme = "Bearer ";
