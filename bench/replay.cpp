@@ -1,6 +1,7 @@
 // Calls one method from many clients, each on its own connection, with one call at a time.
 // Usage: replay ADDRESS METHOD CLIENTS SECONDS LEAST_BYTES TOKEN CA_PEM RECONNECT < requests
 // Each request follows its size and a space. Prints calls a second, and the 99th percentile in ms.
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
@@ -38,6 +39,7 @@ std::vector<grpc::Slice> read_requests() {
 
 int main(int count, char** words) {
   if (count != 9) return 2;
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const std::string ca = words[7];
   const auto credentials = ca.empty() ? grpc::InsecureChannelCredentials()
                                       : grpc::SslCredentials({.pem_root_certs = ca});

@@ -14,4 +14,4 @@ add_executable(truecostd
   service/service.cpp)
 target_link_libraries(truecostd PRIVATE
   truecost_jobs truecost_locations truecost_rpc truecost_server_config truecost_target
-  CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)
+  absl::synchronization CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)

@@ -1,5 +1,6 @@
 #include "daemon/service/server.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
@@ -85,6 +86,8 @@ void serve(const Locations& locations, const ServerConfig& config, Seconds idle_
   pthread_sigmask(SIG_BLOCK, &endings, nullptr);
 
   TreeGuard::mend_leftovers(locations.state);
+  // Debian's Abseil looks for deadlocks at each lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   Service service(locations);

@@ -1,6 +1,7 @@
 #include "daemon/store/served_plans.h"
 
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
@@ -13,37 +14,85 @@ namespace {
 constexpr std::size_t kMostCachedBytes = std::size_t{32} << 20;
 constexpr std::size_t kBytesForEachEntry = 256;
 
+/// From a row of kOverrideColumns.
+void read_row(sqlite3_stmt* row, v1::Override& entry) {
+  const auto text = [row](int column) {
+    const auto* start = static_cast<const char*>(sqlite3_column_blob(row, column));
+    return std::string_view(start, sqlite3_column_bytes(row, column));
+  };
+  entry.set_layer(static_cast<v1::Layer>(sqlite3_column_int(row, 0)));
+  *entry.mutable_unit() = text(1);
+  *entry.mutable_function() = text(2);
+  *entry.mutable_fingerprint() = text(3);
+  *entry.mutable_site() = text(4);
+  *entry.mutable_knob() = text(5);
+  entry.clear_match();
+  if (const auto part = text(6); !part.empty()) *entry.mutable_match()->mutable_transform() = part;
+  if (const auto part = text(7); !part.empty()) *entry.mutable_match()->mutable_op() = part;
+  if (const auto part = text(8); !part.empty()) *entry.mutable_match()->mutable_type() = part;
+  entry.set_fp_as_flags_allow(sqlite3_column_int(row, 9) != 0);
+  entry.set_value(sqlite3_column_int(row, 10));
+}
+
+ServedPlans::Files files_of(const v1::Compile& compile) {
+  ServedPlans::Files files;
+  for (const v1::Source& source : compile.sources()) {
+    if (!source.unit().empty()) files[source.unit()].insert(source.digest());
+  }
+  return files;
+}
+
 }  // namespace
 
 struct ServedPlans::Connection {
   explicit Connection(const std::filesystem::path& file)
-      : database(file.string(), SQLite::OPEN_READONLY, kBusyMilliseconds),
-        overrides(database, fmt::format("SELECT {} FROM overrides WHERE replaced_by IS NULL AND "
-                                        "target = ? AND compiler = ? AND flags = ? AND unit = ?",
-                                        kOverrideColumns)) {}
+      : database(file.string(), SQLite::OPEN_READONLY | SQLite::OPEN_NOMUTEX, kBusyMilliseconds) {
+    database.exec("PRAGMA cache_size = -49152");  // 48 MB
+    const std::string sql = fmt::format(
+        "SELECT {} FROM overrides WHERE replaced_by IS NULL AND "
+        "target = ? AND compiler = ? AND flags = ? AND unit = ?",
+        kOverrideColumns);
+    database.check(sqlite3_prepare_v2(database.getHandle(), sql.c_str(), -1, &overrides, nullptr));
+  }
+  ~Connection() { sqlite3_finalize(overrides); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
 
   SQLite::Database database;
-  SQLite::Statement overrides;
+  // Every compile runs this, so it does without the wrapper's allocations for each column.
+  sqlite3_stmt* overrides = nullptr;
+  /// Holds one override, and keeps its strings' memory from row to row.
+  v1::Plan row;
 };
 
 ServedPlans::ServedPlans(const std::filesystem::path& database)
-    : connection_(std::make_unique<Connection>(database)) {}
+    : connection_(std::make_unique<Connection>(database)) {
+  connection_->row.add_overrides();
+}
 
 ServedPlans::~ServedPlans() = default;
 
+// Messages in a row read as their merger, so a plan can be put together as bytes.
 void ServedPlans::add_overrides(const std::string& target, const v1::Compile& compile,
-                                const v1::Source& source, Plan& plan,
+                                const Files& files, std::string& plan,
                                 std::set<std::string>& stale) {
-  SQLite::Statement& query = connection_->overrides;
-  query.tryReset();
-  SQLite::bind(query, target, compile.compiler(), flags_of(compile), source.unit());
-  while (query.executeStep()) {
-    auto row = read_override(query);
-    if (row.first.layer != Layer::kFile || row.first.fingerprint == source.digest()) {
-      plan.insert(std::move(row));
-    } else {
-      stale.insert(row.first.fingerprint);
+  sqlite3_stmt* query = connection_->overrides;
+  v1::Override& entry = *connection_->row.mutable_overrides(0);
+  const std::string flags = flags_of(compile);
+  for (const auto& [unit, digests] : files) {
+    sqlite3_reset(query);
+    for (int place = 1; const std::string* text : {&target, &compile.compiler(), &flags, &unit})
+      sqlite3_bind_text64(query, place++, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8);
+    int status = SQLITE_OK;
+    while ((status = sqlite3_step(query)) == SQLITE_ROW) {
+      read_row(query, entry);
+      if (entry.layer() != v1::LAYER_FILE || digests.contains(entry.fingerprint())) {
+        connection_->row.AppendToString(&plan);
+      } else {
+        stale.insert(entry.fingerprint());
+      }
     }
+    if (status != SQLITE_DONE) connection_->database.check(status);
   }
 }
 
@@ -67,13 +116,15 @@ Plan ServedPlans::read_model(const std::string& target, const v1::Compile& compi
 }
 
 Plan ServedPlans::plan(const std::string& target, const v1::Compile& compile) {
-  const Lock lock(mutex_);
-  Plan found;
+  Files files = files_of(compile);
+  files[""] = {""};
+  std::string bytes = to_message(Plan()).SerializeAsString();
   std::set<std::string> stale;
-  add_overrides(target, compile, {}, found, stale);
-  for (const v1::Source& source : compile.sources())
-    add_overrides(target, compile, source, found, stale);
-  return found;
+  const Lock lock(mutex_);
+  add_overrides(target, compile, files, bytes, stale);
+  v1::Plan found;
+  found.ParseFromString(bytes);
+  return from_message(found);
 }
 
 Plan ServedPlans::model(const std::string& target, const v1::Compile& compile) {
@@ -87,35 +138,28 @@ const std::string& ServedPlans::common_part(const std::string& target, const v1:
       compile.compiler().size(), target, compile.compiler(), flags_of(compile));
   if (const auto known = common_parts_.find(key); known != common_parts_.end())
     return known->second;
-  Plan common = read_model(target, compile);
+  std::string bytes = to_message(read_model(target, compile)).SerializeAsString();
   std::set<std::string> stale;
   // Templates and inline functions belong to no one file.
-  add_overrides(target, compile, {}, common, stale);
+  add_overrides(target, compile, {{"", {""}}}, bytes, stale);
   if (cached_bytes_ > kMostCachedBytes) {
     common_parts_.clear();
     cached_bytes_ = 0;
   }
-  const std::string& bytes = common_parts_[key] = to_message(common).SerializeAsString();
   cached_bytes_ += kBytesForEachEntry + key.size() + bytes.size();
-  return bytes;
+  return common_parts_[key] = std::move(bytes);
 }
 
 void ServedPlans::answer(const std::string& target, const v1::Compile& compile,
                          v1::GetPlanResponse& response) {
-  Plan own;
+  const Files files = files_of(compile);
+  std::string& plan =
+      *v1::GetPlanResponse::GetReflection()->MutableUnknownFields(&response)->AddLengthDelimited(
+          v1::GetPlanResponse::kPlanFieldNumber);
   std::set<std::string> stale;
-  std::string bytes;
-  {
-    const Lock lock(mutex_);
-    bytes = common_part(target, compile);
-    for (const v1::Source& source : compile.sources()) {
-      if (!source.unit().empty()) add_overrides(target, compile, source, own, stale);
-    }
-  }
-  // Two messages in a row read as their merger, which saves building the common part each time.
-  to_message(own).AppendToString(&bytes);
-  *v1::GetPlanResponse::GetReflection()->MutableUnknownFields(&response)->AddLengthDelimited(
-      v1::GetPlanResponse::kPlanFieldNumber) = std::move(bytes);
+  const Lock lock(mutex_);
+  plan = common_part(target, compile);
+  add_overrides(target, compile, files, plan, stale);
   response.mutable_stale_fingerprints()->Add(stale.begin(), stale.end());
 }
 

@@ -18,6 +18,9 @@ namespace truecost {
 
 class ServedPlans {
  public:
+  /// The digests of the sources that have each name.
+  using Files = std::map<std::string, std::set<std::string>>;
+
   explicit ServedPlans(const std::filesystem::path& database);
   ~ServedPlans();
 
@@ -26,7 +29,7 @@ class ServedPlans {
   /// The overrides for all instruction sets; the plugin gives each function its own. Throws Error
   /// when the compile asks for a version that does not exist.
   Plan model(const std::string& target, const v1::Compile& compile);
-  /// Both of those. It is only to be sent: most of the plan is in it as bytes.
+  /// Both of those. It is only to be sent: the plan is in it as bytes.
   void answer(const std::string& target, const v1::Compile& compile, v1::GetPlanResponse& response);
   v1::ListOverridesResponse list(const std::string& target, const v1::Page& page);
 
@@ -37,9 +40,10 @@ class ServedPlans {
   struct Connection;
 
   // These are called with the mutex held.
-  /// `stale` gets the digests of the texts that overrides for the file were made for instead.
-  void add_overrides(const std::string& target, const v1::Compile& compile,
-                     const v1::Source& source, Plan& plan, std::set<std::string>& stale);
+  /// Appends to a serialized plan. `stale` gets the digests of the texts that overrides for these
+  /// files were made for instead.
+  void add_overrides(const std::string& target, const v1::Compile& compile, const Files& files,
+                     std::string& plan, std::set<std::string>& stale);
   Plan read_model(const std::string& target, const v1::Compile& compile);
   /// What all files that are compiled this way get, as a serialized v1::Plan.
   const std::string& common_part(const std::string& target, const v1::Compile& compile);
