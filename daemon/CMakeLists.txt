@@ -13,5 +13,5 @@ add_executable(truecostd
   main.cpp service/model_queries.cpp service/remote_service.cpp service/server.cpp
   service/service.cpp)
 target_link_libraries(truecostd PRIVATE
-  truecost_jobs truecost_locations truecost_rpc truecost_server_config truecost_target
+  truecost_health truecost_jobs truecost_locations truecost_rpc truecost_server_config truecost_target
   absl::synchronization CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)

@@ -74,8 +74,9 @@ def test_health_and_reflection_are_standard(channel):
     for name in (b"", b"\n\x14truecost.v1.Truecost"):
         assert channel.unary_unary("/grpc.health.v1.Health/Check")(name, timeout=60) == b"\x08\x01"
     reflect = channel.stream_stream("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
-    services, described = reflect(iter([b":\0", b'"\x14truecost.v1.Truecost']), timeout=60)
-    assert b"truecost.v1.Truecost" in services and b"GetPlanRequest" in described
+    questions = [b":\0", b'"\x14truecost.v1.Truecost', b'"\x15grpc.health.v1.Health']
+    services, ours, health = reflect(iter(questions), timeout=60)
+    assert b"truecost.v1.Truecost" in services and b"GetPlanRequest" in ours and b"HealthCheckRequest" in health
 
 
 def test_lists_come_in_pages(project, channel):
