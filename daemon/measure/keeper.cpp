@@ -12,6 +12,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -47,9 +48,15 @@ struct Launch {
   std::vector<const char*> environment;
 };
 
+/// Not _exit, in which a sanitizer would act on the state of threads that the fork left behind.
+[[noreturn]] void end(int status) {
+  ::syscall(SYS_exit_group, status);
+  __builtin_unreachable();
+}
+
 [[noreturn]] void leave(const Message& message) {
   ::send(kLine, &message, sizeof message, MSG_NOSIGNAL);
-  ::_exit(0);
+  end(0);
 }
 
 void require(bool done, const char* step) {
@@ -60,7 +67,7 @@ void keep_only(std::array<int, kHeld + 1> descriptors) {
   // Out of the way first, since one of them may have the number that another is to get.
   for (int& descriptor : descriptors) descriptor = ::fcntl(descriptor, F_DUPFD, kHeld + 1);
   for (int number = 0; number <= kHeld; ++number) {
-    if (::dup3(descriptors[number], number, number >= kLine ? O_CLOEXEC : 0) < 0) ::_exit(1);
+    if (::dup3(descriptors[number], number, number >= kLine ? O_CLOEXEC : 0) < 0) end(1);
   }
   ::closefrom(kHeld + 1);
 }
