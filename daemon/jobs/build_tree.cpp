@@ -54,10 +54,14 @@ BuildTree::BuildTree(JobContext& job)
       started_(fs::last_write_time(job.scratch)) {}
 
 Completion BuildTree::build(const BuildRequest& request) {
-  guard_.watch(images_);
+  // The baseline is no trial, but neither is it what an ordinary build would give.
+  Paths outputs = request.stale;
+  std::erase_if(outputs, std::not_fn(is_object));
+  outputs.insert(images_.begin(), images_.end());
   for (const auto& [key, unit] : builder_.units()) {
-    if (unit.hot()) guard_.watch(dated_outputs(unit));
+    if (unit.hot()) outputs.merge(dated_outputs(unit));
   }
+  guard_.watch(outputs);
   Completion done = timed([&] { return builder_.build(request, job_.stop); });
   longest_build_ = std::max(longest_build_, done.wall);
   return done;

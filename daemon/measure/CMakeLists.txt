@@ -10,3 +10,7 @@ truecost_library(truecost_measure
 truecost_library(truecost_images
   SOURCES binary_image.cpp hot_loop.cpp source_lines.cpp
   PRIVATE fmt::fmt re2::re2 llvm_headers LLVMObject LLVMDebugInfoDWARF LLVMDemangle)
+
+if(TRUECOST_SANITIZE)
+  target_compile_definitions(truecost_measure PRIVATE TRUECOST_SANITIZED)
+endif()

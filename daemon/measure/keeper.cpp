@@ -217,8 +217,13 @@ Keeper::Keeper(const Command& command, const std::array<int, 3>& streams)
   }
   launch.environment.push_back(nullptr);
 
+#ifdef TRUECOST_SANITIZED
+  // A sanitizer's own locks are released in the child only by fork.
+  pid_ = ::fork();
+#else
   // Unlike fork, _Fork does not run the handlers that libraries such as gRPC have registered.
   pid_ = ::_Fork();
+#endif
   if (pid_ == 0) keep(launch);
   if (pid_ < 0) throw Error("cannot start a process: {}", describe_errno());
 }

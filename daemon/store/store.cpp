@@ -167,7 +167,7 @@ void Store::publish(const v1::Job& job, const std::vector<Publication>& all) {
   SQLite::Transaction transaction(*database_);
   write_job(job);
   insert_overrides(job.id(), job.target(), all);
-  const Stamps stamps = stamps_of(job.id());
+  const Stamps stamps = begin_change(job.id());
   transaction.commit();
   announce(stamps);
 }

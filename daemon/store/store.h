@@ -128,8 +128,8 @@ class Store {
   void insert_overrides(std::int64_t job, const std::string& target,
                         const std::vector<Publication>& all);
   void insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
-  /// Those of all that the job serves or has replaced.
-  [[nodiscard]] Stamps stamps_of(std::int64_t job) const;
+  /// Before a change is committed. Returns the stamps of all that the job serves or has replaced.
+  [[nodiscard]] Stamps begin_change(std::int64_t job) const;
   /// After a change to what is served.
   void announce(const Stamps& stamps);
 

@@ -94,7 +94,7 @@ void Store::import_plans(v1::Job& job, const v1::PlanSet& set) {
   insert_overrides(job.id(), set.target(), publications);
   for (v1::Model& model : models) model.set_version(job.id());
   insert_models(models);
-  const Stamps stamps = stamps_of(job.id());
+  const Stamps stamps = begin_change(job.id());
   transaction.commit();
   announce(stamps);
 }
@@ -111,7 +111,7 @@ std::int64_t Store::roll_back(std::int64_t wanted) {
   if (const std::int64_t later = job_from(prepare(*database_, kLaterJobInTheWay, job))) {
     throw Error("job {} has since changed the same code; roll that back first", later);
   }
-  const Stamps stamps = stamps_of(job);
+  const Stamps stamps = begin_change(job);
   prepare(*database_, "INSERT INTO rollbacks VALUES (?)", job).exec();
   prepare(
       *database_,
@@ -124,7 +124,9 @@ std::int64_t Store::roll_back(std::int64_t wanted) {
   return job;
 }
 
-Store::Stamps Store::stamps_of(std::int64_t job) const {
+Store::Stamps Store::begin_change(std::int64_t job) const {
+  // Should we die before announce, wrappers must not go on trusting their caches.
+  stamps_.write_revision("");
   Stamps all;
   auto query = prepare(
       *database_,

@@ -41,7 +41,7 @@ void Store::publish_models(const v1::Job& job) {
         .exec();
   }
   insert_models(models);
-  const Stamps stamps = stamps_of(job.id());
+  const Stamps stamps = begin_change(job.id());
   transaction.commit();
   announce(stamps);
 }

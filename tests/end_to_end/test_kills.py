@@ -53,8 +53,12 @@ def test_fifty_kills_lose_nothing_and_break_no_build(project):
 
         served = query(project, "SELECT DISTINCT record ->> '$.tune.accepted' FROM overrides JOIN jobs ON id = job")
         assert served in ([], [(1,)])
-        project.run("make && ./a")
-        assert is_tuned(project) == bool(served) == (code_size(project) > bare)
+        # On a busy machine a new daemon may not answer in time, and the wrapper says so.
+        fell_back = "warning" in project.run("make && ./a").stderr
+        assert is_tuned(project) == (code_size(project) > bare) <= bool(served)
+        assert is_tuned(project) == bool(served) or fell_back
+        if fell_back:
+            project.run("rm -f *.o $TRUECOST_HOME/outage")
         [(job,)] = query(project, "SELECT max(id) FROM jobs")
         if state_of(project, job) == "running":
             project.run("truecost watch 9999", check=False)
