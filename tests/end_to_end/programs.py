@@ -1,10 +1,14 @@
 """Programs to tune. Their score is the size of their hot code, so no test depends on a clock."""
 
 import json
+import os
+import signal
 import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
+
+from fake_daemon import call
 
 KERNEL = """
 __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
@@ -99,3 +103,9 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def kill_daemon(project, pid=None):
+    pid = pid or call(project.home, "GetStatus").pid
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_running(pid) and not (project.home / "trial-outputs").exists())

@@ -1,22 +1,14 @@
 """The daemon dies at any moment of a job."""
 
 import json
-import os
 import random
-import signal
 import time
 
 from fake_daemon import call
-from programs import (BY_SIZE, HANG, code_size, is_running, is_tuned, query, sized, state_of, tune_command,
-                      wait_until, when_tuned, write_program)  # fmt: skip
+from programs import (BY_SIZE, HANG, code_size, is_running, is_tuned, kill_daemon, query, sized, state_of,
+                      tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
 NOTE = "echo $$ >> shells; "
-
-
-def kill_daemon(project, pid=None):
-    pid = pid or call(project.home, "GetStatus").pid
-    os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: not is_running(pid) and not (project.home / "trial-outputs").exists())
 
 
 def finished_work(project):

@@ -6,8 +6,8 @@ import platform
 
 import pytest
 from cluster import Cluster
-from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, state_of, tune, tune_command,
-                      wait_until, when_tuned, write_program)  # fmt: skip
+from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, kill_daemon, query, sized, state_of, tune,
+                      tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +84,19 @@ def test_a_slurm_job_that_is_lost_is_retried_and_measures_nothing(project, clust
     assert result["accepted"] and not result["findings"]
     assert fault != "node" or hosts_in(project, "('confirm')") == {"one", "two"} - {node}
     wait_until(lambda: not any(map(is_running, sleepers.read_text().split())))
+
+
+def test_a_killed_daemon_frees_its_node_and_the_job_resumes(project, cluster):
+    sleepers = project.write("sleepers", "")
+    run = sized() + when_tuned(f"[ -s sleepers ] || {{ {HANG}; }}")
+    with project.start(tune_command(BUILD, run, [*BY_SIZE, "--slurm"], trials=2)) as client:
+        wait_until(sleepers.read_text)
+        assert cluster.jobs()
+        kill_daemon(project)
+        client.communicate()
+    wait_until(lambda: not cluster.jobs() and not any(map(is_running, sleepers.read_text().split())))
+    assert json.loads(project.run("truecost resume 1 --json").stdout)["accepted"]
+    assert hosts_in(project, "('confirm')") in ({"one"}, {"two"})
 
 
 def test_a_job_that_keeps_losing_its_node_is_reported(project, cluster):
