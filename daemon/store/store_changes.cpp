@@ -1,6 +1,8 @@
 // Changes what the store serves without measuring: imports and rollbacks.
 #include <SQLiteCpp/Transaction.h>
 
+#include <algorithm>
+
 #include "daemon/store/plan_messages.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
@@ -125,7 +127,7 @@ std::int64_t Store::roll_back(std::int64_t wanted) {
 }
 
 Store::Stamps Store::begin_change(std::int64_t job) const {
-  // Should we die before announce, wrappers must not go on trusting their caches.
+  // Should we die before announce, neither wrappers nor build tools may go on trusting their files.
   stamps_.write_revision("");
   Stamps all;
   auto query = prepare(
@@ -138,6 +140,7 @@ Store::Stamps Store::begin_change(std::int64_t job) const {
   if (job_from(prepare(*database_, "SELECT job FROM models WHERE job = ? AND served", job)) != 0) {
     all.push_back(stamps_.of_models());
   }
+  std::ranges::for_each(all, PlanStamps::touch);
   return all;
 }
 
@@ -147,7 +150,7 @@ void Store::announce(const Stamps& stamps) {
   auto revision = prepare(*database_, kRevision);
   revision.executeStep();
   stamps_.write_revision(revision.getColumn(0).getString());
-  for (const std::filesystem::path& stamp : stamps) PlanStamps::touch(stamp);
+  std::ranges::for_each(stamps, PlanStamps::touch);
 }
 
 }  // namespace truecost
