@@ -24,6 +24,9 @@ constexpr double kLeadToWin = 2.5;
 constexpr double kLeadAtTheEnd = 1.5;
 // Of the whole time. Less does not repay the build and the runs that adopting it takes.
 constexpr double kLeastSaving = 0.007;
+// Of the search's own figure, which is biased. Too few pairs lose the whole gain, and too many only
+// a few trials, so this is on the low side.
+constexpr double kShareThatHolds = 0.4;
 
 bool everyone(const Contender& /*contender*/) { return true; }
 
@@ -99,10 +102,12 @@ void Search::tell_standing() const {
 Seconds Search::confirmation_time() const {
   // The baseline is slower than the runs of late.
   const Seconds pair = (1 + std::exp(gains().back())) * lab_.typical_run();
-  const double gain = std::max(gains().back(), 0.03);
+  const double gain = std::max(kShareThatHolds * gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
-  // A large gain needs little, and with no gain yet the time is better spent on finding one.
-  const bool needs_little = gains().back() > 0.2 || best_.build()->plan.empty();
+  // A gain far above the noise needs little, and with none yet the time is better spent on finding
+  // one.
+  const bool needs_little =
+      gains().back() > std::max(0.2, 3 * noise()) || best_.build()->plan.empty();
   const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cmath>
 
+#include "models/confirmation.h"
 #include "tests/models/simulated_lab.h"
 
 namespace truecost {
@@ -194,6 +196,25 @@ TEST_P(SeededSearch, LeavesTimeToConfirm) {
   lab.left = Seconds(20);
   EXPECT_GT(lab.true_speedup(search(lab)), 1.1);
   EXPECT_GE(lab.left, 8 * SimulatedLab::kRun);
+}
+
+TEST_P(SeededSearch, LeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
+  constexpr double kSpeedup = 1.2;
+  constexpr double kJitter = 0.1;
+  std::vector<Effect> effects = {{width(0, 8), 0, kSpeedup}};
+  for (const int value : kWidths) effects.push_back({unroll(0, value), 0, 1});
+  SimulatedLab lab = lab_of(1, effects);
+  lab.cores = 1;
+  lab.neighbours = NoisyMachine(~GetParam(), kJitter);
+  lab.left = Seconds(80);
+  // More than there is time for.
+  lab.offered.insert(lab.offered.end(),
+                     {"vectorize.interleave", "unroll.threshold", "slp.threshold", "unroll.peel",
+                      "unroll.partial-threshold", "unroll.peel-limit", "vectorize.threshold",
+                      "vectorize.max-interleave"});
+  ASSERT_NEAR(lab.true_speedup(search(lab)), kSpeedup, 1e-9);
+  const double pairs = Confirmation::pairs_needed(std::log(kSpeedup) / 2, std::sqrt(2) * kJitter);
+  EXPECT_GE(lab.left.count(), (2 * pairs * SimulatedLab::kRun).count());
 }
 
 TEST_P(SeededSearch, NeverRunsCodeThatItHasSeenAndStopsWhenNothingIsLeft) {

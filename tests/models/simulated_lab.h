@@ -80,7 +80,9 @@ class SimulatedLab : public Lab {
     programs_run.insert(build.machine_code);
     if (has_fault(build.plan, Effect::Fault::kRun)) return std::nullopt;
     Costs costs{.regions = true_costs(build.plan)};
-    const double slowdown = machine_.slowdown() * (sharing_ ? 1 : core_slowdown(build.plan));
+    const double slowdown =
+        machine_.slowdown() *
+        (sharing_ ? shared_slowdown_ : neighbours.slowdown() * core_slowdown(build.plan));
     for (double& cost : costs.regions) cost *= slowdown;
     costs.commands = {costs.total()};
     return costs;
@@ -88,6 +90,7 @@ class SimulatedLab : public Lab {
   std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override {
     const Seconds before = left;
     sharing_ = runs_together();
+    shared_slowdown_ = neighbours.slowdown();
     std::vector<BlockCosts> costs = Lab::run_blocks(blocks);
     sharing_ = false;
     left = before - ((before - left) / blocks.size());
@@ -116,6 +119,8 @@ class SimulatedLab : public Lab {
   std::size_t cores = 0;
   /// Region 0 is a function, and the others are its parts.
   bool one_function = false;
+  /// Noise that hits all the builds alike that run at once.
+  NoisyMachine neighbours{0, 0};
   std::int64_t builds = 0;
   std::set<std::uint64_t> programs_run;
 
@@ -178,6 +183,7 @@ class SimulatedLab : public Lab {
   std::vector<Effect> effects_;
   NoisyMachine machine_;
   bool sharing_ = false;
+  double shared_slowdown_ = 1;
 };
 
 }  // namespace truecost
