@@ -148,6 +148,11 @@ CREATE TABLE checkpoints (
 ) STRICT;
 )sql";
 
+constexpr std::string_view kJobMessages = R"sql(
+-- A finished job's record again, as Protobuf, which reports read many times faster.
+ALTER TABLE jobs ADD COLUMN message BLOB;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -157,8 +162,8 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables, kModelTables, kRollbackTable, kEvidenceTable,
-                                        kResumptionTables};
+  static constexpr std::array kSteps = {kFirstTables,   kModelTables,      kRollbackTable,
+                                        kEvidenceTable, kResumptionTables, kJobMessages};
   return kSteps;
 }
 

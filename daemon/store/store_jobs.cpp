@@ -22,9 +22,11 @@ constexpr const char* kPruneOldJobs = R"sql(
 
 void Store::write_job(const v1::Job& job) {
   const bool finished = job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
-  prepare(*database_, "UPDATE jobs SET finished = ?, record = ? WHERE id = ?", int{finished},
-          to_json(job), job.id())
-      .exec();
+  auto update =
+      prepare(*database_, "UPDATE jobs SET finished = ?2, record = ?3, message = ?4 WHERE id = ?1",
+              job.id(), int{finished}, to_json(job));
+  if (finished) bind_bytes(update, 4, job.SerializeAsString());
+  update.exec();
   if (job.result_case() == v1::Job::RESULT_NOT_SET) return;
   prepare(*database_, "DELETE FROM specs WHERE job = ?", job.id()).exec();
   prepare(*database_, "DELETE FROM checkpoints WHERE job = ?", job.id()).exec();

@@ -81,10 +81,16 @@ std::vector<std::int64_t> StoreReader::job_ids(const JobFilter& filter) const {
 }
 
 v1::Job StoreReader::job(std::int64_t id) const {
-  auto query = prepare(*database_, "SELECT record FROM jobs WHERE id = ?", id);
+  auto query = prepare(
+      *database_, "SELECT message, iif(message IS NULL, record, '') FROM jobs WHERE id = ?", id);
   if (!query.executeStep()) throw Error("there is no job {}; see `truecost jobs`", id);
   v1::Job found;
-  parse_json(query.getColumn(0).getString(), found);
+  if (query.isColumnNull(0)) {
+    parse_json(query.getColumn(1).getString(), found);
+  } else if (!found.ParseFromString(query.getColumn(0).getString())) {
+    throw Error("the record of job {} is damaged", id);
+  }
+  found.set_id(id);
   return found;
 }
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -104,6 +105,8 @@ class StoreReader {
 
  private:
   std::unique_ptr<SQLite::Database> database_;
+  /// Threads that took turns at SQLite's own lock, column by column, would mostly wait.
+  mutable std::mutex long_read_;
 };
 
 }  // namespace truecost

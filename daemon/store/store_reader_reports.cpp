@@ -7,6 +7,7 @@
 namespace truecost {
 
 std::map<std::string, int> StoreReader::trial_outcomes(std::int64_t job) const {
+  const Lock lock(long_read_);
   auto query = prepare(
       *database_,
       "SELECT outcome, count(*) FROM trials WHERE job = ? AND outcome != 'baseline' GROUP BY 1",
@@ -17,6 +18,7 @@ std::map<std::string, int> StoreReader::trial_outcomes(std::int64_t job) const {
 }
 
 std::vector<TriedSetting> StoreReader::tried_settings(std::int64_t job) const {
+  const Lock lock(long_read_);
   auto query =
       prepare(*database_, "SELECT setting, outcome, speedup FROM attempts WHERE job = ?", job);
   std::vector<TriedSetting> all;
@@ -29,6 +31,7 @@ std::vector<TriedSetting> StoreReader::tried_settings(std::int64_t job) const {
 }
 
 std::vector<v1::Finding> StoreReader::trials_over_limits(std::int64_t job) const {
+  const Lock lock(long_read_);
   auto query = prepare(
       *database_, "SELECT outcome, detail, plan FROM trials WHERE job = ? AND outcome GLOB 'too-*'",
       job);

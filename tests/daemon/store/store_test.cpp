@@ -99,6 +99,31 @@ TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsInterruptedOnTheNextStart) {
   EXPECT_EQ(Store(file).job(job.id()).state(), v1::JOB_STATE_INTERRUPTED);
 }
 
+TEST_F(StoreTest, AReaderSeesEachStateOfAJobThatIsResumed) {
+  v1::Job job;
+  job.set_state(v1::JOB_STATE_CANCELLED);
+  Store(file).queue_job(job, {});
+  EXPECT_EQ(StoreReader(file).job(job.id()).SerializeAsString(), job.SerializeAsString());
+  job.set_state(v1::JOB_STATE_RUNNING);
+  Store(file).queue_job(job, {});
+  const Store restarted(file);
+  EXPECT_EQ(StoreReader(file).job(job.id()).state(), v1::JOB_STATE_INTERRUPTED);
+}
+
+TEST_F(StoreTest, OpensEveryEarlierSchemaWithItsJobs) {
+  for (std::size_t version = 1; version < migrations().size(); ++version) {
+    const fs::path old = folder / std::to_string(version);
+    {
+      SQLite::Database database(old, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+      migrate(database, migrations().first(version));
+      database.exec(
+          R"(INSERT INTO jobs (id, finished, record) VALUES (1, 1, '{"id": 1, "target": "cpu"}'))");
+    }
+    EXPECT_EQ(StoreReader(old).job(1).target(), "cpu") << version;
+    EXPECT_EQ(Store(old).job(1).target(), "cpu") << version;
+  }
+}
+
 TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {
   Store store(file);
   const std::int64_t job = publish(store, compile_of("a.c"), plan_for("a.c", "one", 8));
