@@ -152,7 +152,7 @@ def test_a_sanitizer_still_finds_its_fault(project, daemon):
     project.write("main.c", MAIN.replace("= 2", "= 1 << 30"))
     project.run("truecost-cc clang-22 -O2 -fsanitize=undefined main.c a.c")
     assert is_tuned((project.folder / "a.out").read_bytes())
-    assert "signed integer overflow" in project.run("./a.out", check=False).stderr
+    assert "signed integer overflow" in project.run("env -u UBSAN_OPTIONS ./a.out", check=False).stderr
 
 
 def test_flang_is_tuned(project, daemon):
