@@ -15,19 +15,19 @@ from google.protobuf import json_format
 PROTO = Path(__file__).parents[1] / "proto"
 
 
-def import_service():
+def import_protos(*names):
     with tempfile.TemporaryDirectory() as folder:
         sources = sorted(PROTO.glob("truecost/v1/*.proto"))
         subprocess.run(["protoc", f"-I{PROTO}", f"--python_out={folder}", *sources], check=True)
         sys.path.insert(0, folder)
         try:
-            return importlib.import_module("truecost.v1.service_pb2")
+            return [importlib.import_module(f"truecost.v1.{name}_pb2") for name in names]
         finally:
             sys.path.remove(folder)
 
 
-service = import_service()
-JobEvent = sys.modules["truecost.v1.job_pb2"].JobEvent
+service, _job, _evidence = import_protos("service", "job", "evidence")
+JobEvent, Evidence = _job.JobEvent, _evidence.Evidence
 
 
 def call_on(channel, method, token=None, **request):

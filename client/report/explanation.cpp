@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Transforms/Utils/LongestCommonSequence.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -89,6 +90,24 @@ void add_equivalents(const v1::Job& job, const v1::HotFunction& function, Docume
   document.emplace_back(std::move(table));
 }
 
+/// Shortens each long stretch of lines that both sides have.
+std::vector<std::string> folded(const std::vector<std::string>& lines) {
+  constexpr std::ptrdiff_t kContext = 8;
+  const auto is_common = [](const std::string& line) { return line.starts_with(' '); };
+  std::vector<std::string> kept;
+  for (auto start = lines.begin(); start != lines.end();) {
+    const auto end = std::find_if_not(start + 1, lines.end(), is_common);
+    if (end - start > 3 * kContext) {
+      kept.insert(kept.end(), start, start + kContext);
+      kept.push_back(fmt::format("   ... {} lines are the same", end - start - (2 * kContext)));
+      start = end - kContext;
+    }
+    kept.insert(kept.end(), start, end);
+    start = end;
+  }
+  return kept;
+}
+
 Listing difference(const v1::Evidence& evidence) {
   const auto& before = evidence.loop_before();
   const auto& after = evidence.loop_after();
@@ -111,6 +130,7 @@ Listing difference(const v1::Evidence& evidence) {
     ++old;
     ++now;
   }
+  listing.lines = folded(listing.lines);
   return listing;
 }
 

@@ -24,7 +24,13 @@ double time_lost(double share, double speedup) { return share * (1 - (1 / speedu
 void add_of_tuning(const v1::TuneResult& result, std::vector<Misprediction>& all) {
   if (!result.accepted() || result.model().switched_off()) return;
   for (const v1::HotFunction& function : result.functions()) {
-    if (function.speedup() < kLeastSpeedup || function.settings().empty()) continue;
+    // With the whole plan, even a small gain is confirmed.
+    const bool has_whole_plan =
+        function.settings_size() == result.plan().overrides_size() &&
+        std::ranges::count(function.settings(), function.symbol(), &v1::Override::function) ==
+            function.settings_size();
+    if (function.settings().empty() || function.speedup() <= (has_whole_plan ? 1 : kLeastSpeedup))
+      continue;
     Misprediction& added = all.emplace_back(
         Misprediction{.function = function.name(),
                       .symbol = function.symbol(),

@@ -63,13 +63,19 @@ Code hottest_span(Code code, const std::map<std::uint64_t, double>& samples) {
                     last + 1);
     shortest_first.emplace(loop.size(), loop);
   }
-  shortest_first.emplace(code.size(), code);
+  if (shortest_first.empty()) return code;
+  std::vector<bool> in_loop(code.size());
   Code best = shortest_first.begin()->second;
   for (const auto& [size, span] : shortest_first) {
     const bool overlaps = span.begin() < best.end() && best.begin() < span.end();
     if (heat(span) > (overlaps ? kLeadOfOuterLoop : 1) * heat(best)) best = span;
+    std::fill_n(in_loop.begin() + (span.begin() - code.begin()), size, true);
   }
-  return best;
+  // Several loops that share the time are no reason to show the whole function.
+  double outside = 0;
+  for (std::size_t i = 0; i < code.size(); ++i)
+    outside += in_loop[i] ? 0 : heat(code.subspan(i, 1));
+  return outside > heat(best) ? code : best;
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ import termios
 
 import pytest
 from browser import open_report
+from fake_daemon import Evidence
 
 HOSTILE = "=HYPERLINK(\"x\") </script><img src=x onerror='console.log(1)'>, \033[2J é"
 
@@ -164,6 +165,25 @@ def test_explain_finds_a_function_by_any_of_its_names(project, store):
     assert "keeps LLVM's own code" in project.run("truecost explain b.c:fill").stdout
     assert "ambiguous" in (message := failure(project, "explain fill")) and "a.c:fill" in message
     assert "no tuning has a hot function named 'mix'" in failure(project, "explain mix")
+
+
+def test_a_small_gain_is_a_functions_misprediction_only_if_it_has_the_whole_plan(project, store):
+    job = tuning(widened("f", speedup=1.03), speedup=1.03)
+    [setting] = job["tune"]["functions"][0]["settings"]
+    for plan in ([setting], [setting, setting | {"function": "g"}]):
+        store(job | {"tune": job["tune"] | {"plan": {"overrides": plan}}})
+    jobs = json.loads(project.run("truecost report --format json").stdout)["jobs"]
+    assert [job["mispredictions"][0]["function"] for job in jobs] == ["f", "(whole program)"]
+
+
+def test_a_diff_leaves_out_long_stretches_that_are_the_same(project, store):
+    store(tuning(widened("f")))
+    same = [f"  op{number}" for number in range(40)]
+    evidence = Evidence(loop_before=[*same, "  old"], loop_after=[*same, "  new"])
+    with sqlite3.connect(project.home / "truecost.db") as database:
+        database.execute("INSERT INTO evidence VALUES (1, 'f', 'a.cpp', ?)", [evidence.SerializeToString()])
+    text = project.run("truecost explain f").stdout
+    assert re.search(r"op7\s+... 24 lines are the same\s+op32\s.*op39\s+-  old\s+\+  new", text, re.DOTALL)
 
 
 def test_every_equivalent_is_one_that_the_compiler_takes(project, store):

@@ -32,6 +32,17 @@ TEST(HotLoop, IsTheOuterOneOrAllWhereTheTimeIsThere) {
   EXPECT_THAT(hot_loop(kNest, {{0x0, 90}, {0x7, 10}}), SizeIs(12));
 }
 
+TEST(HotLoop, IsTheHottestOfSeveralThatShareTheTime) {
+  const char* listing = R"(
+    0: pushq %rbp
+    1: jne 0x1 <f+0x1>
+    3: jb 0x3 <f+0x3>
+    5: ja 0x5 <f+0x5>
+    7: retq)";
+  EXPECT_THAT(hot_loop(listing, {{0, 5}, {1, 30}, {3, 35}, {5, 30}}),
+              ElementsAre("L1:", "  jb          L1"));
+}
+
 TEST(HotLoop, ReadsAArch64) {
   const char* listing =
       " 7a0: \tmov\tx8, #0x0 // =0\n 7a4: \tadd\tx8, x8, #0x4\n 7a8: \tcbnz\tx8, 0x7a4 <f+0x4>\n";
