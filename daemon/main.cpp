@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <CLI/CLI.hpp>
@@ -20,7 +19,8 @@ bool take_lock(const Locations& locations) {
   const int file =
       ::open(locations.lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0) throw std::system_error(errno, std::generic_category(), locations.lock().string());
-  return ::flock(file, LOCK_EX | LOCK_NB) == 0;
+  const struct flock whole{.l_type = F_WRLCK};
+  return ::fcntl(file, F_OFD_SETLK, &whole) == 0;
 }
 
 }  // namespace

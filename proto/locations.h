@@ -37,7 +37,8 @@ struct Locations {
   [[nodiscard]] std::filesystem::path database() const { return state / "truecost.db"; }
   [[nodiscard]] std::filesystem::path log() const { return state / "truecostd.log"; }
   [[nodiscard]] std::filesystem::path config() const { return state / "truecostd.toml"; }
-  /// The daemon holds an exclusive flock on this for as long as it lives.
+  /// The daemon holds an F_OFD_SETLK lock on this for as long as it lives, which others can test
+  /// for.
   [[nodiscard]] std::filesystem::path lock() const { return state / "truecostd.lock"; }
   [[nodiscard]] std::filesystem::path socket_folder() const { return state / "socket"; }
 };

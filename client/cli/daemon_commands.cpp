@@ -104,13 +104,6 @@ int list_jobs() {
   const std::filesystem::path database = Locations::from_environment().database();
   std::vector<v1::Job> jobs;
   if (std::filesystem::exists(database)) jobs = StoreReader(database).jobs();
-  const std::optional<RunningDaemon> daemon = find_daemon();
-  for (v1::Job& job : jobs) {
-    const bool unfinished =
-        job.state() == v1::JOB_STATE_QUEUED || job.state() == v1::JOB_STATE_RUNNING;
-    // A daemon that was killed had no chance to write this down.
-    if (unfinished && !daemon) job.set_state(v1::JOB_STATE_INTERRUPTED);
-  }
   std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n"
                              : to_text({job_table(jobs)}));
   return 0;

@@ -36,6 +36,7 @@ struct JobContext {
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// Before it was resumed.
   Seconds spent{};
+  Seconds spent_building{};
   v1::Progress progress;
   /// A sweep shows only the functions whose symbols start with this.
   std::string symbol_prefix;

@@ -140,7 +140,7 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
   if (record.has_sweep()) record.mutable_sweep()->set_seconds(seconds);
   if (tree && record.has_tune()) {
     record.mutable_tune()->set_seconds(seconds);
-    record.mutable_tune()->set_build_seconds(tree->build_time().count());
+    record.mutable_tune()->set_build_seconds((job.spent_building + tree->build_time()).count());
   }
   return kept_nodes;
 }

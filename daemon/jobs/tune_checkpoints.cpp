@@ -13,10 +13,11 @@ constexpr double kLeastShareOnResuming = 0.25;
 
 }  // namespace
 
-TuneCheckpoints::TuneCheckpoints(JobContext& job) : job_(job) {
+TuneCheckpoints::TuneCheckpoints(JobContext& job, const BuildTree& tree) : job_(job), tree_(tree) {
   const std::vector<std::string> stored = job.store.checkpoints(job.id);
   if (stored.empty() || !earlier_.ParseFromString(stored.back())) return;
   job.spent = Seconds(earlier_.spent_seconds());
+  job.spent_building = Seconds(earlier_.build_seconds());
   job.spec.set_budget_seconds(
       std::max(job.budget() - job.spent, kLeastShareOnResuming * job.budget()).count());
   job.progress.set_trials(earlier_.machine_codes_size());
@@ -61,7 +62,7 @@ v1::TuneCheckpoint TuneCheckpoints::checkpoint_of(Workbench& bench,
     tried.set_setting(attempt.setting);
   }
   checkpoint.mutable_machine_codes()->Add(bench.trial_codes().begin(), bench.trial_codes().end());
-  add_steps_and_findings(bench, checkpoint);
+  describe_work(bench, checkpoint);
   return checkpoint;
 }
 

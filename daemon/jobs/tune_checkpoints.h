@@ -9,14 +9,17 @@ namespace truecost {
 class TuneCheckpoints {
  public:
   /// Cuts the job's budget to what is left of it.
-  explicit TuneCheckpoints(JobContext& job);
+  TuneCheckpoints(JobContext& job, const BuildTree& tree);
 
   [[nodiscard]] Plan best() const;
   /// Has the search go on where it was, and save its progress. All three must outlive the search.
   void connect(Workbench& bench, Experience& experience, const ExperienceKey& key,
                SearchOptions& options);
-  /// The earlier ones too.
-  void add_steps_and_findings(Workbench& bench, auto& message) const {
+  /// All the work so far, also that from before an interruption.
+  void describe_work(Workbench& bench, auto& message) const {
+    message.set_builds(earlier_.builds() + bench.builds().count());
+    message.set_build_seconds(earlier_.build_seconds() + tree_.build_time().count());
+    message.set_run_seconds(earlier_.run_seconds() + bench.time_in_runs().count());
     *message.mutable_steps() = earlier_.steps();
     message.mutable_steps()->Add(bench.steps().begin(), bench.steps().end());
     *message.mutable_findings() = earlier_.findings();
@@ -28,6 +31,7 @@ class TuneCheckpoints {
   [[nodiscard]] v1::TuneCheckpoint checkpoint_of(Workbench& bench, const Standing& standing) const;
 
   JobContext& job_;
+  const BuildTree& tree_;
   v1::TuneCheckpoint earlier_;
   std::size_t attempts_saved_ = 0;
 };

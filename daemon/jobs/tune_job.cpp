@@ -40,8 +40,8 @@ bool has_model(const v1::FunctionLog& log) {
 
 class Tuning {
  public:
-  Tuning(JobContext& job, BuildTree& tree)
-      : job_(job), tree_(tree), checkpoints_(job), bench_(job, tree) {}
+  Tuning(JobContext& job, BuildTree& tree, TuneCheckpoints& checkpoints)
+      : job_(job), tree_(tree), checkpoints_(checkpoints), bench_(job, tree) {}
 
   void run();
 
@@ -61,7 +61,7 @@ class Tuning {
 
   JobContext& job_;
   BuildTree& tree_;
-  TuneCheckpoints checkpoints_;
+  TuneCheckpoints& checkpoints_;
   Workbench bench_;
   std::mt19937_64 random_{~job_.spec.seed()};
   /// Null unless a cost model changes the hot files.
@@ -111,10 +111,8 @@ void Tuning::run() {
 
   result_.set_metric(metric_name(bench_.runner().metric()));
   result_.set_trials(bench_.trials());
-  result_.set_builds(bench_.builds().count());
   result_.set_noise(search.noise());
-  result_.set_run_seconds(bench_.time_in_runs().count());
-  checkpoints_.add_steps_and_findings(bench_, result_);
+  checkpoints_.describe_work(bench_, result_);
   result_.set_baseline_cost(bench_.baseline_cost());
   publish(winner->plan);
   explain(result_.accepted() ? winner : bench_.baseline());
@@ -339,9 +337,10 @@ void Tuning::explain(const BuildPtr& served) {
 }  // namespace
 
 void tune(JobContext& job, BuildTree& tree) {
+  TuneCheckpoints checkpoints(job, tree);
   job.progress.set_best_speedup(1);
   job.begin_phase("baseline");
-  Tuning(job, tree).run();
+  Tuning(job, tree, checkpoints).run();
 }
 
 }  // namespace truecost

@@ -1,9 +1,11 @@
 #include "daemon/store/store_reader.h"
 
 #include <SQLiteCpp/Backup.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "daemon/measure/descriptor.h"
 #include "daemon/store/message_json.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
@@ -26,9 +28,18 @@ std::string uri_for_reading(const fs::path& file) {
   return may_change ? uri : uri + "?immutable=1";
 }
 
+/// False for a copy, of which that cannot be known.
+bool has_lost_its_daemon(const fs::path& file) {
+  const Locations around{.state = file.parent_path()};
+  if (file != around.database()) return false;
+  const Descriptor lock(::open(around.lock().c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock holder{.l_type = F_RDLCK};
+  return lock && ::fcntl(lock.get(), F_OFD_GETLK, &holder) == 0 && holder.l_type == F_UNLCK;
+}
+
 }  // namespace
 
-StoreReader::StoreReader(const fs::path& file) {
+StoreReader::StoreReader(const fs::path& file) : file_(file) {
   if (!fs::is_regular_file(file)) {
     throw Error("there is no database at {}; `truecost tune` makes one", file.string());
   }
@@ -91,6 +102,11 @@ v1::Job StoreReader::job(std::int64_t id) const {
     throw Error("the record of job {} is damaged", id);
   }
   found.set_id(id);
+  // A daemon that was killed had no chance to write this down.
+  if ((found.state() == v1::JOB_STATE_QUEUED || found.state() == v1::JOB_STATE_RUNNING) &&
+      has_lost_its_daemon(file_)) {
+    found.set_state(v1::JOB_STATE_INTERRUPTED);
+  }
   return found;
 }
 

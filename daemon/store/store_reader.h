@@ -104,6 +104,7 @@ class StoreReader {
   [[nodiscard]] std::vector<Change> history() const;
 
  private:
+  std::filesystem::path file_;
   std::unique_ptr<SQLite::Database> database_;
   /// Threads that took turns at SQLite's own lock, column by column, would mostly wait.
   mutable std::mutex long_read_;

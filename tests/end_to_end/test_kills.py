@@ -66,10 +66,12 @@ def test_a_trial_that_was_left_in_the_tree_is_never_up_to_date(project):
     with project.start(tune_command("make", "./a" + when_tuned(HANG))) as client:
         wait_until(sleepers.read_text)
         listed = (project.home / "trial-outputs").read_bytes()
+        assert "Job 1, running" in project.run("truecost report").stdout
         kill_daemon(project)
         assert "truecost resume 1" in client.communicate()[1]
     assert not any(map(is_running, sleepers.read_text().split()))
     assert "interrupted" in project.run("truecost jobs").stdout
+    assert "Job 1, interrupted" in project.run("truecost report").stdout
     assert is_tuned(project)
     project.run("make")
     assert not is_tuned(project)
@@ -100,6 +102,7 @@ def test_a_resumed_tuning_keeps_its_lead_and_repeats_no_other_trial(project):
     before = measured_plans(project)
     result = json.loads(project.run("truecost resume 1 --json").stdout)
     assert result["accepted"] and result["job"] == 1 and len(before) <= result["trials"] <= 6
+    assert result["builds"] >= result["trials"]
     assert len(before) >= 4 and len(set(before) & set(measured_plans(project)[len(before) :])) <= 1
     assert query(project, "SELECT count(*) FROM specs UNION SELECT count(*) FROM checkpoints") == [(0,)]
     assert "has its result already" in project.run("truecost resume 1", check=False).stderr
