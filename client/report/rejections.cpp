@@ -10,21 +10,24 @@
 namespace truecost {
 namespace {
 
-const char* reason_for(const TriedSetting& tried, bool accepted) {
+const char* reason_for(const TriedSetting& tried, bool accepted, bool has_rival) {
   if (tried.outcome == Outcome::kSlower)
     return tried.speedup ? "slower" : "went wrong, or broke a limit";
   if (tried.outcome == Outcome::kNoGain)
     return tried.speedup ? "no clear gain" : "its gain did not hold in a second test";
-  return accepted ? "faster, but another setting was kept"
-                  : "faster in the search, but not confirmed";
+  if (!accepted) return "faster in the search, but not confirmed";
+  return has_rival ? "faster, but another setting was kept"
+                   : "faster at first, but pruned in the end";
 }
 
 }  // namespace
 
 Rejections rejections_of(const StoreReader& store, const v1::Job& job) {
   std::set<std::string> kept;
+  std::set<std::string> tuned_functions;
   for (const v1::Override& entry : job.tune().plan().overrides()) {
     kept.insert(entry.function() + ':' + describe_setting(to_lever(entry), entry.value()));
+    tuned_functions.insert(entry.function());
   }
   Rejections all;
   std::map<std::string, std::string> names;
@@ -40,7 +43,7 @@ Rejections rejections_of(const StoreReader& store, const v1::Job& job) {
     all.listed.push_back(
         {.function = more == 0 ? name->second : "",
          .setting = first.substr(colon + 1) + (more == 0 ? "" : fmt::format(" and {} more", more)),
-         .reason = reason_for(tried, job.tune().accepted()),
+         .reason = reason_for(tried, job.tune().accepted(), tuned_functions.contains(name->first)),
          .speedup = tried.speedup});
   }
   std::ranges::sort(all.listed, std::greater(), &Rejection::speedup);

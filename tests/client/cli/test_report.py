@@ -176,6 +176,17 @@ def test_a_small_gain_is_a_functions_misprediction_only_if_it_has_the_whole_plan
     assert [job["mispredictions"][0]["function"] for job in jobs] == ["f", "(whole program)"]
 
 
+def test_a_faster_setting_is_said_to_have_lost_only_to_one_in_its_own_function(project, store):
+    job = tuning(widened("f"))
+    job["tune"]["plan"] = {"overrides": job["tune"]["functions"][0]["settings"]}
+    store(job)
+    with sqlite3.connect(project.home / "truecost.db") as database:
+        faster = [("f:unroll.count=2", 1.2), ("g:unroll.count=2", 1.1)]
+        database.executemany("INSERT INTO attempts VALUES (1, '', '', '', '', '', ?, 3, ?)", faster)
+    [job] = json.loads(project.run("truecost report --format json").stdout)["jobs"]
+    assert [each["reason"].split()[-1] for each in job["rejected"]] == ["kept", "end"]
+
+
 def test_a_diff_leaves_out_long_stretches_that_are_the_same(project, store):
     store(tuning(widened("f")))
     same = [f"  op{number}" for number in range(40)]
