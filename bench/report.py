@@ -2,6 +2,7 @@
 """Time and memory of `truecost report` on stores that hold one real tuning many times over."""
 
 import os
+import random
 import shutil
 import sqlite3
 import statistics
@@ -10,6 +11,7 @@ import time
 
 from workspace import ROOT, Workspace, print_heading, print_row, workspace
 
+ROUNDS = 5
 SAMPLES = (1_000_000, 10_000_000)
 REPORTS = ("report", "report --format html", "report --format json", "report --format csv", "explain main")
 # Copy number ?1 of each row of the first job.
@@ -36,17 +38,14 @@ def grow(space: Workspace, samples: int) -> int:
     return wanted
 
 
-def measure(space: Workspace, arguments: str) -> str:
-    seconds = []
-    for _ in range(3):
-        start = time.monotonic()
-        with subprocess.Popen(["truecost", *arguments.split()], env=space.env, stdout=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        seconds.append(time.monotonic() - start)
-        assert status == 0
-        if seconds[-1] > 10:
-            break
-    return f"{statistics.median(seconds):.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
+def measure(space: Workspace, samples: int, arguments: str) -> tuple[float, float]:
+    """Seconds and megabytes."""
+    command = ["truecost", *arguments.split(), "--db", str(space.folder / f"{samples}.db")]
+    start = time.monotonic()
+    with subprocess.Popen(command, env=space.env, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return time.monotonic() - start, usage.ru_maxrss / 1024
 
 
 def main() -> None:
@@ -55,9 +54,19 @@ def main() -> None:
         result = space.tune("truecost-cc clang-22 -O3 -march=native jpeg.c -o jpeg -lm", "./jpeg", "--budget", "2m")
         space.run("truecost", "stop")
         reports = [each.replace("main", result["functions"][0]["symbol"]) for each in REPORTS]
+        jobs = {}
+        for samples in SAMPLES:
+            jobs[samples] = grow(space, samples)
+            shutil.copy(space.folder / "home/truecost.db", space.folder / f"{samples}.db")
+        os.sync()
+        results: dict[tuple[int, str], list[tuple[float, float]]] = {(size, each): [] for size in SAMPLES for each in reports}
+        for _ in range(ROUNDS):
+            for case in random.sample(list(results), len(results)):
+                results[case].append(measure(space, *case))
         print_heading("Samples", "Jobs", "Text", "HTML", "JSON", "CSV", "`explain`")
         for samples in SAMPLES:
-            print_row(f"{samples:,}", f"{grow(space, samples):,}", *(measure(space, each) for each in reports))
+            medians = (map(statistics.median, zip(*results[samples, each])) for each in reports)
+            print_row(f"{samples:,}", f"{jobs[samples]:,}", *("{:.2f} s, {:.0f} MB".format(*each) for each in medians))
 
 
 if __name__ == "__main__":

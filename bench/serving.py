@@ -15,7 +15,7 @@ from pathlib import Path
 
 from workspace import BUILD, ROOT, Workspace, print_heading, print_row, workspace
 
-ROUNDS = 5
+ROUNDS = 9
 TOKEN = "the-benchmarks-own-token"
 FUNCTIONS_IN_FILE = 10
 MODEL_ENTRIES = 30
