@@ -153,6 +153,17 @@ constexpr std::string_view kJobMessages = R"sql(
 ALTER TABLE jobs ADD COLUMN message BLOB;
 )sql";
 
+constexpr std::string_view kServingIndexes = R"sql(
+-- With every column, so that a compile's answer is on one or two pages however large the store is.
+DROP INDEX overrides_served;
+CREATE INDEX overrides_served ON overrides (
+  target, unit, compiler, flags, job, layer, function, fingerprint, site, knob,
+  match_transform, match_op, match_type, fp_as_flags_allow, value, replaced_by)
+  WHERE replaced_by IS NULL;
+CREATE INDEX overrides_by_code ON overrides (fingerprint, target, compiler, flags)
+  WHERE replaced_by IS NULL;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -163,7 +174,8 @@ int single_number(const SQLite::Database& database, const char* query) {
 
 std::span<const std::string_view> migrations() {
   static constexpr std::array kSteps = {kFirstTables,   kModelTables,      kRollbackTable,
-                                        kEvidenceTable, kResumptionTables, kJobMessages};
+                                        kEvidenceTable, kResumptionTables, kJobMessages,
+                                        kServingIndexes};
   return kSteps;
 }
 

@@ -33,12 +33,15 @@ void replace_earlier(SQLite::Database& database, std::int64_t job, const std::st
     add.reset();
   }
   prepare(database, R"sql(
-    WITH served AS (
-      SELECT rowid AS id, job, unit, fingerprint IN temp.present AS present FROM overrides
+    WITH same_code AS MATERIALIZED (
+      SELECT overrides.rowid AS id, job, unit FROM temp.present
+        CROSS JOIN overrides INDEXED BY overrides_by_code USING (fingerprint)
       WHERE replaced_by IS NULL AND job != ?1 AND target = ?2 AND compiler = ?3 AND flags = ?4)
     UPDATE overrides SET replaced_by = ?1 WHERE rowid IN (
-      SELECT id FROM served WHERE present
-      OR (job, unit) IN (SELECT job, unit FROM served WHERE present AND unit != '')))sql",
+      SELECT id FROM same_code UNION ALL
+      SELECT overrides.rowid FROM (SELECT DISTINCT job, unit FROM same_code WHERE unit != '')
+        CROSS JOIN overrides INDEXED BY overrides_served USING (job, unit)
+        WHERE replaced_by IS NULL AND target = ?2 AND compiler = ?3 AND flags = ?4))sql",
           job, target, publication.compile.compiler(), flags_of(publication.compile))
       .exec();
   // The same commands in the same folder do tell, and there the code has been edited.
@@ -174,18 +177,20 @@ void Store::publish(const v1::Job& job, const std::vector<Publication>& all) {
 
 void Store::insert_overrides(std::int64_t job, const std::string& target,
                              const std::vector<Publication>& all) {
-  const std::string insert = fmt::format(
-      "INSERT INTO overrides (job, target, compiler, flags, {}) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      kOverrideColumns);
+  auto insert =
+      prepare(*database_, fmt::format("INSERT INTO overrides (job, target, compiler, flags, {}) "
+                                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                      kOverrideColumns));
   for (const Publication& publication : all) {
     replace_earlier(*database_, job, target, publication);
+    const std::string flags = flags_of(publication.compile);
     for (const auto& [lever, value] : publication.plan) {
-      prepare(*database_, insert, job, target, publication.compile.compiler(),
-              flags_of(publication.compile), static_cast<int>(lever.layer), lever.unit,
-              lever.function, lever.fingerprint, lever.site, lever.knob, lever.match.transform,
-              lever.match.op, lever.match.type, int{lever.fp_as_flags_allow}, value)
-          .exec();
+      SQLite::bind(insert, job, target, publication.compile.compiler(), flags,
+                   static_cast<int>(lever.layer), lever.unit, lever.function, lever.fingerprint,
+                   lever.site, lever.knob, lever.match.transform, lever.match.op, lever.match.type,
+                   int{lever.fp_as_flags_allow}, value);
+      insert.exec();
+      insert.reset();
     }
   }
 }
