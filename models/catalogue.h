@@ -43,8 +43,11 @@ struct Knob {
   /// Other LLVM options that make the same decision. Where the user gives one, the knob is idle.
   std::vector<std::string_view> yields_to;
   /// Any knob can change a floating-point result where the compiler is free to choose one. This
-  /// knob can also do so in strict code, so no flag frees it there.
+  /// knob can also do so in strict code, so no flag frees it there. For one that keeps operations,
+  /// that is x87 code, which rounds wherever a register is spilled.
   bool changes_strict_fp = false;
+  /// It acts before inlining ends, so it can change other functions than its own.
+  bool acts_early = false;
   /// It can change no result: it only places and orders instructions, or withdraws other knobs.
   bool keeps_operations = false;
   /// A value that makes some CPUs lower the clock of the whole core.

@@ -2,11 +2,26 @@
 // would hash them.
 #pragma once
 
+#include <algorithm>
+#include <string>
+#include <string_view>
+
 namespace truecost {
 
 /// Set for a job's link: the folder for the logs of link-time optimization.
 inline constexpr const char* kLinkLogsVariable = "TRUECOST_LINK_LOGS";
 /// The folder in which an empty file marks each stale fingerprint.
 inline constexpr const char* kStaleFolderVariable = "TRUECOST_STALE_FOLDER";
+
+/// The file in that folder for an override that was left out as unsafe.
+inline std::string unsafe_mark(std::string_view fingerprint, std::string_view knob,
+                               std::string_view site) {
+  // A site may be a callee's symbol, which can be longer than a file's name.
+  constexpr std::size_t kLongestSite = 128;
+  std::string name = std::string(fingerprint) + ' ' + std::string(knob) + ' ';
+  name += site.substr(site.size() - std::min(site.size(), kLongestSite));
+  std::ranges::replace(name, '/', '_');
+  return name;
+}
 
 }  // namespace truecost

@@ -10,10 +10,14 @@ add_custom_command(OUTPUT ${generated}/forwarding_tti.h
 
 # LLVM's symbols come from the compiler that loads the plugin.
 add_library(truecost-plugin MODULE
-  carried_plan.cpp code_layout.cpp compile.cpp cost_query.cpp fp_safety.cpp identity.cpp inline.cpp
-  isa.cpp loop_nest.cpp loop_vectorize.cpp plan_file.cpp plugin.cpp prices.cpp recorded_command.cpp
+  carried_plan.cpp code_layout.cpp compile.cpp cost_query.cpp identity.cpp inline.cpp isa.cpp
+  loop_nest.cpp loop_vectorize.cpp plan_file.cpp plugin.cpp prices.cpp recorded_command.cpp
   select.cpp steering.cpp straight_line.cpp tti_overlay.cpp unit.cpp unit_linking.cpp unit_log.cpp
-  unroll.cpp ${generated}/forwarding_tti.h)
+  unroll.cpp plan_marks.cpp
+  safety/affine_nest.cpp safety/certificate.cpp safety/contraction.cpp safety/freedom.cpp
+  safety/guard.cpp safety/mask_lowering.cpp safety/masks.cpp safety/pins.cpp
+  safety/real_range.cpp safety/rehearsal.cpp safety/twins.cpp
+  ${generated}/forwarding_tti.h)
 target_link_libraries(truecost-plugin PRIVATE truecost_options truecost_catalogue llvm_headers)
 target_include_directories(truecost-plugin SYSTEM PRIVATE ${generated})
 target_compile_definitions(truecost-plugin PRIVATE TRUECOST_VERSION="${PROJECT_VERSION}")

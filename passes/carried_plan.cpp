@@ -9,11 +9,11 @@ namespace truecost::passes {
 namespace {
 
 // Another layout needs another name, since objects outlive a version of the plugin.
-constexpr llvm::StringLiteral kKind = "truecost.plan.1";
+constexpr llvm::StringLiteral kKind = "truecost.plan.2";
 constexpr std::array kTexts = {&CarriedPlan::name, &CarriedPlan::unit, &CarriedPlan::fingerprint,
                                &CarriedPlan::overrides};
 constexpr std::array kFlags = {&CarriedPlan::watched, &CarriedPlan::observed,
-                               &CarriedPlan::has_model, &CarriedPlan::steered};
+                               &CarriedPlan::has_model};
 
 }  // namespace
 

@@ -23,8 +23,6 @@ struct CarriedPlan {
   bool watched = false;
   bool observed = false;
   bool has_model = false;
-  /// Its own overrides have acted once already.
-  bool steered = false;
 };
 
 void carry(llvm::Function& function, const CarriedPlan& plan);

@@ -1,18 +1,20 @@
 #include "passes/compile.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <fstream>
 
+#include "models/stack_frames.h"
+#include "passes/ir_unit.h"
+#include "passes/plan_marks.h"
 #include "passes/recorded_command.h"
+#include "passes/safety/twins.h"
 #include "passes/unit_log.h"
 
 namespace truecost::passes {
@@ -26,7 +28,6 @@ struct SteeredPass {
   std::string_view enable_knob;
 };
 
-constexpr llvm::StringLiteral kInliner = "InlinerPass";
 constexpr llvm::StringLiteral kLateUnroller = "LoopUnrollPass";
 constexpr std::array<SteeredPass, 8> kSteeredPasses = {{
     {"LoopVectorizePass", "loop-vectorize", steer_loop_vectorizer},
@@ -44,19 +45,6 @@ const SteeredPass* find_steered(llvm::StringRef pass) {
   return found == kSteeredPasses.end() ? nullptr : found;
 }
 
-/// Instrumentation is shown the IR as constant, although the pass is about to change it.
-template <typename T>
-T* unwrap(const llvm::Any& unit) {
-  const auto* held = llvm::any_cast<const T*>(&unit);
-  return held == nullptr ? nullptr : const_cast<T*>(*held);
-}
-
-llvm::Function* function_of(const llvm::Any& unit) {
-  if (auto* loop = unwrap<llvm::Loop>(unit)) return loop->getHeader()->getParent();
-  if (auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) return &cycle->begin()->getFunction();
-  return unwrap<llvm::Function>(unit);
-}
-
 void report(llvm::Module& module, llvm::Error error) {
   if (error) module.getContext().emitError("truecost: " + llvm::toString(std::move(error)));
 }
@@ -72,6 +60,16 @@ void verify(llvm::Module& module) {
 
 }  // namespace
 
+void Compile::enter(Stage stage, llvm::OptimizationLevel level) {
+  if (host_.rehearsing) return;
+  stage_ = stage;
+  host_.pipeline = [builder = host_.builder, stage, level] {
+    if (stage == Stage::kThinLink) return builder->buildThinLTODefaultPipeline(level, nullptr);
+    if (stage == Stage::kFullLink) return builder->buildLTODefaultPipeline(level, nullptr);
+    return builder->buildPerModuleDefaultPipeline(level);
+  };
+}
+
 void Compile::open(llvm::Module& module) {
   if (unit_) return;
   if (!settings_.plan_path.empty()) {
@@ -80,57 +78,57 @@ void Compile::open(llvm::Module& module) {
   // ThinLTO optimizes modules on several threads, and LLVM's options belong to the process.
   static std::shared_mutex options;
   options_shared_ = std::shared_lock(options);
-  unit_.emplace(plan_, module, *analyses_, !settings_.log_folder.empty(), stage_);
+  const bool fuses_freely =
+      host_.machine != nullptr && host_.machine->Options.AllowFPOpFusion == llvm::FPOpFusion::Fast;
+  unit_.emplace(plan_, module, *host_.analyses, !settings_.log_folder.empty(), stage_,
+                fuses_freely);
   if (!is_link(stage_)) {
-    report(module, unit_->check_file_options());
+    if (unit_->is_active()) report(module, unit_->check_file_options());
     unrecord_our_options(module);
     // The front end has applied a profile of its own.
     if (module.getProfileSummary(/*IsCS=*/false) != nullptr) settings_.awaits_profile = false;
+    // Otherwise that waits for the start of the pipeline proper.
+    if (!host_.pipeline) guard(module);
     return;
   }
   before_inlining_ends_ = true;
-  report(module, unit_->check_earlier_steering());
+  guard(module);
   if (unit_->may_set_options()) {
     options_shared_.unlock();
     options_owned_ = std::unique_lock(options);
   }
 }
 
-void Compile::note_staleness(llvm::Module& module) {
-  for (const auto& [entry, stale] : unit_->staleness()) {
-    // A fingerprint comes from a file or a server, and must not name another folder.
-    if (!settings_.stale_folder.empty() && llvm::all_of(entry->fingerprint, llvm::isHexDigit) &&
-        !entry->fingerprint.empty()) {
-      const std::string mark = settings_.stale_folder + '/' + entry->fingerprint;
-      if (stale) {
-        const std::ofstream created(mark);
-      } else {
-        std::remove(mark.c_str());
-      }
-    }
-    if (!stale || !settings_.strict) continue;
-    report(
-        module,
-        llvm::createStringError(llvm::formatv(
-            "the plan for {0} is stale, since its code has changed; tune again, or drop its entry",
-            llvm::demangle(entry->function))));
-    return;
+void Compile::guard(llvm::Module& module) {
+  if (unit_->is_active() && !guard_) {
+    guard_.emplace(*unit_, module, host_, overlays_, settings_.certificates);
   }
+}
+
+void Compile::refuse_stale_plan(llvm::Module& module) {
+  const auto stale =
+      llvm::find_if(unit_->staleness(), [](const auto& each) { return each.second; });
+  if (stale == unit_->staleness().end()) return;
+  report(module,
+         llvm::createStringError(llvm::formatv(
+             "the plan for {0} is stale, since its code has changed; tune again, or drop its entry",
+             llvm::demangle(stale->first->function))));
 }
 
 // A profile is matched to a function by its control flow, so until then that must be LLVM's own.
 bool Compile::steers() const {
-  return !finished_ && unit_->is_active() && stage_ != Stage::kBeforeThinLink &&
-         !settings_.awaits_profile;
+  const bool waits_for_link = stage_ == Stage::kBeforeThinLink ||
+                              (stage_ == Stage::kBeforeFullLink && before_inlining_ends_);
+  return !finished_ && guard_ && !waits_for_link && !settings_.awaits_profile;
 }
 
 std::optional<Target> Compile::target(llvm::Function& function) {
   open(*function.getParent());
-  if (!steers() || function.isDeclaration() || function.hasOptNone() ||
+  if (!steers() || function.isDeclaration() || function.hasOptNone() || is_twin(function) ||
       !unit_->state_of(function).is_steered()) {
     return std::nullopt;
   }
-  return Target{*unit_, function, *analyses_, before_inlining_ends_};
+  return Target{*unit_, function, *host_.analyses, before_inlining_ends_};
 }
 
 // The passes before the inliner are cheap, and find the constants that callers pass.
@@ -143,7 +141,7 @@ bool Compile::preview_skips(llvm::StringRef pass, const llvm::Any& unit) {
              return unit_->state_of(node.getFunction()).is_steered();
            });
   }
-  if (function == nullptr) return false;
+  if (function == nullptr || is_twin(*function)) return false;
   const FunctionState& state = unit_->state_of(*function);
   return !(before_inlining_ends_ ? state.is_steered() : state.watched);
 }
@@ -156,20 +154,31 @@ bool Compile::should_run(llvm::StringRef pass, const llvm::Any& unit) {
   return !subject || !switched_off(*subject, steered->enable_knob);
 }
 
+void Compile::settle(llvm::Function& function) {
+  const std::optional<Target> subject = target(function);
+  if (!subject || std::exchange(unit_->state_of(function).settled, true)) return;
+  guard_->settle(function);
+  // The link of full LTO finds the choice made.
+  if (stage_ != Stage::kFullLink) choose_register_width(*subject);
+}
+
 void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
   if (auto* module = unwrap<llvm::Module>(unit)) open(*module);
   llvm::Function* function = function_of(unit);
+  if (function != nullptr && !before_inlining_ends_) settle(*function);
+  if (guard_) guard_->before_pass(pass, unit);
   if (function == nullptr || steering_) return;
 
   if (pass == kInliner) {
-    open(*function->getParent());
     inlining_began_ = true;
     if (!steers()) return;
     // Callees come first, so this gives every callee its overlay before a caller asks it.
     for (const llvm::LazyCallGraph::Node& node : *unwrap<llvm::LazyCallGraph::SCC>(unit)) {
-      install_overlay(overlays_, node.getFunction(), *analyses_);
+      install_overlay(overlays_, node.getFunction(), *host_.analyses);
     }
-    begin_steering(pass, *function, steer_inliner({*unit_, *function, *analyses_, true}));
+    begin_steering(
+        pass, *function,
+        steer_inliner({*unit_, *function, *host_.analyses, true}, guard_->checks_inlining()));
     return;
   }
 
@@ -187,7 +196,7 @@ void Compile::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
 void Compile::begin_steering(llvm::StringRef pass, llvm::Function& function,
                              std::unique_ptr<Steering> steering) {
   if (!steering) return;
-  install_overlay(overlays_, function, *analyses_);
+  install_overlay(overlays_, function, *host_.analyses);
   steered_pass_ = pass;
   steering_ = std::move(steering);
   overlays_->steering = steering_.get();
@@ -197,6 +206,7 @@ void Compile::begin_steering(llvm::StringRef pass, llvm::Function& function,
 void Compile::after_pass(llvm::StringRef pass) {
   if (settings_.awaits_profile && pass.starts_with("PGOInstrumentation") && !pass.ends_with("Var"))
     settings_.awaits_profile = false;
+  if (guard_) guard_->after_pass(pass);
   if (!steering_ || pass != steered_pass_) return;
   tap_.reset();
   overlays_->steering = nullptr;
@@ -204,32 +214,53 @@ void Compile::after_pass(llvm::StringRef pass) {
   steering_.reset();
 }
 
-void Compile::start(llvm::Module& module) {
+bool Compile::start(llvm::Module& module) {
   if (settings_.keep_ir && !settings_.preview && !settings_.log_folder.empty()) {
     report(module, write_ir(module, settings_.log_folder));
   }
   open(module);
+  guard(module);
   before_inlining_ends_ = true;
+  return false;
 }
 
-void Compile::end_inlining(llvm::Module& module) {
+bool Compile::end_inlining(llvm::Module& module) {
   before_inlining_ends_ = settings_.awaits_profile = false;
   for (llvm::Function& function : module) {
-    if (const std::optional<Target> subject = target(function)) choose_register_width(*subject);
+    if (target(function) && (!settings_.preview || unit_->state_of(function).watched)) {
+      guard_->prepare(function);
+    }
   }
+  return false;
 }
 
 bool Compile::before_vectorizer(llvm::Function& function, PipelineRunner run) {
   // Full LTO's pipeline has no other point after its inliner.
   before_inlining_ends_ = false;
+  settle(function);
   const std::optional<Target> subject = target(function);
   return subject && unit_->state_of(function).may_steer("loop-nest") &&
          transform_nests(*subject, run);
 }
 
-void Compile::finish(llvm::Module& module) {
+void Compile::log(llvm::Module& module) {
+  llvm::Expected<std::string> file =
+      write_log(*unit_, module, settings_.log_folder, settings_.prices ? host_.analyses : nullptr);
+  if (!file) {
+    report(module, file.takeError());
+  } else if (settings_.frames && host_.machine != nullptr) {
+    host_.machine->Options.StackUsageOutput = *file + std::string(kFramesSuffix);
+    report(module, write_recursive_functions(module, *file + std::string(kRecursionSuffix)));
+  }
+}
+
+bool Compile::finish(llvm::Module& module) {
   open(module);
-  if (finished_) return;
+  if (finished_) return false;
+  // A preview leaves most functions unoptimized, and is never run.
+  const bool undone = guard_ && !settings_.preview && !guard_->held(module);
+  if (guard_) guard_->remove_twins();
+  if (undone) guard_->make_bare(module);
   for (llvm::Function& function : module) {
     const std::optional<Target> subject = target(function);
     if (!subject) continue;
@@ -240,20 +271,20 @@ void Compile::finish(llvm::Module& module) {
     offer_leaving_model(*subject);
   }
   finished_ = true;
-  note_staleness(module);
-  if (stage_ != Stage::kOnly && !is_link(stage_) && unit_->is_active()) unit_->hand_over(module);
-  if (settings_.verify) verify(module);
+  if (!settings_.stale_folder.empty()) write_marks(*unit_, settings_.stale_folder);
+  if (settings_.strict) refuse_stale_plan(module);
+  if (is_before_link(stage_) && unit_->is_active()) unit_->hand_over(module);
   if (settings_.shift) shift_code(module);
-  if (!settings_.log_folder.empty()) {
-    report(module,
-           write_log(*unit_, module, settings_.log_folder, settings_.prices ? analyses_ : nullptr));
-  }
+  if (!settings_.log_folder.empty()) log(module);
+  if (guard_) guard_->secure(module);
+  if (settings_.verify) verify(module);
   for (const std::string& stamp : {unit_->stamp(), unit_->model_stamp()}) {
     if (stamp.empty()) continue;
     llvm::LLVMContext& context = module.getContext();
     module.getOrInsertNamedMetadata("llvm.ident")
         ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
   }
+  return undone;
 }
 
 }  // namespace truecost::passes

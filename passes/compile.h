@@ -10,8 +10,13 @@
 #include <shared_mutex>
 
 #include "passes/remark_tap.h"
+#include "passes/safety/guard.h"
 #include "passes/steering.h"
 #include "passes/tti_overlay.h"
+
+namespace llvm {
+class OptimizationLevel;
+}
 
 namespace truecost::passes {
 
@@ -25,18 +30,24 @@ struct Settings {
   bool keep_ir = false;
   bool strict = false;
   bool awaits_profile = false;
-  /// Holds an empty file for the fingerprint of each override that went stale.
+  bool frames = false;
+  std::string certificates;
+  /// Where overrides that went stale or are unsafe are marked.
   std::string stale_folder;
 };
 
 class Compile {
  public:
-  explicit Compile(Settings settings) : settings_(std::move(settings)) {}
+  Compile(Settings settings, llvm::PassBuilder& builder, llvm::TargetMachine* machine)
+      : settings_(std::move(settings)), host_{.builder = &builder, .machine = machine} {}
 
-  void use(llvm::FunctionAnalysisManager& analyses) { analyses_ = &analyses; }
+  void use(llvm::FunctionAnalysisManager& analyses) {
+    if (!host_.rehearsing) host_.analyses = &analyses;
+  }
+  bool is_rehearsing() const { return host_.rehearsing; }
 
-  /// While the pipeline is being put together.
-  void enter(Stage stage) { stage_ = stage; }
+  /// While one of LLVM's own pipelines is being put together.
+  void enter(Stage stage, llvm::OptimizationLevel level);
 
   // Pass instrumentation. `unit` is the module, cycle of functions, function or loop.
   bool should_run(llvm::StringRef pass, const llvm::Any& unit);
@@ -44,25 +55,31 @@ class Compile {
   void after_pass(llvm::StringRef pass);
 
   // Fixed points in the pipeline, in this order. A hand-written pipeline may lack the first three.
-  void start(llvm::Module& module);
-  void end_inlining(llvm::Module& module);
+  // Each returns whether it changed the code.
+  bool start(llvm::Module& module);
+  bool end_inlining(llvm::Module& module);
   bool before_vectorizer(llvm::Function& function, PipelineRunner run);
-  void finish(llvm::Module& module);
+  bool finish(llvm::Module& module);
 
  private:
   /// Empty for a function that the plan neither changes nor watches.
   std::optional<Target> target(llvm::Function& function);
   void open(llvm::Module& module);
   [[nodiscard]] bool steers() const;
-  void note_staleness(llvm::Module& module);
+  void guard(llvm::Module& module);
+  void settle(llvm::Function& function);
+  void refuse_stale_plan(llvm::Module& module);
+  void log(llvm::Module& module);
   bool preview_skips(llvm::StringRef pass, const llvm::Any& unit);
   void begin_steering(llvm::StringRef pass, llvm::Function& function,
                       std::unique_ptr<Steering> steering);
 
   Settings settings_;
   PlanFile plan_;
-  llvm::FunctionAnalysisManager* analyses_ = nullptr;
+  Host host_;
   std::optional<Unit> unit_;
+  /// Only for an active unit.
+  std::optional<Guard> guard_;
   Stage stage_ = Stage::kOnly;
   std::shared_lock<std::shared_mutex> options_shared_;
   std::unique_lock<std::shared_mutex> options_owned_;

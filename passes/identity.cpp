@@ -15,6 +15,9 @@
 #include <set>
 #include <vector>
 
+#include "passes/safety/contraction.h"
+#include "passes/safety/pins.h"
+
 namespace truecost::passes {
 namespace {
 
@@ -214,13 +217,29 @@ class FunctionHasher : Hasher {
   llvm::DenseMap<const void*, unsigned> numbers_;
 };
 
+Hash plain_operation_hash(unsigned opcode, const llvm::Type* type) {
+  Hasher hasher;
+  hasher.add(opcode);
+  hasher.add(type);
+  return hasher.result();
+}
+
 /// One operation, with the argument or global that it reads, writes or calls.
 Hash operation_hash(const llvm::Instruction& instruction) {
+  // A site keeps its name when its code is pinned.
+  if (const auto sum = fused_opcode(instruction))
+    return plain_operation_hash(*sum, instruction.getType());
   Hasher hasher;
   hasher.add(instruction.getOpcode());
   hasher.add(instruction.getType());
   const llvm::Value* subject = llvm::getLoadStorePointerOperand(&instruction);
-  if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) subject = call->getCalledOperand();
+  if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
+    if (call->getIntrinsicID() == llvm::Intrinsic::fma) {
+      hasher.add(unpinned_name(*call));
+      return hasher.result();
+    }
+    subject = call->getCalledOperand();
+  }
   if (subject == nullptr) return hasher.result();
   subject = llvm::getUnderlyingObject(subject);
   if (const auto* argument = dyn_cast<llvm::Argument>(subject)) hasher.add(argument->getArgNo());
@@ -257,6 +276,9 @@ Hash shape_hash(const llvm::Loop& loop) {
   for (const llvm::BasicBlock* block : loop.blocks()) {
     for (const llvm::Instruction& instruction : *block) {
       if (is_work(instruction)) operations.insert(operation_hash(instruction));
+      if (fused_opcode(instruction)) {
+        operations.insert(plain_operation_hash(llvm::Instruction::FMul, instruction.getType()));
+      }
     }
   }
   Hasher hasher;

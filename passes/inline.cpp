@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "models/stack_frames.h"
 #include "passes/carried_plan.h"
 #include "passes/steering.h"
 
@@ -25,12 +26,25 @@ std::string base_name(const std::string& symbol) {
   return name ? name.get() : symbol;
 }
 
+bool has_large_locals(const llvm::Function& function) {
+  std::uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : function.getEntryBlock()) {
+    const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local == nullptr) continue;
+    bytes += local->getAllocationSize(function.getDataLayout())
+                 .value_or(llvm::TypeSize::getZero())
+                 .getKnownMinValue();
+  }
+  return bytes > kMostFrameGrowth;
+}
+
 /// The inliner works on a cycle of functions at once, so the caller changes as it runs.
 class Inliner final : public Steering {
  public:
-  explicit Inliner(const Target& target) : Steering(target, "inline") {}
+  Inliner(const Target& target, bool checked)
+      : Steering(target, "inline"), needs_remarks_(checked || target.unit.is_watching()) {}
 
-  bool wants_remarks() const override { return target_.unit.is_watching(); }
+  bool wants_remarks() const override { return needs_remarks_; }
 
   void consider_caller(const llvm::Function& caller) override {
     caller_ = &target_.unit.state_of(caller);
@@ -43,7 +57,14 @@ class Inliner final : public Steering {
 
   int extra_inline_threshold(const llvm::CallBase& call) override {
     consider_caller(*call.getCaller());
-    return planned(kExtraThreshold, site_of(call.getCalledOperand()->getName())).value_or(0);
+    if (!caller_->sets(kExtraThreshold)) return 0;
+    const int extra =
+        planned(kExtraThreshold, site_of(call.getCalledOperand()->getName())).value_or(0);
+    const llvm::Function* callee = call.getCalledFunction();
+    // To inline more of either would cost the file its whole plan, or be rejected in a trial.
+    const bool stays =
+        callee != nullptr && (target_.unit.state_of(*callee).frozen || has_large_locals(*callee));
+    return stays && !is_unguarded() ? std::min(extra, 0) : extra;
   }
 
   void on_remark(const Remark& remark) override {
@@ -62,11 +83,10 @@ class Inliner final : public Steering {
  private:
   std::optional<int> planned(std::string_view knob, std::string site) {
     if (!caller_->sets(knob)) return std::nullopt;
-    return planned_value(
-        *caller_, knob,
-        {.site = std::move(site), .hazards = target_.unit.inlining_hazards(*caller_)});
+    return planned_value(*caller_, knob, {.site = std::move(site), .hazards = caller_->early});
   }
 
+  bool needs_remarks_;
   FunctionState* caller_ = nullptr;
 };
 
@@ -74,7 +94,7 @@ class Inliner final : public Steering {
 class InlineOffers final : public Steering {
  public:
   explicit InlineOffers(const Target& target)
-      : Steering(target, "inline"), hazards_(target.unit.inlining_hazards(state_)) {}
+      : Steering(target, "inline"), hazards_(state_.early) {}
 
   void offer_all() {
     offer_remaining_calls();
@@ -83,12 +103,12 @@ class InlineOffers final : public Steering {
   }
 
  private:
-  int extra_in_force(const FunctionState& caller, const Place& place) const {
+  int extra_in_force(FunctionState& caller, const Place& place) const {
     return planned_value(caller, kExtraThreshold, place).value_or(0);
   }
 
   /// LLVM stops counting once the cost passes the threshold, so the cost is only a lower bound.
-  Offer more(const FunctionState& caller, const Place& place, const InlineVerdict& verdict) const {
+  Offer more(FunctionState& caller, const Place& place, const InlineVerdict& verdict) const {
     const int current = extra_in_force(caller, place);
     const int shortfall = verdict.cost - verdict.threshold;
     return {.knob = kExtraThreshold,
@@ -152,7 +172,7 @@ class InlineOffers final : public Steering {
       // Of a library's many entry points, most never ran.
       if (!caller->watched && callers.size() > kFewCallers) continue;
       const Place place{.site = site_of(state_.name),
-                        .hazards = target_.unit.inlining_hazards(*caller),
+                        .hazards = caller->early,
                         .weight = survey().loops().empty() ? 0.6 : 0.25};
       if (auto option = make_option(*caller, place, more(*caller, place, verdict->second))) {
         state_.options.push_back(std::move(*option));
@@ -165,13 +185,13 @@ class InlineOffers final : public Steering {
   static constexpr int kOnlyCallCost = -5000;
   static constexpr int kSmallCallee = 75;
 
-  FpHazards hazards_;
+  Hazards hazards_;
 };
 
 }  // namespace
 
-std::unique_ptr<Steering> steer_inliner(const Target& target) {
-  return std::make_unique<Inliner>(target);
+std::unique_ptr<Steering> steer_inliner(const Target& target, bool checked) {
+  return std::make_unique<Inliner>(target, checked);
 }
 
 void offer_inlining(const Target& target) { InlineOffers(target).offer_all(); }

@@ -49,6 +49,12 @@ std::unique_ptr<llvm::MCSubtargetInfo> subtarget_of(const llvm::Function& functi
       triple, text_of(function, "target-cpu"), text_of(function, "target-features")));
 }
 
+bool has_x86_feature(const llvm::Function& function, llvm::StringRef feature) {
+  // flang names the CPU and leaves its features implied.
+  const auto subtarget = subtarget_of(function);
+  return subtarget && subtarget->checkFeatures(feature);
+}
+
 const std::string& IsaNames::of(const llvm::Function& function) {
   const auto identity = [&](llvm::StringRef attribute) {
     return function.getFnAttribute(attribute).getRawPointer();

@@ -17,6 +17,9 @@ namespace truecost::passes {
 /// Null where LLVM lacks the target.
 std::unique_ptr<llvm::MCSubtargetInfo> subtarget_of(const llvm::Function& function);
 
+/// `feature` is spelled as in "+fma".
+bool has_x86_feature(const llvm::Function& function, llvm::StringRef feature);
+
 class IsaNames {
  public:
   /// Such as "generic:3fa2c1d0": the CPU that is tuned for, and a hash of the features that decide

@@ -1,5 +1,6 @@
 // Runs Polly, loop interchange and unroll-and-jam on the nests that a plan names. LLVM's pipeline
-// leaves them out, and its options would switch them on for the whole file.
+// leaves them out, and its options would switch them on for the whole file. They and distribution
+// get only the loops that safety/affine_nest.h has proved safe for them.
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -9,12 +10,14 @@
 #include <algorithm>
 
 #include "passes/remark_tap.h"
+#include "passes/safety/affine_nest.h"
 #include "passes/steering.h"
 
 namespace truecost::passes {
 namespace {
 
 constexpr llvm::StringLiteral kJamCount = "llvm.loop.unroll_and_jam.count";
+constexpr llvm::StringLiteral kPolly = "polly";
 // Polly leaves scalars in memory and its loops unrotated.
 constexpr llvm::StringLiteral kAfterPolly =
     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
@@ -76,14 +79,37 @@ void inspect(const llvm::Loop& loop, Nest& nest) {
   }
 }
 
+bool may_jam_some(NestProofs& proofs, const llvm::Loop& top) {
+  bool found = false;
+  for (const llvm::Loop* loop : top.getLoopsInPreorder()) {
+    if (loop->getSubLoops().size() != 1 || !loop->getSubLoops().front()->isInnermost()) continue;
+    // Some targets have the pass take any such loop in the nest, unasked.
+    if (!proofs.may_jam(*loop)) return false;
+    found = true;
+  }
+  return found;
+}
+
+bool is_proven(std::string_view knob, NestProofs& proofs, const llvm::Loop& top) {
+  if (is_unguarded()) return true;
+  if (knob == "nest.polly") return proofs.is_polyhedral(top);
+  return knob == "nest.interchange" ? proofs.may_interchange(top) : may_jam_some(proofs, top);
+}
+
 class LoopNests final : public Steering {
  public:
   LoopNests(const Target& target, PipelineRunner run) : Steering(target, "loop-nest"), run_(run) {
+    if (!state_.observed && !state_.sets("nest.interchange") &&
+        !state_.sets("nest.unroll-and-jam") && !state_.sets("nest.polly")) {
+      return;
+    }
     for (const llvm::Loop* outermost : llvm::reverse(survey().loops())) find_nests(*outermost);
   }
 
   bool transform() {
-    for (const Nest& nest : nests_) offer_for(nest);
+    for (const Nest& nest : nests_) {
+      if (state_.observed) offer_for(nest);
+    }
     run_per_value("nest.interchange", 0, &LoopNests::interchange);
     run_per_value("nest.unroll-and-jam", 1, &LoopNests::unroll_and_jam);
     run_per_value("nest.polly", 0, &LoopNests::polly);
@@ -115,15 +141,29 @@ class LoopNests final : public Steering {
     }
     nest.place = place_of(top, "nest");
     nests_.push_back(std::move(nest));
+    if (proves("nest.polly", nests_.back())) return;
+    for (const llvm::Loop* inner : top) find_nests(*inner);
+  }
+
+  /// For the code as it is now, which an earlier pass may have changed.
+  bool proves(std::string_view knob, const Nest& nest) {
+    if (!proofs_) proofs_.emplace(target_.function, target_.analyses);
+    const llvm::Loop* top = top_of(nest, proofs_->loops());
+    return top != nullptr && is_proven(knob, *proofs_, *top);
   }
 
   /// An earlier pass may have moved a nest's header inwards.
-  static bool is_in(const llvm::Loop& loop, const Chosen& chosen) {
+  static const llvm::Loop* top_of(const Nest& nest, const llvm::LoopInfo& loops) {
+    if (nest.header == nullptr) return nullptr;
+    const llvm::Loop* top = loops.getLoopFor(llvm::cast<llvm::BasicBlock>(nest.header));
+    while (top != nullptr && top->getLoopDepth() > nest.first_level) top = top->getParentLoop();
+    return top != nullptr && top->getLoopDepth() == nest.first_level ? top : nullptr;
+  }
+
+  static bool is_in(const llvm::Loop& loop, const Chosen& chosen, const llvm::LoopInfo& loops) {
     return llvm::any_of(chosen, [&](const Nest* nest) {
-      const llvm::Loop* top = &loop;
-      while (top->getLoopDepth() > nest->first_level) top = top->getParentLoop();
-      return nest->header != nullptr && top->getLoopDepth() == nest->first_level &&
-             top->contains(llvm::cast<llvm::BasicBlock>(nest->header));
+      const llvm::Loop* top = top_of(*nest, loops);
+      return top != nullptr && top->contains(&loop);
     });
   }
 
@@ -131,27 +171,28 @@ class LoopNests final : public Steering {
     // Reordering pays where the innermost loop walks against the layout, or data is used again.
     double relevance = nest.last_level - nest.first_level > 1 ? 0.4 : 0.15;
     if (nest.strided) relevance = 1;
-    const auto current = [&](std::string_view knob, int off) {
-      return value(knob, nest.place).value_or(off);
+    const auto offer_if_proven = [&](std::string_view knob, int off, double suits) {
+      if (proves(knob, nest))
+        offer(nest.place, {knob, value(knob, nest.place).value_or(off), suits});
     };
-    if (find_llvm_option("polly") != nullptr) {
-      offer(nest.place, {"nest.polly", current("nest.polly", 0), relevance});
-    }
+    if (find_llvm_option("polly") != nullptr) offer_if_proven("nest.polly", 0, relevance);
     // That pass looks at outermost loops only.
-    if (nest.first_level == 1) {
-      offer(nest.place,
-            {"nest.interchange", current("nest.interchange", 0), nest.strided ? 1 : 0.1});
-    }
-    offer(nest.place, {"nest.unroll-and-jam", current("nest.unroll-and-jam", 1), relevance});
+    if (nest.first_level == 1) offer_if_proven("nest.interchange", 0, nest.strided ? 1 : 0.1);
+    offer_if_proven("nest.unroll-and-jam", 1, relevance);
   }
 
   void run_per_value(std::string_view knob, int off, Pass pass) {
+    if (!state_.sets(knob)) return;
     std::map<int, Chosen> groups;
     for (const Nest& nest : nests_) {
-      const int setting = value(knob, nest.place).value_or(off);
+      Place place = nest.place;
+      place.hazards.unproven |= !proves(knob, nest);
+      const int setting = value(knob, place).value_or(off);
       if (setting != off) groups[setting].push_back(&nest);
     }
-    for (const auto& [setting, nests] : groups) {
+    for (auto& [setting, nests] : groups) {
+      std::erase_if(nests, [&](const Nest* nest) { return !proves(knob, *nest); });
+      proofs_.reset();
       const std::string outcome = (this->*pass)(nests, setting);
       options_.restore();
       for (const Nest* nest : nests) {
@@ -168,7 +209,8 @@ class LoopNests final : public Steering {
     return fired_;
   }
 
-  /// These passes take every nest in the function, but none that holds an opaque instruction.
+  /// These passes take every nest in the function, and Polly the code around it too, but none
+  /// goes past an opaque instruction.
   bool run_on(const Chosen& chosen, llvm::StringRef pipeline) {
     llvm::LLVMContext& context = target_.function.getContext();
     llvm::InlineAsm* opaque =
@@ -176,9 +218,17 @@ class LoopNests final : public Steering {
                              "~{memory}", /*hasSideEffects=*/true);
     std::vector<llvm::WeakVH> fences;
     const Survey present(target_.function, false);
+    const auto fence = [&](llvm::Instruction* place) {
+      fences.emplace_back(llvm::IRBuilder<>(place).CreateCall(opaque));
+    };
     for (const llvm::Loop* loop : present.loops().getLoopsInPreorder()) {
-      if (is_in(*loop, chosen)) continue;
-      fences.emplace_back(llvm::IRBuilder<>(loop->getHeader()->getTerminator()).CreateCall(opaque));
+      if (!is_in(*loop, chosen, present.loops())) fence(loop->getHeader()->getTerminator());
+    }
+    for (const Nest* nest : chosen) {
+      const llvm::Loop* top = top_of(*nest, present.loops());
+      if (pipeline != kPolly || is_unguarded()) continue;
+      fence(top->getLoopPredecessor()->getTerminator());
+      fence(&*top->getExitBlock()->getFirstInsertionPt());
     }
     const bool fired = run(pipeline);
     for (const llvm::WeakVH& fence : fences) {
@@ -200,7 +250,7 @@ class LoopNests final : public Steering {
     const Survey before(target_.function, false);
     for (llvm::Loop* loop : before.loops().getLoopsInPreorder()) {
       if (loop->getSubLoops().size() == 1 && loop->getSubLoops().front()->isInnermost() &&
-          is_in(*loop, chosen)) {
+          is_in(*loop, chosen, before.loops())) {
         add_loop_hint(*loop, kJamCount, llvm::ConstantInt::get(number, count));
         add_loop_hint(*loop, kOurHint, llvm::ConstantInt::get(number, 1));
       }
@@ -220,7 +270,9 @@ class LoopNests final : public Steering {
     const bool tiled = tile_size > 1;
     options_.set("polly-tiling", tiled ? "1" : "0");
     if (tiled) options_.set("polly-default-tile-size", std::to_string(tile_size));
-    run_on(chosen, "polly");
+    // Its recipe for matrix products puts megabytes on the stack.
+    if (!is_unguarded()) options_.set("polly-pattern-matching-based-opts", "0");
+    run_on(chosen, kPolly);
     const bool fired = target_.function.hasFnAttribute("polly-optimized");
     if (!fired) return "";
     run(kAfterPolly);
@@ -231,12 +283,43 @@ class LoopNests final : public Steering {
 
   PipelineRunner run_;
   std::vector<Nest> nests_;
+  std::optional<NestProofs> proofs_;
   std::map<std::string, std::string> outcomes_;
   bool ran_ = false;
   bool fired_ = false;
 };
 
+class Distribution final : public Steering {
+ public:
+  explicit Distribution(const Target& target) : Steering(target, "loop-nest") {
+    if (!state_.sets(kKnob) || user_gave(find_knob(kKnob)->llvm_option)) return;
+    NestProofs proofs(target.function, target.analyses);
+    for (llvm::Loop* loop : proofs.loops().getLoopsInPreorder()) {
+      if (!loop->isInnermost() || has_loop_hint(*loop, kHint)) continue;
+      Place place = whole();
+      place.hazards.unproven |= !proofs.may_distribute(*loop);
+      if (value(kKnob, place) == 1) {
+        options_.set(find_knob(kKnob)->llvm_option, "1");
+        continue;
+      }
+      add_loop_hint(*loop, kHint, llvm::ConstantInt::getFalse(target.function.getContext()));
+    }
+  }
+
+  void on_remark(const Remark& remark) override {
+    if (remark.isPassed()) decide({.fired = true, .summary = "distributed a loop"});
+  }
+
+ private:
+  static constexpr std::string_view kKnob = "nest.distribute";
+  static constexpr llvm::StringLiteral kHint = "llvm.loop.distribute.enable";
+};
+
 }  // namespace
+
+std::unique_ptr<Steering> steer_distribution(const Target& target) {
+  return std::make_unique<Distribution>(target);
+}
 
 bool transform_nests(const Target& target, PipelineRunner run) {
   return LoopNests(target, run).transform();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/safety/affine_nest.h"
 #include "passes/steering.h"
 
 namespace truecost::passes {
@@ -27,6 +28,8 @@ struct Candidate {
   int narrowest = 64;
   int widest = 8;
   bool conditional = false;
+  /// Known only where it is observed.
+  bool distributable = false;
   /// The block before it, which the vectorizer keeps.
   const llvm::BasicBlock* entry = nullptr;
 
@@ -73,10 +76,14 @@ class LoopVectorizer final : public Steering {
     threshold_ = value("vectorize.threshold", whole());
     apply_option("vectorize.min-trip-count");
     apply_option("vectorize.runtime-checks");
+    std::optional<NestProofs> proofs;
+    if (state_.observed) proofs.emplace(target.function, target.analyses);
     for (llvm::Loop* loop : survey().loops().getLoopsInPreorder()) {
       if (!loop->isInnermost()) continue;
       for (const llvm::BasicBlock* block : loop->blocks()) loop_of_[block] = candidates_.size();
-      const Candidate& candidate = candidates_.emplace_back(describe(*loop, place_of(*loop)));
+      Candidate& candidate = candidates_.emplace_back(describe(*loop, place_of(*loop)));
+      candidate.distributable =
+          proofs && proofs->may_distribute(*proofs->loops().getLoopFor(loop->getHeader()));
       if (!candidate.user_hinted) add_hints(*loop, candidate);
     }
   }
@@ -238,7 +245,7 @@ class LoopVectorizer final : public Steering {
       offer(candidate.place, {.knob = candidate.width_knob(), .current = 1});
     } else if (obstacle == "CantReorderMemOps") {
       offer_option("vectorize.runtime-checks", place, 1, {512});
-    } else if (obstacle == "UnsafeDep") {
+    } else if (obstacle == "UnsafeDep" && candidate.distributable) {
       offer_option("nest.distribute", place, 1, {1});
     } else if (obstacle.contains("OptForSize") && !target_.function.hasOptSize()) {
       // LLVM treats a short loop as if it were optimizing for size.
@@ -329,25 +336,10 @@ class RegisterWidth final : public Steering {
   bool open_;
 };
 
-class Distribution final : public Steering {
- public:
-  explicit Distribution(const Target& target) : Steering(target, "loop-nest") {
-    apply_option("nest.distribute");
-  }
-
-  void on_remark(const Remark& remark) override {
-    if (remark.isPassed()) decide({.fired = true, .summary = "distributed a loop"});
-  }
-};
-
 }  // namespace
 
 std::unique_ptr<Steering> steer_loop_vectorizer(const Target& target) {
   return std::make_unique<LoopVectorizer>(target);
-}
-
-std::unique_ptr<Steering> steer_distribution(const Target& target) {
-  return std::make_unique<Distribution>(target);
 }
 
 void choose_register_width(const Target& target) { RegisterWidth(target).choose(); }

@@ -6,6 +6,7 @@
 
 #include "models/plugin_variables.h"
 #include "passes/compile.h"
+#include "passes/ir_unit.h"
 
 namespace truecost::passes {
 namespace {
@@ -25,6 +26,11 @@ cl::opt<bool> prices("truecost-prices",
 cl::opt<bool> keep_ir("truecost-keep-ir",
                       cl::desc("Write the unoptimized code beside the log, as FILE.bc"));
 cl::opt<bool> strict("truecost-strict", cl::desc("Fail where the plan for a function is stale"));
+cl::opt<bool> frames("truecost-frames",
+                     cl::desc("Write the size of each stack frame beside the log"));
+cl::opt<std::string> certificates(
+    "truecost-certificates", cl::value_desc("folder"),
+    cl::desc("Where compiles of one source with one set of flags share what they have certified"));
 cl::opt<bool> awaits_profile(
     "truecost-await-profile",
     cl::desc("Steer nothing until PGO has instrumented or annotated the code"));
@@ -32,25 +38,38 @@ cl::opt<bool> awaits_profile(
 std::string variable(const char* name) { return llvm::sys::Process::GetEnv(name).value_or(""); }
 
 /// Tells the compile that the pipeline has come this far.
-struct Milestone : llvm::PassInfoMixin<Milestone> {
-  Milestone(std::shared_ptr<Compile> compile, void (Compile::*reached)(llvm::Module&))
-      : compile(std::move(compile)), reached(reached) {}
+template <bool (Compile::*Reached)(llvm::Module&)>
+struct Milestone : llvm::PassInfoMixin<Milestone<Reached>> {
+  explicit Milestone(std::shared_ptr<Compile> compile) : compile(std::move(compile)) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
-    (*compile.*reached)(module);
-    return llvm::PreservedAnalyses::all();
+    const bool changed = !compile->is_rehearsing() && (*compile.*Reached)(module);
+    return changed ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+  }
+  static llvm::StringRef name() {
+    return Reached == &Compile::finish ? kFinish : "truecost-milestone";
   }
   static bool isRequired() { return true; }
 
   std::shared_ptr<Compile> compile;
-  void (Compile::*reached)(llvm::Module&);
 };
+
+// PassBuilder keeps its target machine private. An explicit instantiation may name any member.
+llvm::TargetMachine* machine_of(const llvm::PassBuilder& builder);
+template <llvm::TargetMachine* llvm::PassBuilder::* Member>
+struct MachineAccess {
+  friend llvm::TargetMachine* machine_of(const llvm::PassBuilder& builder) {
+    return builder.*Member;
+  }
+};
+template struct MachineAccess<&llvm::PassBuilder::TM>;
 
 struct NestPass : llvm::PassInfoMixin<NestPass> {
   NestPass(std::shared_ptr<Compile> compile, llvm::PassBuilder& builder)
       : compile(std::move(compile)), builder(&builder) {}
 
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    if (compile->is_rehearsing()) return llvm::PreservedAnalyses::all();
     const bool changed = compile->before_vectorizer(function, [&](llvm::StringRef text) {
       llvm::FunctionPassManager pipeline;
       if (llvm::errorToBool(builder->parsePassPipeline(pipeline, text))) return false;
@@ -64,6 +83,13 @@ struct NestPass : llvm::PassInfoMixin<NestPass> {
   std::shared_ptr<Compile> compile;
   llvm::PassBuilder* builder;
 };
+
+Stage stage_of(llvm::ThinOrFullLTOPhase phase) {
+  using enum llvm::ThinOrFullLTOPhase;
+  if (phase == ThinLTOPreLink) return Stage::kBeforeThinLink;
+  if (phase == FullLTOPreLink) return Stage::kBeforeFullLink;
+  return phase == ThinLTOPostLink ? Stage::kThinLink : Stage::kOnly;
+}
 
 void instrument(llvm::PassInstrumentationCallbacks& callbacks,
                 const std::shared_ptr<Compile>& compile) {
@@ -97,41 +123,43 @@ void register_with(llvm::PassBuilder& builder) {
                                          .keep_ir = keep_ir,
                                          .strict = strict,
                                          .awaits_profile = awaits_profile,
-                                         .stale_folder = variable(kStaleFolderVariable)});
+                                         .frames = frames || !link_logs.empty(),
+                                         .certificates = certificates,
+                                         .stale_folder = variable(kStaleFolderVariable)},
+                                builder, machine_of(builder));
   instrument(*callbacks, compile);
   builder.registerAnalysisRegistrationCallback(
       [compile](llvm::FunctionAnalysisManager& analyses) { compile->use(analyses); });
 
-  const auto milestone = [compile](void (Compile::*reached)(llvm::Module&)) {
-    return [compile, reached](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
-      passes.addPass(Milestone(compile, reached));
-    };
+  const auto finish = [compile](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
+    passes.addPass(Milestone<&Compile::finish>(compile));
   };
-  builder.registerPipelineStartEPCallback(milestone(&Compile::start));
-  builder.registerOptimizerEarlyEPCallback(milestone(&Compile::end_inlining));
-  builder.registerOptimizerEarlyEPCallback(
-      [compile](llvm::ModulePassManager&, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase phase) {
-        using enum llvm::ThinOrFullLTOPhase;
-        if (phase == ThinLTOPreLink) compile->enter(Stage::kBeforeThinLink);
-        if (phase == FullLTOPreLink) compile->enter(Stage::kBeforeFullLink);
-        if (phase == ThinLTOPostLink) compile->enter(Stage::kThinLink);
+  builder.registerPipelineStartEPCallback(
+      [compile](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+        passes.addPass(Milestone<&Compile::start>(compile));
       });
+  builder.registerOptimizerEarlyEPCallback([compile](llvm::ModulePassManager& passes,
+                                                     llvm::OptimizationLevel level,
+                                                     llvm::ThinOrFullLTOPhase phase) {
+    passes.addPass(Milestone<&Compile::end_inlining>(compile));
+    compile->enter(stage_of(phase), level);
+  });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      [compile](llvm::ModulePassManager&, llvm::OptimizationLevel) {
-        compile->enter(Stage::kFullLink);
+      [compile](llvm::ModulePassManager&, llvm::OptimizationLevel level) {
+        compile->enter(Stage::kFullLink, level);
       });
-  builder.registerFullLinkTimeOptimizationLastEPCallback(milestone(&Compile::finish));
+  builder.registerFullLinkTimeOptimizationLastEPCallback(finish);
   builder.registerVectorizerStartEPCallback(
       [compile, &builder](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
         passes.addPass(NestPass(compile, builder));
       });
-  builder.registerOptimizerLastEPCallback(milestone(&Compile::finish));
+  builder.registerOptimizerLastEPCallback(finish);
   // For opt, whose pipelines have no extension points when they are written out.
   builder.registerPipelineParsingCallback(
       [compile](llvm::StringRef name, llvm::ModulePassManager& passes,
                 llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
-        if (name != "truecost-finish") return false;
-        passes.addPass(Milestone(compile, &Compile::finish));
+        if (name != kFinish) return false;
+        passes.addPass(Milestone<&Compile::finish>(compile));
         return true;
       });
 }

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 
+#include "passes/safety/masks.h"
 #include "passes/steering.h"
 
 namespace truecost::passes {
@@ -98,7 +99,8 @@ class SelectForms final : public Steering {
   explicit SelectForms(const Target& target) : Steering(target, "select") {}
 
   void choose() {
-    Place moves = {.hazards = target_.unit.inlining_hazards(state_), .weight = 0};
+    mark_new_choices(target_.function);
+    Place moves = {.hazards = state_.early, .weight = 0};
     Place branches = moves;
     for (llvm::BasicBlock& block : target_.function) {
       const double share = survey().share_around(block);
@@ -125,14 +127,17 @@ class SelectForms final : public Steering {
     const llvm::Loop* loop = survey().loops().getLoopFor(&block);
     for (const auto& [condition, selects] : groups) {
       const llvm::SelectInst& first = *selects.front();
-      const Place place{.site = name_site("select", shape_hash(first)),
-                        .hazards = loop == nullptr ? whole().hazards : hazards_of(*loop),
-                        .weight = survey().share_around(block)};
+      Place place{.site = name_site("select", shape_hash(first)),
+                  .hazards = whole().hazards,
+                  .weight = survey().share_around(block)};
+      const bool was_mask =
+          llvm::any_of(selects, [](const auto* select) { return is_from_mask(*select); });
+      place.hazards.unproven |= was_mask;
       const std::optional<int> form = value("select.form", place);
       for (llvm::SelectInst* select : selects) {
         if (form) mark(*select, *form);
       }
-      if (!state_.observed) continue;
+      if (!state_.observed || was_mask) continue;
       ++sites_;
       // A misprediction is paid for all over the loop, not on the select's own line.
       const llvm::DebugLoc anchor =
@@ -157,8 +162,7 @@ class SelectForms final : public Steering {
 class Speculation final : public Steering {
  public:
   explicit Speculation(const Target& target) : Steering(target, "select") {
-    const std::optional<int> limit =
-        value("select.speculation", {.hazards = target.unit.inlining_hazards(state_)});
+    const std::optional<int> limit = value("select.speculation", {.hazards = state_.early});
     if (!limit) return;
     options_.set("phi-node-folding-threshold", std::to_string(*limit));
     // The limit for both arms together, in the ratio of LLVM's defaults.

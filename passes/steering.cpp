@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/Path.h>
@@ -127,12 +126,11 @@ double Survey::share_around(const llvm::BasicBlock& block) const {
   return loop == nullptr ? share(block) : share(*loop);
 }
 
-std::optional<int> planned_value(const FunctionState& function, std::string_view knob,
+std::optional<int> planned_value(FunctionState& function, std::string_view knob,
                                  const Place& place) {
   for (const Override* entry : function.overrides) {
     if (entry->knob->name == knob && (entry->site.empty() || entry->site == place.site) &&
-        !place.hazards.forbid(*entry->knob, entry->fp_as_flags_allow) &&
-        !user_decided(*entry->knob)) {
+        !user_decided(*entry->knob) && function.may_apply(*entry, place.hazards)) {
       return entry->value;
     }
   }
@@ -162,31 +160,21 @@ std::optional<Option> make_option(const FunctionState& function, const Place& pl
 }
 
 Steering::Steering(const Target& target, std::string_view transform)
-    : target_(target), state_(target.unit.state_of(target.function)), transform_(transform) {}
+    : target_(target),
+      state_(target.unit.state_of(target.function)),
+      transform_(transform),
+      whole_{.hazards =
+                 target.before_inlining_ends ? state_.early : state_.late.value_or(state_.early)} {}
 
 const Survey& Steering::survey() {
   if (!survey_) survey_.emplace(target_.function, state_.observed);
   return *survey_;
 }
 
-const FpSafety& Steering::fp_safety() {
-  if (!fp_safety_) {
-    fp_safety_.emplace(target_.function, survey().loops(),
-                       target_.analyses.getResult<llvm::TargetLibraryAnalysis>(target_.function));
-  }
-  return *fp_safety_;
-}
-
-const Place& Steering::whole() {
-  if (!whole_) {
-    whole_ = {.hazards = target_.before_inlining_ends ? target_.unit.inlining_hazards(state_)
-                                                      : fp_safety().of_function()};
-  }
-  return *whole_;
-}
-
-FpHazards Steering::hazards_of(const llvm::Loop& loop) {
-  return target_.before_inlining_ends ? whole().hazards : fp_safety().of_loop(loop);
+Hazards Steering::hazards_of(const llvm::Loop& loop) const {
+  Hazards hazards = whole_.hazards;
+  hazards.strict = carries_strict_arithmetic(loop);
+  return hazards;
 }
 
 std::string Steering::name_site(llvm::StringRef kind, Hash shape) {
@@ -244,7 +232,7 @@ int Steering::percentage_for(const CostQuery& query) {
   const std::string type = short_name(*query.type);
   for (const Override* entry : state_.overrides) {
     if (entry->knob->name == query.knob && selects(entry->match, transform_, query, type) &&
-        !whole().hazards.forbid(*entry->knob, entry->fp_as_flags_allow)) {
+        state_.may_apply(*entry, whole().hazards)) {
       return entry->value;
     }
   }

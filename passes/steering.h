@@ -42,7 +42,7 @@ struct Target {
 /// Where a decision is made: a whole function, or a site in it.
 struct Place {
   std::string site;
-  FpHazards hazards;
+  Hazards hazards;
   /// Its share of the function's time, by static estimate.
   double weight = 1;
 };
@@ -101,14 +101,14 @@ class Steering {
   virtual int extra_inline_threshold(const llvm::CallBase& /*call*/) { return 0; }
 
  protected:
-  /// The function as a whole, as it was when this was first asked.
-  const Place& whole();
+  /// The function as a whole.
+  const Place& whole() const { return whole_; }
   /// Valid until the pass starts.
   const Survey& survey();
   /// Sites of one shape are numbered in the order of the calls.
   std::string name_site(llvm::StringRef kind, Hash shape);
   Place place_of(const llvm::Loop& loop, llvm::StringRef kind = "loop");
-  FpHazards hazards_of(const llvm::Loop& loop);
+  Hazards hazards_of(const llvm::Loop& loop) const;
   /// `anchor` is the site's own location. Code from calls inlined there counts as the call's line.
   void note_lines(const std::string& site, const llvm::Instruction& instruction,
                   const llvm::DebugLoc& anchor);
@@ -136,12 +136,10 @@ class Steering {
   ScopedOptions options_;
 
  private:
-  const FpSafety& fp_safety();
   int percentage_for(const CostQuery& query);
 
   std::optional<Survey> survey_;
-  std::optional<FpSafety> fp_safety_;
-  std::optional<Place> whole_;
+  Place whole_;
   std::map<Hash, int> shapes_met_;
   std::map<std::string_view, Asked> asked_;
   /// By a query's knob, operation and type. The names are static, so their addresses will do.
@@ -150,7 +148,7 @@ class Steering {
 
 /// The plan's value for a knob at a place, unless the user's flags or the place's hazards rule
 /// it out.
-std::optional<int> planned_value(const FunctionState& function, std::string_view knob,
+std::optional<int> planned_value(FunctionState& function, std::string_view knob,
                                  const Place& place);
 /// Empty where the user's flags have made the decision.
 std::optional<Option> make_option(const FunctionState& function, const Place& place, Offer offer);
@@ -162,7 +160,8 @@ std::unique_ptr<Steering> steer_vector_combine(const Target& target);
 std::unique_ptr<Steering> steer_matrix(const Target& target);
 std::unique_ptr<Steering> steer_full_unroll(const Target& target);
 std::unique_ptr<Steering> steer_late_unroll(const Target& target);
-std::unique_ptr<Steering> steer_inliner(const Target& target);
+/// With `checked`, it notes what is inlined even where nothing is watched.
+std::unique_ptr<Steering> steer_inliner(const Target& target, bool checked);
 std::unique_ptr<Steering> steer_speculation(const Target& target);
 std::unique_ptr<Steering> steer_distribution(const Target& target);
 

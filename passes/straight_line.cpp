@@ -236,7 +236,6 @@ class Matrix final : public Steering {
     }
     // Tile loops start each sum from +0, which turns a result of -0 into +0.
     place_.hazards.strict = floating;
-    if (user_gave("fuse-matrix-use-loops")) place_.hazards.flexible |= floating;
     for (const char* knob : kMatrixKnobs) {
       if (const std::optional<int> wanted = value(knob, place_)) {
         options_.set(find_knob(knob)->llvm_option, std::to_string(*wanted));

@@ -2,6 +2,8 @@
 
 #include <forwarding_tti.h>
 
+#include "passes/safety/contraction.h"
+#include "passes/safety/real_range.h"
 #include "passes/steering.h"
 
 namespace truecost::passes {
@@ -38,8 +40,12 @@ class Overlay final : public llvm::ForwardingTti {
   // The target answers this by calling itself, which the decorator does not see.
   InstructionCost getInstructionCost(const llvm::User* user, ArrayRef<const Value*> operands,
                                      CostKind kind) const override {
-    const InstructionCost cost = target_.getInstructionCost(user, operands, kind);
+    InstructionCost cost = target_.getInstructionCost(user, operands, kind);
     const auto* instruction = llvm::dyn_cast<Instruction>(user);
+    // So that the unroller sizes a loop as it would have. A difference has its negation for that.
+    if (instruction != nullptr && fused_opcode(*instruction) == Instruction::FAdd) {
+      cost += target_.getArithmeticInstrCost(Instruction::FAdd, user->getType(), kind);
+    }
     if (steering() == nullptr || instruction == nullptr) return cost;
     const std::optional<CostQuery> query = instruction_query(*instruction);
     return query ? steer(*query, cost) : cost;
@@ -62,6 +68,14 @@ class Overlay final : public llvm::ForwardingTti {
 
   InstructionCost getCastInstrCost(unsigned opcode, Type* to, Type* from, Tti::CastContextHint hint,
                                    CostKind kind, const Instruction* context) const override {
+    if (overlays_->scalar_conversions != nullptr && to->isVectorTy() &&
+        (opcode == Instruction::FPToSI || opcode == Instruction::FPToUI) &&
+        !overlays_->scalar_conversions->converts_alike(opcode, *from, *to) &&
+        !(overlays_->widens_singly &&
+          llvm::isa_and_present<llvm::FPToSIInst, llvm::FPToUIInst>(context) &&
+          converts_in_range(*context))) {
+      return InstructionCost::getInvalid();
+    }
     return steer({"cost.cast", opcode_name(opcode), to},
                  target_.getCastInstrCost(opcode, to, from, hint, kind, context));
   }
@@ -240,7 +254,8 @@ class Overlay final : public llvm::ForwardingTti {
  private:
   Steering* steering() const { return overlays_->steering; }
 
-  InstructionCost steer(const CostQuery& query, InstructionCost cost) const {
+  InstructionCost steer(CostQuery query, InstructionCost cost) const {
+    if (overlays_->fused && query.op == "fma") query.op = "fmuladd";
     return steering() == nullptr || query.type == nullptr ? cost : steering()->cost(query, cost);
   }
 

@@ -9,6 +9,7 @@
 
 namespace truecost::passes {
 
+class Arithmetic;
 class Steering;
 
 /// The analysis manager owns the decorators and may outlive the plugin's callbacks, so they share
@@ -16,6 +17,12 @@ class Steering;
 struct Overlays {
   /// Null between steered passes.
   Steering* steering = nullptr;
+  /// The pass runs on code in which llvm.fma stands for llvm.fmuladd.
+  bool fused = false;
+  /// Set while it runs on code with a conversion that must stay scalar.
+  const Arithmetic* scalar_conversions = nullptr;
+  /// The pass asks about one instruction's lanes at a time, and not about a bundle of several.
+  bool widens_singly = false;
   llvm::DenseSet<const llvm::Function*> installed;
 };
 

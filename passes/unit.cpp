@@ -15,6 +15,7 @@
 
 #include "passes/carried_plan.h"
 #include "passes/llvm_options.h"
+#include "passes/safety/twins.h"
 
 namespace truecost::passes {
 namespace {
@@ -22,8 +23,6 @@ namespace {
 constexpr llvm::StringLiteral kFlangModuleName = "FIRModule";
 
 constexpr std::size_t kCommonDigits = 6;
-
-using Functions = llvm::SetVector<FunctionState*>;
 
 /// flang gives every module one name, but starts a process for each source and names it last.
 std::string source_of(const llvm::Module& module) {
@@ -99,8 +98,22 @@ bool FunctionState::sets(std::string_view knob) const {
   return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob->name == knob; });
 }
 
+bool FunctionState::may_apply(const Override& entry, const Hazards& hazards) {
+  const bool allowed = !hazards.forbid(*entry.knob, entry.fp_as_flags_allow);
+  (allowed ? applied : refused).insert(&entry);
+  return allowed;
+}
+
+Functions callers_of(Functions functions) {
+  return closure(std::move(functions), &FunctionState::callers);
+}
+
+Functions neighbours_of(Functions functions) {
+  return closure(callers_of(std::move(functions)), &FunctionState::callees);
+}
+
 Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
-           bool logging, Stage stage)
+           bool logging, Stage stage, bool fuses_freely)
     : plan_(plan),
       source_(source_of(module)),
       unit_(llvm::sys::path::filename(source_)),
@@ -131,15 +144,17 @@ Unit::Unit(const PlanFile& plan, llvm::Module& module, llvm::FunctionAnalysisMan
                 !model_by_isa_.empty();
   if (!is_active() && (!logging || is_link(stage))) return;
   identifies_code_ = !is_link(stage) && (logging || !overrides_by_function_.empty());
+  if (is_active()) arithmetic_.emplace(module, fuses_freely);
   for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
+    if (function.isDeclaration() || is_twin(function)) continue;
     FunctionState& state = add(function);
     if (!is_active()) continue;
+    state.freedom = arithmetic_->freedom_of(
+        function, analyses.getResult<llvm::TargetLibraryAnalysis>(function));
+    freedom_ |= state.freedom;
+    if (!fortran_) continue;
     const llvm::DominatorTree dominators(function);
     const llvm::LoopInfo loops(dominators);
-    state.own_fp =
-        fp_contents(function, loops, analyses.getResult<llvm::TargetLibraryAnalysis>(function));
-    file_fp_ |= state.own_fp;
     has_loop_nest_ |= llvm::any_of(loops, [](const auto* loop) { return !loop->isInnermost(); });
   }
   for (const llvm::Function& function : module) link_callees(function);
@@ -171,7 +186,7 @@ FunctionState& Unit::add(const llvm::Function& function) {
 }
 
 void Unit::link_callees(const llvm::Function& function) {
-  if (function.isDeclaration()) return;
+  if (function.isDeclaration() || is_twin(function)) return;
   Functions callees;
   // Any mention counts: a function that is passed as an argument may be called directly later.
   llvm::SetVector<const llvm::User*> users;
@@ -198,8 +213,7 @@ void Unit::match_overrides(FunctionState& function) {
   find_overrides(function);
   if (stage_ == Stage::kOnly) return;
   function.carried = function.overrides;
-  // Before the link, nothing shows what a function will be inlined beside, and a model has no job
-  // to find that out.
+  // A model would have every function carry a second body to the link.
   llvm::erase_if(function.overrides, [this](const Override* entry) {
     return stage_ == Stage::kBeforeThinLink || entry->layer == Layer::kModel;
   });
@@ -232,19 +246,15 @@ FunctionState& Unit::state_of(const llvm::Function& function) {
   const llvm::StringRef name = function.getName();
   if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
 
-  // A pass made it, and named it after its origin, as in "f.specialized.1" or "f.resume".
-  auto origin = functions_.end();
-  for (llvm::StringRef stem = name; origin == functions_.end() && stem.contains('.');) {
-    stem = stem.rsplit('.').first;
-    origin = functions_.find(stem);
-  }
-  FunctionState* parent = origin == functions_.end() ? nullptr : &origin->second;
+  FunctionState* parent = origin_of(name);
   FunctionState& state = add(function);
-  if (parent == nullptr) {
-    state.own_fp = file_fp_;
-  } else {
+  state.frozen = parent == nullptr || parent->frozen;
+  if (parent != nullptr) {
     state.callees = state.callers = {parent};
     state.own_hash = hash_text(name.drop_front(parent->name.size()));
+    state.early = parent->early;
+    state.pinned = parent->pinned;
+    state.near_plan = parent->near_plan;
   }
   if (is_link(stage_)) return state;
   state.fingerprint = fingerprint_of(state);
@@ -252,9 +262,49 @@ FunctionState& Unit::state_of(const llvm::Function& function) {
   return state;
 }
 
-const FunctionState* Unit::find(llvm::StringRef name) const {
-  const auto found = functions_.find(name);
-  return found == functions_.end() ? nullptr : &found->second;
+FunctionState* Unit::origin_of(llvm::StringRef name) {
+  auto origin = functions_.find(name);
+  while (origin == functions_.end() && name.contains('.')) {
+    name = name.rsplit('.').first;
+    origin = functions_.find(name);
+  }
+  return origin == functions_.end() ? nullptr : &origin->second;
+}
+
+Functions Unit::functions_that(llvm::function_ref<bool(const FunctionState&)> condition) {
+  Functions found;
+  for (auto& [name, state] : functions_) {
+    if (condition(state)) found.insert(&state);
+  }
+  return found;
+}
+
+Functions Unit::with_inlined(FunctionState& function) {
+  Functions parts = only(function);
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    for (const std::string& callee : parts[next]->inlined) {
+      if (FunctionState* state = origin_of(callee)) parts.insert(state);
+    }
+  }
+  return parts;
+}
+
+std::string Unit::source_digest() const {
+  Hash sum = hash_text(source_);
+  for (const auto& [name, state] : functions_)
+    sum += hash_text(name.str() + to_hex(state.own_hash));
+  return to_hex(sum);
+}
+
+std::map<const Override*, bool> Unit::refusals() const {
+  std::map<const Override*, bool> all;
+  if (refused_file_option_ != nullptr) all[refused_file_option_] = true;
+  for (const auto& [name, state] : functions_) {
+    for (const Override* entry : state.refused) all.try_emplace(entry, true);
+    for (const Override* entry : state.applied) all[entry] = false;
+  }
+  std::erase_if(all, [](const auto& each) { return each.first->layer == Layer::kModel; });
+  return all;
 }
 
 std::string Unit::stamp() const {
@@ -267,16 +317,11 @@ std::string Unit::model_stamp() const {
   return modelled_isas_.empty() ? "" : "truecost-model " + to_hex(all);
 }
 
-FpHazards Unit::inlining_hazards(FunctionState& function) {
-  if (!function.inlining_hazards) {
-    FpContents neighbours;
-    for (const FunctionState* other :
-         closure(closure(only(function), &FunctionState::callers), &FunctionState::callees)) {
-      neighbours |= other->own_fp;
-    }
-    function.inlining_hazards = neighbours.hazards();
-  }
-  return *function.inlining_hazards;
+// A knob of the front end's changes the very code that a certificate would start from.
+Hazards Unit::file_hazards(const Knob& knob) const {
+  return {.inexact = freedom_.pinnable || freedom_.is_open_to_inlining(),
+          .strict = knob.keeps_operations ? freedom_.excess_precision : freedom_.arithmetic,
+          .unproven = freedom_.asks_optimizer};
 }
 
 bool Unit::has_option_for(const Knob& knob) const {
@@ -293,7 +338,7 @@ std::vector<Option> Unit::file_options() const {
   std::vector<Option> options;
   for (const Knob& knob : knobs()) {
     if (!has_option_for(knob)) continue;
-    const FpHazards hazards = file_fp_.hazards();
+    const Hazards hazards = file_hazards(knob);
     const bool withheld = hazards.forbid(knob, /*fp_as_flags_allow=*/false);
     options.push_back({.lever = {.layer = Layer::kFile,
                                  .unit = unit_,
@@ -305,14 +350,16 @@ std::vector<Option> Unit::file_options() const {
   return options;
 }
 
-llvm::Error Unit::check_file_options() const {
+llvm::Error Unit::check_file_options() {
   for (const Option& option : file_options()) {
     const auto in_force = std::ranges::find(file_overrides_, option.lever.knob, &Override::knob);
     if (in_force == file_overrides_.end() || (*in_force)->value == option.current) continue;
-    if (file_fp_.hazards().forbid(*option.lever.knob, (*in_force)->fp_as_flags_allow)) {
+    const Knob& knob = *option.lever.knob;
+    if (file_hazards(knob).forbid(knob, (*in_force)->fp_as_flags_allow)) {
+      refused_file_option_ = *in_force;
       return llvm::createStringError(
           llvm::formatv("{0} could change floating-point results in {1}; take it out of the plan",
-                        option.lever.knob->name, unit_));
+                        knob.name, unit_));
     }
   }
   return llvm::Error::success();

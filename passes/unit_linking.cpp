@@ -1,9 +1,9 @@
 // The part of a unit that hands its functions' plans to link-time optimization, and takes them
 // there.
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FormatVariadic.h>
 
 #include "passes/carried_plan.h"
+#include "passes/safety/twins.h"
 #include "passes/unit.h"
 
 namespace truecost::passes {
@@ -12,7 +12,7 @@ void Unit::hand_over(llvm::Module& module) {
   // Most functions have only the model, whose text is long.
   std::map<std::vector<const Override*>, std::string> texts;
   for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
+    if (function.isDeclaration() || is_twin(function)) continue;
     const FunctionState& state = state_of(function);
     if (state.carried.empty() && !state.observed) continue;
     std::string& text = texts[state.carried];
@@ -23,8 +23,7 @@ void Unit::hand_over(llvm::Module& module) {
                      .overrides = text,
                      .watched = state.watched,
                      .observed = state.observed,
-                     .has_model = state.has_model,
-                     .steered = !state.overrides.empty()});
+                     .has_model = state.has_model});
   }
 }
 
@@ -45,7 +44,6 @@ void Unit::take_over(const llvm::Function& function, FunctionState& state) {
   state.watched = watching_ && carried->watched;
   state.observed = watching_ && carried->observed;
   state.has_model = carried->has_model;
-  state.steered_before_link = carried->steered;
 }
 
 bool Unit::may_set_options() const {
@@ -55,23 +53,6 @@ bool Unit::may_set_options() const {
              entry.knob->transform == "select";
     });
   });
-}
-
-llvm::Error Unit::check_earlier_steering() {
-  for (auto& [name, state] : functions_) {
-    if (!state.steered_before_link) continue;
-    for (const Override* entry : state.overrides) {
-      if (entry->layer == Layer::kModel ||
-          !inlining_hazards(state).forbid(*entry->knob, entry->fp_as_flags_allow)) {
-        continue;
-      }
-      return llvm::createStringError(llvm::formatv(
-          "the plan for {0} could change floating-point results in code that it is linked with; "
-          "tune again",
-          state.name));
-    }
-  }
-  return llvm::Error::success();
 }
 
 }  // namespace truecost::passes

@@ -1,6 +1,7 @@
 #include "passes/unit_log.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -11,6 +12,8 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+
+#include "passes/safety/twins.h"
 
 namespace truecost::passes {
 namespace {
@@ -78,24 +81,11 @@ std::vector<Option> ranked(std::vector<Option> options) {
   return kept;
 }
 
-/// The function comes first.
-llvm::SetVector<const FunctionState*> with_inlined(const Unit& unit,
-                                                   const FunctionState& function) {
-  llvm::SetVector<const FunctionState*> parts;
-  parts.insert(&function);
-  for (std::size_t next = 0; next < parts.size(); ++next) {
-    for (const std::string& callee : parts[next]->inlined) {
-      if (const FunctionState* state = unit.find(callee)) parts.insert(state);
-    }
-  }
-  return parts;
-}
-
-void add_details(const Unit& unit, const FunctionState& function, json::Object& log) {
+void add_details(Unit& unit, FunctionState& function, json::Object& log) {
   std::vector<Option> options = unit.file_options();
   json::Array decisions;
   std::map<std::string, SourceLines> sites;
-  const llvm::SetVector<const FunctionState*> parts = with_inlined(unit, function);
+  const Functions parts = unit.with_inlined(function);
   for (std::size_t next = 0; next < parts.size(); ++next) {
     const FunctionState& part = *parts[next];
     for (Option option : part.options) {
@@ -132,14 +122,13 @@ void add_details(const Unit& unit, const FunctionState& function, json::Object& 
 
 void add_what_was_steered_earlier(Unit& unit, FunctionState& function, json::Object& log) {
   json::Array inlined;
-  for (const FunctionState* part : with_inlined(unit, function)) {
+  for (const FunctionState* part : unit.with_inlined(function)) {
     if (part != &function) inlined.push_back(text(part->name));
   }
   log["inlined"] = std::move(inlined);
-  const FpHazards hazards = unit.inlining_hazards(function);
   json::Array withheld;
   for (const Knob& knob : knobs()) {
-    if (hazards.forbid(knob, /*fp_as_flags_allow=*/false))
+    if (function.early.forbid(knob, /*fp_as_flags_allow=*/false))
       withheld.push_back(std::string(knob.name));
   }
   log["withheld_before_link"] = std::move(withheld);
@@ -168,7 +157,7 @@ void add_prices(llvm::Function& function, const FunctionState& state,
 json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisManager* pricing) {
   json::Array functions;
   for (llvm::Function& function : module) {
-    if (function.isDeclarationForLinker()) continue;
+    if (function.isDeclarationForLinker() || is_twin(function)) continue;
     FunctionState& state = unit.state_of(function);
     // Each file's own log has named the rest.
     if (is_link(unit.stage()) && !state.watched) continue;
@@ -187,14 +176,14 @@ json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisMan
   }
   return json::Object{{"source", text(unit.source())},
                       {"stamp", unit.stamp()},
-                      {"awaits_link", unit.stage() != Stage::kOnly && !is_link(unit.stage())},
+                      {"awaits_link", is_before_link(unit.stage())},
                       {"functions", std::move(functions)}};
 }
 
 }  // namespace
 
-llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
-                      llvm::FunctionAnalysisManager* pricing) {
+llvm::Expected<std::string> write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
+                                      llvm::FunctionAnalysisManager* pricing) {
   namespace fs = llvm::sys::fs;
   int descriptor = -1;
   llvm::SmallString<128> path;
@@ -207,8 +196,21 @@ llvm::Error write_log(Unit& unit, llvm::Module& module, llvm::StringRef folder,
     error = file.error();
     file.clear_error();
   }
-  if (!error) return llvm::Error::success();
+  if (!error) return std::string(path);
   return llvm::createStringError("cannot write a log in " + folder + ": " + error.message());
+}
+
+llvm::Error write_recursive_functions(llvm::Module& module, llvm::StringRef path) {
+  return llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
+    const llvm::CallGraph calls(module);
+    for (auto cycle = llvm::scc_begin(&calls); !cycle.isAtEnd(); ++cycle) {
+      if (!cycle.hasCycle()) continue;
+      for (const llvm::CallGraphNode* node : *cycle) {
+        if (node->getFunction() != nullptr) file << node->getFunction()->getName() << '\n';
+      }
+    }
+    return llvm::Error::success();
+  });
 }
 
 llvm::Error write_ir(const llvm::Module& module, llvm::StringRef folder) {

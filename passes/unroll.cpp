@@ -123,7 +123,6 @@ class LateUnroll final : public Steering {
       loops_[loop->getHeader()] = {
           .place = place_of(*loop, "rolled"), .size = size_of(*loop), .vectorized = vectorized};
     }
-    whole();
     apply_option("unroll.peel-limit");
   }
 

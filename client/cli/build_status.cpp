@@ -63,14 +63,9 @@ std::vector<Lever> entries_in_force(const Ledger& ledger, const Locations& locat
   return levers;
 }
 
-std::vector<Row> stale_entries(const Ledger& ledger, const Locations& locations) {
-  std::set<Row> rows;
-  for (const Lever& lever : entries_in_force(ledger, locations)) {
-    if (!ledger.is_stale(lever.fingerprint)) continue;
-    rows.insert({lever.unit.empty() ? "any file" : lever.unit,
-                 lever.function.empty() ? "the whole file" : llvm::demangle(lever.function)});
-  }
-  return {rows.begin(), rows.end()};
+Row place_of(const Lever& lever) {
+  return {lever.unit.empty() ? "any file" : lever.unit,
+          lever.function.empty() ? "the whole file" : llvm::demangle(lever.function)};
 }
 
 }  // namespace
@@ -79,12 +74,26 @@ std::string build_status(const Locations& locations) {
   const Ledger ledger(locations.state);
   std::vector<Row> objects;
   for (const std::filesystem::path& output : ledger.stale_outputs()) objects.push_back({output});
-  return printable(section("Commands that went through truecost-cc:", "><", counts(ledger)) +
-                   section("Stale entries, whose code or flags have changed; tune again:", "<<",
-                           stale_entries(ledger, locations)) +
-                   section("Stale objects, with no dependency file to tell of their new plan; "
-                           "remove them and build:",
-                           "<", std::move(objects)));
+  std::set<Row> stale;
+  std::set<Row> unsafe;
+  for (const Lever& lever : entries_in_force(ledger, locations)) {
+    Row row = place_of(lever);
+    if (ledger.is_stale(lever.fingerprint)) {
+      stale.insert(std::move(row));
+    } else if (ledger.is_unsafe(lever)) {
+      row.push_back(lever.knob);
+      unsafe.insert(std::move(row));
+    }
+  }
+  return printable(
+      section("Commands that went through truecost-cc:", "><", counts(ledger)) +
+      section("Stale entries, whose code or flags have changed; tune again:", "<<",
+              {stale.begin(), stale.end()}) +
+      section("Entries that are not applied, since they are not shown to be safe; tune again:",
+              "<<<", {unsafe.begin(), unsafe.end()}) +
+      section("Stale objects, with no dependency file to tell of their new plan; "
+              "remove them and build:",
+              "<", std::move(objects)));
 }
 
 }  // namespace truecost

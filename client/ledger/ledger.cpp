@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "client/wrapper/files.h"
+#include "models/plugin_variables.h"
 
 namespace truecost {
 namespace {
@@ -62,6 +63,11 @@ void Ledger::mark(const std::string& fingerprint, bool stale) const {
 
 bool Ledger::is_stale(const std::string& fingerprint) const {
   return is_file_name(fingerprint) && fs::exists(folder_ / "stale" / fingerprint);
+}
+
+bool Ledger::is_unsafe(const Lever& lever) const {
+  return is_file_name(lever.fingerprint) &&
+         fs::exists(folder_ / "stale" / unsafe_mark(lever.fingerprint, lever.knob, lever.site));
 }
 
 void Ledger::note_plan_file(const fs::path& file) const {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/plan.h"
+
 namespace truecost {
 
 class Ledger {
@@ -24,6 +26,8 @@ class Ledger {
   [[nodiscard]] std::filesystem::path stale_folder() const;
   void mark(const std::string& fingerprint, bool stale) const;
   [[nodiscard]] bool is_stale(const std::string& fingerprint) const;
+  /// Whether the last compile left the override out, as not shown to be safe.
+  [[nodiscard]] bool is_unsafe(const Lever& lever) const;
 
   /// The files that TRUECOST_PLAN has named, whose entries those fingerprints may belong to.
   void note_plan_file(const std::filesystem::path& file) const;

@@ -44,6 +44,7 @@ WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
   Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
+  if (plan.has_own_overrides() || !plan.watch.empty()) options.emplace_back("-truecost-frames");
   const bool shifted = !environment_variable(kJobShiftVariable).empty();
   if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.

@@ -52,6 +52,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompileP
     });
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
+    part.certificates = folder_ / "certificates" / digest(text);
     part.entry = folder_ / "objects" / digest(text + part.plan.json());
   }
 }
@@ -74,7 +75,8 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
   fs::create_directories(log_directory);
   const Arguments flags =
       plan_flags(part.plan, part.compile, folder_,
-                 joined(plugin_options, {"-truecost-log=" + log_directory.string()}));
+                 joined(plugin_options, {"-truecost-log=" + log_directory.string(),
+                                         "-truecost-certificates=" + part.certificates.string()}));
   return run(step(compile_, flags,
                   joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
 }
@@ -83,8 +85,8 @@ WaitStatus ObjectCache::fill() const {
   for (const Part& part : parts_) {
     if (!fs::exists(part.entry)) {
       const fs::path draft = draft_of(part.entry);
-      const WaitStatus status =
-          optimize(part, draft / kLogs, {"-truecost-verify"}, {"-o", draft / kObject});
+      const WaitStatus status = optimize(
+          part, draft / kLogs, {"-truecost-verify", "-truecost-frames"}, {"-o", draft / kObject});
       if (!status.succeeded()) return status;
       std::error_code another_was_first;
       fs::rename(draft, part.entry, another_was_first);

@@ -34,6 +34,7 @@ class ObjectCache {
     CompilePlan plan;
     std::filesystem::path bitcode;
     /// Holds the object, and a folder of logs.
+    std::filesystem::path certificates;
     std::filesystem::path entry;
   };
 

@@ -113,7 +113,9 @@ Arguments ServedCompile::prepare() {
   Arguments flags = compile_.sources.empty() ? Arguments() : compile_flags();
   if (compile_.invocation.optimizes_in_link)
     std::ranges::move(link_flags(), std::back_inserter(flags));
-  if (!flags.empty()) cpu_limit_ = cpu_limit();
+  if (flags.empty()) return {};
+  cpu_limit_ = cpu_limit();
+  ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
   return flags;
 }
 
@@ -138,7 +140,6 @@ Arguments ServedCompile::compile_flags() {
         "its entry",
         compile_.sources.front().unit);
   }
-  if (!plan.flags.empty()) ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
   return std::move(plan.flags);
 }
 
@@ -164,7 +165,6 @@ void ServedCompile::run_tuned(Arguments flags) {
   const WaitStatus bare = wrapper::run(compile_.command.with());
   if (bare.succeeded()) {
     ledger_.count(kFailed);
-    // Objects keep what their plans did before the link.
     if (compile_.invocation.optimizes_in_link) {
       fmt::print(stderr, "truecost-cc: warning: linked without tuning, after this:\n{}",
                  tuned.standard_error);

@@ -87,6 +87,7 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
     completion = run_command(command, stop);
   });
   for (const v1::ReportCompileRequest& report : reports) {
+    frames_.update(report);
     if (!report.failed() && !report.compile().sources().empty()) {
       units_[compile_key(report.compile())].update(report, planner(report.compile()));
     }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "daemon/build/compile_exchange.h"
+#include "daemon/build/frames.h"
 #include "daemon/build/stale_files.h"
 #include "daemon/build/unit.h"
 #include "daemon/measure/process.h"
@@ -50,6 +51,7 @@ class Builder {
   /// By compile_key. A unit's address never changes.
   [[nodiscard]] std::map<std::string, Unit>& units() { return units_; }
   [[nodiscard]] std::set<std::string> stamps() const;
+  [[nodiscard]] const Frames& frames() const { return frames_; }
   /// A search's plan as the compiles get it, all in one.
   [[nodiscard]] Plan bind(const Plan& plan) const;
   /// What the wrapper is given for a plan.
@@ -65,6 +67,7 @@ class Builder {
   BuildSetting setting_;
   CompileExchange& exchange_;
   std::map<std::string, Unit> units_;
+  Frames frames_;
 };
 
 void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);

@@ -84,6 +84,7 @@ void CandidateBuilds::build_baseline() {
   }
   if (job_.spec.has_tune()) find_parts(*baseline);
   baseline_ = baseline;
+  baseline_frames_ = tree_.builder().frames();
   times_.push_back(full_time_.count() / static_cast<double>(width()));
   spdlog::info("job {}: candidates are compiled {}", job_.id,
                compiles_ahead_ ? "ahead" : "by the build");
@@ -142,12 +143,20 @@ BuildPtr CandidateBuilds::make(const Plan& plan, bool watched, bool shifted) {
   }
   times_.push_back(time.count());
   const std::shared_ptr<Program> program = collect(plan, watched, id);
-  const v1::TuneSpec& spec = job_.spec.tune();
-  const double growth = static_cast<double>(program->snapshot->code_size()) /
-                        static_cast<double>(survey_.snapshot->code_size());
-  if (!spec.has_max_code_growth() || growth <= 1 + spec.max_code_growth()) return program;
-  job_.store.set_outcome(id, "too-large", fmt::format("{:.3f} times the code", growth));
+  const std::optional<std::string> excess = excess_of(*program);
+  if (!excess) return program;
+  job_.store.set_outcome(id, "too-large", *excess);
   return nullptr;
+}
+
+std::optional<std::string> CandidateBuilds::excess_of(const Program& program) const {
+  const v1::TuneSpec& spec = job_.spec.tune();
+  const double growth = static_cast<double>(program.snapshot->code_size()) /
+                        static_cast<double>(survey_.snapshot->code_size());
+  if (spec.has_max_code_growth() && growth > 1 + spec.max_code_growth()) {
+    return fmt::format("{:.3f} times the code", growth);
+  }
+  return tree_.builder().frames().overgrown(baseline_frames_);
 }
 
 BuildPtr CandidateBuilds::make_as_served(const Plan& plan, bool shifted) {

@@ -54,6 +54,8 @@ class CandidateBuilds {
   void find_parts(Program& baseline);
   void try_previews();
   [[nodiscard]] Seconds time_limit(Seconds usual) const;
+  /// Describes a limit on size that the last build breaks.
+  [[nodiscard]] std::optional<std::string> excess_of(const Program& program) const;
   void record_failure(std::int64_t trial, const Plan& plan, const Completion& done, Seconds limit);
   /// Of all regions but the whole program.
   [[nodiscard]] Codes codes_of(const Program::Logs& logs, const Plan& plan) const;
@@ -67,6 +69,7 @@ class CandidateBuilds {
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
   BuildPtr baseline_;
+  Frames baseline_frames_;
   Parts parts_;
   Seconds full_time_{};
   Seconds ahead_time_{};

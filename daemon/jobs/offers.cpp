@@ -65,8 +65,8 @@ Offer to_offer(const v1::Option& option) {
 }  // namespace
 
 std::vector<std::vector<Offer>> offers_of(const Program& program,
-                                          const std::vector<Region>& functions,
-                                          const Parts& parts) {
+                                          const std::vector<Region>& functions, const Parts& parts,
+                                          bool fp_as_flags_allow) {
   LineTables tables(*program.snapshot);
   std::vector<std::vector<Offer>> offers(functions.size() + parts.size());
   for (std::size_t function = 0; function < functions.size(); ++function) {
@@ -77,7 +77,11 @@ std::vector<std::vector<Offer>> offers_of(const Program& program,
       for (const v1::SiteLog& site : log.sites()) {
         regions[site.id()] = parts.part_of(function, site).value_or(function);
       }
-      for (const v1::Option& option : log.options()) {
+      std::vector<v1::Option> options(log.options().begin(), log.options().end());
+      for (const v1::Option& option : log.withheld()) {
+        if (fp_as_flags_allow && option.override().fp_as_flags_allow()) options.push_back(option);
+      }
+      for (const v1::Option& option : options) {
         Offer offer = to_offer(option);
         if (!seen.insert(offer.lever).second) continue;
         const std::size_t region = regions.try_emplace(offer.lever.site, function).first->second;

@@ -9,8 +9,10 @@
 namespace truecost {
 
 /// For each region of a watched program, the knobs that its code depended on. A loop's weight is
-/// its part of the samples, where the line tables tell that.
+/// its part of the samples, where the line tables tell that. `fp_as_flags_allow` adds the withheld
+/// knobs that it frees.
 std::vector<std::vector<Offer>> offers_of(const Program& program,
-                                          const std::vector<Region>& functions, const Parts& parts);
+                                          const std::vector<Region>& functions, const Parts& parts,
+                                          bool fp_as_flags_allow);
 
 }  // namespace truecost

@@ -266,7 +266,8 @@ bool Workbench::passes_checks(const Build& build) {
 }
 
 std::vector<std::vector<Offer>> Workbench::offers(const Build& watched) {
-  return offers_of(as_program(watched), profile().regions(), builds_.parts());
+  return offers_of(as_program(watched), profile().regions(), builds_.parts(),
+                   job_.spec.fp_as_flags_allow());
 }
 
 void Workbench::announce_best(const Plan& plan, double speedup) {

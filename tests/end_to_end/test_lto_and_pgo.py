@@ -36,6 +36,16 @@ def test_with_no_plan_the_program_is_the_bare_one(project, mode):
     project.run("cmp a wrapped")
 
 
+def test_full_lto_objects_hold_the_bare_code(project):
+    write_program(project)
+    build = lto_build("-flto")
+    project.run(build.replace("truecost-cc ", "") + " && llvm-objcopy-22 -O binary -j .text a bare")
+    assert tune(project, build, sized(), BY_SIZE, trials=3)["accepted"]
+    text = "llvm-objcopy-22 -O binary -j .text a text"
+    project.run(f"{build} && {text} && ! cmp bare text")
+    project.run(f"{lto_build('-flto', linker='clang-22')} && {text} && cmp bare text")
+
+
 def test_a_link_that_passes_the_wrapper_by_is_named(project):
     write_program(project)
     done = project.run(tune_command(lto_build("-flto=thin", linker="clang-22")), check=False)
@@ -44,7 +54,7 @@ def test_a_link_that_passes_the_wrapper_by_is_named(project):
 
 def test_full_lto_holds_back_what_could_change_a_result_in_another_file(project):
     write_program(project)
-    project.write("main.c", MAIN.replace("out[5] +", "(int)__builtin_sinf(out[3]) +"))
+    project.write("main.c", MAIN.replace("out[5] +", "(int)__builtin_fminf(out[3], out[4]) +"))
     project.write("kernel.c", KERNEL.replace("noinline", "always_inline"))
     build = lto_build("-flto").replace("-o a", "-lm -o a")
     result = tune(project, build, sized(symbol="main"), BY_SIZE, trials=3)

@@ -1,0 +1,70 @@
+#include "daemon/build/frames.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "daemon/build/unit.h"
+#include "daemon/measure/binary_image.h"
+#include "models/stack_frames.h"
+
+namespace truecost {
+namespace {
+
+/// ThinLTO adds a number to a local symbol, which changes with all else in its file.
+std::string stable_symbol(const std::string& symbol) {
+  return symbol.substr(0, symbol.find(".llvm."));
+}
+
+}  // namespace
+
+void Frames::Listing::read(const std::filesystem::path& logs) {
+  if (!std::filesystem::is_directory(logs)) return;
+  for (const auto& entry : std::filesystem::directory_iterator(logs)) {
+    const bool lists_frames = entry.path().extension() == kFramesSuffix;
+    if (!lists_frames && entry.path().extension() != kRecursionSuffix) continue;
+    std::ifstream file(entry.path());
+    for (std::string line; std::getline(file, line);) {
+      if (!lists_frames) {
+        recursive.insert(stable_symbol(line));
+        continue;
+      }
+      // As -fstack-usage writes it: "FILE:LINE:SYMBOL", bytes and a kind, with tabs between.
+      const std::size_t tab = line.rfind('\t', line.rfind('\t') - 1);
+      if (tab == std::string::npos) continue;
+      const std::size_t start = line.rfind(':', tab) + 1;
+      std::uint64_t& size = bytes[stable_symbol(line.substr(start, tab - start))];
+      size = std::max<std::uint64_t>(size, std::strtoull(&line[tab], nullptr, 10));
+    }
+  }
+}
+
+void Frames::update(const v1::ReportCompileRequest& report) {
+  Listing listing;
+  listing.read(report.log_directory());
+  listing.read(report.link_log_directory());
+  by_command_[fmt::format("{}{}", compile_key(report.compile()),
+                          fmt::join(report.outputs(), " "))] = std::move(listing);
+}
+
+std::optional<std::string> Frames::overgrown(const Frames& baseline) const {
+  for (const auto& [command, listing] : by_command_) {
+    const auto bare = baseline.by_command_.find(command);
+    if (bare == baseline.by_command_.end()) continue;
+    const auto& before = bare->second.bytes;
+    std::uint64_t largest = 0;
+    for (const auto& [symbol, bytes] : before) largest = std::max(largest, bytes);
+    for (const auto& [symbol, bytes] : listing.bytes) {
+      // One that the bare build inlined everywhere was part of some other frame.
+      const std::uint64_t was = before.contains(symbol) ? before.at(symbol) : largest;
+      const bool recursive = listing.recursive.contains(symbol);
+      if (bytes <= was + (recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth)) continue;
+      return fmt::format("the stack frame of {} grows from {} to {} bytes", demangle(symbol), was,
+                         bytes);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace truecost

@@ -1,0 +1,33 @@
+// The stack frames of the functions that a job's builds have compiled under a plan.
+#pragma once
+
+#include <truecost/v1/service.pb.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace truecost {
+
+class Frames {
+ public:
+  /// Replaces what was known of that compile or link.
+  void update(const v1::ReportCompileRequest& report);
+  /// Describes a frame that has grown past the limits of models/stack_frames.h, if one has.
+  [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
+
+ private:
+  struct Listing {
+    std::map<std::string, std::uint64_t> bytes;
+    std::set<std::string> recursive;
+
+    void read(const std::filesystem::path& logs);
+  };
+
+  std::map<std::string, Listing> by_command_;
+};
+
+}  // namespace truecost

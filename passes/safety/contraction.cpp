@@ -1,0 +1,97 @@
+#include "passes/safety/contraction.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "passes/safety/muted.h"
+
+namespace truecost::passes {
+namespace {
+
+using llvm::Instruction;
+
+constexpr llvm::StringLiteral kFusedMark = "truecost.fused";
+
+Instruction* fusable_product(const Instruction& sum, unsigned side) {
+  auto* product = llvm::dyn_cast<Instruction>(sum.getOperand(side));
+  const bool fuses = product != nullptr && product->getOpcode() == Instruction::FMul &&
+                     product->hasAllowContract() && product->hasOneUse() &&
+                     product->getParent() == sum.getParent();
+  return fuses ? product : nullptr;
+}
+
+void fuse(Instruction& sum) {
+  const unsigned side = fusable_product(sum, 0) != nullptr ? 0 : 1;
+  Instruction* product = fusable_product(sum, side);
+  if (product == nullptr) return;
+  llvm::IRBuilder<> builder(&sum);
+  std::array operands = {product->getOperand(0), product->getOperand(1), sum.getOperand(1 - side)};
+  if (sum.getOpcode() == Instruction::FSub) {
+    // A negation that could leave the loop would be an instruction of its own.
+    const auto* first = llvm::dyn_cast<Instruction>(operands[0]);
+    const unsigned factor = first != nullptr && first->getParent() == sum.getParent() ? 0 : 1;
+    llvm::Value*& negated = operands.at(side == 0 ? 2 : factor);
+    negated = builder.CreateFNeg(negated);
+  }
+  llvm::CallInst* fused =
+      builder.CreateCall(llvm::Intrinsic::getOrInsertDeclaration(
+                             sum.getModule(), llvm::Intrinsic::fma, {sum.getType()}),
+                         operands);
+  fused->addFnAttr(llvm::Attribute::get(sum.getContext(), kFusedMark, sum.getOpcodeName()));
+  sum.replaceAllUsesWith(fused);
+  sum.eraseFromParent();
+  product->eraseFromParent();
+}
+
+}  // namespace
+
+void fix_contraction(llvm::Function& function) {
+  std::vector<Instruction*> sums;
+  for (Instruction& instruction : llvm::instructions(function)) {
+    const llvm::Type* lane = instruction.getType()->getScalarType();
+    if (llvm::is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode()) &&
+        instruction.hasAllowContract() && (lane->isFloatTy() || lane->isDoubleTy())) {
+      sums.push_back(&instruction);
+    }
+  }
+  for (Instruction* sum : sums) fuse(*sum);
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.setHasAllowContract(false);
+  }
+}
+
+std::optional<unsigned> fused_opcode(const Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call == nullptr || !call->hasFnAttr(kFusedMark)) return std::nullopt;
+  return call->getFnAttr(kFusedMark).getValueAsString() == "fsub" ? Instruction::FSub
+                                                                  : Instruction::FAdd;
+}
+
+std::optional<Hash> machine_code_hash(const llvm::Function& function,
+                                      llvm::TargetMachine& machine) {
+  const Muted muted(function.getContext());
+  llvm::ValueToValueMapTy copies;
+  const std::unique_ptr<llvm::Module> alone =
+      llvm::CloneModule(*function.getParent(), copies, [&](const llvm::GlobalValue* global) {
+        const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(global);
+        return global == &function || (table != nullptr && table->isConstant());
+      });
+  llvm::StripDebugInfo(*alone);
+  alone->setModuleInlineAsm("");
+  copies[&function]->setName("truecost.alone");
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    return std::nullopt;
+  }
+  passes.run(*alone);
+  return hash_text(object);
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,24 @@
+// Pins the products and sums that the code generator is free to fuse, as it is in flang by default.
+#pragma once
+
+#include <optional>
+
+#include "passes/identity.h"
+
+namespace llvm {
+class Instruction;
+class TargetMachine;
+}  // namespace llvm
+
+namespace truecost::passes {
+
+/// Fuses what the code generator most likely would, and forbids it the rest. Only the machine code
+/// can tell whether the guess was right.
+void fix_contraction(llvm::Function& function);
+/// For a call that it made, the opcode of the sum or difference.
+std::optional<unsigned> fused_opcode(const llvm::Instruction& instruction);
+
+/// Of the function compiled alone, whatever its name. Empty where that fails.
+std::optional<Hash> machine_code_hash(const llvm::Function& function, llvm::TargetMachine& machine);
+
+}  // namespace truecost::passes

@@ -1,0 +1,200 @@
+#include "passes/safety/masks.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <array>
+
+#include "passes/ir_unit.h"
+
+namespace truecost::passes {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::Instruction;
+using llvm::isa;
+using llvm::Value;
+using Values = llvm::SmallPtrSet<const Value*, 32>;
+
+constexpr llvm::StringLiteral kFromSource = "truecost.choice";
+constexpr llvm::StringLiteral kFromMask = "truecost.mask";
+constexpr llvm::StringLiteral kVeil = "truecost.veil";
+constexpr int kDeepestTest = 6;
+
+constexpr llvm::StringLiteral kCombiner = "InstCombinePass";
+// These make a branch or a table of a select.
+constexpr std::array<llvm::StringLiteral, 4> kBranchingPasses = {
+    "SimpleLoopUnswitchPass", "LoopIdiomRecognizePass", "JumpThreadingPass",
+    "DFAJumpThreadingPass"};
+
+bool is_choice(const Instruction& instruction) {
+  // A select of truth values is "and" or "or".
+  if (isa<llvm::SelectInst>(instruction)) return !instruction.getType()->isIntOrIntVectorTy(1);
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr &&
+         (isa<llvm::MinMaxIntrinsic, llvm::SaturatingInst, llvm::CmpIntrinsic>(call) ||
+          call->getIntrinsicID() == llvm::Intrinsic::abs);
+}
+
+bool is_marked(const Instruction& choice) {
+  return choice.hasMetadata(kFromMask) || choice.hasMetadata(kFromSource);
+}
+
+void mark(Instruction& choice, bool from_mask) {
+  choice.setMetadata(from_mask ? kFromSource : kFromMask, nullptr);
+  choice.setMetadata(from_mask ? kFromMask : kFromSource,
+                     llvm::MDNode::get(choice.getContext(), {}));
+}
+
+/// The values that decide which way a choice or branch goes.
+llvm::SmallVector<Value*, 2> deciders(const Instruction& instruction) {
+  if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) {
+    return {call->arg_begin(), call->arg_end()};
+  }
+  return {instruction.getOperand(0)};
+}
+
+bool is_branch(const Instruction& instruction) {
+  return isa<llvm::BranchInst, llvm::SwitchInst>(instruction) && instruction.getNumSuccessors() > 1;
+}
+
+/// Whether to test the result is to test its operands.
+bool passes_test_on(const Instruction& instruction) {
+  if (isa<llvm::CmpInst, llvm::CastInst, llvm::FreezeInst, llvm::ExtractElementInst>(instruction)) {
+    return true;
+  }
+  if (instruction.getType()->isIntOrIntVectorTy(1)) {
+    return isa<llvm::BinaryOperator, llvm::SelectInst>(instruction);
+  }
+  return instruction.isBinaryOp() &&
+         llvm::any_of(instruction.operands(), llvm::IsaPred<llvm::Constant>);
+}
+
+void add_tested(const Value* value, Values& tested, int depth = kDeepestTest) {
+  if (isa<llvm::Constant>(value) || !tested.insert(value).second || depth == 0) return;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr || !passes_test_on(*instruction)) return;
+  for (const Value* operand : instruction->operand_values()) add_tested(operand, tested, depth - 1);
+}
+
+Values tested_by(const llvm::Function& function,
+                 llvm::function_ref<bool(const Instruction&)> asks) {
+  Values tested;
+  for (const Instruction& instruction : llvm::instructions(function)) {
+    if (!asks(instruction)) continue;
+    for (const Value* value : deciders(instruction)) add_tested(value, tested);
+  }
+  return tested;
+}
+
+bool is_the_sources(const Instruction& instruction) {
+  return is_branch(instruction) || (is_choice(instruction) && instruction.hasMetadata(kFromSource));
+}
+
+bool follows_from(const Value* value, const Values& tested, int depth = kDeepestTest) {
+  if (isa<llvm::Constant>(value) || tested.contains(value)) return true;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  return instruction != nullptr && depth > 0 &&
+         (passes_test_on(*instruction) || instruction->isBinaryOp() || is_choice(*instruction)) &&
+         llvm::all_of(instruction->operand_values(), [&](const Value* operand) {
+           return follows_from(operand, tested, depth - 1);
+         });
+}
+
+/// InstCombine folds one select into another by joining their conditions.
+bool has_joined_condition(const Instruction& choice) {
+  const auto* select = dyn_cast<llvm::SelectInst>(&choice);
+  return select != nullptr && isa<llvm::BinaryOperator, llvm::SelectInst>(select->getCondition());
+}
+
+/// A frozen condition is neither invariant nor a known one, as those passes need it to be.
+void veil(llvm::BasicBlock& block) {
+  for (Instruction& instruction : block) {
+    if (!isa<llvm::SelectInst>(instruction) || !is_from_mask(instruction)) continue;
+    auto* frozen = new llvm::FreezeInst(instruction.getOperand(0), "", instruction.getIterator());
+    frozen->setMetadata(kVeil, llvm::MDNode::get(block.getContext(), {}));
+    instruction.setOperand(0, frozen);
+  }
+}
+
+void unveil(llvm::Function& function) {
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (!isa<llvm::FreezeInst>(instruction) || !instruction.hasMetadata(kVeil)) continue;
+    instruction.replaceAllUsesWith(instruction.getOperand(0));
+    instruction.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+bool is_from_mask(const Instruction& choice) { return choice.hasMetadata(kFromMask); }
+
+void assume_masks(llvm::Function& function) {
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (is_choice(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/true);
+  }
+}
+
+// Those passes make choices of branches, of loop bounds, and of other choices. A vectorizer's have
+// nothing in common with the ones that they replace, so a mask nearby puts them in doubt.
+void mark_new_choices(llvm::Function& function) {
+  std::vector<Instruction*> fresh;
+  bool has_masks = false;
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (!is_choice(instruction)) continue;
+    has_masks |= is_from_mask(instruction);
+    if (!is_marked(instruction)) fresh.push_back(&instruction);
+  }
+  const Values masks = has_masks && !fresh.empty() ? tested_by(function, is_from_mask) : Values();
+  for (Instruction* choice : fresh) {
+    Values own;
+    for (const Value* value : deciders(*choice)) add_tested(value, own);
+    mark(*choice, llvm::any_of(own, [&](const Value* value) { return masks.contains(value); }));
+  }
+}
+
+void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
+  const bool combines = pass == kCombiner;
+  const bool branches = guarded && llvm::is_contained(kBranchingPasses, pass);
+  if (function_ != nullptr || (!combines && !branches)) return;
+  llvm::Function* function = function_of(unit);
+  if (combines) {
+    mark_new_choices(*function);
+    for (const Value* value : tested_by(*function, is_the_sources)) {
+      tested_.emplace_back(const_cast<Value*>(value));
+    }
+  } else if (const auto* loop = unwrap<llvm::Loop>(unit)) {
+    const auto has_mask = [](const auto* block) { return llvm::any_of(*block, is_from_mask); };
+    if (llvm::none_of(loop->blocks(), has_mask)) return;
+    for (llvm::BasicBlock* block : loop->blocks()) veil(*block);
+  } else {
+    for (llvm::BasicBlock& block : *function) veil(block);
+  }
+  function_ = function;
+  pass_ = pass;
+}
+
+void MaskTracker::after_pass(llvm::StringRef pass) {
+  if (function_ == nullptr || pass != pass_) return;
+  llvm::Function& function = *std::exchange(function_, nullptr);
+  if (pass != kCombiner) {
+    unveil(function);
+    return;
+  }
+  Values tested;
+  for (const Value* value : std::exchange(tested_, {})) {
+    if (value != nullptr) add_tested(value, tested);
+  }
+  const auto kept = [](const Instruction& each) {
+    return is_the_sources(each) && !has_joined_condition(each);
+  };
+  tested.insert_range(tested_by(function, kept));
+  for (Instruction& choice : llvm::instructions(function)) {
+    if (!is_choice(choice) || is_from_mask(choice) || kept(choice)) continue;
+    mark(choice, !llvm::all_of(deciders(choice),
+                               [&](const Value* value) { return follows_from(value, tested); }));
+  }
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,44 @@
+// Keeps code that the source wrote without a branch free of branches.
+//
+// InstCombine turns mask arithmetic into choices (selects, minima and the like), which later passes
+// and the code generator may turn into branches or table look-ups. So each choice is marked by
+// where it came from, and those from masks are kept from these passes and written as masks again.
+#pragma once
+
+#include <llvm/ADT/Any.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <vector>
+
+namespace llvm {
+class Function;
+class Instruction;
+}  // namespace llvm
+
+namespace truecost::passes {
+
+/// Follows one function's choices through a pass at a time.
+class MaskTracker {
+ public:
+  /// With `guarded`, the pass is also kept from branching on a mask.
+  void before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded);
+  void after_pass(llvm::StringRef pass);
+
+ private:
+  /// Null unless the running pass is one that matters.
+  llvm::Function* function_ = nullptr;
+  llvm::StringRef pass_;
+  /// What the source's own branches and choices test, as the pass found it.
+  std::vector<llvm::WeakTrackingVH> tested_;
+};
+
+/// Marks the choices that have no mark, in code of which nothing is known, as made from masks.
+void assume_masks(llvm::Function& function);
+/// Marks the choices that the passes since the last InstCombine have made.
+void mark_new_choices(llvm::Function& function);
+bool is_from_mask(const llvm::Instruction& choice);
+/// Writes the choices from masks as arithmetic that the code generator cannot see through.
+void restore_masks(llvm::Function& function);
+
+}  // namespace truecost::passes
