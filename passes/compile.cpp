@@ -259,18 +259,18 @@ bool Compile::finish(llvm::Module& module) {
   if (finished_) return false;
   // A preview leaves most functions unoptimized, and is never run.
   const bool undone = guard_ && !settings_.preview && !guard_->held(module);
-  if (guard_) guard_->remove_twins();
   if (undone) guard_->make_bare(module);
   for (llvm::Function& function : module) {
     const std::optional<Target> subject = target(function);
     if (!subject) continue;
-    choose_layout(*subject);
+    if (!is_before_link(stage_)) choose_layout(*subject);
     if (!unit_->state_of(function).watched) continue;
     offer_register_width(*subject);
     offer_inlining(*subject);
     offer_leaving_model(*subject);
   }
   finished_ = true;
+  if (guard_) guard_->remove_twins();
   if (!settings_.stale_folder.empty()) write_marks(*unit_, settings_.stale_folder);
   if (settings_.strict) refuse_stale_plan(module);
   if (is_before_link(stage_) && unit_->is_active()) unit_->hand_over(module);

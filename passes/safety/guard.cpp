@@ -276,6 +276,7 @@ bool Guard::held(llvm::Module& module) {
 }
 
 void Guard::make_bare(llvm::Module& module) {
+  remove_twins();
   rehearsal_->make_bare(module);
   undone_ = true;
   for (FunctionState* function : unit_.functions_that([](const auto&) { return true; })) {

@@ -136,65 +136,96 @@ void assume_masks(llvm::Function& function) {
   }
 }
 
-// Those passes make choices of branches, of loop bounds, and of other choices. A vectorizer's have
-// nothing in common with the ones that they replace, so a mask nearby puts them in doubt.
 void mark_new_choices(llvm::Function& function) {
-  std::vector<Instruction*> fresh;
-  bool has_masks = false;
   for (Instruction& instruction : llvm::instructions(function)) {
-    if (!is_choice(instruction)) continue;
-    has_masks |= is_from_mask(instruction);
-    if (!is_marked(instruction)) fresh.push_back(&instruction);
+    if (is_choice(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/false);
   }
-  const Values masks = has_masks && !fresh.empty() ? tested_by(function, is_from_mask) : Values();
-  for (Instruction* choice : fresh) {
-    Values own;
-    for (const Value* value : deciders(*choice)) add_tested(value, own);
-    mark(*choice, llvm::any_of(own, [&](const Value* value) { return masks.contains(value); }));
+}
+
+void MaskTracker::remember(llvm::Function& function, bool combines) {
+  const auto hold = [](const Values& values, Handles& handles) {
+    for (const Value* value : values) handles.emplace_back(const_cast<Value*>(value));
+  };
+  mark_new_choices(function);
+  if (combines) hold(tested_by(function, is_the_sources), tested_by_source_);
+  if (!has_masks_) return;
+  hold(tested_by(function, is_from_mask), tested_by_masks_);
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (is_from_mask(instruction)) masks_.emplace_back(&instruction);
+  }
+}
+
+void MaskTracker::mark_masks_again() {
+  for (Value* value : masks_) {
+    auto* choice = llvm::dyn_cast_or_null<Instruction>(value);
+    if (choice != nullptr && is_choice(*choice)) mark(*choice, /*from_mask=*/true);
+  }
+}
+
+void MaskTracker::veil_for(llvm::StringRef pass, const llvm::Any& unit) {
+  mark_masks_again();
+  veiled_ = function_of(unit);
+  veiled_pass_ = pass;
+  if (const auto* loop = unwrap<llvm::Loop>(unit)) {
+    for (llvm::BasicBlock* block : loop->blocks()) veil(*block);
+  } else {
+    for (llvm::BasicBlock& block : *veiled_) veil(block);
   }
 }
 
 void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
-  const bool combines = pass == kCombiner;
-  const bool branches = guarded && llvm::is_contained(kBranchingPasses, pass);
-  if (function_ != nullptr || (!combines && !branches)) return;
-  llvm::Function* function = function_of(unit);
-  if (combines) {
-    mark_new_choices(*function);
-    for (const Value* value : tested_by(*function, is_the_sources)) {
-      tested_.emplace_back(const_cast<Value*>(value));
+  auto* function = unwrap<llvm::Function>(unit);
+  if (function != nullptr && followed_ == nullptr) {
+    // Between two pipelines, the inliner may have brought some.
+    if (only_runs_others(pass) || function != std::exchange(current_, function)) {
+      has_masks_ = llvm::any_of(llvm::instructions(*function), is_from_mask);
     }
-  } else if (const auto* loop = unwrap<llvm::Loop>(unit)) {
-    const auto has_mask = [](const auto* block) { return llvm::any_of(*block, is_from_mask); };
-    if (llvm::none_of(loop->blocks(), has_mask)) return;
-    for (llvm::BasicBlock* block : loop->blocks()) veil(*block);
-  } else {
-    for (llvm::BasicBlock& block : *function) veil(block);
+    if (!only_runs_others(pass) && (has_masks_ || pass == kCombiner)) {
+      remember(*function, pass == kCombiner);
+      followed_ = function;
+      pass_ = pass;
+    }
   }
-  function_ = function;
-  pass_ = pass;
+  if (guarded && has_masks_ && llvm::is_contained(kBranchingPasses, pass)) veil_for(pass, unit);
 }
 
-void MaskTracker::after_pass(llvm::StringRef pass) {
-  if (function_ == nullptr || pass != pass_) return;
-  llvm::Function& function = *std::exchange(function_, nullptr);
-  if (pass != kCombiner) {
-    unveil(function);
-    return;
-  }
+void MaskTracker::judge_combined() {
   Values tested;
-  for (const Value* value : std::exchange(tested_, {})) {
+  for (const Value* value : tested_by_source_) {
     if (value != nullptr) add_tested(value, tested);
   }
   const auto kept = [](const Instruction& each) {
     return is_the_sources(each) && !has_joined_condition(each);
   };
-  tested.insert_range(tested_by(function, kept));
-  for (Instruction& choice : llvm::instructions(function)) {
+  tested.insert_range(tested_by(*followed_, kept));
+  for (Instruction& choice : llvm::instructions(*followed_)) {
     if (!is_choice(choice) || is_from_mask(choice) || kept(choice)) continue;
     mark(choice, !llvm::all_of(deciders(choice),
                                [&](const Value* value) { return follows_from(value, tested); }));
+    has_masks_ |= is_from_mask(choice);
   }
+}
+
+void MaskTracker::after_pass(llvm::StringRef pass) {
+  if (veiled_ != nullptr && pass == veiled_pass_) unveil(*std::exchange(veiled_, nullptr));
+  if (followed_ == nullptr || pass != pass_) return;
+  mark_masks_again();
+  if (pass == kCombiner) {
+    judge_combined();
+  } else {
+    // What a vectorizer makes has nothing in common with what it replaces, and neither has Polly's.
+    const bool rebuilds = pass.contains("Vector") || pass.ends_with("NestPass");
+    const Values secrets(tested_by_masks_.begin(), tested_by_masks_.end());
+    for (Instruction& choice : llvm::instructions(*followed_)) {
+      if (!is_choice(choice) || is_marked(choice)) continue;
+      Values own;
+      for (const Value* value : deciders(choice)) add_tested(value, own);
+      mark(choice,
+           rebuilds || llvm::any_of(own, [&](auto* each) { return secrets.contains(each); }));
+    }
+  }
+  followed_ = nullptr;
+  for (Handles* handles : {&masks_, &tested_by_masks_, &tested_by_source_}) handles->clear();
 }
 
 }  // namespace truecost::passes

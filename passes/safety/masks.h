@@ -26,16 +26,34 @@ class MaskTracker {
   void after_pass(llvm::StringRef pass);
 
  private:
-  /// Null unless the running pass is one that matters.
-  llvm::Function* function_ = nullptr;
+  using Handles = std::vector<llvm::WeakTrackingVH>;
+
+  void veil_for(llvm::StringRef pass, const llvm::Any& unit);
+  void remember(llvm::Function& function, bool combines);
+  /// Passes drop marks from what they move or merge.
+  void mark_masks_again();
+  void judge_combined();
+
+  /// The function whose pipeline is running, and whether it holds a choice from a mask.
+  const llvm::Function* current_ = nullptr;
+  bool has_masks_ = false;
+
+  /// Null unless the running pass is being followed.
+  llvm::Function* followed_ = nullptr;
   llvm::StringRef pass_;
-  /// What the source's own branches and choices test, as the pass found it.
-  std::vector<llvm::WeakTrackingVH> tested_;
+  /// As that pass found them: the choices from masks, what they test, and what the source's own
+  /// branches and choices test.
+  Handles masks_;
+  Handles tested_by_masks_;
+  Handles tested_by_source_;
+
+  llvm::Function* veiled_ = nullptr;
+  llvm::StringRef veiled_pass_;
 };
 
 /// Marks the choices that have no mark, in code of which nothing is known, as made from masks.
 void assume_masks(llvm::Function& function);
-/// Marks the choices that the passes since the last InstCombine have made.
+/// Marks the choices that have no mark as the source's own. Only InstCombine makes one of a mask.
 void mark_new_choices(llvm::Function& function);
 bool is_from_mask(const llvm::Instruction& choice);
 /// Writes the choices from masks as arithmetic that the code generator cannot see through.
