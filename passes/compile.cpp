@@ -101,7 +101,7 @@ void Compile::open(llvm::Module& module) {
 
 void Compile::guard(llvm::Module& module) {
   if (unit_->is_active() && !guard_) {
-    guard_.emplace(*unit_, module, host_, overlays_, settings_.certificates);
+    guard_.emplace(*unit_, module, host_, overlays_, settings_.certificates, !settings_.prices);
   }
 }
 

@@ -118,6 +118,7 @@ void add_details(Unit& unit, FunctionState& function, json::Object& log) {
   log["withheld"] = std::move(withheld);
   log["decisions"] = std::move(decisions);
   log["sites"] = std::move(site_logs);
+  log["beside_reals"] = unit.freedom().arithmetic;
 }
 
 void add_what_was_steered_earlier(Unit& unit, FunctionState& function, json::Object& log) {
@@ -177,6 +178,7 @@ json::Object to_json(Unit& unit, llvm::Module& module, llvm::FunctionAnalysisMan
   return json::Object{{"source", text(unit.source())},
                       {"stamp", unit.stamp()},
                       {"awaits_link", is_before_link(unit.stage())},
+                      {"sets_fp_environment", uses_environment(module)},
                       {"functions", std::move(functions)}};
 }
 

@@ -35,6 +35,7 @@ void Unit::update(const v1::ReportCompileRequest& report, const v1::Plan& reques
   stamps_.clear();
   logs_ = read_logs(report.log_directory());
   for (const v1::UnitLog& log : logs_) {
+    sets_fp_environment_ |= log.sets_fp_environment();
     if (!log.stamp().empty()) stamps_.insert(log.stamp());
     for (const v1::FunctionLog& function : log.functions()) {
       const std::hash<std::string> hash;

@@ -56,6 +56,8 @@ class Unit {
   /// Some function's differed between builds, so a plan for a trial may not match the user's build.
   [[nodiscard]] bool fingerprints_vary() const { return fingerprints_vary_; }
 
+  [[nodiscard]] bool sets_fp_environment() const { return sets_fp_environment_; }
+
   /// The part of a search's plan that concerns this compile, tied to the code that it holds.
   [[nodiscard]] Plan bind(const Plan& plan, bool fp_as_flags_allow) const;
   /// What the wrapper is to be given.
@@ -77,6 +79,7 @@ class Unit {
   /// project would take hundreds of megabytes.
   std::unordered_map<std::size_t, std::size_t> symbols_;
   bool fingerprints_vary_ = false;
+  bool sets_fp_environment_ = false;
   std::set<std::string> watched_;
   std::vector<v1::UnitLog> logs_;
   std::vector<v1::UnitLog> logs_before_link_;

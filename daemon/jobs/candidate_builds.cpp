@@ -3,10 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <utility>
 
 #include "daemon/store/plan_messages.h"
+#include "models/catalogue.h"
 #include "models/error.h"
 #include "models/statistics.h"
 
@@ -42,6 +44,18 @@ Program::Logs logs_by_function(const std::vector<Region>& functions, const auto&
     }
   }
   return all;
+}
+
+/// No compile can know that its code runs in a rounding mode which another file has set.
+void withhold_beside_reals(Program::Logs& logs) {
+  for (v1::FunctionLog& log : logs | std::views::join) {
+    if (!log.beside_reals()) continue;
+    for (v1::Option& option : std::exchange(*log.mutable_options(), {})) {
+      const bool harmless = find_knob(option.override().knob())->keeps_operations;
+      option.mutable_override()->set_fp_as_flags_allow(!harmless);
+      *(harmless ? log.add_options() : log.add_withheld()) = std::move(option);
+    }
+  }
 }
 
 }  // namespace
@@ -219,6 +233,11 @@ std::shared_ptr<Program> CandidateBuilds::collect(const Plan& plan, bool watched
       logs_by_function(regions(), [](const Unit* unit) -> auto& { return unit->logs(); });
   name_codes(*program, logs);
   if (watched) {
+    const auto& units = tree_.builder().units();
+    if (std::ranges::any_of(units,
+                            [](const auto& unit) { return unit.second.sets_fp_environment(); })) {
+      withhold_beside_reals(logs);
+    }
     program->logs = std::move(logs);
     program->samples.resize(regions().size());
     program->stretches = parts_.locate(*program->snapshot);

@@ -128,7 +128,7 @@ bool is_environment_assembly(const Instruction& instruction) {
                       [&](llvm::StringRef word) { return text.contains_insensitive(word); });
 }
 
-bool uses_environment(const llvm::Function& function) {
+bool touches_environment(const llvm::Function& function) {
   if (!function.isDeclaration()) {
     return function.getDenormalMode(llvm::APFloat::IEEEsingle()) != llvm::DenormalMode::getIEEE() ||
            llvm::any_of(llvm::instructions(function), is_environment_assembly);
@@ -227,6 +227,10 @@ bool asks_for_reordering(const Instruction& instruction) {
 
 }  // namespace
 
+bool uses_environment(const llvm::Module& module) {
+  return llvm::any_of(module, touches_environment);
+}
+
 Freedom& Freedom::operator|=(const Freedom& other) {
   for (const auto field :
        {&Freedom::pinnable, &Freedom::unpinnable, &Freedom::fusable_product, &Freedom::fusable_sum,
@@ -241,7 +245,7 @@ Arithmetic::Arithmetic(const llvm::Module& module, bool fuses_freely)
     : fuses_freely_(fuses_freely),
       x86_(module.getTargetTriple().isX86()),
       aarch64_(module.getTargetTriple().isAArch64()),
-      uses_environment_(llvm::any_of(module, uses_environment)) {
+      uses_environment_(uses_environment(module)) {
   for (const llvm::Function& function : module) {
     some_have_fma_ |= !function.isDeclaration() && features_of(function).fma;
   }

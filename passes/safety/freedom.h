@@ -85,12 +85,15 @@ class Arithmetic {
   bool fuses_freely_;
   bool x86_;
   bool aarch64_;
-  /// It sets the rounding mode or reads the status flags, of which a folded constant knows nothing.
   bool uses_environment_;
   bool some_have_fma_ = false;
   /// By the attributes that name the CPU and its features, of which LLVM keeps one copy.
   llvm::DenseMap<std::pair<const void*, const void*>, Features> features_;
 };
+
+/// Whether it sets the rounding mode or reads the status flags, of which a folded constant knows
+/// nothing.
+bool uses_environment(const llvm::Module& module);
 
 /// For optimized code. A conversion to 8 or 16 bits is made to 32, and later code may take the
 /// upper ones for granted. Says whether that could show, for a value out of range.

@@ -45,9 +45,10 @@ bool passes_reals_on(const llvm::Function& function) {
 bool is_unguarded() { return unguarded; }
 
 Guard::Guard(Unit& unit, llvm::Module& module, Host& host, std::shared_ptr<Overlays> overlays,
-             const std::string& certificates)
+             const std::string& certificates, bool offers)
     : unit_(unit),
       host_(host),
+      offers_(offers && unit.is_watching()),
       stored_(certificates.empty() ? "" : certificates + '/' + unit.source_digest()),
       pins_(unit.arithmetic(), *host.analyses, std::move(overlays),
             [this](const llvm::Function& function) { return is_pinned(function); }) {
@@ -92,7 +93,7 @@ void Guard::judge_early_knobs(llvm::Module& module) {
   }
 
   certificate_ = stored_.certificate();
-  if (planned || (unit_.is_watching() && !certificate_)) rehearsal_.emplace(host_, module);
+  if (planned || (offers_ && !certificate_)) rehearsal_.emplace(host_, module);
   if (rehearsal_ && !certificate_) {
     certificate_ = certify(module);
     stored_.keep(*certificate_);
@@ -197,7 +198,8 @@ void Guard::after_pass(llvm::StringRef pass) {
 void Guard::prepare(llvm::Function& function) {
   FunctionState& state = unit_.state_of(function);
   const bool planned = llvm::any_of(state.overrides, changes_operations);
-  if ((!planned && !state.watched) || function.isDeclarationForLinker() || is_unguarded()) return;
+  const bool offered = offers_ && state.watched;
+  if ((!planned && !offered) || function.isDeclarationForLinker() || is_unguarded()) return;
   const bool carried = planned && unit_.stage() == Stage::kBeforeFullLink;
   // A table of labels names the blocks of one body.
   if (carried &&
@@ -214,7 +216,7 @@ void Guard::prepare(llvm::Function& function) {
       (!freedom.pinnable || (certificate_ && !state.frozen))) {
     state.late = Hazards();
     state.pinned |= freedom.pinnable && planned && !consent;
-  } else if (freedom.unpinnable || (freedom.contracts() && !fixes) || (consent && !state.watched)) {
+  } else if (freedom.unpinnable || (freedom.contracts() && !fixes) || (consent && !offered)) {
     state.late = {.inexact = true};
   } else {
     twins.verdict_name = to_hex(hash_text(function.getName()) + code_hash(function));

@@ -21,9 +21,10 @@ namespace truecost::passes {
 
 class Guard {
  public:
-  /// Call before any pass has changed `module`. `certificates` is a folder, or empty.
+  /// Call before any pass has changed `module`. `certificates` is a folder, or empty. With
+  /// `offers`, watched functions are certified even where they have no plan.
   Guard(Unit& unit, llvm::Module& module, Host& host, std::shared_ptr<Overlays> overlays,
-        const std::string& certificates);
+        const std::string& certificates, bool offers);
 
   void before_pass(llvm::StringRef pass, const llvm::Any& unit);
   void after_pass(llvm::StringRef pass);
@@ -65,6 +66,7 @@ class Guard {
 
   Unit& unit_;
   Host& host_;
+  bool offers_;
   CertificateFolder stored_;
   Pins pins_;
   MaskTracker masks_;

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from programs import BY_SIZE, BUILD, KERNEL, code_size, query, sized, tune, write_program
+from programs import BUILD, BY_SIZE, KERNEL, MAIN, code_size, query, sized, tune, write_program
 
 WALK = """
 void keep(unsigned *row);
@@ -53,6 +53,16 @@ def test_fast_math_is_tuned_only_with_consent(project):
     held = tune(project, build, sized(), BY_SIZE)
     assert not held["accepted"] and held["fp_freeable_share"] > 0.5
     assert tune(project, build, sized(), [*BY_SIZE, "--fp", "as-flags-allow"])["accepted"]
+
+
+def test_a_rounding_mode_that_another_file_sets_holds_real_arithmetic_back(project):
+    write_program(project)
+    project.write("kernel.c", REAL_KERNEL)
+    project.write("main.c", "#include <fenv.h>" + MAIN.replace("  do {", "  fesetround(FE_UPWARD);\n  do {"))
+    held = tune(project, f"{BUILD} -lm", sized(), BY_SIZE)
+    assert not held["accepted"] and held["fp_withheld_share"] > 0.5
+    project.write("main.c", MAIN)
+    assert tune(project, f"{BUILD} -lm", sized(), BY_SIZE)["accepted"]
 
 
 def test_status_names_a_stored_override_that_is_left_out(project):
