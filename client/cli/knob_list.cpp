@@ -31,6 +31,7 @@ nlohmann::json to_json(const Knob& knob) {
           {"power_of_two", knob.power_of_two},
           {"trial_values", knob.trial_values},
           {"compiler_option", knob.compiler_option},
+          {"compiler_option_prefix", knob.compiler_option_prefix},
           {"tti", knob.tti},
           {"is_cost", knob.is_cost}};
 }
