@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "daemon/config/toml_text.h"
 #include "models/error.h"
@@ -31,12 +32,13 @@ std::string as_typed(const toml::node& value, const ConfigEntry& entry) {
 
 std::vector<ConfigEntry> read_config(const std::filesystem::path& file) {
   std::vector<ConfigEntry> entries;
+  std::set<std::string> options;
   for (const auto& [key, value] :
        read_toml(file, "Quote text, and give a regular expression 'single quotes'.")) {
     ConfigEntry entry{.option = "--" + std::string(key.str()),
                       .place = fmt::format("{}:{}", file.string(), key.source().begin.line)};
     std::ranges::replace(entry.option, '_', '-');
-    if (std::ranges::count(entries, entry.option, &ConfigEntry::option) > 0) {
+    if (!options.insert(entry.option).second) {
       throw Error("{}: '{}' is given twice", entry.place, entry.option.substr(2));
     }
     if (const toml::array* list = value.as_array()) {

@@ -9,6 +9,7 @@
 
 #include "client/wrapper/files.h"
 #include "client/wrapper/project_config.h"
+#include "daemon/config/toml_limits.h"
 #include "daemon/service/target.h"
 #include "daemon/store/plan_stamps.h"
 
@@ -47,7 +48,8 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
   // outages.
   std::string plans;
   if (!plan_file.empty()) {
-    plans = read_file(plan_file).value_or("");
+    if (std::error_code missing; std::filesystem::file_size(plan_file, missing) <= kMostTomlBytes)
+      plans = read_file(plan_file).value_or("");
   } else if (server.empty()) {
     plans = PlanStamps(locations.state).read_revision(locations.database());
   }

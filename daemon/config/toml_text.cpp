@@ -4,19 +4,19 @@
 #include <cerrno>
 #include <fstream>
 
+#include "daemon/config/toml_limits.h"
 #include "models/error.h"
 
 namespace truecost {
 
 std::string read_text(const std::filesystem::path& file) {
-  constexpr std::size_t kMostMegabytes = 16;
   std::ifstream stream(file);
   std::string text;
   // It may be a pipe, whose size is not known.
   for (std::array<char, 1 << 16> block; stream.read(block.data(), block.size()).gcount() > 0;) {
     text.append(block.data(), stream.gcount());
-    if (text.size() > kMostMegabytes << 20)
-      throw Error("{} is larger than {} MB", file.string(), kMostMegabytes);
+    if (text.size() > kMostTomlBytes)
+      throw Error("{} is larger than {} MB", file.string(), kMostTomlBytes >> 20);
   }
   if (!stream.eof())
     throw Error("cannot read {}: {}", file.string(), std::generic_category().message(errno));
@@ -24,8 +24,10 @@ std::string read_text(const std::filesystem::path& file) {
 }
 
 toml::table read_toml(const std::filesystem::path& file, std::string_view advice) {
+  const std::string text = read_text(file);
+  check_toml_limits(text, file);
   try {
-    return toml::parse(read_text(file));
+    return toml::parse(text);
   } catch (const toml::parse_error& mistake) {
     throw Error("{}:{}: {}\nThe file must be TOML in UTF-8. {}", file.string(),
                 mistake.source().begin.line, mistake.description(), advice);

@@ -12,7 +12,8 @@ namespace truecost {
 /// Throws Error for a file that cannot be read or is larger than 16 MB.
 std::string read_text(const std::filesystem::path& file);
 
-/// Also throws Error, with the line and then the `advice`, for a file that is no TOML.
+/// Also throws Error, with the line, for a file past the limits; and with the `advice` too, for one
+/// that is no TOML.
 toml::table read_toml(const std::filesystem::path& file, std::string_view advice);
 
 }  // namespace truecost
