@@ -9,13 +9,13 @@
 
 #include "daemon/nodes/agent.h"
 #include "daemon/service/server.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
 
 /// False when another daemon has it. It is held until this process ends, however it ends.
 bool take_lock(const Locations& locations) {
-  std::filesystem::create_directories(locations.state);
   const int file =
       ::open(locations.lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0) throw std::system_error(errno, std::generic_category(), locations.lock().string());
@@ -56,6 +56,9 @@ int main(int argc, char** argv) {
     const auto config = is_configured || std::filesystem::exists(config_file)
                             ? truecost::ServerConfig::read(config_file)
                             : truecost::ServerConfig();
+    // A job's commands get their caller's.
+    ::umask(S_IRWXG | S_IRWXO);
+    truecost::create_private_home(locations);
     if (truecost::take_lock(locations)) {
       truecost::serve(locations, config, truecost::Seconds(idle_seconds));
       return 0;

@@ -25,7 +25,7 @@ target_link_libraries(truecost_messages PUBLIC protobuf::libprotobuf)
 add_library(truecost_rpc STATIC ${service}.cc)
 target_link_libraries(truecost_rpc PUBLIC truecost_messages gRPC::grpc++)
 
-truecost_library(truecost_locations SOURCES locations.cpp)
+truecost_library(truecost_locations SOURCES locations.cpp private_home.cpp)
 target_compile_definitions(truecost_locations
   PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}" PRIVATE TRUECOST_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 

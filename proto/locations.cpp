@@ -46,7 +46,8 @@ int open_private_folder(const fs::path& folder) {
 
 Locations Locations::from_environment() {
   if (const fs::path home = variable("TRUECOST_HOME"); !home.empty()) {
-    return {.state = fs::absolute(home), .cache = fs::absolute(home) / "cache"};
+    return {
+        .state = fs::absolute(home), .cache = fs::absolute(home) / "cache", .named_by_user = true};
   }
   return {.state = fs::absolute(xdg_folder("XDG_STATE_HOME", ".local/state")),
           .cache = fs::absolute(xdg_folder("XDG_CACHE_HOME", ".cache"))};

@@ -30,6 +30,8 @@ struct Locations {
   std::filesystem::path state;
   /// Holds what can be made again: plan files and the scratch folders of jobs.
   std::filesystem::path cache;
+  /// By TRUECOST_HOME, so the folders may hold other things too.
+  bool named_by_user = false;
 
   /// From TRUECOST_HOME, or else the XDG folders. Creates nothing.
   static Locations from_environment();

@@ -6,6 +6,7 @@
 #include "client/cli/commands.h"
 #include "daemon/check/printable.h"
 #include "models/error.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
@@ -57,6 +58,7 @@ int main(int count, char** arguments) {
         truecost::kExitUsage);
   }
   try {
+    truecost::close_home_to_others(truecost::Locations::from_environment());
     const int status = action();
     if (!std::cout.flush()) throw truecost::Error("cannot write to standard output");
     return status;

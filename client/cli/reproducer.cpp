@@ -1,6 +1,7 @@
 #include "client/cli/reproducer.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <map>
@@ -14,7 +15,7 @@
 #include "models/catalogue.h"
 #include "models/equivalents.h"
 #include "models/error.h"
-#include "proto/locations.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
@@ -123,8 +124,8 @@ void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::p
       file = store.evidence(job.id(), file ? file->unit() : own_unit, "");
     if (!file || (file->source().empty() && file->bitcode().empty())) {
       throw Error(
-          "the store does not hold the code of job {}, which may have been pruned; run the job "
-          "again",
+          "the store does not hold the code of job {}. It was pruned, or a -D option gave it a "
+          "value of the environment; run the job again",
           job.id());
     }
     files.try_emplace(file->unit(), *file, std::set<std::string>())
@@ -132,7 +133,10 @@ void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::p
   }
   if (fs::exists(folder) && !fs::is_empty(folder))
     throw Error("{} exists; name another folder with --output", folder.string());
+  // It holds the project's code.
+  ::umask(S_IRWXG | S_IRWXO);
   fs::create_directories(folder);
+  close_to_others(folder);
 
   std::string commands;
   for (std::size_t number = 0; const auto& [name, entry] : files) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "models/error.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
@@ -33,7 +34,7 @@ std::vector<std::string> daemon_environment(const Locations& locations) {
 }  // namespace
 
 DaemonProcess::DaemonProcess(const Locations& locations) : log_(locations.log()) {
-  std::filesystem::create_directories(locations.state);
+  create_private_home(locations);
   std::string program = program_folder() / "truecostd";
   const std::array<char*, 2> arguments = {program.data(), nullptr};
   std::vector<std::string> environment = daemon_environment(locations);

@@ -7,7 +7,7 @@
 #include "client/wrapper/plan_source.h"
 #include "client/wrapper/served_build.h"
 #include "models/error.h"
-#include "proto/locations.h"
+#include "proto/private_home.h"
 
 namespace truecost::wrapper {
 namespace {
@@ -73,6 +73,7 @@ int run_wrapper(std::span<const std::string> words) {
 
   ::setenv(kOuterCompilerVariable, command.program.back().c_str(), 1);
   if (!outer.empty()) become(command.with());
+  if (!disabled()) create_private_home(Locations::from_environment());
   command.aim_at_target();
   if (!environment_variable(kReportFailureVariable).empty()) {
     report_failure(command);

@@ -60,8 +60,8 @@ double parse_score(std::string_view match, const Pattern& pattern) {
   double score = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, score).ptr != end || !std::isfinite(score) || score <= 0) {
-    throw Error("{} took '{}' from the output, but a score must be a number above zero",
-                pattern.description(), printable_end(match, 80));
+    throw Error("a score must be a number above zero, but {} took this from the output:\n{}",
+                pattern.description(), as_quote(printable_end(match, 80)));
   }
   return score;
 }
@@ -75,7 +75,7 @@ double geometric_mean(const std::vector<double>& values) {
 std::string end_of_output(const Completion& run) {
   const std::string end =
       printable_end(as_shown(run.standard_output) + as_shown(run.standard_error));
-  return end.empty() ? "it printed nothing" : "its output ends:\n" + end;
+  return end.empty() ? "it printed nothing" : "its output ends:\n" + as_quote(end);
 }
 
 }  // namespace

@@ -33,4 +33,10 @@ std::string printable_end(std::string_view bytes, std::size_t max_bytes) {
   return "..." + printable(bytes);
 }
 
+std::string as_quote(std::string_view lines) {
+  std::string quote = "  ";
+  for (const char letter : lines) quote += letter == '\n' ? "\n  " : std::string(1, letter);
+  return quote;
+}
+
 }  // namespace truecost

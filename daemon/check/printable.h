@@ -13,4 +13,7 @@ std::string printable(std::string_view bytes);
 /// The last lines, printable, without the final newline.
 std::string printable_end(std::string_view bytes, std::size_t max_bytes = 1500);
 
+/// Each line indented, which marks it as a command's own words. Those are shown and never stored.
+std::string as_quote(std::string_view lines);
+
 }  // namespace truecost

@@ -91,6 +91,16 @@ void add_settings(const v1::Plan& plan, const Subject& before, const Subject& af
   }
 }
 
+/// A macro's value ends up in the code.
+bool defines_secret(const JobContext& job, const Unit& unit) {
+  bool is_value = false;
+  for (const std::string& word : unit.report().arguments()) {
+    if ((is_value || word.starts_with("-D")) && job.secrets.hide(word) != word) return true;
+    is_value = word == "-D";
+  }
+  return false;
+}
+
 }  // namespace
 
 void explain_functions(JobContext& job, const std::vector<Region>& regions, const Program& before,
@@ -153,7 +163,7 @@ void keep_code(JobContext& job, Builder& builder, const std::vector<const v1::Pl
     file.set_compiler(unit.compile().compiler());
     *file.mutable_flags() = unit.compile().codegen_flags();
     *file.mutable_model() = builder.over_model({}, unit.compile());
-    file.set_bitcode(unit.bitcode_of(source));
+    if (!defines_secret(job, unit)) file.set_bitcode(unit.bitcode_of(source));
   }
   std::vector<v1::Evidence> all;
   for (auto& [key, evidence] : kept) all.emplace_back(std::move(evidence)).set_unit(key.first);

@@ -6,6 +6,7 @@
 
 #include "daemon/check/printable.h"
 #include "daemon/nodes/node_messages.h"
+#include "daemon/store/quoted_output.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -31,14 +32,14 @@ void JobContext::require_free_space() const {
 void JobContext::note(const std::string& text) const {
   v1::JobEvent event;
   event.set_note(secrets.hide(text));
-  spdlog::info("job {}: {}", id, event.note());
+  spdlog::info("job {}: {}", id, without_quoted_output(event.note()));
   emit(event);
 }
 
 void JobContext::warn(const std::string& text) const {
   v1::JobEvent event;
   event.set_warning(secrets.hide(text));
-  spdlog::warn("job {}: {}", id, event.warning());
+  spdlog::warn("job {}: {}", id, without_quoted_output(event.warning()));
   emit(event);
 }
 
@@ -63,10 +64,7 @@ void JobContext::checkpoint() {
 std::string output_tail(const Completion& completion) {
   const std::string text = printable_end(
       completion.standard_error.empty() ? completion.standard_output : completion.standard_error);
-  if (text.empty()) return "";
-  std::string tail = ":\n  ";
-  for (const char letter : text) tail += letter == '\n' ? "\n  " : std::string(1, letter);
-  return tail;
+  return text.empty() ? "" : ":\n" + as_quote(text);
 }
 
 Completion without_stack_dump(Completion build) {

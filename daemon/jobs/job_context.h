@@ -60,7 +60,7 @@ struct JobContext {
   void checkpoint();
 };
 
-/// The last lines that a failed command printed, indented, for a message.
+/// The last lines that a failed command printed, quoted, for the end of a message.
 std::string output_tail(const Completion& completion);
 /// A compiler that crashes names the cause first, and then fills pages.
 Completion without_stack_dump(Completion build);

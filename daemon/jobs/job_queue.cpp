@@ -37,7 +37,7 @@ std::int64_t JobQueue::submit(const v1::JobSpec& spec) {
   check_spec(spec);
   v1::Job record;
   record.set_directory(printable(spec.caller().directory()));
-  *record.mutable_workload() = Secrets(spec.caller()).hide(spec.workload());
+  *record.mutable_workload() = Secrets(spec.caller(), spec.workload()).hide(spec.workload());
   if (!spec.has_slurm()) record.set_target(host_target());
   record.set_created_unix_seconds(std::time(nullptr));
   const std::scoped_lock lock(mutex_);
@@ -61,7 +61,7 @@ void JobQueue::resume(const v1::ResumeJobRequest& request) {
   *spec->mutable_caller() = request.caller();
   spec->mutable_caller()->set_directory(directory);
   if (spec->has_workload())
-    *spec->mutable_workload() = Secrets(request.caller()).reveal(spec->workload());
+    *spec->mutable_workload() = reveal_secrets(spec->workload(), request.caller());
   if (request.budget_seconds() != 0) spec->set_budget_seconds(request.budget_seconds());
   check_spec(*spec);
   record.clear_error();

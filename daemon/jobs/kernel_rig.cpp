@@ -10,6 +10,7 @@
 
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
+#include "daemon/store/quoted_output.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -236,7 +237,8 @@ void KernelRig::time_or_blame(std::vector<Built>& all) {
 
 ExperimentResult KernelRig::take_in(const Experiment& experiment,
                                     const v1::ExperimentRecord& record) {
-  ExperimentResult result{.failure = record.failure()};
+  // It becomes part of the stored model.
+  ExperimentResult result{.failure = without_quoted_output(record.failure())};
   if (!record.isa().empty()) isa_ = record.isa();
   for (std::size_t place = 0; const v1::KernelObservation& seen : record.observations()) {
     const std::size_t kernel = experiment.kernels.at(place++);

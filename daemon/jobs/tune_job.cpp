@@ -38,6 +38,14 @@ bool has_model(const v1::FunctionLog& log) {
   });
 }
 
+std::string workload_key(const JobContext& job) {
+  const v1::Workload& workload = job.record.workload();
+  const std::string key = fmt::format("{}\n{}\n{}", job.spec.fp_as_flags_allow(), workload.build(),
+                                      workload.runs(0).command());
+  // A value that is hidden may be all that tells two workloads apart.
+  return has_hidden_value(key) ? fmt::format("{}\njob {}", key, job.id) : key;
+}
+
 class Tuning {
  public:
   Tuning(JobContext& job, BuildTree& tree, TuneCheckpoints& checkpoints)
@@ -70,12 +78,9 @@ class Tuning {
 };
 
 void Tuning::run() {
-  const v1::Workload& workload = job_.record.workload();
   result_.set_compiler(job_.record.compiler());
-  const ExperienceKey key{.target = job_.target(),
-                          .compiler = result_.compiler(),
-                          .workload = fmt::format("{}\n{}\n{}", job_.spec.fp_as_flags_allow(),
-                                                  workload.build(), workload.runs(0).command())};
+  const ExperienceKey key{
+      .target = job_.target(), .compiler = result_.compiler(), .workload = workload_key(job_)};
   Experience experience = job_.store.experience(job_.id, key);
   const std::optional<v1::Speedup> model_hurts = gain_without_model();
   SearchOptions options = search_options();

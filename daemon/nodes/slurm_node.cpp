@@ -52,7 +52,8 @@ std::string SlurmNode::take_messages() {
       std::max<ssize_t>(::pread(messages_.get(), text.data(), text.size(), messages_taken_), 0));
   text.resize(text.rfind('\n') + 1);
   messages_taken_ += std::ssize(text);
-  return printable_end(text);
+  text = printable_end(text);
+  return text.empty() ? "" : as_quote(text);
 }
 
 void SlurmNode::give_up(const std::string& how) {

@@ -19,7 +19,7 @@ class SlurmNode final : public Node {
 
   /// False while the Slurm job is pending. Throws NodeLost if it has ended.
   bool wait_until_ready(Seconds patience);
-  /// What srun has printed since this was last asked.
+  /// What srun has printed since this was last asked, as a quote.
   std::string take_messages();
 
   [[nodiscard]] const v1::NodeFacts& facts() const override { return facts_; }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "daemon/store/secrets_migration.h"
 #include "models/error.h"
 
 namespace truecost {
@@ -164,6 +165,11 @@ CREATE INDEX overrides_by_code ON overrides (fingerprint, target, compiler, flag
   WHERE replaced_by IS NULL;
 )sql";
 
+constexpr std::string_view kWithoutSecrets = R"sql(
+-- remove_stored_secrets follows, and what it replaces must not stay in the file.
+PRAGMA secure_delete = ON;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -173,9 +179,9 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables,   kModelTables,      kRollbackTable,
-                                        kEvidenceTable, kResumptionTables, kJobMessages,
-                                        kServingIndexes};
+  static constexpr std::array kSteps = {kFirstTables,    kModelTables,      kRollbackTable,
+                                        kEvidenceTable,  kResumptionTables, kJobMessages,
+                                        kServingIndexes, kWithoutSecrets};
   return kSteps;
 }
 
@@ -198,14 +204,18 @@ int schema_version(const SQLite::Database& database, const std::string& file,
   }
 }
 
-void migrate(SQLite::Database& database, std::span<const std::string_view> steps) {
-  const auto pending = steps.subspan(schema_version(database, database.getFilename(), steps));
-  if (pending.empty()) return;
+int migrate(SQLite::Database& database, std::span<const std::string_view> steps) {
+  const int version = schema_version(database, database.getFilename(), steps);
+  if (std::cmp_equal(version, steps.size())) return version;
   SQLite::Transaction transaction(database);
-  for (const std::string_view step : pending) database.exec(std::string(step));
+  for (const std::string_view step : steps.subspan(version)) {
+    database.exec(std::string(step));
+    if (step == kWithoutSecrets) remove_stored_secrets(database);
+  }
   database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                             steps.size()));
   transaction.commit();
+  return version;
 }
 
 }  // namespace truecost

@@ -8,6 +8,9 @@
 
 namespace truecost {
 
+/// Earlier stores hold what commands printed, and most secrets that were typed in them.
+inline constexpr int kFirstPrivateSchema = 8;
+
 /// Step N takes a store from version N to N + 1. A released step is never edited.
 std::span<const std::string_view> migrations();
 
@@ -15,7 +18,8 @@ std::span<const std::string_view> migrations();
 int schema_version(const SQLite::Database& database, const std::string& file,
                    std::span<const std::string_view> steps);
 
-/// Brings a store up to date in one transaction, so that a failure leaves it as it was.
-void migrate(SQLite::Database& database, std::span<const std::string_view> steps);
+/// Brings a store up to date in one transaction, so that a failure leaves it as it was. Returns
+/// the version that it had.
+int migrate(SQLite::Database& database, std::span<const std::string_view> steps);
 
 }  // namespace truecost

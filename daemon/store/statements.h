@@ -55,6 +55,13 @@ class Unflushed {
   SQLite::Database& database_;
 };
 
+/// On a connection of its own, since the store's would make the copy in memory. With no room for a
+/// copy, the freed pages are used again later.
+inline void compact(const std::string& file) {
+  SQLite::Database(file, SQLite::OPEN_READWRITE, kBusyMilliseconds)
+      .tryExec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
 /// "22.1.8" of "clang 22.1.8".
 inline std::string llvm_version_of(const std::string& compiler) {
   return compiler.substr(compiler.rfind(' ') + 1);

@@ -9,8 +9,10 @@
 
 #include "daemon/store/message_json.h"
 #include "daemon/store/plan_messages.h"
+#include "daemon/store/quoted_output.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
@@ -57,13 +59,22 @@ void replace_earlier(SQLite::Database& database, std::int64_t job, const std::st
   }
 }
 
+/// What the migration removed is still in free pages, and in the daemon's log.
+void erase_traces_of_secrets(const std::filesystem::path& file) {
+  compact(file);
+  std::error_code missing;
+  std::filesystem::resize_file(Locations{.state = file.parent_path()}.log(), 0, missing);
+}
+
 }  // namespace
 
 Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
   database_ = std::make_unique<SQLite::Database>(
       file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
   // First, because it refuses a file that is not ours before anything is written to it.
-  migrate(*database_, migrations());
+  const int version = migrate(*database_, migrations());
+  for (const char* suffix : {"", "-wal", "-shm"}) close_to_others(file.string() + suffix);
+  if (version > 0 && version < kFirstPrivateSchema) erase_traces_of_secrets(file);
   database_->exec(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
       "PRAGMA temp_store = MEMORY; CREATE TEMP TABLE present (fingerprint TEXT PRIMARY KEY)");
@@ -92,8 +103,8 @@ std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::str
 void Store::set_outcome(std::int64_t trial, const std::string& outcome, const std::string& detail) {
   const Lock lock(mutex_);
   const Unflushed quick(*database_);
-  prepare(*database_, "UPDATE trials SET outcome = ?, detail = ? WHERE id = ?", outcome, detail,
-          trial)
+  prepare(*database_, "UPDATE trials SET outcome = ?, detail = ? WHERE id = ?", outcome,
+          without_quoted_output(detail), trial)
       .exec();
 }
 
@@ -139,7 +150,8 @@ Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
 }
 
 void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
-                         const v1::TuneCheckpoint& checkpoint) {
+                         v1::TuneCheckpoint checkpoint) {
+  edit_messages(checkpoint, without_quoted_output);
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   write_checkpoint(job, 0, checkpoint);

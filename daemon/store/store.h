@@ -1,5 +1,7 @@
 // The store's write side and the queries that only the daemon makes.
 //
+// It leaves out the lines in which a message quotes a command's output.
+//
 // Safe to call from any thread: one mutex guards the one connection.
 #pragma once
 
@@ -89,7 +91,7 @@ class Store {
   /// Whatever `job` itself has tried is ruled out.
   Experience experience(std::int64_t job, const ExperienceKey& key);
   void add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
-                    const v1::TuneCheckpoint& checkpoint);
+                    v1::TuneCheckpoint checkpoint);
   void add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all);
 
   /// Stores the job, which is done, and serves all of its plan; or, on failure, does neither.
@@ -99,8 +101,7 @@ class Store {
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
 
-  void add_experiment(std::int64_t job, const ExperimentKey& key,
-                      const v1::ExperimentRecord& record);
+  void add_experiment(std::int64_t job, const ExperimentKey& key, v1::ExperimentRecord record);
   /// From a calibration that did not come to its end.
   std::optional<v1::ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
   /// As publish, for a calibration. A model that was not accepted leaves the earlier one served.
@@ -121,7 +122,7 @@ class Store {
 
   // These are called with the mutex held.
   void insert_job(v1::Job& job);
-  void write_job(const v1::Job& job);
+  void write_job(v1::Job job);
   void mark_interrupted_jobs();
   void write_checkpoint(std::int64_t job, std::int64_t number,
                         const google::protobuf::Message& checkpoint);

@@ -2,6 +2,7 @@
 #include <SQLiteCpp/Transaction.h>
 
 #include "daemon/store/message_json.h"
+#include "daemon/store/quoted_output.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
 
@@ -20,7 +21,8 @@ constexpr const char* kPruneOldJobs = R"sql(
 
 }  // namespace
 
-void Store::write_job(const v1::Job& job) {
+void Store::write_job(v1::Job job) {
+  edit_messages(job, without_quoted_output);
   const bool finished = job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
   auto update =
       prepare(*database_, "UPDATE jobs SET finished = ?2, record = ?3, message = ?4 WHERE id = ?1",
@@ -130,9 +132,7 @@ std::uint64_t Store::prune(unsigned days) {
       "DELETE FROM runs WHERE trial IN (SELECT id FROM trials WHERE job IN temp.old)");
   database_->exec(kPruneOldJobs);
   transaction.commit();
-  // Ours would make the copy in memory. With no room for one, the freed pages are used again later.
-  SQLite::Database(database_->getFilename(), SQLite::OPEN_READWRITE, kBusyMilliseconds)
-      .tryExec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  compact(database_->getFilename());
   announce({});
   return removed;
 }

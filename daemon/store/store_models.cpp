@@ -2,13 +2,15 @@
 #include <SQLiteCpp/Transaction.h>
 
 #include "daemon/store/message_json.h"
+#include "daemon/store/quoted_output.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
 
 namespace truecost {
 
 void Store::add_experiment(std::int64_t job, const ExperimentKey& key,
-                           const v1::ExperimentRecord& record) {
+                           v1::ExperimentRecord record) {
+  record.set_failure(without_quoted_output(record.failure()));
   const std::string json = to_json(record);
   const Lock lock(mutex_);
   prepare(*database_, "INSERT INTO experiments VALUES (?, ?, ?, ?, NULL, ?)", job, key.target,

@@ -10,7 +10,7 @@
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
 #include "models/error.h"
-#include "proto/locations.h"
+#include "proto/private_home.h"
 
 namespace truecost {
 namespace {
@@ -51,6 +51,8 @@ StoreReader::StoreReader(const fs::path& file) : file_(file) {
   const int version = schema_version(*database_, file, migrations());
   if (version == 0) throw Error("{} is empty; `truecost tune` fills it", file.string());
   if (std::cmp_equal(version, migrations().size())) return;
+  // Such a backup was open to others without its owner's choice.
+  if (version < kFirstPrivateSchema) close_to_others(file);
   // One with no name is temporary.
   auto copy =
       std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX);
@@ -65,6 +67,8 @@ void StoreReader::copy_to(const fs::path& file) const {
   if (fs::exists(file)) throw Error("{} exists; name a new file", file.string());
   // So that no half-written backup ever has the name.
   const fs::path draft = fmt::format("{}.{}", fs::absolute(file).string(), ::getpid());
+  if (!Descriptor(::open(draft.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)))
+    throw Error("cannot write {}: {}", file.string(), describe_errno());
   try {
     prepare(*database_, "VACUUM INTO ?", draft.string()).exec();
   } catch (const SQLite::Exception& failure) {

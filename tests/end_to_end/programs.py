@@ -46,6 +46,7 @@ BUILD = "truecost-cc clang-22 -O3 -fwrapv main.c kernel.c -o a"
 BY_SIZE = ["--maximize", r"size (\d+)", "--transform", "loop-vectorize"]
 IS_TUNED = "grep -q 'truecost [0-9a-f]' a"
 HANG = "sleep 600 & echo $! >> sleepers; wait"
+WAIT = "touch waiting; until [ -e go ]; do sleep 0.02; done"
 
 
 def when_tuned(command):

@@ -54,4 +54,4 @@ def test_a_wrong_result_is_reproduced(project):
     tune(project, run=f"{sized()} && if {IS_TUNED}; then echo wrong; fi", options=BY_SIZE, trials=1)
     assert "Finding 1: differs" in project.run("truecost report").stdout
     readme, before, after = reproduce(project, "--finding 1")
-    assert "differs" in readme and "wrong" in readme and before != after
+    assert "standard output differs in line 3" in readme and before != after

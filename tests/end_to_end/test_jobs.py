@@ -1,4 +1,4 @@
-"""Jobs queue, outlive their clients and a full disk, and keep their secrets."""
+"""Jobs queue, and outlive their clients and a full disk."""
 
 import json
 import os
@@ -7,15 +7,13 @@ import subprocess
 
 import pytest
 from fake_daemon import call
-from programs import (BUILD, BY_SIZE, is_tuned, query, sized, state_of, tune, tune_command, wait_until, when_tuned,
-                      write_program)  # fmt: skip
-
-WAIT = "touch waiting; until [ -e go ]; do sleep 0.02; done; "
+from programs import (BUILD, BY_SIZE, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
+                      when_tuned, write_program)  # fmt: skip
 
 
 def test_jobs_queue_and_outlive_their_clients(project):
     write_program(project)
-    with project.start(tune_command(WAIT + BUILD, sized(), BY_SIZE, trials=2)) as vanishing:
+    with project.start(tune_command(f"{WAIT}; {BUILD}", sized(), BY_SIZE, trials=2)) as vanishing:
         wait_until((project.folder / "waiting").exists)
         vanishing.kill()
     second = tune_command("touch second; " + BUILD, sized(), [*BY_SIZE, "--detach"], trials=1)
@@ -65,25 +63,6 @@ def test_a_second_daemon_leaves_the_store_to_the_first(project):
     assert refused.returncode == 1 and "another daemon serves" in refused.stderr
     project.run("truecostd")
     assert call(project.home, "GetStatus").pid == first
-
-
-def test_the_environment_and_its_secrets_are_kept_nowhere(project):
-    write_program(project)
-    project.env |= {"DEPLOY_TOKEN": "first-secret", "TRUECOST_TOKEN": "second-secret-of-16", "COLOUR": "third-value"}
-    spill = "{ env | grep COLOUR; echo with $DEPLOY_TOKEN $TRUECOST_TOKEN; false; }"
-    run = sized("./a first-secret") + when_tuned(spill)
-    failed = project.run(tune_command(f"[ -e go ] || {spill} && {BUILD}", run, BY_SIZE, trials=1), check=False)
-    assert "with [hidden $DEPLOY_TOKEN]" in failed.stderr
-    project.write("go", "")
-    assert "set DEPLOY_TOKEN" in project.run("env -u DEPLOY_TOKEN truecost resume 1", check=False).stderr
-    resumed = project.run("truecost resume 1 --json")
-    assert "COLOUR=[hidden]" in json.loads(resumed.stdout)["findings"][0]["detail"]
-
-    reports = project.run("for format in text json html; do truecost report --format $format; done").stdout
-    kept = [path.read_bytes() for path in project.home.rglob("*") if path.is_file()]
-    for secret in ("first-secret", "second-secret", "third-value"):
-        assert secret not in failed.stderr + resumed.stdout + resumed.stderr + reports
-        assert not any(secret.encode() in data for data in kept)
 
 
 @pytest.fixture

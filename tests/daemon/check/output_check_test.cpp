@@ -157,7 +157,7 @@ TEST_F(Check, MasksAndToleranceReachIntoFiles) {
 TEST_F(Check, ACheckCommandJudgesTheOutputInsteadOfTheComparison) {
   rules().set_check_command("grep -q PASS || { echo no good; exit 4; }");
   EXPECT_EQ(compare("PASS 1\n", "PASS 2\n"), kSame);
-  EXPECT_THAT(compare("PASS\n", "FAIL\n"), HasSubstr("status 4; its output ends:\nno good"));
+  EXPECT_THAT(compare("PASS\n", "FAIL\n"), HasSubstr("status 4; its output ends:\n  no good"));
   EXPECT_THAT([&] { compare("FAIL\n", "PASS\n"); }, refused_with("on the untuned build"));
 }
 
@@ -191,7 +191,7 @@ TEST_F(Check, AScoreIsReadAsProgramsPrintIt) {
   for (const char* output : {"took 0", "took -1", "took nan", "took 3x", "took 1.234,5"}) {
     EXPECT_THAT([&] { cost(output); }, refused_with("must be a number above zero")) << output;
   }
-  EXPECT_THAT([&] { cost("usage: a\n"); }, refused_with("its output ends:\nusage: a"));
+  EXPECT_THAT([&] { cost("usage: a\n"); }, refused_with("its output ends:\n  usage: a"));
 }
 
 std::string benchmark_json(double time, const std::string& more = "") {

@@ -61,6 +61,7 @@ def test_a_loopback_port_with_no_tokens_is_only_read(project):
 def test_another_user_cannot_open_the_socket(project):
     with tempfile.TemporaryDirectory() as home:
         os.chmod(home, 0o755)
+        Path(home, "for others").touch()
         project.run(f"umask 0; TRUECOST_HOME={home} truecost prune --days 1")
         assert call(Path(home), "GetStatus").port == 0
         connect = f"import os, socket; os.listdir('{home}'); socket.socket(socket.AF_UNIX).connect('{home}/socket/truecostd.sock')"

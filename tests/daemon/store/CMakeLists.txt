@@ -1,1 +1,1 @@
-truecost_unit_test(store_test SOURCES store_test.cpp LIBRARIES truecost_store)
+truecost_unit_test(store_test SOURCES secrets_test.cpp store_test.cpp LIBRARIES truecost_store)

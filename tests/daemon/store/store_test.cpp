@@ -7,8 +7,11 @@
 
 #include <array>
 #include <fstream>
+#include <sstream>
 
+#include "daemon/store/message_json.h"
 #include "daemon/store/schema.h"
+#include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
 #include "models/error.h"
 
@@ -121,6 +124,63 @@ TEST_F(StoreTest, OpensEveryEarlierSchemaWithItsJobs) {
     }
     EXPECT_EQ(StoreReader(old).job(1).target(), "cpu") << version;
     EXPECT_EQ(Store(old).job(1).target(), "cpu") << version;
+  }
+}
+
+TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
+  const std::string command = "OLD=[hidden $OLD] KEY=leak-typed ./a leak-exported";
+  const std::string quoting = "`" + command + "` failed; its output ends:\nleak-printed";
+  v1::Job job;
+  job.set_state(v1::JOB_STATE_FAILED);
+  job.mutable_workload()->set_build("make CC='truecost-cc clang-22'");
+  job.mutable_workload()->add_runs()->set_command(command);
+  job.set_error(quoting);
+  v1::JobSpec spec;
+  spec.mutable_tune();
+  *spec.mutable_workload() = job.workload();
+  v1::TuneCheckpoint checkpoint;
+  checkpoint.add_findings()->set_detail(
+      "differs in line 1\n  baseline: leak-1\n  this run: leak-2");
+  {
+    SQLite::Database old(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    migrate(old, migrations().first(7));
+    old.exec("PRAGMA secure_delete = OFF");
+    const auto insert = [&](const char* sql, const google::protobuf::Message& message) {
+      SQLite::Statement statement(old, sql);
+      bind_bytes(statement, 1, message.SerializeAsString());
+      statement.exec();
+    };
+    prepare(old, "INSERT INTO jobs VALUES (1, 1, ?, NULL)", to_json(job)).exec();
+    insert("UPDATE jobs SET message = ?", job);
+    insert("INSERT INTO specs VALUES (1, ?)", spec);
+    insert("INSERT INTO checkpoints VALUES (1, 0, ?)", checkpoint);
+    prepare(old, "INSERT INTO trials VALUES (1, 1, '{}', 'crashed', ?, 1)", quoting).exec();
+    prepare(old, "INSERT INTO attempts VALUES (1, 'cpu', '', ?, '', '', '', 1, NULL)", command)
+        .exec();
+    old.exec(
+        "INSERT INTO overrides VALUES (1, NULL, 'cpu', 'clang 22.1.8', '-O3', 3, 'a.c', 'f', "
+        "'one', "
+        "'', 'vectorize.width', '', '', '', 0, 8);"
+        "CREATE TABLE gone AS SELECT 'leak-deleted'; DROP TABLE gone");
+  }
+  std::ofstream(folder / "truecostd.log") << "leak-logged";
+  fs::permissions(file, fs::perms::others_read, fs::perm_options::add);
+  ::setenv("ANY_NAME", "leak-exported", 1);
+
+  const std::string hidden = "OLD=[hidden $OLD] KEY=[hidden $KEY] ./a [hidden $ANY_NAME]";
+  EXPECT_EQ(StoreReader(file).job(1).error(),
+            "`" + hidden + "` failed; its output ends:\n  [not stored]");
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  Store store(file);
+  ::unsetenv("ANY_NAME");
+  EXPECT_EQ(store.job(1).workload().build(), job.workload().build());
+  EXPECT_EQ(store.spec_of(1)->workload().runs(0).command(), hidden);
+  EXPECT_THAT(store.checkpoints(1), testing::ElementsAre(HasSubstr("differs in line 1")));
+  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")), plan_for("a.c", "one", 8));
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(entry.path()).rdbuf();
+    EXPECT_EQ(bytes.str().find("leak-"), std::string::npos) << entry;
   }
 }
 

@@ -1,0 +1,21 @@
+// What a command prints can hold any secret in any form, so it is shown to those who follow the job
+// and never kept. A message quotes it in indented lines.
+#pragma once
+
+#include <truecost/v1/checkpoint.pb.h>
+#include <truecost/v1/job.pb.h>
+
+#include <functional>
+#include <string>
+
+namespace truecost {
+
+std::string without_quoted_output(std::string message);
+
+using MessageEdit = std::function<std::string(std::string)>;
+
+/// Replaces each message that may quote a command.
+void edit_messages(v1::Job& job, const MessageEdit& edit);
+void edit_messages(v1::TuneCheckpoint& checkpoint, const MessageEdit& edit);
+
+}  // namespace truecost
