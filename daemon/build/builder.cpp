@@ -83,8 +83,7 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
   };
   const auto reports = exchange_.host(with_model, [&](const std::string& token) {
     set_variable(command.surroundings, kJobTokenVariable, token);
-    const StaleFiles backdated(stale);
-    completion = run_command(command, stop);
+    completion = run_traced(command, stale, stop);
   });
   for (const v1::ReportCompileRequest& report : reports) {
     frames_.update(report);
@@ -92,11 +91,12 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
       units_[compile_key(report.compile())].update(report, planner(report.compile()));
     }
   }
-  if (!completion.succeeded()) {
-    // The build may have ended between a compile and the archive or link that takes it in.
-    std::ranges::for_each(outdated, &Unit::invalidate);
-    return completion;
-  }
+  all_stamps_.merge(stamps());
+  // The build may have ended between a compile and the archive or link that takes it in.
+  if (!completion.succeeded()) std::ranges::for_each(outdated, &Unit::invalidate);
+  take_in_files(completion.files, stale, reports);
+  watched_.require_unchanged();
+  if (!completion.succeeded()) return completion;
   for (const Unit* unit : outdated) {
     if (unit->is_built_with(wanted.at(compile_key(unit->compile())))) continue;
     throw Error(
@@ -108,6 +108,37 @@ Completion Builder::build(const BuildRequest& request, const std::stop_token& st
   // No other build may take these objects for its own.
   if (request.shifted) invalidate_hot_units();
   return completion;
+}
+
+Completion Builder::run_traced(Command command, const Paths& stale, const std::stop_token& stop) {
+  const StaleFiles backdated(stale);
+  command.trace_files = traces_files_;
+  Completion done = run_command(command, stop);
+  if (!done.files || !done.files->lacked_rights) return done;
+  watched_.add_build(*done.files);
+  traces_files_ = command.trace_files = false;
+  return run_command(command, stop);
+}
+
+void Builder::take_in_files(std::optional<FileUses> uses, const Paths& stale,
+                            const std::vector<v1::ReportCompileRequest>& reports) {
+  if (!uses) {
+    traces_files_ = false;
+    watched_.add_untraced_build();
+    return;
+  }
+  for (const fs::path& file : stale) uses->touched.insert(fs::weakly_canonical(file));
+  // A server that was running before may have written them, as sccache's does.
+  for (const v1::ReportCompileRequest& report : reports) {
+    for (const std::string& output : report.outputs())
+      uses->written.insert(fs::weakly_canonical(output));
+  }
+  watched_.add_build(*uses);
+  if (std::ranges::none_of(units_, [](const auto& entry) { return entry.second.hot(); })) return;
+  const Paths own = {fs::canonical(setting_.scratch).parent_path()};
+  for (const fs::path& file : uses->written) {
+    if (!is_under(file, own) && FileStatus::of(file).regular) written_by_trials_.insert(file);
+  }
 }
 
 void Builder::take_in_links(const std::vector<v1::ReportCompileRequest>& reports) {
@@ -149,6 +180,8 @@ Completion Builder::build_ordinarily(const Paths& stale, Seconds time_limit) con
   Command command{
       .text = setting_.command, .surroundings = setting_.surroundings, .time_limit = time_limit};
   add_our_programs(command.surroundings);
+  // Or CMake takes an installed file for a copy of any that is less than a second newer.
+  set_variable(command.surroundings, "CMAKE_INSTALL_ALWAYS", "1");
   const StaleFiles backdated(stale);
   return run_command(command, {});
 }

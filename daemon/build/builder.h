@@ -9,6 +9,7 @@
 #include "daemon/build/frames.h"
 #include "daemon/build/stale_files.h"
 #include "daemon/build/unit.h"
+#include "daemon/build/watched_files.h"
 #include "daemon/measure/process.h"
 
 namespace truecost {
@@ -34,10 +35,11 @@ struct BuildRequest {
 
 class Builder {
  public:
-  Builder(BuildSetting setting, CompileExchange& exchange)
-      : setting_(std::move(setting)), exchange_(exchange) {}
+  Builder(BuildSetting setting, CompileExchange& exchange, WatchedFiles& watched)
+      : setting_(std::move(setting)), exchange_(exchange), watched_(watched) {}
 
-  /// Throws Error when the build succeeds without the compiles that the plan calls for.
+  /// Throws Error when a source has changed, or the build succeeds without the compiles that the
+  /// plan calls for.
   Completion build(const BuildRequest& request, const std::stop_token& stop);
   /// The build as the user runs it, with whatever plan is served. Nothing can cancel it.
   [[nodiscard]] Completion build_ordinarily(const Paths& stale, Seconds time_limit) const;
@@ -52,6 +54,11 @@ class Builder {
   [[nodiscard]] std::map<std::string, Unit>& units() { return units_; }
   [[nodiscard]] std::set<std::string> stamps() const;
   [[nodiscard]] const Frames& frames() const { return frames_; }
+  /// Of every build so far.
+  [[nodiscard]] const std::set<std::string>& all_stamps() const { return all_stamps_; }
+  /// What the builds have written, anywhere, since there are hot units.
+  [[nodiscard]] const Paths& written_by_trials() const { return written_by_trials_; }
+  [[nodiscard]] bool traces_files() const { return traces_files_; }
   /// A search's plan as the compiles get it, all in one.
   [[nodiscard]] Plan bind(const Plan& plan) const;
   /// What the wrapper is given for a plan.
@@ -62,12 +69,19 @@ class Builder {
   [[nodiscard]] std::filesystem::path cache() const { return setting_.scratch / "cache"; }
 
  private:
+  Completion run_traced(Command command, const Paths& stale, const std::stop_token& stop);
+  void take_in_files(std::optional<FileUses> uses, const Paths& stale,
+                     const std::vector<v1::ReportCompileRequest>& reports);
   void take_in_links(const std::vector<v1::ReportCompileRequest>& reports);
 
   BuildSetting setting_;
   CompileExchange& exchange_;
+  WatchedFiles& watched_;
   std::map<std::string, Unit> units_;
   Frames frames_;
+  std::set<std::string> all_stamps_;
+  Paths written_by_trials_;
+  bool traces_files_ = true;
 };
 
 void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);

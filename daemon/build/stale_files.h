@@ -3,12 +3,11 @@
 
 #include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 
-namespace truecost {
+#include "daemon/measure/file_uses.h"
 
-using Paths = std::set<std::filesystem::path>;
+namespace truecost {
 
 /// While this lives, the files are older than any source. Then those that no build has written
 /// get their own dates back, so a file that the build does not own is left as it was.

@@ -1,5 +1,7 @@
 #include "daemon/jobs/build_tree.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -47,7 +49,7 @@ BuildTree::BuildTree(JobContext& job)
                       return job.spec.has_tune() ? job.store.served().model(job.target(), compile)
                                                  : Plan();
                     }},
-               job.exchange),
+               job.exchange, job.watched),
       guard_(job.state),
       roots_(build_roots(job.spec.caller().directory(), job.spec.workload().build())),
       // By the clock that dates files, which lags the system's.
@@ -63,6 +65,7 @@ Completion BuildTree::build(const BuildRequest& request) {
   }
   guard_.watch(outputs);
   Completion done = timed([&] { return builder_.build(request, job_.stop); });
+  guard_.watch(builder_.written_by_trials());
   longest_build_ = std::max(longest_build_, done.wall);
   return done;
 }
@@ -81,7 +84,12 @@ Seconds BuildTree::build_baseline(bool watched, const Paths& stale) {
 }
 
 std::shared_ptr<const Snapshot> BuildTree::take_snapshot(const Paths& images) {
-  return std::make_shared<Snapshot>(images, job_.scratch / fmt::format("build-{}", ++snapshots_));
+  auto snapshot =
+      std::make_shared<Snapshot>(images, job_.scratch / fmt::format("build-{}", ++snapshots_));
+  // Before that, stamps are those of a plan that is served.
+  if (!bare_) return snapshot;
+  for (const auto& [file, image] : snapshot->images()) trial_code_.add_image(image);
+  return snapshot;
 }
 
 Paths BuildTree::built_images(const WorkloadRun& run) const {
@@ -162,6 +170,11 @@ Survey BuildTree::survey(Runner& runner) {
   std::erase_if(found.images, std::not_fn(holds_hot_file));
   bare_ = found.snapshot = take_snapshot(found.images);
   runner.learn_checks();
+  job_.watched.forget(images_);
+  if (!builder_.traces_files()) {
+    job_.warn(
+        fmt::format("an edit of a source may go unnoticed, since the build {}", kWhyUntraced));
+  }
   return found;
 }
 
@@ -206,22 +219,55 @@ void BuildTree::restore() {
     }
   }
   if (stale.empty() || builder_.units().empty()) return;
+
+  if (bare_) {
+    trial_code_.add_stamps(builder_.all_stamps());
+    // A build that was cut short has no snapshot.
+    for (const fs::path& file : images_) trial_code_.add_program(file);
+    for (const auto& [file, copy] : bare_->copies()) trial_code_.allow(copy);
+  }
+  std::map<fs::path, FileStatus> outputs;
+  for (const fs::path& file : stale) outputs[file] = FileStatus::of(file);
+  stale.insert(builder_.written_by_trials().begin(), builder_.written_by_trials().end());
   const Completion done = builder_.build_ordinarily(stale, Seconds(60) + (4 * longest_build_));
   build_time_ += done.wall;
-  if (done.succeeded()) return;
 
-  // No trial may stay behind, so its objects go, and the programs become the baseline's.
+  if (done.succeeded()) {
+    for (const auto& [file, before] : outputs) {
+      if (FileStatus::of(file).modified != before.modified) trial_code_.allow(file);
+    }
+  } else {
+    put_back_bare_build();
+    job_.warn(fmt::format("the last build {}, so the tree holds the untuned program{}",
+                          done.describe_ending(), output_tail(done)));
+  }
+  stale.insert(job_.watched.written_by_runs().begin(), job_.watched.written_by_runs().end());
+  put_away_trials(stale);
+}
+
+void BuildTree::put_back_bare_build() {
   for (const auto& [key, unit] : builder_.units()) {
     if (!unit.is_bare())
       std::ranges::for_each(unit.outputs(), [](auto& file) { fs::remove(file); });
   }
-  if (bare_) {
-    // First, since the copy may fail on a full disk.
-    for (const auto& [file, image] : bare_->images()) fs::remove(file);
-    LocalNode::install_copies(bare_->copies());
+  if (!bare_) return;
+  // First, since the copy may fail on a full disk.
+  for (const auto& [file, image] : bare_->images()) fs::remove(file);
+  LocalNode::install_copies(bare_->copies());
+}
+
+void BuildTree::put_away_trials(const Paths& files) {
+  Isolation::StandIns untuned;
+  for (const fs::path& file : files) {
+    if (!trial_code_.is_in(file)) continue;
+    fs::remove(file);
+    for (const auto& [image, copy] : bare_->copies()) {
+      if (image.filename() == file.filename()) untuned[file] = copy;
+    }
+    job_.warn(fmt::format("{} held a trial's code, and {}", file.string(),
+                          untuned.contains(file) ? "is now the untuned program" : "was removed"));
   }
-  job_.warn(fmt::format("the last build {}, so the tree holds the untuned program{}",
-                        done.describe_ending(), output_tail(done)));
+  LocalNode::install_copies(untuned);
 }
 
 }  // namespace truecost

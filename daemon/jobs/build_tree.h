@@ -8,6 +8,7 @@
 #include "daemon/build/builder.h"
 #include "daemon/build/snapshot.h"
 #include "daemon/build/tree_guard.h"
+#include "daemon/build/trial_code.h"
 #include "daemon/jobs/job_context.h"
 #include "daemon/jobs/profile.h"
 #include "daemon/jobs/runner.h"
@@ -33,12 +34,13 @@ class BuildTree {
   /// hot code. Throws Error, with the remedy, when there is nothing that can be tuned.
   Survey survey(Runner& runner);
   Completion build(const BuildRequest& request);
-  /// Calls `compile` as a build: counts its time, and throws Cancelled.
+  /// Calls `compile` as a build: counts its time, and throws Cancelled or FileChanged.
   auto timed(const auto& compile) {
     job_.checkpoint();
     const Seconds started = job_.elapsed();
     auto result = compile();
     if (job_.stop.stop_requested()) throw Cancelled();
+    job_.watched.require_unchanged();
     build_time_ += job_.elapsed() - started;
     return result;
   }
@@ -46,7 +48,8 @@ class BuildTree {
   Seconds build_baseline(bool watched, const Paths& stale);
   std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);
 
-  /// Leaves the tree as the user's own build command makes it, with the plans that are served.
+  /// Leaves the tree, and whatever the build installs, as the user's own build command makes it,
+  /// with the plans that are served.
   void restore();
 
   [[nodiscard]] Builder& builder() { return builder_; }
@@ -58,6 +61,10 @@ class BuildTree {
   [[nodiscard]] Paths hidden_work(const Survey& survey);
   Survey look(const WorkloadRun& run, const Runner& runner);
   [[noreturn]] void explain_no_code(const Survey& survey);
+  void put_back_bare_build();
+  /// Replaces each that holds a trial's code by the untuned program of its name, or else removes
+  /// it.
+  void put_away_trials(const Paths& files);
 
   JobContext& job_;
   Builder builder_;
@@ -67,6 +74,7 @@ class BuildTree {
   /// All that the job may have changed.
   Paths images_;
   std::shared_ptr<const Snapshot> bare_;
+  TrialCode trial_code_;
   Seconds build_time_{};
   Seconds longest_build_{};
   int snapshots_ = 0;

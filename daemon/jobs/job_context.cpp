@@ -51,6 +51,7 @@ void JobContext::begin_phase(const std::string& phase) {
 
 void JobContext::checkpoint() {
   if (stop.stop_requested()) throw Cancelled();
+  watched.glance();
   constexpr double kLeastStep = 0.25;
   const double now = elapsed().count();
   if (progress.elapsed_seconds() > 0 && now < progress.elapsed_seconds() + kLeastStep) return;

@@ -10,8 +10,9 @@
 #include <string>
 
 #include "daemon/build/compile_exchange.h"
-#include "daemon/jobs/secrets.h"
+#include "daemon/build/watched_files.h"
 #include "daemon/nodes/node.h"
+#include "daemon/store/secrets.h"
 #include "daemon/store/store.h"
 #include "models/statistics.h"
 
@@ -19,6 +20,9 @@ namespace truecost {
 
 /// Unwinds a job that was asked to stop.
 struct Cancelled {};
+
+inline constexpr const char* kWhyUntraced =
+    "uses a program such as sudo, or this system does not let files be traced";
 
 struct JobContext {
   std::int64_t id = 0;
@@ -31,8 +35,9 @@ struct JobContext {
   CompileExchange& exchange;
   std::stop_token stop;
   std::function<void(const v1::JobEvent&)> emit;
-  Secrets secrets{spec.caller()};
+  Secrets secrets{spec.caller(), spec.workload()};
   Nodes nodes;
+  WatchedFiles watched;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// Before it was resumed.
   Seconds spent{};
@@ -56,7 +61,7 @@ struct JobContext {
   void warn(const std::string& text) const;
   void begin_phase(const std::string& phase);
   /// Reports progress, between commands only, so that no client wakes during a measurement.
-  /// Throws Cancelled.
+  /// Throws Cancelled or FileChanged.
   void checkpoint();
 };
 

@@ -77,9 +77,12 @@ void aim_builds(JobContext& job) {
   *job.spec.mutable_caller() = to_message(around);
 }
 
-std::string cause_of(const JobContext& job, const std::exception& failure) {
+std::string cause_of(JobContext& job, const std::exception& failure) {
   try {
     job.require_free_space();
+    job.watched.require_unchanged();
+  } catch (const FileChanged& change) {
+    return change.what();
   } catch (const Error& full) {
     return fmt::format("{}\nWhat failed: {}", full.what(), failure.what());
   }
@@ -105,6 +108,8 @@ bool attempt(JobContext& job, const std::function<void()>& step) {
       return false;
     }
     record.set_state(v1::JOB_STATE_CANCELLED);
+  } catch (const FileChanged& change) {
+    fail(change.what());
   } catch (const std::exception& failure) {
     fail(cause_of(job, failure));
   }
@@ -126,11 +131,13 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
     aim_builds(job);
     if (job.spec.has_calibrate()) return calibrate(job);
     if (own_kernels) use_built_in_kernels(job);
+    job.watched = WatchedFiles(job.scratch);
     tree.emplace(job);
     job.spec.has_tune() ? tune(job, *tree) : sweep(job, *tree);
   });
   job.nodes.clear();
   if (tree && !own_kernels) attempt(job, [&] { tree->restore(); });
+  job.watched = {};
   std::error_code already_gone;
   fs::remove_all(job.scratch, already_gone);
 

@@ -48,12 +48,13 @@ Command Runner::command_for(const Entry& entry, Surroundings surroundings) const
           .kept_output = kept_output(job_.spec.workload())};
 }
 
-Measurement Runner::execute(const Entry& entry, bool sample) {
+Measurement Runner::execute(const Entry& entry, bool sample, bool trace_files) {
   job_.checkpoint();
   entry.check.prepare();
+  Command command = command_for(entry, job_.node_surroundings());
+  command.trace_files = trace_files;
   std::vector<Measurement> measured = job_.first_node().measure(
-      {command_for(entry, job_.node_surroundings())},
-      {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
+      {command}, {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
   return std::move(measured.at(0));
 }
@@ -61,8 +62,13 @@ Measurement Runner::execute(const Entry& entry, bool sample) {
 Measurement Runner::learn(Entry& entry) {
   entry.time_limit = std::max(job_.time_left(), Seconds(1));
   entry.pin = false;
-  Measurement measured = execute(entry, /*sample=*/true);
+  Measurement measured = execute(entry, /*sample=*/true, traces_files_);
   const Completion& run = measured.completion;
+  if (traces_files_ && (!run.files || run.files->lacked_rights)) {
+    traces_files_ = false;
+    job_.warn(fmt::format("a change of input will go unnoticed, since the run {}", kWhyUntraced));
+    if (run.files) return learn(entry);
+  }
   if (run.ending == Ending::kTimedOut) {
     throw Error("the budget ended during the first run of `{}`; shorten it or raise --budget",
                 entry.text);
@@ -70,6 +76,7 @@ Measurement Runner::learn(Entry& entry) {
   if (!run.succeeded()) {
     throw Error("the run `{}` {}{}", entry.text, run.describe_ending(), output_tail(run));
   }
+  if (run.files) job_.watched.add_run(*run.files, entry.text);
   entry.check.learn_baseline(run, job_.stop);
   entry.time_limit = kRunSlack + (5 * run.wall);
   entry.pin = !measured.parallel;
@@ -123,7 +130,9 @@ void Runner::blame_baseline(const Failure& failure) {
 }
 
 std::optional<Failure> Runner::judge(const Entry& entry, const Completion& run) const {
+  // A change of input is no fault of the build that ran on it.
   if (!run.succeeded()) {
+    job_.watched.require_unchanged();
     return Failure{
         .outcome = run.ending == Ending::kTimedOut ? "hung" : "crashed",
         .detail = fmt::format("`{}` {}{}", entry.text, run.describe_ending(), output_tail(run))};
@@ -131,6 +140,7 @@ std::optional<Failure> Runner::judge(const Entry& entry, const Completion& run) 
   std::optional<std::string> difference = entry.check.difference(run, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
   if (!difference) return std::nullopt;
+  job_.watched.require_unchanged();
   return Failure{.outcome = "differs", .detail = *std::move(difference)};
 }
 

@@ -78,13 +78,14 @@ class Runner {
   [[nodiscard]] std::vector<Measurement> measure_in(const std::vector<Place>& places,
                                                     const Entry& entry, bool at_once) const;
   Measurement learn(Entry& entry);
-  Measurement execute(const Entry& entry, bool sample);
+  Measurement execute(const Entry& entry, bool sample, bool trace_files = false);
   [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Completion& run) const;
   [[nodiscard]] double cost_of(const Entry& entry, const Measurement& measured) const;
 
   JobContext& job_;
   std::vector<Entry> timed_;
   std::vector<Entry> checked_;
+  bool traces_files_ = true;
   Metric metric_ = Metric::kTaskClock;
 };
 

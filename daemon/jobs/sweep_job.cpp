@@ -275,6 +275,7 @@ v1::SweepResult Sweeping::run() {
 void sweep(JobContext& job, BuildTree& tree) {
   job.begin_phase("baseline");
   v1::SweepResult result = Sweeping(job, tree).run();
+  job.watched.require_unchanged();
   *job.record.mutable_sweep() = std::move(result);
 }
 

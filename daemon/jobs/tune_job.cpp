@@ -119,8 +119,13 @@ void Tuning::run() {
   result_.set_noise(search.noise());
   checkpoints_.describe_work(bench_, result_);
   result_.set_baseline_cost(bench_.baseline_cost());
+  job_.watched.require_unchanged();
   publish(winner->plan);
-  explain(result_.accepted() ? winner : bench_.baseline());
+  try {
+    explain(result_.accepted() ? winner : bench_.baseline());
+  } catch (const FileChanged&) {
+    job_.warn("a file changed once the result was settled, so the result is not explained");
+  }
   *job_.record.mutable_tune() = result_;
 }
 
@@ -185,22 +190,26 @@ void Tuning::confirm(BuildPtr winner, bool small_gain) {
   bench_.stop_sampling();
   // To explain the winner.
   bench_.set_aside(bench_.full_build() + bench_.typical_run());
+  BuildPtr reference = bench_.bare();
+  const bool may_be_outdated = !job_.watched.vouches_for_builds();
+  // Whatever has changed is then in both builds.
+  if (may_be_outdated) reference = bench_.builds().make_as_served({});
   const auto varies = [](const auto& entry) { return entry.second.fingerprints_vary(); };
-  if (bench_.baseline()->machine_code != bench_.bare()->machine_code ||
+  if (may_be_outdated || bench_.baseline()->machine_code != bench_.bare()->machine_code ||
       std::ranges::any_of(tree_.builder().units(), varies)) {
     // Trials may not give exactly this program's code, so the winner is built as it would be
     // served.
     winner = bench_.builds().make_as_served(winner->plan);
   }
   result_.set_verdict("the best candidate failed when it was tried again");
-  if (!winner || !bench_.passes_checks(*winner)) return;
+  if (!reference || !winner || !bench_.passes_checks(*winner)) return;
 
-  Contest contest(bench_, bench_.bare(), winner, min_gain(), random_);
+  Contest contest(bench_, reference, winner, min_gain(), random_);
   if (small_gain) {
-    const BuildPtr reference = bench_.builds().make_as_served({}, /*shifted=*/true);
+    const BuildPtr untuned = bench_.builds().make_as_served({}, /*shifted=*/true);
     const BuildPtr candidate = bench_.builds().make_as_served(winner->plan, /*shifted=*/true);
-    if (!reference || !candidate) return;
-    contest.add_layout(reference, candidate);
+    if (!untuned || !candidate) return;
+    contest.add_layout(untuned, candidate);
   }
   std::optional<Contest> over_bare;
   if (without_model_) over_bare.emplace(bench_, without_model_, winner, min_gain(), random_);

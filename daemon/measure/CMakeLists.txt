@@ -1,8 +1,9 @@
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 truecost_library(truecost_measure
-  SOURCES address_spaces.cpp counters.cpp cpus.cpp held_command.cpp isolation.cpp keeper.cpp
-    meter.cpp output_pipe.cpp process.cpp recorder.cpp
+  SOURCES address_spaces.cpp counters.cpp cpus.cpp file_calls.cpp file_state.cpp file_tracer.cpp
+    file_uses.cpp held_command.cpp isolation.cpp keeper.cpp meter.cpp output_pipe.cpp process.cpp
+    recorder.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE ${XXHASH_LIBRARY})
 

@@ -46,7 +46,7 @@ HeldCommand::HeldCommand(const Command& command)
 
 bool HeldCommand::attend(const Watch& watch) {
   // The pipes come last, so that a shorter count leaves them out.
-  std::vector<pollfd> events = {{keeper_.descriptor(), POLLIN}};
+  std::vector<pollfd> events = {{keeper_.descriptor(), POLLIN}, {keeper_.file_calls(), POLLIN}};
   for (const int descriptor : watch.descriptors) events.push_back({descriptor, POLLIN});
   const std::size_t without_pipes = events.size();
   events.push_back({output_.read_end(), POLLIN});
@@ -69,8 +69,10 @@ bool HeldCommand::attend(const Watch& watch) {
     if (resting) timeout = kOutputRestMilliseconds;
     ::poll(events.data(), resting ? without_pipes : events.size(), timeout);
 
+    if ((events[1].revents & POLLIN) != 0)
+      pass_file_call(keeper_.file_calls(), std::bind_front(&FileTracer::see, &tracer_));
     const auto pipes = events.end() - 2;
-    if (std::any_of(events.begin() + 1, pipes, [](pollfd event) { return event.revents != 0; })) {
+    if (std::any_of(events.begin() + 2, pipes, [](pollfd event) { return event.revents != 0; })) {
       watch.on_readable();
     }
     if (resting) {
@@ -92,7 +94,8 @@ Completion HeldCommand::run(const std::stop_token& stop, const Watch& watch) {
   Completion completion{.standard_output = output_.take(),
                         .standard_error = errors_.take(),
                         .wall = report.wall,
-                        .peak_bytes = report.peak_bytes};
+                        .peak_bytes = report.peak_bytes,
+                        .files = tracer_.finish()};
   if (report.interrupted) {
     completion.ending =
         timed_out && !stop.stop_requested() ? Ending::kTimedOut : Ending::kCancelled;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "daemon/measure/file_tracer.h"
 #include "daemon/measure/keeper.h"
 #include "daemon/measure/output_pipe.h"
 #include "daemon/measure/process.h"
@@ -34,6 +35,7 @@ class HeldCommand {
   Seconds time_limit_;
   OutputPipe output_;
   OutputPipe errors_;
+  FileTracer tracer_;
   Keeper keeper_;
 };
 

@@ -21,6 +21,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "daemon/measure/file_calls.h"
+
 namespace truecost {
 namespace {
 
@@ -46,6 +48,40 @@ struct Launch {
   std::array<int, kHeld + 1> descriptors;
   std::array<const char*, 4> arguments;
   std::vector<const char*> environment;
+  bool trace_files = false;
+};
+
+/// One byte on the line, which may carry a descriptor.
+class Handover {
+ public:
+  void send(int descriptor) {
+    if (descriptor < 0) {
+      header_.msg_controllen = 0;
+    } else {
+      cmsghdr* rights = CMSG_FIRSTHDR(&header_);
+      *rights = {CMSG_LEN(sizeof descriptor), SOL_SOCKET, SCM_RIGHTS};
+      std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+    }
+    ::sendmsg(kLine, &header_, MSG_NOSIGNAL);
+  }
+
+  Descriptor receive(int line) {
+    int descriptor = -1;
+    if (TEMP_FAILURE_RETRY(::recvmsg(line, &header_, MSG_CMSG_CLOEXEC)) == 1 &&
+        header_.msg_controllen > 0) {
+      std::memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&header_)), sizeof descriptor);
+    }
+    return Descriptor(descriptor);
+  }
+
+ private:
+  char byte_ = 0;
+  iovec data_{&byte_, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control_{};
+  msghdr header_{.msg_iov = &data_,
+                 .msg_iovlen = 1,
+                 .msg_control = control_.data(),
+                 .msg_controllen = control_.size()};
 };
 
 /// Not _exit, in which a sanitizer would act on the state of threads that the fork left behind.
@@ -117,14 +153,18 @@ bool children_remain() {
   return reaped == 0;
 }
 
+void drain_signals(int child_signals) {
+  signalfd_siginfo ignored;
+  while (::read(child_signals, &ignored, sizeof ignored) > 0) {
+  }
+}
+
 /// The shell's status; nothing when the line closes first.
 std::optional<int> wait_for_shell(pid_t shell, int child_signals) {
   std::array<pollfd, 2> events = {{{child_signals, POLLIN}, {kLine, POLLIN}}};
   while (events[1].revents == 0) {
     ::poll(events.data(), events.size(), -1);
-    signalfd_siginfo ignored;
-    while (::read(child_signals, &ignored, sizeof ignored) > 0) {
-    }
+    drain_signals(child_signals);
     int status = 0;
     for (pid_t reaped = 0; (reaped = ::waitpid(-1, &status, WNOHANG)) > 0;) {
       if (reaped == shell) return status;
@@ -133,12 +173,19 @@ std::optional<int> wait_for_shell(pid_t shell, int child_signals) {
   return std::nullopt;
 }
 
-void ask_to_end(pid_t group, const sigset_t& child_signal) {
+void ask_to_end(pid_t group, int child_signals, int file_calls) {
   ::kill(-group, SIGTERM);
+  std::array<pollfd, 3> events = {{{child_signals, POLLIN}, {kLine, 0}, {-1, POLLIN}}};
   const Clock::time_point deadline = Clock::now() + kGrace;
   for (auto now = Clock::now(); now < deadline && children_remain(); now = Clock::now()) {
     const timespec left{.tv_nsec = std::chrono::nanoseconds(deadline - now).count()};
-    ::sigtimedwait(&child_signal, nullptr, &left);
+    ::ppoll(events.data(), events.size(), &left, nullptr);
+    drain_signals(child_signals);
+    if ((events[2].revents & POLLIN) != 0) pass_file_call(file_calls);
+    if (events[1].revents == 0) continue;
+    // The daemon has died, and with it whoever let the command's calls go on.
+    events[1].fd = -1;
+    events[2].fd = file_calls;
   }
 }
 
@@ -171,6 +218,8 @@ bool kill_children() {
   ::setsid();
   ::prctl(PR_SET_NAME, "truecost-keeper");
   keep_only(launch.descriptors);
+  const int file_calls = launch.trace_files ? hold_file_calls(launch.arguments[0]) : -1;
+  if (launch.trace_files) Handover().send(file_calls);
   char go = 0;
   if (::read(kLine, &go, 1) != 1) leave({.report = {.interrupted = true}});
 
@@ -186,7 +235,7 @@ bool kill_children() {
   const std::optional<int> status = wait_for_shell(shell, child_signals);
   const Seconds wall = Clock::now() - start;
 
-  if (!status) ask_to_end(shell, signals);
+  if (!status) ask_to_end(shell, child_signals, file_calls);
   // Each round orphans the next generation, which then is ours.
   while (children_remain() && kill_children()) {
   }
@@ -205,13 +254,14 @@ Keeper::Keeper(const Command& command, const std::array<int, 3>& streams)
   std::array<int, 2> ends = {-1, -1};
   ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
   line_ = Descriptor(ends[0], "socketpair");
-  const Descriptor far_end(ends[1]);
+  Descriptor far_end(ends[1]);
 
   const int held = held_open;
   Launch launch{.surroundings = command.surroundings,
                 .descriptors = {streams[0], streams[1], streams[2], far_end.get(),
                                 held < 0 ? far_end.get() : held},
-                .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr}};
+                .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr},
+                .trace_files = command.trace_files};
   for (const std::string& entry : command.surroundings.environment) {
     launch.environment.push_back(entry.c_str());
   }
@@ -226,6 +276,9 @@ Keeper::Keeper(const Command& command, const std::array<int, 3>& streams)
 #endif
   if (pid_ == 0) keep(launch);
   if (pid_ < 0) throw Error("cannot start a process: {}", describe_errno());
+  // Or we would wait for ever for a keeper that was killed.
+  far_end = Descriptor();
+  if (command.trace_files) file_calls_ = Handover().receive(line_.get());
 }
 
 Keeper::~Keeper() {

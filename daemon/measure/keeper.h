@@ -39,6 +39,9 @@ class Keeper {
   /// Readable once the command and all that it started are gone.
   [[nodiscard]] int descriptor() const { return line_.get(); }
 
+  /// Readable while the command waits in a call that names a file; -1 unless it is traced.
+  [[nodiscard]] int file_calls() const { return file_calls_.get(); }
+
   void release() const;
   /// Safe to call from any thread.
   void interrupt() const;
@@ -48,6 +51,7 @@ class Keeper {
  private:
   std::filesystem::path directory_;
   Descriptor line_;
+  Descriptor file_calls_;
   pid_t pid_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/measure/file_uses.h"
 #include "daemon/measure/isolation.h"
 #include "models/seconds.h"
 
@@ -40,6 +41,8 @@ struct Command {
   Seconds time_limit{};
   std::string standard_input;
   std::size_t kept_output = kMaxOutputBytes;
+  /// It slows each call that names a file.
+  bool trace_files = false;
 };
 
 enum class Ending : std::uint8_t { kExited, kSignalled, kTimedOut, kCancelled };
@@ -53,6 +56,8 @@ struct Completion {
   Seconds wall{};
   /// Of its largest process.
   std::uint64_t peak_bytes = 0;
+  /// If they were traced, which the system may not allow.
+  std::optional<FileUses> files;
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::kExited && code == 0; }
   /// A signal ended the shell or, going by the shell's exit status, its last command.

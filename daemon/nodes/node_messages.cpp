@@ -1,6 +1,30 @@
 #include "daemon/nodes/node_messages.h"
 
 namespace truecost {
+namespace {
+
+v1::NodeFileUses uses_to_message(const FileUses& uses) {
+  v1::NodeFileUses message;
+  for (const auto& file : uses.read) message.add_read(file);
+  for (const auto& file : uses.written) message.add_written(file);
+  for (const auto& file : uses.rewritten) message.add_rewritten(file);
+  for (const auto& file : uses.touched) message.add_touched(file);
+  for (const auto& file : uses.changed_by_others) message.add_changed_by_others(file);
+  message.set_lacked_rights(uses.lacked_rights);
+  return message;
+}
+
+FileUses uses_from_message(const v1::NodeFileUses& message) {
+  const auto paths = [](const auto& files) { return Paths(files.begin(), files.end()); };
+  return {.read = paths(message.read()),
+          .written = paths(message.written()),
+          .rewritten = paths(message.rewritten()),
+          .touched = paths(message.touched()),
+          .changed_by_others = paths(message.changed_by_others()),
+          .lacked_rights = message.lacked_rights()};
+}
+
+}  // namespace
 
 v1::Caller to_message(const Surroundings& surroundings) {
   v1::Caller caller;
@@ -46,6 +70,7 @@ v1::NodeCommand to_message(const Command& command) {
   message.set_time_limit(command.time_limit.count());
   message.set_standard_input(command.standard_input);
   message.set_kept_output(command.kept_output);
+  message.set_trace_files(command.trace_files);
   return message;
 }
 
@@ -54,7 +79,8 @@ Command from_message(const v1::NodeCommand& message) {
                   .surroundings = from_message(message.surroundings()),
                   .time_limit = Seconds(message.time_limit()),
                   .standard_input = message.standard_input(),
-                  .kept_output = message.kept_output()};
+                  .kept_output = message.kept_output(),
+                  .trace_files = message.trace_files()};
   if (!message.stand_ins().empty())
     command.surroundings.isolation.emplace(from_message(message.stand_ins()));
   return command;
@@ -69,6 +95,7 @@ v1::NodeMeasurement to_message(const Measurement& measured) {
   message.set_standard_error(run.standard_error);
   message.set_wall(run.wall.count());
   message.set_peak_bytes(run.peak_bytes);
+  if (run.files) *message.mutable_file_uses() = uses_to_message(*run.files);
   if (measured.hardware) {
     message.set_cycles(measured.hardware->cycles);
     message.set_instructions(measured.hardware->instructions);
@@ -97,6 +124,7 @@ Measurement from_message(const v1::NodeMeasurement& message) {
                        .parallel = message.parallel(),
                        .total_samples = message.total_samples(),
                        .sample_period = Seconds(message.sample_period())};
+  if (message.has_file_uses()) measured.completion.files = uses_from_message(message.file_uses());
   if (message.has_cycles()) measured.hardware = {message.cycles(), message.instructions()};
   for (const v1::NodeMeasurement::File& entry : message.files()) {
     measured.files.push_back(

@@ -114,6 +114,19 @@ def test_a_job_first_checks_that_it_has_a_node_that_sees_its_files(project, clus
     assert os.listdir(cluster.hidden) == []
 
 
+def test_a_node_tells_what_the_run_did_to_its_files(project, cluster):
+    project.write("input", "b\na\n")
+    failed = project.run(tune_command(BUILD, "./a && sort input -o input", ["--slurm"]), check=False)
+    assert f"changed {project.folder}/input, which it had read" in failed.stderr
+
+
+def test_what_slurm_prints_is_shown_and_not_kept(project, cluster):
+    cluster.connect(project, "--partition=$(echo nowhere-private)")
+    failed = project.run(tune_command(BUILD, "./a", ["--slurm"]), check=False)
+    assert "nowhere-private" in failed.stderr
+    assert not any(b"nowhere-private" in path.read_bytes() for path in project.home.glob("truecost*"))
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it names a CPU of x86-64")
 def test_native_means_the_nodes_cpu(project, cluster):
     """No second kind of CPU is at hand, so the node's greeting is rewritten."""

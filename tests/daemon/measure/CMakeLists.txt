@@ -5,7 +5,7 @@ target_compile_options(measure_workload PRIVATE -O1 -g)
 set_target_properties(measure_workload PROPERTIES UNITY_BUILD OFF)
 
 truecost_unit_test(measure_test
-  SOURCES cpus_test.cpp hot_loop_test.cpp meter_test.cpp process_test.cpp
+  SOURCES cpus_test.cpp file_tracer_test.cpp hot_loop_test.cpp meter_test.cpp process_test.cpp
   LIBRARIES truecost_measure truecost_images)
 target_compile_definitions(measure_test PRIVATE WORKLOAD="$<TARGET_FILE:measure_workload>")
 add_dependencies(measure_test measure_workload)
