@@ -58,13 +58,15 @@ Guard::Guard(Unit& unit, llvm::Module& module, Host& host, std::shared_ptr<Overl
     adopt_tuned_bodies(module);
     llvm::for_each(module, assume_masks);
   }
-  const Functions steered = unit.functions_that([](const FunctionState& function) {
-    return function.near_plan || llvm::any_of(function.overrides, [&](const Override* entry) {
+  const Functions all = unit.functions_that([](const auto&) { return true; });
+  const bool moves_code = llvm::any_of(all, [](const FunctionState* function) {
+    return function->near_plan || llvm::any_of(function->overrides, [&](const Override* entry) {
              return entry->knob->acts_early &&
-                    !function.early.forbid(*entry->knob, entry->fp_as_flags_allow);
+                    !function->early.forbid(*entry->knob, entry->fp_as_flags_allow);
            });
   });
-  for (FunctionState* function : neighbours_of(steered)) function->near_plan = !function->held;
+  // To inline a static function in one place can decide whether it is inlined in any other.
+  for (FunctionState* function : all) function->near_plan = moves_code && !function->held;
 }
 
 // Full LTO has no point after its inliner at which twins could be made.
@@ -201,9 +203,11 @@ void Guard::prepare(llvm::Function& function) {
   const bool offered = offers_ && state.watched;
   if ((!planned && !offered) || function.isDeclarationForLinker() || is_unguarded()) return;
   const bool carried = planned && unit_.stage() == Stage::kBeforeFullLink;
-  // A table of labels names the blocks of one body.
-  if (carried &&
-      llvm::any_of(function, [](const auto& block) { return block.hasAddressTaken(); })) {
+  // A table of labels names the blocks of one body. A branch on a mask is the bare compiler's, but
+  // its vectorizer may take it out again where a plan would not.
+  if (branches_on_mask(function) || (carried && llvm::any_of(function, [](const auto& block) {
+                                       return block.hasAddressTaken();
+                                     }))) {
     state.late = {.unproven = true};
     return;
   }
@@ -251,6 +255,7 @@ void Guard::settle(llvm::Function& function) {
   }
   if (unit_.stage() == Stage::kFullLink) {
     state.late = state.early;
+    state.late->unproven |= branches_on_mask(function);
   } else if (!twins.verdict) {
     const Freedom freedom = freedom_of(function);
     state.late = {.inexact = freedom.pinnable || freedom.unpinnable || freedom.contracts()};

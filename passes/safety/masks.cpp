@@ -59,6 +59,10 @@ bool is_branch(const Instruction& instruction) {
   return isa<llvm::BranchInst, llvm::SwitchInst>(instruction) && instruction.getNumSuccessors() > 1;
 }
 
+bool decides(const Instruction& instruction) {
+  return is_choice(instruction) || is_branch(instruction);
+}
+
 /// Whether to test the result is to test its operands.
 bool passes_test_on(const Instruction& instruction) {
   if (isa<llvm::CmpInst, llvm::CastInst, llvm::FreezeInst, llvm::ExtractElementInst>(instruction)) {
@@ -82,15 +86,13 @@ Values tested_by(const llvm::Function& function,
                  llvm::function_ref<bool(const Instruction&)> asks) {
   Values tested;
   for (const Instruction& instruction : llvm::instructions(function)) {
-    if (!asks(instruction)) continue;
+    if (!decides(instruction) || !asks(instruction)) continue;
     for (const Value* value : deciders(instruction)) add_tested(value, tested);
   }
   return tested;
 }
 
-bool is_the_sources(const Instruction& instruction) {
-  return is_branch(instruction) || (is_choice(instruction) && instruction.hasMetadata(kFromSource));
-}
+bool is_the_sources(const Instruction& instruction) { return instruction.hasMetadata(kFromSource); }
 
 bool follows_from(const Value* value, const Values& tested, int depth = kDeepestTest) {
   if (isa<llvm::Constant>(value) || tested.contains(value)) return true;
@@ -111,7 +113,9 @@ bool has_joined_condition(const Instruction& choice) {
 /// A frozen condition is neither invariant nor a known one, as those passes need it to be.
 void veil(llvm::BasicBlock& block) {
   for (Instruction& instruction : block) {
-    if (!isa<llvm::SelectInst>(instruction) || !is_from_mask(instruction)) continue;
+    if (!isa<llvm::SelectInst>(instruction) || !is_choice(instruction) ||
+        is_the_sources(instruction))
+      continue;
     auto* frozen = new llvm::FreezeInst(instruction.getOperand(0), "", instruction.getIterator());
     frozen->setMetadata(kVeil, llvm::MDNode::get(block.getContext(), {}));
     instruction.setOperand(0, frozen);
@@ -136,34 +140,35 @@ void assume_masks(llvm::Function& function) {
   }
 }
 
+bool branches_on_mask(const llvm::Function& function) {
+  return llvm::any_of(function, [](const llvm::BasicBlock& block) {
+    return is_branch(*block.getTerminator()) && is_from_mask(*block.getTerminator());
+  });
+}
+
 void mark_new_choices(llvm::Function& function) {
   for (Instruction& instruction : llvm::instructions(function)) {
-    if (is_choice(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/false);
+    if (decides(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/false);
   }
 }
 
-void MaskTracker::remember(llvm::Function& function, bool combines) {
-  const auto hold = [](const Values& values, Handles& handles) {
-    for (const Value* value : values) handles.emplace_back(const_cast<Value*>(value));
-  };
-  mark_new_choices(function);
-  if (combines) hold(tested_by(function, is_the_sources), tested_by_source_);
-  if (!has_masks_) return;
-  hold(tested_by(function, is_from_mask), tested_by_masks_);
-  for (Instruction& instruction : llvm::instructions(function)) {
-    if (is_from_mask(instruction)) masks_.emplace_back(&instruction);
+void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
+  auto* function = unwrap<llvm::Function>(unit);
+  if (function != nullptr && followed_ == nullptr) {
+    // Between two pipelines, the inliner may have brought some.
+    if (function != std::exchange(current_, function) || only_runs_others(pass)) {
+      has_masks_ = llvm::any_of(llvm::instructions(*function), is_from_mask);
+    }
+    if (!only_runs_others(pass) && (has_masks_ || pass == kCombiner)) {
+      mark_new_choices(*function);
+      for (const Value* value : tested_by(*function, is_the_sources)) {
+        tested_.emplace_back(const_cast<Value*>(value));
+      }
+      followed_ = function;
+      pass_ = pass;
+    }
   }
-}
-
-void MaskTracker::mark_masks_again() {
-  for (Value* value : masks_) {
-    auto* choice = llvm::dyn_cast_or_null<Instruction>(value);
-    if (choice != nullptr && is_choice(*choice)) mark(*choice, /*from_mask=*/true);
-  }
-}
-
-void MaskTracker::veil_for(llvm::StringRef pass, const llvm::Any& unit) {
-  mark_masks_again();
+  if (!guarded || !has_masks_ || !llvm::is_contained(kBranchingPasses, pass)) return;
   veiled_ = function_of(unit);
   veiled_pass_ = pass;
   if (const auto* loop = unwrap<llvm::Loop>(unit)) {
@@ -173,59 +178,31 @@ void MaskTracker::veil_for(llvm::StringRef pass, const llvm::Any& unit) {
   }
 }
 
-void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
-  auto* function = unwrap<llvm::Function>(unit);
-  if (function != nullptr && followed_ == nullptr) {
-    // Between two pipelines, the inliner may have brought some.
-    if (only_runs_others(pass) || function != std::exchange(current_, function)) {
-      has_masks_ = llvm::any_of(llvm::instructions(*function), is_from_mask);
-    }
-    if (!only_runs_others(pass) && (has_masks_ || pass == kCombiner)) {
-      remember(*function, pass == kCombiner);
-      followed_ = function;
-      pass_ = pass;
-    }
-  }
-  if (guarded && has_masks_ && llvm::is_contained(kBranchingPasses, pass)) veil_for(pass, unit);
-}
-
-void MaskTracker::judge_combined() {
-  Values tested;
-  for (const Value* value : tested_by_source_) {
+void MaskTracker::judge_new(bool combined) {
+  const auto is_new = [&](const Instruction& each) {
+    return decides(each) && !is_from_mask(each) &&
+           (!is_the_sources(each) || (combined && has_joined_condition(each)));
+  };
+  if (llvm::none_of(llvm::instructions(*followed_), is_new)) return;
+  Values tested = tested_by(
+      *followed_, [&](const Instruction& each) { return is_the_sources(each) && !is_new(each); });
+  for (const Value* value : tested_) {
     if (value != nullptr) add_tested(value, tested);
   }
-  const auto kept = [](const Instruction& each) {
-    return is_the_sources(each) && !has_joined_condition(each);
-  };
-  tested.insert_range(tested_by(*followed_, kept));
-  for (Instruction& choice : llvm::instructions(*followed_)) {
-    if (!is_choice(choice) || is_from_mask(choice) || kept(choice)) continue;
-    mark(choice, !llvm::all_of(deciders(choice),
-                               [&](const Value* value) { return follows_from(value, tested); }));
-    has_masks_ |= is_from_mask(choice);
+  for (Instruction& each : llvm::instructions(*followed_)) {
+    if (!is_new(each)) continue;
+    const auto is_tested = [&](const Value* value) { return follows_from(value, tested); };
+    mark(each, !(combined && is_branch(each)) && !llvm::all_of(deciders(each), is_tested));
+    has_masks_ |= is_from_mask(each);
   }
 }
 
 void MaskTracker::after_pass(llvm::StringRef pass) {
   if (veiled_ != nullptr && pass == veiled_pass_) unveil(*std::exchange(veiled_, nullptr));
   if (followed_ == nullptr || pass != pass_) return;
-  mark_masks_again();
-  if (pass == kCombiner) {
-    judge_combined();
-  } else {
-    // What a vectorizer makes has nothing in common with what it replaces, and neither has Polly's.
-    const bool rebuilds = pass.contains("Vector") || pass.ends_with("NestPass");
-    const Values secrets(tested_by_masks_.begin(), tested_by_masks_.end());
-    for (Instruction& choice : llvm::instructions(*followed_)) {
-      if (!is_choice(choice) || is_marked(choice)) continue;
-      Values own;
-      for (const Value* value : deciders(choice)) add_tested(value, own);
-      mark(choice,
-           rebuilds || llvm::any_of(own, [&](auto* each) { return secrets.contains(each); }));
-    }
-  }
+  judge_new(pass == kCombiner);
   followed_ = nullptr;
-  for (Handles* handles : {&masks_, &tested_by_masks_, &tested_by_source_}) handles->clear();
+  tested_.clear();
 }
 
 }  // namespace truecost::passes

@@ -26,26 +26,18 @@ class MaskTracker {
   void after_pass(llvm::StringRef pass);
 
  private:
-  using Handles = std::vector<llvm::WeakTrackingVH>;
+  /// A choice or branch with no mark is the source's if it tests only what the source's did.
+  void judge_new(bool combined);
 
-  void veil_for(llvm::StringRef pass, const llvm::Any& unit);
-  void remember(llvm::Function& function, bool combines);
-  /// Passes drop marks from what they move or merge.
-  void mark_masks_again();
-  void judge_combined();
-
-  /// The function whose pipeline is running, and whether it holds a choice from a mask.
+  /// The function whose pipeline is running, and whether anything in it came from a mask.
   const llvm::Function* current_ = nullptr;
   bool has_masks_ = false;
 
-  /// Null unless the running pass is being followed.
+  /// Null unless the running pass could make a choice from a mask, or drop the mark of one.
   llvm::Function* followed_ = nullptr;
   llvm::StringRef pass_;
-  /// As that pass found them: the choices from masks, what they test, and what the source's own
-  /// branches and choices test.
-  Handles masks_;
-  Handles tested_by_masks_;
-  Handles tested_by_source_;
+  /// What the source's own branches and choices test, as that pass found it.
+  std::vector<llvm::WeakTrackingVH> tested_;
 
   llvm::Function* veiled_ = nullptr;
   llvm::StringRef veiled_pass_;
@@ -56,6 +48,8 @@ void assume_masks(llvm::Function& function);
 /// Marks the choices that have no mark as the source's own. Only InstCombine makes one of a mask.
 void mark_new_choices(llvm::Function& function);
 bool is_from_mask(const llvm::Instruction& choice);
+/// Whether a pass has made a branch of a mask, which a later one may yet turn back.
+bool branches_on_mask(const llvm::Function& function);
 /// Writes the choices from masks as arithmetic that the code generator cannot see through.
 void restore_masks(llvm::Function& function);
 
