@@ -1,0 +1,1 @@
+"""A differential fuzzer for the plugin. See docs/fuzzing.md."""

@@ -1,0 +1,39 @@
+"""The build under test: its plugin, and its catalogue of knobs."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    transform: str
+    scope: str
+    min: int
+    max: int
+    power_of_two: bool
+    trial_values: list[int]
+    is_cost: bool
+    compiler_option: str
+    compiler_option_prefix: str
+
+    def reaches(self, compiler: str) -> bool:
+        return self.compiler_option_prefix != "-mmlir" or compiler.startswith("flang")
+
+
+@dataclass(frozen=True)
+class Product:
+    plugin: Path
+    knobs: dict[str, Knob]
+    unguarded: bool
+
+
+def find_product(unguarded: bool) -> Product:
+    build = Path(os.environ.get("TRUECOST_BUILD_DIR", Path(__file__).parents[1] / "build")).resolve()
+    listed = json.loads(subprocess.check_output([build / "bin/truecost", "knobs", "--json"]))
+    knobs = [Knob(**{field: entry[field] for field in Knob.__annotations__}) for entry in listed]
+    plugin = build / "lib/truecost/truecost-plugin.so"
+    return Product(plugin, {knob.name: knob for knob in knobs}, unguarded)

@@ -1,0 +1,85 @@
+"""Builds the programs of programs/ three ways: bare, under a plan, and under it with no guards."""
+
+import platform
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from plans import PLUGIN, override, plugin_flags
+
+PROGRAMS = Path(__file__).parent / "programs"
+WITH_FMA = ["-O3", "-march=x86-64-v3"]
+FREESTANDING = ["-nostdlib", "-static", "-fno-pie"]
+RUN_CPU_SECONDS = 5
+
+needs_x86 = pytest.mark.skipif(
+    platform.machine() != "x86_64" or " avx2" not in Path("/proc/cpuinfo").read_text(),
+    reason="the programs are built for x86-64-v3, which this machine cannot run",
+)
+
+
+def needs(program):
+    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
+
+
+def plan_of(settings):
+    """As in plans.py, where the function `model` stands for the model's layer."""
+    plan = [override(each) for each in settings.split()]
+    return [
+        each | {"layer": "LAYER_MODEL", "function": ""} if each["function"] == "model" else each
+        for each in plan
+    ]
+
+
+def build(folder, sources, flags, settings=None, guarded=True):
+    """With no `settings` it is the bare compiler's."""
+    folder.mkdir()
+    compiler = "flang-22" if sources[0].endswith(".f90") else "clang-22"
+    command = [compiler, *flags, "-fuse-ld=lld", *(PROGRAMS / each for each in sources), "-o", "program"]
+    if "-nostdlib" not in flags:
+        command.append("-lm")
+    if settings is not None:
+        command += plugin_flags(compiler, folder, plan_of(settings))
+        if any(flag.startswith("-flto") for flag in flags):
+            command.append(f"-Wl,--load-pass-plugin={PLUGIN}")
+    if not guarded:
+        command += ["-mllvm", "-truecost-unguarded"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise BuildError(done.stderr)
+    return folder / "program"
+
+
+class BuildError(Exception):
+    pass
+
+
+def outcome(program, runner=()):
+    """The status and the lines printed. A program that never ends is killed."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_CPU, (RUN_CPU_SECONDS, RUN_CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    done = subprocess.run(
+        [*runner, program], cwd=program.parent, capture_output=True, text=True, preexec_fn=limit
+    )
+    return done.returncode, done.stdout.splitlines()
+
+
+def check_tuned(folder, sources, flags, settings, runner=()):
+    """The plan changes no result. Returns that result."""
+    bare = outcome(build(folder / "bare", sources, flags), runner)
+    assert bare[0] == 0 and bare[1]
+    assert outcome(build(folder / "tuned", sources, flags, settings), runner) == bare
+    return bare
+
+
+def check_same_result(folder, sources, flags, settings, runner=()):
+    """The plan changes no result, though it would without the guards."""
+    bare = check_tuned(folder, sources, flags, settings, runner)
+    unguarded = outcome(build(folder / "unguarded", sources, flags, settings, guarded=False), runner)
+    assert unguarded != bare, "the program no longer shows the fault"
+    return bare

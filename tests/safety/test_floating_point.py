@@ -1,0 +1,72 @@
+"""No plan changes a result where the compiler is free to choose among several."""
+
+import pytest
+from safety import FREESTANDING, WITH_FMA, BuildError, build, check_same_result, needs, needs_x86, outcome
+
+pytestmark = needs_x86
+NO_INLINING = "kernel:inline.extra-threshold=-1000"
+UNFUSED = [*WITH_FMA, "-ffp-contract=off"]
+
+CASES = [
+    ("unrolled_product.c", WITH_FMA, "kernel:vectorize.width=1"),
+    ("unrolled_product.c", WITH_FMA, "kernel:vectorize.interleave=1"),
+    ("unrolled_product.c", WITH_FMA, "model:vectorize.max-interleave=1"),
+    ("inlined_product.c", WITH_FMA, NO_INLINING),
+    ("inlined_product.c", WITH_FMA, "model:inline.extra-threshold=-1000"),
+    ("constant_exponent.c", UNFUSED, NO_INLINING),
+    ("fused_despite_pragma.c", [*WITH_FMA, "-ffp-contract=fast"], NO_INLINING),
+    ("integer_power.f90", UNFUSED, "kernel:unroll.full=1"),
+    ("default_contraction.f90", WITH_FMA, "inline.extra-threshold=-1000"),
+    ("flush_to_zero.c", UNFUSED, NO_INLINING),
+    ("rounding_mode.c", UNFUSED, NO_INLINING),
+    ("constant_query.c", WITH_FMA, NO_INLINING),
+    ("wild_casts.c", [*WITH_FMA, "-DRESULT=unsigned char"], "kernel:vectorize.width=1"),
+    ("wild_casts.c", [*WITH_FMA, "-DRESULT=unsigned"], "kernel:vectorize.width=1"),
+    ("folded_library_call.c other_library.c", UNFUSED, NO_INLINING),
+]
+
+
+@pytest.mark.parametrize(
+    ("sources", "flags", "settings"), CASES, ids=[f"{case[0]} {case[2]}" for case in CASES]
+)
+def test_the_bits_stay(tmp_path, sources, flags, settings):
+    check_same_result(tmp_path, sources.split(), flags, settings)
+
+
+def test_excess_precision_on_x87(tmp_path):
+    flags = ["-O3", "-m32", "-march=i686", "-ffp-contract=off", *FREESTANDING]
+    try:
+        outcome(build(tmp_path / "probe", ["excess_precision.c"], flags))
+    except OSError as error:
+        pytest.skip(f"this kernel does not run 32-bit programs: {error}")
+    check_same_result(tmp_path, ["excess_precision.c"], flags, NO_INLINING)
+
+
+@needs("qemu-aarch64")
+@pytest.mark.parametrize("layer", ["kernel", "model"])
+def test_a_dot_product_on_aarch64(tmp_path, layer):
+    settings = f"{layer}:vectorize.width=1 {layer}:vectorize.interleave=1"
+    flags = ["-O3", "--target=aarch64-linux-gnu", *FREESTANDING]
+    check_same_result(tmp_path, ["dot_product.c"], flags, settings, runner=["qemu-aarch64"])
+
+
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
+@pytest.mark.parametrize(
+    ("sources", "settings"),
+    [
+        (["inlined_product.c", "inlined_product_helper.c"], NO_INLINING),
+        (["inlined_product.c", "inlined_product_helper.c"], "model:inline.extra-threshold=-1000"),
+        (["unrolled_product.c"], "kernel:vectorize.width=1"),
+    ],
+)
+def test_the_bits_stay_in_a_link(tmp_path, lto, sources, settings):
+    flags = [*WITH_FMA, lto, "-DTWO_FILES"]
+    bare = outcome(build(tmp_path / "bare", sources, flags))
+    assert bare[0] == 0 and bare[1]
+    try:
+        assert outcome(build(tmp_path / "tuned", sources, flags, settings)) == bare
+    except BuildError as error:
+        # A link cannot undo what the compile has done, and may refuse it.
+        assert "could change" in str(error)
+    # No option reaches the plugin in a link, but a plan can free floating point.
+    assert outcome(build(tmp_path / "freed", sources, flags, settings + "!")) != bare
