@@ -1,4 +1,5 @@
 // The last step for choices that were masks: they become masks again.
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,6 +16,19 @@ using llvm::Instruction;
 using llvm::Type;
 using llvm::Value;
 
+/// The code generator then makes one choice for all lanes, with a branch.
+bool has_equal_lanes(const Value* vector, int depth = 6) {
+  if (llvm::getSplatValue(vector) != nullptr) return true;
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(vector)) {
+    return llvm::all_equal(shuffle->getShuffleMask());
+  }
+  return depth > 0 &&
+         llvm::isa<llvm::CmpInst, llvm::BinaryOperator, llvm::ZExtInst, llvm::SExtInst,
+                   llvm::TruncInst, llvm::FreezeInst>(vector) &&
+         llvm::all_of(llvm::cast<Instruction>(vector)->operand_values(),
+                      [&](const Value* operand) { return has_equal_lanes(operand, depth - 1); });
+}
+
 class MaskWriter : llvm::IRBuilder<> {
  public:
   explicit MaskWriter(Instruction& place) : IRBuilder(&place), layout_(place.getDataLayout()) {}
@@ -25,10 +39,11 @@ class MaskWriter : llvm::IRBuilder<> {
     if (llvm::isa<llvm::UIToFPInst, llvm::SIToFPInst>(instruction)) return convert(instruction);
     if (!is_from_mask(instruction)) return nullptr;
     if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction)) {
-      if (select->getCondition()->getType()->isVectorTy() || !type->isSingleValueType()) {
-        return nullptr;
-      }
-      return choose(select->getCondition(), select->getTrueValue(), select->getFalseValue());
+      Value* bit = select->getCondition();
+      const bool by_lane = bit->getType()->isVectorTy();
+      if (!type->isSingleValueType() || (by_lane && !has_equal_lanes(bit))) return nullptr;
+      return choose(by_lane ? CreateExtractElement(bit, std::uint64_t{0}) : bit,
+                    select->getTrueValue(), select->getFalseValue());
     }
     auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     return call == nullptr || type->isVectorTy() ? nullptr : expand(*call);
