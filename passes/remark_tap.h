@@ -18,7 +18,8 @@ class RemarkTap {
   }
   RemarkTap(const RemarkTap&) = delete;
   RemarkTap& operator=(const RemarkTap&) = delete;
-  ~RemarkTap() { context_.setDiagnosticHandler(std::move(original_)); }
+  // lld's handler prints every remark that is not filtered for it.
+  ~RemarkTap() { context_.setDiagnosticHandler(std::move(original_), /*RespectFilters=*/true); }
 
  private:
   class Handler final : public llvm::DiagnosticHandler {

@@ -82,6 +82,15 @@ void add_tested(const Value* value, Values& tested, int depth = kDeepestTest) {
   for (const Value* operand : instruction->operand_values()) add_tested(operand, tested, depth - 1);
 }
 
+/// Jump threading gives each value of a phi a branch of its own.
+void add_masked(const Value* value, Values& masked, int depth = kDeepestTest) {
+  if (isa<llvm::Constant>(value) || !masked.insert(value).second || depth == 0) return;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr || !(isa<llvm::PHINode>(value) || passes_test_on(*instruction)))
+    return;
+  for (const Value* operand : instruction->operand_values()) add_masked(operand, masked, depth - 1);
+}
+
 Values tested_by(const llvm::Function& function,
                  llvm::function_ref<bool(const Instruction&)> asks) {
   Values tested;
@@ -152,18 +161,35 @@ void mark_new_choices(llvm::Function& function) {
   }
 }
 
+void MaskTracker::remember_tests(llvm::Function& function, bool combines) {
+  Values tested;
+  Values masked;
+  for (Instruction& instruction : llvm::instructions(function)) {
+    if (!decides(instruction)) continue;
+    if (is_from_mask(instruction)) {
+      for (const Value* value : deciders(instruction)) add_masked(value, masked);
+      continue;
+    }
+    if (!is_the_sources(instruction)) mark(instruction, /*from_mask=*/false);
+    // Other passes keep a condition, from which the rest can be found if it is needed.
+    const int depth = combines ? kDeepestTest : 0;
+    for (const Value* value : deciders(instruction)) add_tested(value, tested, depth);
+  }
+  for (const Value* value : tested) tested_.emplace_back(const_cast<Value*>(value));
+  for (const Value* value : masked) masked_.emplace_back(const_cast<Value*>(value));
+}
+
 void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
   auto* function = unwrap<llvm::Function>(unit);
   if (function != nullptr && followed_ == nullptr) {
     // Between two pipelines, the inliner may have brought some.
     if (function != std::exchange(current_, function) || only_runs_others(pass)) {
-      has_masks_ = llvm::any_of(llvm::instructions(*function), is_from_mask);
+      has_masks_ = llvm::any_of(llvm::instructions(*function), [](const Instruction& each) {
+        return decides(each) && is_from_mask(each);
+      });
     }
     if (!only_runs_others(pass) && (has_masks_ || pass == kCombiner)) {
-      mark_new_choices(*function);
-      for (const Value* value : tested_by(*function, is_the_sources)) {
-        tested_.emplace_back(const_cast<Value*>(value));
-      }
+      remember_tests(*function, pass == kCombiner);
       followed_ = function;
       pass_ = pass;
     }
@@ -189,10 +215,19 @@ void MaskTracker::judge_new(bool combined) {
   for (const Value* value : tested_) {
     if (value != nullptr) add_tested(value, tested);
   }
+  const Values masked(masked_.begin(), masked_.end());
+  const auto is_tested = [&](const Value* value) { return follows_from(value, tested); };
+  // Passes make many branches of their own, so one is in doubt only where it tests what a mask did.
+  const auto tests_masked = [&](const Instruction& branch) {
+    Values own;
+    add_tested(branch.getOperand(0), own);
+    return llvm::any_of(
+        own, [&](const Value* value) { return masked.contains(value) && !is_tested(value); });
+  };
   for (Instruction& each : llvm::instructions(*followed_)) {
     if (!is_new(each)) continue;
-    const auto is_tested = [&](const Value* value) { return follows_from(value, tested); };
-    mark(each, !(combined && is_branch(each)) && !llvm::all_of(deciders(each), is_tested));
+    mark(each,
+         !llvm::all_of(deciders(each), is_tested) && (!is_branch(each) || tests_masked(each)));
     has_masks_ |= is_from_mask(each);
   }
 }
@@ -203,6 +238,7 @@ void MaskTracker::after_pass(llvm::StringRef pass) {
   judge_new(pass == kCombiner);
   followed_ = nullptr;
   tested_.clear();
+  masked_.clear();
 }
 
 }  // namespace truecost::passes

@@ -26,6 +26,7 @@ class MaskTracker {
   void after_pass(llvm::StringRef pass);
 
  private:
+  void remember_tests(llvm::Function& function, bool combines);
   /// A choice or branch with no mark is the source's if it tests only what the source's did.
   void judge_new(bool combined);
 
@@ -38,6 +39,8 @@ class MaskTracker {
   llvm::StringRef pass_;
   /// What the source's own branches and choices test, as that pass found it.
   std::vector<llvm::WeakTrackingVH> tested_;
+  /// And what the masks test.
+  std::vector<llvm::WeakTrackingVH> masked_;
 
   llvm::Function* veiled_ = nullptr;
   llvm::StringRef veiled_pass_;

@@ -20,7 +20,8 @@ class Muted {
   }
   Muted(const Muted&) = delete;
   Muted& operator=(const Muted&) = delete;
-  ~Muted() { context_.setDiagnosticHandler(std::move(original_)); }
+  // lld's handler prints every remark that is not filtered for it.
+  ~Muted() { context_.setDiagnosticHandler(std::move(original_), /*RespectFilters=*/true); }
 
  private:
   class Handler final : public llvm::DiagnosticHandler {

@@ -23,7 +23,8 @@ def test_a_loop_is_tuned_wherever_the_link_puts_it(project, mode, symbol):
 
     result = tune(project, build, sized(symbol=symbol), BY_SIZE, trials=3)
     assert result["accepted"] and result["functions"][0]["symbol"] == symbol
-    project.run(f"rm -f a *.o && {build}")
+    built = project.run(f"rm -f a *.o && {build}")
+    assert built.stdout + built.stderr == ""
     assert code_size(project, symbol=symbol) / bare == pytest.approx(result["speedup"])
     assert project.run("./a").stdout == output
 

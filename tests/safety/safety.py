@@ -47,13 +47,8 @@ def build(folder, sources, flags, settings=None, guarded=True):
     if not guarded:
         command += ["-mllvm", "-truecost-unguarded"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise BuildError(done.stderr)
+    assert done.returncode == 0, done.stderr
     return folder / "program"
-
-
-class BuildError(Exception):
-    pass
 
 
 def outcome(program, runner=()):

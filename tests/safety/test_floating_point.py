@@ -1,7 +1,10 @@
 """No plan changes a result where the compiler is free to choose among several."""
 
+import re
+import subprocess
+
 import pytest
-from safety import FREESTANDING, WITH_FMA, BuildError, build, check_same_result, needs, needs_x86, outcome
+from safety import FREESTANDING, WITH_FMA, build, check_same_result, check_tuned, needs, needs_x86, outcome
 
 pytestmark = needs_x86
 NO_INLINING = "kernel:inline.extra-threshold=-1000"
@@ -31,6 +34,24 @@ CASES = [
 )
 def test_the_bits_stay(tmp_path, sources, flags, settings):
     check_same_result(tmp_path, sources.split(), flags, settings)
+
+
+@pytest.mark.parametrize("flags", [[], ["-g"], ["-flto=thin"], ["-flto", "-g"]], ids=str)
+def test_a_file_is_left_bare_where_a_plan_would_change_an_uncertified_function(tmp_path, flags):
+    sources, settings = ["last_call.c"], "other:inline.extra-threshold=5000"
+    bare = check_tuned(tmp_path, sources, [*UNFUSED, *flags], settings)
+    assert outcome(build(tmp_path / "freed", sources, [*UNFUSED, *flags], settings + "!")) != bare
+
+
+def test_flangs_default_contraction_is_certified_and_tuned(tmp_path):
+    sources, settings = ["contracted_loop.f90"], "vectorize.width=2"
+    check_tuned(tmp_path, sources, WITH_FMA, settings)
+    listings = [
+        subprocess.check_output(["llvm-objdump-22", "--disassemble-symbols=kernel", tmp_path / name / "program"], text=True)
+        for name in ("bare", "tuned")
+    ]
+    assert [bool(re.search(r"vfn?madd\w+pd.*%ymm", each)) for each in listings] == [True, False]
+    assert re.search(r"vfn?madd\w+pd.*%xmm", listings[1])
 
 
 def test_excess_precision_on_x87(tmp_path):
@@ -63,10 +84,6 @@ def test_the_bits_stay_in_a_link(tmp_path, lto, sources, settings):
     flags = [*WITH_FMA, lto, "-DTWO_FILES"]
     bare = outcome(build(tmp_path / "bare", sources, flags))
     assert bare[0] == 0 and bare[1]
-    try:
-        assert outcome(build(tmp_path / "tuned", sources, flags, settings)) == bare
-    except BuildError as error:
-        # A link cannot undo what the compile has done, and may refuse it.
-        assert "could change" in str(error)
+    assert outcome(build(tmp_path / "tuned", sources, flags, settings)) == bare
     # No option reaches the plugin in a link, but a plan can free floating point.
     assert outcome(build(tmp_path / "freed", sources, flags, settings + "!")) != bare
