@@ -42,7 +42,8 @@ bool search(std::span<const LoopWalk> loops, ByteRange apart, Directions seen, i
   }
   for (std::int64_t moves = first; moves <= last; ++moves) {
     const std::int64_t distance = loop.stride < 0 ? -moves : moves;
-    if (++steps > kMostSteps ||
+    ++steps;
+    if (steps > kMostSteps ||
         search(loops.subspan(1), {apart.low - (moves * stride), apart.high - (moves * stride)},
                {seen.forward || distance > 0, seen.backward || distance < 0}, steps)) {
       return true;

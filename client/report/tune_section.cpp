@@ -108,12 +108,12 @@ void add_untuned(const v1::TuneResult& result, Document& document) {
   if (result.fp_withheld_share() >= kNotableShare) {
     document.emplace_back(Paragraph{
         fmt::format("{} of the time is in code where some knobs were held back to keep "
-                    "floating-point results bit for bit. {}",
+                    "its results bit for bit. {}",
                     format_percent(result.fp_withheld_share()),
                     result.fp_freeable_share() >= kNotableShare
-                        ? "To free them, build with -ffp-contract=off, or tune with --fp "
-                          "as-flags-allow and a --tolerance."
-                        : "They would reorder its arithmetic. If that is fine, build with "
+                        ? "To free them, tune with --fp as-flags-allow and a --tolerance. Where "
+                          "products and sums are fused, building with -ffp-contract=off may do."
+                        : "Where they would reorder a sum and that is fine, build with "
                           "-ffast-math, and tune with --fp as-flags-allow and a --tolerance.")});
   }
   if (result.foreign_share() >= kNotableShare) {

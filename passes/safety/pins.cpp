@@ -94,7 +94,8 @@ void Pins::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
 }
 
 void Pins::after_pass(llvm::StringRef pass) {
-  if (only_runs_others(pass) || depth_ == 0 || --depth_ > 0) return;
+  if (only_runs_others(pass) || depth_ == 0) return;
+  if (--depth_ > 0) return;
   if (module_ != nullptr && !pinned_.empty()) {
     for (llvm::Function& function : *module_) unpin(function, /*every_fma=*/false);
   } else {

@@ -17,8 +17,12 @@ namespace truecost::passes {
 namespace {
 
 /// The compiler's own, which knows of -fveclib and -fno-builtin.
-class HostLibrary : public llvm::TargetLibraryAnalysis {
+class HostLibrary : public llvm::PassInfoMixin<HostLibrary> {
  public:
+  using Result = llvm::TargetLibraryInfo;
+  // NOLINTNEXTLINE(readability-identifier-naming): the name by which LLVM asks.
+  static llvm::AnalysisKey* ID() { return llvm::TargetLibraryAnalysis::ID(); }
+
   explicit HostLibrary(llvm::FunctionAnalysisManager& host) : host_(&host) {}
 
   llvm::TargetLibraryInfo run(llvm::Function& function, llvm::FunctionAnalysisManager& /*own*/) {
@@ -114,7 +118,7 @@ Rehearsed Rehearsal::run(llvm::LLVMContext& context, Arithmetic* pinned,
                  [](const auto&) { return true; });
   }
   bool finished = false;
-  callbacks.registerShouldRunOptionalPassCallback([&](auto...) { return !finished; });
+  callbacks.registerShouldRunOptionalPassCallback([&](const auto&...) { return !finished; });
   callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any& unit) {
     if (pins) pins->before_pass(pass, unit);
     if (pass != kFinish) return;

@@ -26,13 +26,13 @@ bool crosses_by_trying_all(const std::vector<LoopWalk>& loops, ByteRange apart) 
 }
 
 TEST(Dependence, AgreesWithTryingEveryPairOfIterations) {
-  std::mt19937 chance(1);
-  const auto between = [&](int low, int high) {
-    return std::uniform_int_distribution(low, high)(chance);
-  };
   int crossing = 0;
   constexpr int kNests = 3000;
   for (int nest = 0; nest < kNests; ++nest) {
+    std::mt19937 chance(nest);
+    const auto between = [&](int low, int high) {
+      return std::uniform_int_distribution(low, high)(chance);
+    };
     std::vector<LoopWalk> loops(between(2, 3));
     for (LoopWalk& loop : loops) {
       loop = {.stride = between(0, 4) == 0 ? 0 : between(-60, 60), .most_apart = between(0, 4)};
