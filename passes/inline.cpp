@@ -46,25 +46,20 @@ class Inliner final : public Steering {
 
   bool wants_remarks() const override { return needs_remarks_; }
 
-  void consider_caller(const llvm::Function& caller) override {
+  void consider_call(const llvm::Function& caller, const llvm::Function& callee) override {
     caller_ = &target_.unit.state_of(caller);
+    callee_ = &callee;
   }
 
   int setting(std::string_view knob, int llvm_value) override {
     if (caller_ == nullptr || !knob.starts_with("inline.")) return llvm_value;
-    return planned(knob, "").value_or(llvm_value);
+    return bounded(planned(knob, ""), llvm_value, callee_);
   }
 
   int extra_inline_threshold(const llvm::CallBase& call) override {
-    consider_caller(*call.getCaller());
-    if (!caller_->sets(kExtraThreshold)) return 0;
-    const int extra =
-        planned(kExtraThreshold, site_of(call.getCalledOperand()->getName())).value_or(0);
-    const llvm::Function* callee = call.getCalledFunction();
-    // To inline more of either would cost the file its whole plan, or be rejected in a trial.
-    const bool stays =
-        callee != nullptr && (target_.unit.state_of(*callee).frozen || has_large_locals(*callee));
-    return stays && !is_unguarded() ? std::min(extra, 0) : extra;
+    caller_ = &target_.unit.state_of(*call.getCaller());
+    return bounded(planned(kExtraThreshold, site_of(call.getCalledOperand()->getName())), 0,
+                   call.getCalledFunction());
   }
 
   void on_remark(const Remark& remark) override {
@@ -86,7 +81,16 @@ class Inliner final : public Steering {
     return planned_value(*caller_, knob, {.site = std::move(site), .hazards = caller_->early});
   }
 
+  /// To inline a frozen function would cost the file its whole plan.
+  int bounded(std::optional<int> wanted, int llvm_value, const llvm::Function* callee) {
+    if (!wanted) return llvm_value;
+    const bool stays = callee != nullptr && !callee->isDeclaration() && !is_unguarded() &&
+                       (target_.unit.state_of(*callee).frozen || has_large_locals(*callee));
+    return stays ? std::min(*wanted, llvm_value) : *wanted;
+  }
+
   bool needs_remarks_;
+  const llvm::Function* callee_ = nullptr;
   FunctionState* caller_ = nullptr;
 };
 

@@ -142,7 +142,8 @@ std::optional<Option> make_option(const FunctionState& function, const Place& pl
   if (user_decided(knob)) return std::nullopt;
   const bool withheld = place.hazards.forbid(knob, /*fp_as_flags_allow=*/false);
   std::erase_if(offer.flipping_values, [&](int value) {
-    return value < knob.min || value > knob.max || value == offer.current;
+    return value < knob.min || value > knob.max || value == offer.current ||
+           (knob.power_of_two && !llvm::isPowerOf2_32(value));
   });
   return Option{.lever = {.unit = function.unit,
                           .function = function.name,

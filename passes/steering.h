@@ -97,7 +97,7 @@ class Steering {
   virtual void adjust(llvm::Loop& /*loop*/, llvm::ScalarEvolution& /*evolution*/,
                       llvm::TargetTransformInfo::UnrollingPreferences& /*preferences*/) {}
   virtual void adjust(llvm::TargetTransformInfo::PeelingPreferences& /*preferences*/) {}
-  virtual void consider_caller(const llvm::Function& /*caller*/) {}
+  virtual void consider_call(const llvm::Function& /*caller*/, const llvm::Function& /*callee*/) {}
   virtual int extra_inline_threshold(const llvm::CallBase& /*call*/) { return 0; }
 
  protected:

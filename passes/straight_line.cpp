@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "passes/steering.h"
@@ -216,6 +217,7 @@ class VectorCombine final : public Steering {
   std::map<Widened, double> widened_before_;
 };
 
+// The loops come last, since they depend on the size of the tiles.
 constexpr std::array kMatrixKnobs = {"matrix.fuse", "matrix.force-fusion", "matrix.tile-size",
                                      "matrix.loops"};
 
@@ -223,6 +225,7 @@ class Matrix final : public Steering {
  public:
   explicit Matrix(const Target& target) : Steering(target, "matrix"), place_(whole()) {
     bool floating = false;
+    std::uint64_t inner_sizes = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(target.function)) {
       const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
       if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::matrix_multiply) continue;
@@ -231,13 +234,19 @@ class Matrix final : public Steering {
       };
       ++(size(2) == 1 && size(4) == 1 ? dot_products_ : products_);
       rows_.insert(size(2));
+      inner_sizes = std::gcd(inner_sizes, size(3));
       stores_product_ |= call->hasOneUse() && llvm::isa<llvm::StoreInst>(call->user_back());
       floating |= call->getType()->isFPOrFPVectorTy();
     }
     // Tile loops start each sum from +0, which turns a result of -0 into +0.
     place_.hazards.strict = floating;
-    for (const char* knob : kMatrixKnobs) {
-      if (const std::optional<int> wanted = value(knob, place_)) {
+    // They also run for ever where the tiles do not divide a product's inner size.
+    place_.hazards.unproven |= user_gave("fuse-matrix-use-loops");
+    for (const std::string_view knob : kMatrixKnobs) {
+      Place place = place_;
+      const int tile = llvm_option_value("fuse-matrix-tile-size").value_or(1);
+      place.hazards.unproven |= knob == "matrix.loops" && (tile == 0 || inner_sizes % tile != 0);
+      if (const std::optional<int> wanted = value(knob, place)) {
         options_.set(find_knob(knob)->llvm_option, std::to_string(*wanted));
       }
     }

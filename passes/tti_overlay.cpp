@@ -233,7 +233,7 @@ class Overlay final : public llvm::ForwardingTti {
   // The inliner asks the callee's TTI for its bonuses and names no call, but it asks this first.
   bool areInlineCompatible(const llvm::Function* caller,
                            const llvm::Function* callee) const override {
-    if (steering() != nullptr) steering()->consider_caller(*caller);
+    if (steering() != nullptr) steering()->consider_call(*caller, *callee);
     return target_.areInlineCompatible(caller, callee);
   }
 

@@ -74,6 +74,11 @@ std::optional<unsigned> fused_opcode(const Instruction& instruction) {
 
 std::optional<Hash> machine_code_hash(const llvm::Function& function,
                                       llvm::TargetMachine& machine) {
+  // A table of labels cannot be copied without the function that holds them.
+  for (const llvm::Function& any : *function.getParent()) {
+    if (llvm::any_of(any, [](const auto& block) { return block.hasAddressTaken(); }))
+      return std::nullopt;
+  }
   const Muted muted(function.getContext());
   llvm::ValueToValueMapTy copies;
   const std::unique_ptr<llvm::Module> alone =

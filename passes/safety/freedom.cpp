@@ -248,6 +248,9 @@ Arithmetic::Arithmetic(const llvm::Module& module, bool fuses_freely)
       uses_environment_(uses_environment(module)) {
   for (const llvm::Function& function : module) {
     some_have_fma_ |= !function.isDeclaration() && features_of(function).fma;
+    points_to_library_ |= function.isDeclarationForLinker() &&
+                          function.getReturnType()->isFloatingPointTy() &&
+                          function.hasAddressTaken() && !is_exact_function(function.getName());
   }
 }
 
@@ -288,7 +291,10 @@ Pin Arithmetic::pin_for_multiply_add(const llvm::CallBase& call) {
 
 Pin Arithmetic::pin_for_call(const llvm::CallBase& call, const llvm::TargetLibraryInfo& library) {
   const llvm::Function* callee = call.getCalledFunction();
-  if (callee == nullptr || callee->isTargetIntrinsic()) return Pin::kExact;
+  // A plan could make the call direct, and LLVM would fold it before any pin is on.
+  if (callee == nullptr)
+    return points_to_library_ && !call.isInlineAsm() ? Pin::kNone : Pin::kExact;
+  if (callee->isTargetIntrinsic()) return Pin::kExact;
   if (library.isFunctionVectorizable(callee->getName()) ||
       call.hasFnAttr("vector-function-abi-variant") ||
       llvm::any_of(callee->getAttributes().getFnAttrs(), [](const llvm::Attribute& attribute) {

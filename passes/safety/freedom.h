@@ -87,6 +87,8 @@ class Arithmetic {
   bool aarch64_;
   bool uses_environment_;
   bool some_have_fma_ = false;
+  /// It takes the address of a function that may be one of the math library.
+  bool points_to_library_ = false;
   /// By the attributes that name the CPU and its features, of which LLVM keeps one copy.
   llvm::DenseMap<std::pair<const void*, const void*>, Features> features_;
 };

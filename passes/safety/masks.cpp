@@ -63,16 +63,25 @@ bool decides(const Instruction& instruction) {
   return is_choice(instruction) || is_branch(instruction);
 }
 
-/// Whether to test the result is to test its operands.
+bool is_logic(const Instruction& instruction) {
+  return instruction.getType()->isIntOrIntVectorTy(1) &&
+         isa<llvm::BinaryOperator, llvm::SelectInst, llvm::FreezeInst, llvm::ExtractElementInst>(
+             instruction);
+}
+
+/// Whether to test the result is to test its operands as a whole, and not some of their bits.
 bool passes_test_on(const Instruction& instruction) {
-  if (isa<llvm::CmpInst, llvm::CastInst, llvm::FreezeInst, llvm::ExtractElementInst>(instruction)) {
-    return true;
-  }
-  if (instruction.getType()->isIntOrIntVectorTy(1)) {
-    return isa<llvm::BinaryOperator, llvm::SelectInst>(instruction);
-  }
-  return instruction.isBinaryOp() &&
-         llvm::any_of(instruction.operands(), llvm::IsaPred<llvm::Constant>);
+  if (isa<llvm::TruncInst>(instruction)) return !instruction.getType()->isIntOrIntVectorTy(1);
+  return is_logic(instruction) ||
+         isa<llvm::CmpInst, llvm::CastInst, llvm::FreezeInst>(instruction) ||
+         (llvm::is_contained({Instruction::Add, Instruction::Sub}, instruction.getOpcode()) &&
+          llvm::any_of(instruction.operands(), llvm::IsaPred<llvm::Constant>));
+}
+
+void add_conditions(const Value* value, Values& tested) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (!tested.insert(value).second || instruction == nullptr || !is_logic(*instruction)) return;
+  for (const Value* operand : instruction->operand_values()) add_conditions(operand, tested);
 }
 
 void add_tested(const Value* value, Values& tested, int depth = kDeepestTest) {
@@ -91,14 +100,16 @@ void add_masked(const Value* value, Values& masked, int depth = kDeepestTest) {
   for (const Value* operand : instruction->operand_values()) add_masked(operand, masked, depth - 1);
 }
 
-Values tested_by(const llvm::Function& function,
-                 llvm::function_ref<bool(const Instruction&)> asks) {
-  Values tested;
-  for (const Instruction& instruction : llvm::instructions(function)) {
-    if (!decides(instruction) || !asks(instruction)) continue;
-    for (const Value* value : deciders(instruction)) add_tested(value, tested);
+/// InstCombine rebuilds the source's choices, but of a branch it can only use the condition. So a
+/// check that a key is not zero says nothing for a mask that is made of the key.
+void add_combinable(const Instruction& decision, Values& tested) {
+  for (const Value* value : deciders(decision)) {
+    if (is_branch(decision)) {
+      add_conditions(value, tested);
+    } else {
+      add_tested(value, tested);
+    }
   }
-  return tested;
 }
 
 bool is_the_sources(const Instruction& instruction) { return instruction.hasMetadata(kFromSource); }
@@ -107,7 +118,7 @@ bool follows_from(const Value* value, const Values& tested, int depth = kDeepest
   if (isa<llvm::Constant>(value) || tested.contains(value)) return true;
   const auto* instruction = dyn_cast<Instruction>(value);
   return instruction != nullptr && depth > 0 &&
-         (passes_test_on(*instruction) || instruction->isBinaryOp() || is_choice(*instruction)) &&
+         (passes_test_on(*instruction) || is_choice(*instruction)) &&
          llvm::all_of(instruction->operand_values(), [&](const Value* operand) {
            return follows_from(operand, tested, depth - 1);
          });
@@ -172,8 +183,11 @@ void MaskTracker::remember_tests(llvm::Function& function, bool combines) {
     }
     if (!is_the_sources(instruction)) mark(instruction, /*from_mask=*/false);
     // Other passes keep a condition, from which the rest can be found if it is needed.
-    const int depth = combines ? kDeepestTest : 0;
-    for (const Value* value : deciders(instruction)) add_tested(value, tested, depth);
+    if (combines) {
+      add_combinable(instruction, tested);
+    } else {
+      tested.insert_range(deciders(instruction));
+    }
   }
   for (const Value* value : tested) tested_.emplace_back(const_cast<Value*>(value));
   for (const Value* value : masked) masked_.emplace_back(const_cast<Value*>(value));
@@ -210,24 +224,30 @@ void MaskTracker::judge_new(bool combined) {
            (!is_the_sources(each) || (combined && has_joined_condition(each)));
   };
   if (llvm::none_of(llvm::instructions(*followed_), is_new)) return;
-  Values tested = tested_by(
-      *followed_, [&](const Instruction& each) { return is_the_sources(each) && !is_new(each); });
-  for (const Value* value : tested_) {
-    if (value != nullptr) add_tested(value, tested);
+  Values conditions(tested_.begin(), tested_.end());
+  for (const Instruction& each : llvm::instructions(*followed_)) {
+    if (decides(each) && is_the_sources(each) && !is_new(each)) add_combinable(each, conditions);
+  }
+  Values tested;
+  for (const Value* value : conditions) {
+    if (value != nullptr) add_tested(value, tested, combined ? 0 : kDeepestTest);
   }
   const Values masked(masked_.begin(), masked_.end());
   const auto is_tested = [&](const Value* value) { return follows_from(value, tested); };
-  // Passes make many branches of their own, so one is in doubt only where it tests what a mask did.
-  const auto tests_masked = [&](const Instruction& branch) {
+  const auto tests_masked = [&](const Instruction& decision) {
     Values own;
-    add_tested(branch.getOperand(0), own);
-    return llvm::any_of(
-        own, [&](const Value* value) { return masked.contains(value) && !is_tested(value); });
+    if (!is_tested(decision.getOperand(0))) add_tested(decision.getOperand(0), own);
+    add_conditions(decision.getOperand(0), own);
+    return llvm::any_of(own, [&](const Value* value) {
+      return masked.contains(value) && !conditions.contains(value);
+    });
   };
   for (Instruction& each : llvm::instructions(*followed_)) {
     if (!is_new(each)) continue;
+    // Passes make many branches of their own, so one is in doubt only where it tests what a mask
+    // did.
     mark(each,
-         !llvm::all_of(deciders(each), is_tested) && (!is_branch(each) || tests_masked(each)));
+         tests_masked(each) || (!is_branch(each) && !llvm::all_of(deciders(each), is_tested)));
     has_masks_ |= is_from_mask(each);
   }
 }

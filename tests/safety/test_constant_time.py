@@ -17,6 +17,7 @@ FLAGS = [*WITH_FMA, "-static"]
     [
         ("masked_ladder.c", "kernel:select.form=2"),
         ("masked_ladder.c", "model:select.form=1"),
+        ("masked_after_check.c", "kernel:select.form=2"),
         ("masked_under_branch.c", "kernel:select.speculation=0"),
         ("masked_scan.c", "kernel:vectorize.width=1"),
         ("masked_by_helper.c", "kernel:inline.extra-threshold=3000"),

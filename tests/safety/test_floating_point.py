@@ -25,6 +25,8 @@ CASES = [
     ("constant_query.c", WITH_FMA, NO_INLINING),
     ("wild_casts.c", [*WITH_FMA, "-DRESULT=unsigned char"], "kernel:vectorize.width=1"),
     ("wild_casts.c", [*WITH_FMA, "-DRESULT=unsigned"], "kernel:vectorize.width=1"),
+    ("library_by_pointer.c other_library.c", UNFUSED, "kernel:inline.extra-threshold=3000"),
+    ("uneven_tiles.c", [*WITH_FMA, "-fenable-matrix"], "matrix.loops=1 matrix.force-fusion=1"),
     ("folded_library_call.c other_library.c", UNFUSED, NO_INLINING),
 ]
 
@@ -52,6 +54,10 @@ def test_flangs_default_contraction_is_certified_and_tuned(tmp_path):
     ]
     assert [bool(re.search(r"vfn?madd\w+pd.*%ymm", each)) for each in listings] == [True, False]
     assert re.search(r"vfn?madd\w+pd.*%xmm", listings[1])
+
+
+def test_a_table_of_labels_does_not_stop_the_compile(tmp_path):
+    check_tuned(tmp_path, ["label_table.c"], [*WITH_FMA, "-ffp-contract=fast-honor-pragmas"], "vectorize.width=2")
 
 
 def test_excess_precision_on_x87(tmp_path):
