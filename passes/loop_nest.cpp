@@ -270,8 +270,12 @@ class LoopNests final : public Steering {
     const bool tiled = tile_size > 1;
     options_.set("polly-tiling", tiled ? "1" : "0");
     if (tiled) options_.set("polly-default-tile-size", std::to_string(tile_size));
-    // Its recipe for matrix products puts megabytes on the stack.
-    if (!is_unguarded()) options_.set("polly-pattern-matching-based-opts", "0");
+    if (!is_unguarded()) {
+      // Its recipe for matrix products puts megabytes on the stack.
+      options_.set("polly-pattern-matching-based-opts", "0");
+      // Where it splits a block into statements, it can put a store before a load that came first.
+      options_.set("polly-stmt-granularity", "bb");
+    }
     run_on(chosen, kPolly);
     const bool fired = target_.function.hasFnAttribute("polly-optimized");
     if (!fired) return "";

@@ -164,6 +164,8 @@ std::optional<std::vector<Access>> NestProofs::accesses_in(const Loop& top) {
 }
 
 bool NestProofs::is_polyhedral(const Loop& top) {
+  // Its 64-bit bounds would need a division from a library that the program may not link.
+  if (function_.getDataLayout().getPointerSizeInBits() < 64) return false;
   const std::optional<std::vector<Access>> accesses = accesses_in(top);
   // Polly takes assumptions from the whole function into its model.
   if (!accesses || !assumptions_.assumptions().empty()) return false;

@@ -21,6 +21,7 @@ FRAME_GROWTH_LIMIT = 1024
         ("truncated_start.c", POLLY),
         ("unsigned_bound.c", POLLY),
         ("assumed_bound.c", POLLY),
+        ("split_block.c", POLLY),
     ],
 )
 def test_the_result_stays(tmp_path, source, settings):
