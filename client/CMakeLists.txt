@@ -1,7 +1,5 @@
 add_subdirectory(config)
 add_subdirectory(connection)
 add_subdirectory(ledger)
-add_subdirectory(report)
 add_subdirectory(wrapper)
 add_subdirectory(cli)
-add_subdirectory(arguments)

@@ -1,17 +1,17 @@
-add_subdirectory(measure)
+add_subdirectory(perf)
+add_subdirectory(binary)
 add_subdirectory(check)
 add_subdirectory(store)
 add_subdirectory(build)
-add_subdirectory(config)
 add_subdirectory(nodes)
+add_subdirectory(context)
+add_subdirectory(profile)
+add_subdirectory(trial)
+add_subdirectory(tune)
+add_subdirectory(sweep)
+add_subdirectory(calibrate)
 add_subdirectory(jobs)
+add_subdirectory(service)
 
-truecost_library(truecost_target
-  SOURCES service/target.cpp PRIVATE truecost_locations llvm_headers LLVMTargetParser)
-
-add_executable(truecostd
-  main.cpp service/model_queries.cpp service/remote_service.cpp service/server.cpp
-  service/service.cpp)
-target_link_libraries(truecostd PRIVATE
-  truecost_health truecost_jobs truecost_locations truecost_rpc truecost_server_config truecost_target
-  absl::synchronization CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)
+add_executable(truecostd main.cpp)
+target_link_libraries(truecostd PRIVATE truecost_health truecost_service CLI11::CLI11)

@@ -9,7 +9,7 @@
 
 #include "daemon/nodes/agent.h"
 #include "daemon/service/server.h"
-#include "proto/private_home.h"
+#include "support/private_home.h"
 
 namespace truecost {
 namespace {

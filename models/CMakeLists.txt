@@ -1,6 +1,6 @@
-truecost_library(truecost_catalogue
-  SOURCES catalogue.cpp dependence.cpp equivalents.cpp knob_table.cpp plan.cpp PUBLIC fmt::fmt)
-add_subdirectory(kernels)
-truecost_library(truecost_statistics SOURCES statistics.cpp confirmation.cpp PRIVATE Boost::headers)
+add_subdirectory(plan)
+add_subdirectory(analysis)
+add_subdirectory(statistics)
 add_subdirectory(search)
 add_subdirectory(calibration)
+add_subdirectory(kernels)

@@ -18,14 +18,14 @@ add_library(truecost-plugin MODULE
   safety/guard.cpp safety/mask_lowering.cpp safety/masks.cpp safety/pins.cpp
   safety/real_range.cpp safety/rehearsal.cpp safety/twins.cpp
   ${generated}/forwarding_tti.h)
-target_link_libraries(truecost-plugin PRIVATE truecost_options truecost_catalogue llvm_headers)
+target_link_libraries(truecost-plugin PRIVATE truecost_options truecost_analysis truecost_catalogue llvm_headers)
 target_include_directories(truecost-plugin SYSTEM PRIVATE ${generated})
 target_compile_definitions(truecost-plugin PRIVATE TRUECOST_VERSION="${PROJECT_VERSION}")
 set_target_properties(truecost-plugin PROPERTIES PREFIX "" VISIBILITY_INLINES_HIDDEN ON)
 
 # It is loaded into a compiler that has no sanitizer's runtime, so it can only trap.
 if(TRUECOST_SANITIZE)
-  foreach(target truecost-plugin truecost_catalogue)
+  foreach(target truecost-plugin truecost_analysis truecost_catalogue)
     target_compile_options(${target} PRIVATE
       -fno-sanitize=address,thread,vptr -fsanitize-trap=undefined)
   endforeach()

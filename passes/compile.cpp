@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <array>
 
-#include "models/stack_frames.h"
+#include "models/plan/stack_frames.h"
 #include "passes/ir_unit.h"
 #include "passes/plan_marks.h"
 #include "passes/recorded_command.h"

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "models/stack_frames.h"
+#include "models/plan/stack_frames.h"
 #include "passes/carried_plan.h"
 #include "passes/steering.h"
 

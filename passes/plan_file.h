@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost::passes {
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "models/plugin_variables.h"
+#include "models/plan/plugin_variables.h"
 
 namespace truecost::passes {
 

@@ -4,7 +4,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/Process.h>
 
-#include "models/plugin_variables.h"
+#include "models/plan/plugin_variables.h"
 #include "passes/compile.h"
 #include "passes/ir_unit.h"
 

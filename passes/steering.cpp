@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include "models/plan/knobs.h"
+
 namespace truecost::passes {
 namespace {
 
@@ -271,8 +273,9 @@ void Steering::offer_cost(std::string_view knob, const Place& place, double rele
 void offer_leaving_model(const Target& target) {
   FunctionState& state = target.unit.state_of(target.function);
   if (!state.has_model) return;
-  const int current = planned_value(state, kModelKnob, {}).value_or(1);
-  state.options.push_back(make_option(state, {}, {.knob = kModelKnob, .current = current}).value());
+  const int current = planned_value(state, knob::kModelEnable.name, {}).value_or(1);
+  state.options.push_back(
+      make_option(state, {}, {.knob = knob::kModelEnable.name, .current = current}).value());
 }
 
 void Steering::decide(Decision decision) {

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "models/plan/knobs.h"
 #include "passes/carried_plan.h"
 #include "passes/llvm_options.h"
 #include "passes/safety/twins.h"
@@ -235,8 +236,9 @@ void Unit::find_overrides(FunctionState& function) {
 
   const auto model = model_by_isa_.find(function.isa);
   function.has_model = model != model_by_isa_.end();
-  const auto choice = llvm::find_if(
-      function.overrides, [](const Override* entry) { return entry->knob->name == kModelKnob; });
+  const auto choice = llvm::find_if(function.overrides, [](const Override* entry) {
+    return entry->knob->name == knob::kModelEnable.name;
+  });
   if (!function.has_model || (choice != function.overrides.end() && (*choice)->value == 0)) return;
   llvm::append_range(function.overrides, model->second);
   modelled_isas_.insert(function.isa);
@@ -344,7 +346,7 @@ std::vector<Option> Unit::file_options() const {
                                  .unit = unit_,
                                  .knob = &knob,
                                  .fp_as_flags_allow = withheld && !hazards.forbid(knob, true)},
-                       .current = knob.trial_values.back(),
+                       .current = *std::rbegin(knob.trial_values),
                        .withheld = withheld});
   }
   return options;

@@ -25,9 +25,7 @@ target_link_libraries(truecost_messages PUBLIC protobuf::libprotobuf)
 add_library(truecost_rpc STATIC ${service}.cc)
 target_link_libraries(truecost_rpc PUBLIC truecost_messages gRPC::grpc++)
 
-truecost_library(truecost_locations SOURCES locations.cpp private_home.cpp)
-target_compile_definitions(truecost_locations
-  PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}" PRIVATE TRUECOST_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+add_subdirectory(marshal)
 
 # gRPC answers health checks itself, but reflection can only describe what is linked in.
 find_path(GRPC_PROTOS grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)

@@ -17,6 +17,7 @@ function(truecost_pytest name)
   endforeach()
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(models)
 add_subdirectory(passes)
 add_subdirectory(kernels)

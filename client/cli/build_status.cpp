@@ -6,13 +6,13 @@
 #include <iostream>
 #include <set>
 
+#include "client/cli/report/document.h"
 #include "client/config/plan_file.h"
 #include "client/ledger/ledger.h"
-#include "client/report/document.h"
-#include "daemon/check/printable.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/store_reader.h"
-#include "models/error.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {
@@ -42,30 +42,29 @@ std::vector<Row> counts(const Ledger& ledger) {
   return rows;
 }
 
-std::vector<Lever> entries_in_force(const Ledger& ledger, const Locations& locations) {
-  std::vector<Lever> levers;
+std::vector<OverrideKey> entries_in_force(const Ledger& ledger, const Locations& locations) {
+  std::vector<OverrideKey> keys;
   for (const std::filesystem::path& file : ledger.plan_files()) {
     try {
       const v1::PlanSet set = read_plan_file(file);
       for (const v1::CompilePlans& plans : set.compiles()) {
-        for (const v1::Override& entry : plans.plan().overrides())
-          levers.push_back(to_lever(entry));
+        for (const v1::Override& entry : plans.plan().overrides()) keys.push_back(to_key(entry));
       }
     } catch (const Error& mistake) {
       std::cerr << "truecost: warning: " << printable(mistake.what()) << '\n';
     }
   }
   std::error_code missing;
-  if (std::filesystem::file_size(locations.database(), missing) == 0 || missing) return levers;
+  if (std::filesystem::file_size(locations.database(), missing) == 0 || missing) return keys;
   for (ServedOverride& each : StoreReader(locations.database()).served_overrides()) {
-    levers.push_back(std::move(each.lever));
+    keys.push_back(std::move(each.key));
   }
-  return levers;
+  return keys;
 }
 
-Row place_of(const Lever& lever) {
-  return {lever.unit.empty() ? "any file" : lever.unit,
-          lever.function.empty() ? "the whole file" : llvm::demangle(lever.function)};
+Row place_of(const OverrideKey& key) {
+  return {key.unit.empty() ? "any file" : key.unit,
+          key.function.empty() ? "the whole file" : llvm::demangle(key.function)};
 }
 
 }  // namespace
@@ -76,12 +75,12 @@ std::string build_status(const Locations& locations) {
   for (const std::filesystem::path& output : ledger.stale_outputs()) objects.push_back({output});
   std::set<Row> stale;
   std::set<Row> unsafe;
-  for (const Lever& lever : entries_in_force(ledger, locations)) {
-    Row row = place_of(lever);
-    if (ledger.is_stale(lever.fingerprint)) {
+  for (const OverrideKey& key : entries_in_force(ledger, locations)) {
+    Row row = place_of(key);
+    if (ledger.is_stale(key.fingerprint)) {
       stale.insert(std::move(row));
-    } else if (ledger.is_unsafe(lever)) {
-      row.push_back(lever.knob);
+    } else if (ledger.is_unsafe(key)) {
+      row.emplace_back(key.knob->name);
       unsafe.insert(std::move(row));
     }
   }

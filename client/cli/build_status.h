@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/measure/cpus.h"
+#include "support/cpus.h"
 
 namespace truecost {
 

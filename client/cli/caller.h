@@ -1,7 +1,7 @@
 // What a job's commands inherit from this process.
 #pragma once
 
-#include "daemon/measure/process.h"
+#include "support/process/process.h"
 
 namespace truecost {
 

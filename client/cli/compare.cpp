@@ -6,10 +6,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "client/cli/report/quantities.h"
+#include "client/cli/report/wording.h"
 #include "client/cli/report_commands.h"
-#include "client/report/quantities.h"
-#include "client/report/wording.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

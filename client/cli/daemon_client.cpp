@@ -1,7 +1,7 @@
 #include "client/cli/daemon_client.h"
 
 #include "client/connection/daemon_connection.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

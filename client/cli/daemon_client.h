@@ -8,7 +8,7 @@
 #include <memory>
 #include <optional>
 
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 

@@ -8,14 +8,14 @@
 #include "client/cli/build_status.h"
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
-#include "client/report/document.h"
-#include "client/report/quantities.h"
-#include "client/report/sections.h"
-#include "client/report/wording.h"
-#include "daemon/measure/descriptor.h"
-#include "daemon/service/target.h"
+#include "client/cli/report/document.h"
+#include "client/cli/report/quantities.h"
+#include "client/cli/report/sections.h"
+#include "client/cli/report/wording.h"
 #include "daemon/store/store_reader.h"
-#include "models/error.h"
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {

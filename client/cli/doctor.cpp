@@ -4,12 +4,12 @@
 
 #include "client/cli/caller.h"
 #include "client/cli/commands.h"
-#include "client/report/quantities.h"
-#include "client/wrapper/compiler_identity.h"
-#include "daemon/check/printable.h"
-#include "daemon/measure/meter.h"
-#include "models/error.h"
-#include "proto/locations.h"
+#include "client/cli/report/quantities.h"
+#include "client/wrapper/command/compiler_identity.h"
+#include "daemon/perf/meter.h"
+#include "support/error.h"
+#include "support/locations.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

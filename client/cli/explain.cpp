@@ -4,10 +4,10 @@
 #include <map>
 
 #include "client/cli/function_names.h"
+#include "client/cli/report/sections.h"
+#include "client/cli/report/wording.h"
 #include "client/cli/report_commands.h"
-#include "client/report/sections.h"
-#include "client/report/wording.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

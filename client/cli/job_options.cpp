@@ -4,10 +4,10 @@
 
 #include <limits>
 
-#include "client/report/quantities.h"
+#include "client/cli/report/quantities.h"
 #include "daemon/nodes/slurm_allocation.h"
-#include "models/catalogue.h"
-#include "models/error.h"
+#include "models/plan/catalogue.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/commands.h"
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost {
 namespace {
@@ -29,7 +29,7 @@ nlohmann::json to_json(const Knob& knob) {
           {"min", knob.min},
           {"max", knob.max},
           {"power_of_two", knob.power_of_two},
-          {"trial_values", knob.trial_values},
+          {"trial_values", std::vector(knob.trial_values)},
           {"compiler_option", knob.compiler_option},
           {"compiler_option_prefix", knob.compiler_option_prefix},
           {"tti", knob.tti},

@@ -10,16 +10,16 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
+#include "client/cli/report/document.h"
+#include "client/cli/report/quantities.h"
+#include "client/cli/report/wording.h"
 #include "client/config/plan_file.h"
-#include "client/report/document.h"
-#include "client/report/quantities.h"
-#include "client/report/wording.h"
-#include "client/wrapper/files.h"
-#include "daemon/check/printable.h"
-#include "daemon/service/target.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/store_reader.h"
-#include "models/error.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/printable.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {
@@ -81,7 +81,7 @@ v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
   for (const ServedOverride& each : served) {
     const auto [compiler, version] = name_and_version(each.compiler);
     if (version == set.llvm_version()) {
-      plans[{compiler, each.flags}][each.lever] = each.value;
+      plans[{compiler, each.flags}][each.key] = each.value;
     } else {
       ++older;
     }
@@ -113,7 +113,7 @@ std::string summary(const v1::PlanSet& set) {
 /// A plan file that a merge has left broken is still one.
 bool may_replace(const fs::path& file) {
   if (!fs::exists(file)) return true;
-  const std::optional<std::string> text = wrapper::read_file(file);
+  const std::optional<std::string> text = read_file(file);
   return text && (text->empty() ||
                   (!text->starts_with("SQLite") && text->find("\nplugin = ") != std::string::npos));
 }
@@ -136,8 +136,7 @@ int export_plans(const fs::path& file, bool all) {
   if (!may_replace(file))
     throw Error("{} exists, and is no plan file; remove it first", file.string());
   // Objects depend on its date.
-  if (wrapper::read_file(file) != text &&
-      !wrapper::try_to_write(fs::weakly_canonical(fs::absolute(file)), text)) {
+  if (read_file(file) != text && !try_to_write(fs::weakly_canonical(fs::absolute(file)), text)) {
     throw Error("cannot write {}: {}", file.string(), std::generic_category().message(errno));
   }
   std::cout << fmt::format("Exported {}.\n", summary(set));

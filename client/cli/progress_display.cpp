@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "client/report/quantities.h"
-#include "daemon/check/printable.h"
+#include "client/cli/report/quantities.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

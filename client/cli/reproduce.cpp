@@ -6,11 +6,11 @@
 #include <ranges>
 
 #include "client/cli/function_names.h"
+#include "client/cli/report/mispredictions.h"
+#include "client/cli/report/wording.h"
 #include "client/cli/report_commands.h"
 #include "client/cli/reproducer.h"
-#include "client/report/mispredictions.h"
-#include "client/report/wording.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

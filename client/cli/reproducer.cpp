@@ -8,14 +8,14 @@
 #include <set>
 
 #include "client/cli/caller.h"
-#include "client/report/wording.h"
-#include "daemon/check/printable.h"
-#include "daemon/store/message_json.h"
-#include "daemon/store/plan_messages.h"
-#include "models/catalogue.h"
-#include "models/equivalents.h"
-#include "models/error.h"
-#include "proto/private_home.h"
+#include "client/cli/report/wording.h"
+#include "models/plan/catalogue.h"
+#include "models/plan/equivalents.h"
+#include "proto/marshal/message_json.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+#include "support/printable.h"
+#include "support/private_home.h"
 
 namespace truecost {
 namespace {
@@ -83,11 +83,11 @@ void write_ir(const fs::path& folder, const std::string& stem, const v1::Evidenc
 Plan unpinned(const v1::Plan& message, const std::string& unit) {
   Plan plan;
   for (const v1::Override& entry : message.overrides()) {
-    Lever lever = to_lever(entry);
-    if (!lever.unit.empty() && lever.unit != unit) continue;
-    if (lever.layer != Layer::kModel) lever.fingerprint.clear();
-    lever.unit.clear();
-    plan[lever] = entry.value();
+    OverrideKey key = to_key(entry);
+    if (!key.unit.empty() && key.unit != unit) continue;
+    if (key.layer != Layer::kModel) key.fingerprint.clear();
+    key.unit.clear();
+    plan[key] = entry.value();
   }
   return plan;
 }
@@ -99,10 +99,10 @@ std::string command_line(const fs::path& folder, const v1::Evidence& file, const
     write_file(folder / fmt::format("{}-{}.json", stem, side), to_json(to_message(plan)) + '\n');
     flags = fmt::format(R"( -fpass-plugin="$PLUGIN" -mllvm -truecost-plan={}-{}.json)", stem, side);
   }
-  for (const auto& [lever, value] : plan) {
-    const Knob* knob = find_knob(lever.knob);
-    if (knob != nullptr && !knob->compiler_option.empty())
-      flags += ' ' + equivalent_of(lever, value, /*is_fortran=*/false).flags;
+  for (const auto& [key, value] : plan) {
+    const KnobId knob = key.knob;
+    if (!knob->compiler_option.empty())
+      flags += ' ' + equivalent_of(key, value, /*is_fortran=*/false).flags;
   }
   return fmt::format("{0}{1} -S {2}.ll -o {2}-{3}.s\n", compiler_command(file), flags, stem, side);
 }
@@ -156,11 +156,11 @@ void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::p
       Table{"<<", {}, {{"compiler", compiler_of(job)}, {"machine", machine_of(job)}}});
   readme.emplace_back(Heading{"Settings"});
   readme.emplace_back(Listing{plan_lines(plan.overrides())});
-  for (const auto& [lever, value] : unpinned(plan, files.begin()->first)) {
-    const std::string flags = equivalent_of(lever, value, /*is_fortran=*/false).flags;
+  for (const auto& [key, value] : unpinned(plan, files.begin()->first)) {
+    const std::string flags = equivalent_of(key, value, /*is_fortran=*/false).flags;
     if (!flags.empty())
-      readme.emplace_back(
-          Paragraph{fmt::format("With no plugin, the nearest to {} is: {}", lever.knob, flags)});
+      readme.emplace_back(Paragraph{
+          fmt::format("With no plugin, the nearest to {} is: {}", key.knob->name, flags)});
   }
   readme.emplace_back(
       Paragraph{"run.sh compiles the unoptimized IR with LLVM's own decisions and with those "

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "client/report/document.h"
+#include "client/cli/report/document.h"
 #include "daemon/store/store_reader.h"
 
 namespace truecost {

@@ -11,11 +11,11 @@
 #include "client/cli/commands.h"
 #include "client/cli/daemon_client.h"
 #include "client/cli/progress_display.h"
-#include "client/report/job_json.h"
-#include "client/report/sections.h"
-#include "client/report/wording.h"
+#include "client/cli/report/job_json.h"
+#include "client/cli/report/sections.h"
+#include "client/cli/report/wording.h"
 #include "daemon/nodes/node_messages.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

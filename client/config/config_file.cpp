@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "daemon/config/toml_text.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/toml_text.h"
 
 namespace truecost {
 namespace {

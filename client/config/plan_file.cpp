@@ -8,9 +8,9 @@
 #include <sstream>
 #include <utility>
 
-#include "daemon/config/toml_text.h"
-#include "daemon/store/plan_messages.h"
-#include "models/error.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+#include "support/toml_text.h"
 
 namespace truecost {
 namespace {
@@ -42,15 +42,15 @@ std::string pair_text(std::string_view key, const std::string& value) {
   return text.str();
 }
 
-std::string setting_text(const Lever& lever, int value) {
-  std::string text = pair_text("knob", lever.knob);
-  for (const auto& [key, part] :
-       {std::pair("site", lever.site), std::pair("transform", lever.match.transform),
-        std::pair("op", lever.match.op), std::pair("type", lever.match.type)}) {
-    if (!part.empty()) text += ", " + pair_text(key, part);
+std::string setting_text(const OverrideKey& key, int value) {
+  std::string text = pair_text("knob", std::string(key.knob->name));
+  for (const auto& [name, part] :
+       {std::pair("site", key.site), std::pair("transform", key.match.transform),
+        std::pair("op", key.match.op), std::pair("type", key.match.type)}) {
+    if (!part.empty()) text += ", " + pair_text(name, part);
   }
   return fmt::format("  {{ {}, value = {}{} }},\n", text, value,
-                     lever.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
+                     key.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
 }
 
 std::string heading_text(const Heading& heading) {
@@ -147,24 +147,25 @@ Heading read_heading(Keys& keys, Layer layer) {
 }
 
 void read_setting(Keys& keys, const Heading& heading, Plan& plan) {
-  const Lever lever{.layer = heading.layer,
-                    .unit = heading.file,
-                    .function = heading.symbol,
-                    .fingerprint = heading.fingerprint,
-                    .site = keys.optional_text("site"),
-                    .knob = keys.text("knob"),
-                    .match = {keys.optional_text("transform"), keys.optional_text("op"),
-                              keys.optional_text("type")},
-                    .fp_as_flags_allow = heading.layer != Layer::kModel &&
-                                         keys.optional<bool>("fp_as_flags_allow", "true or false")};
+  const std::string knob = keys.text("knob");
+  OverrideKey key{.layer = heading.layer,
+                  .unit = heading.file,
+                  .function = heading.symbol,
+                  .fingerprint = heading.fingerprint,
+                  .site = keys.optional_text("site"),
+                  .match = {keys.optional_text("transform"), keys.optional_text("op"),
+                            keys.optional_text("type")},
+                  .fp_as_flags_allow = heading.layer != Layer::kModel &&
+                                       keys.optional<bool>("fp_as_flags_allow", "true or false")};
   const int value = keys.number("value");
   keys.check();
   try {
-    check_override(lever, value);
+    key.knob = knob_named(knob);
+    check_override(key, value);
   } catch (const Error& mistake) {
     keys.fail(mistake.what());
   }
-  if (!plan.emplace(lever, value).second) keys.fail(lever.knob + " is set twice for the same code");
+  if (!plan.emplace(key, value).second) keys.fail(knob + " is set twice for the same code");
 }
 
 }  // namespace
@@ -174,9 +175,9 @@ std::string plan_file_text(const v1::PlanSet& set) {
   const auto add = [&](const v1::Plan& plan, const std::string& compiler,
                        const std::string& flags) {
     if (plan.overrides().empty()) return;
-    for (const auto& [lever, value] : from_message(plan)) {
-      tables[{lever.layer, lever.unit, lever.function, compiler, flags, lever.fingerprint}] +=
-          setting_text(lever, value);
+    for (const auto& [key, value] : from_message(plan)) {
+      tables[{key.layer, key.unit, key.function, compiler, flags, key.fingerprint}] +=
+          setting_text(key, value);
     }
   };
   add(set.model(), "", "");

@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "client/connection/daemon_process.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

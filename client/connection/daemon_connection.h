@@ -6,7 +6,7 @@
 #include <chrono>
 #include <memory>
 
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 

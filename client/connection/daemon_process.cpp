@@ -12,8 +12,8 @@
 #include <system_error>
 #include <vector>
 
-#include "models/error.h"
-#include "proto/private_home.h"
+#include "support/error.h"
+#include "support/private_home.h"
 
 namespace truecost {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "client/connection/daemon_connection.h"
-#include "client/wrapper/files.h"
-#include "daemon/check/printable.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {
@@ -27,7 +27,7 @@ std::string trimmed_variable(const char* name) {
 std::string pem_named_by(const char* variable) {
   const std::string file = trimmed_variable(variable);
   if (file.empty()) return "";
-  const std::string text = wrapper::read_file(file).value_or("");
+  const std::string text = read_file(file).value_or("");
   const std::size_t start = text.find("-----BEGIN ");
   if (start == std::string::npos) throw Error("{} does not name a readable PEM file", variable);
   return text.substr(start);

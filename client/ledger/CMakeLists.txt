@@ -1,1 +1,1 @@
-truecost_library(truecost_ledger SOURCES ledger.cpp PRIVATE truecost_compiler_identity)
+truecost_library(truecost_ledger PRIVATE truecost_support)

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <fstream>
 
-#include "client/wrapper/files.h"
-#include "models/plugin_variables.h"
+#include "models/plan/plugin_variables.h"
+#include "support/files.h"
 
 namespace truecost {
 namespace {
@@ -65,20 +65,20 @@ bool Ledger::is_stale(const std::string& fingerprint) const {
   return is_file_name(fingerprint) && fs::exists(folder_ / "stale" / fingerprint);
 }
 
-bool Ledger::is_unsafe(const Lever& lever) const {
-  return is_file_name(lever.fingerprint) &&
-         fs::exists(folder_ / "stale" / unsafe_mark(lever.fingerprint, lever.knob, lever.site));
+bool Ledger::is_unsafe(const OverrideKey& key) const {
+  return is_file_name(key.fingerprint) &&
+         fs::exists(folder_ / "stale" / unsafe_mark(key.fingerprint, key.knob->name, key.site));
 }
 
 void Ledger::note_plan_file(const fs::path& file) const {
   const std::string path = fs::absolute(file).lexically_normal();
-  wrapper::try_to_write(folder_ / "plan_files" / wrapper::digest(path), path);
+  try_to_write(folder_ / "plan_files" / digest(path), path);
 }
 
 std::vector<fs::path> Ledger::plan_files() const {
   std::vector<fs::path> all;
   for (const fs::directory_entry& note : files_in(folder_ / "plan_files")) {
-    const fs::path file = wrapper::read_file(note).value_or("");
+    const fs::path file = read_file(note).value_or("");
     if (std::error_code missing; fs::is_regular_file(file, missing)) all.push_back(file);
   }
   return all;
@@ -86,10 +86,10 @@ std::vector<fs::path> Ledger::plan_files() const {
 
 void Ledger::note_output(const fs::path& output, const std::vector<fs::path>& plans) const {
   std::string text = fs::absolute(output).lexically_normal();
-  const fs::path note = folder_ / "outputs" / wrapper::digest(text);
+  const fs::path note = folder_ / "outputs" / digest(text);
   for (const fs::path& plan : plans) text += '\0' + plan.string();
   // Some file systems flush a file that is written over.
-  if (wrapper::read_file(note) != text) write(note, text, std::ios::trunc);
+  if (read_file(note) != text) write(note, text, std::ios::trunc);
 }
 
 std::vector<fs::path> Ledger::stale_outputs() const {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/plan.h"
+#include "models/plan/plan.h"
 
 namespace truecost {
 
@@ -27,7 +27,7 @@ class Ledger {
   void mark(const std::string& fingerprint, bool stale) const;
   [[nodiscard]] bool is_stale(const std::string& fingerprint) const;
   /// Whether the last compile left the override out, as not shown to be safe.
-  [[nodiscard]] bool is_unsafe(const Lever& lever) const;
+  [[nodiscard]] bool is_unsafe(const OverrideKey& key) const;
 
   /// The files that TRUECOST_PLAN has named, whose entries those fingerprints may belong to.
   void note_plan_file(const std::filesystem::path& file) const;

@@ -1,21 +1,14 @@
-# The wrapper starts once for every compile, and each shared library delays that. So what it links
-# takes fmt as headers, which lets it take the C++ library as an archive.
-truecost_library(truecost_compiler_identity
-  SOURCES compiler_identity.cpp compiler_process.cpp files.cpp
-  PRIVATE fmt::fmt-header-only)
-target_compile_definitions(truecost_compiler_identity
-  PUBLIC TRUECOST_LLVM_MAJOR="${LLVM_VERSION_MAJOR}" PRIVATE XXH_INLINE_ALL)
-
 truecost_library(truecost_invocation
-  SOURCES compile.cpp invocation.cpp llvm_text.cpp option_table.cpp pass_through.cpp
-  PUBLIC truecost_compiler_identity truecost_locations
-  PRIVATE fmt::fmt-header-only truecost_target llvm_headers LLVMSupport)
+  SOURCES command/compile.cpp command/compiler_identity.cpp command/compiler_process.cpp
+    command/invocation.cpp command/llvm_text.cpp command/option_table.cpp command/pass_through.cpp
+  PUBLIC truecost_support
+  PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport)
 
 truecost_library(truecost_served_build
-  SOURCES flag_cache.cpp main.cpp outage.cpp plan_dependencies.cpp project_config.cpp
-    served_build.cpp
+  SOURCES main.cpp served/flag_cache.cpp served/outage.cpp served/plan_dependencies.cpp
+    served/served_build.cpp
   PUBLIC truecost_invocation
-  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_target)
+  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project)
 
 add_executable(truecost-cc hand_over.cpp)
 target_link_libraries(truecost-cc PRIVATE truecost_served_build fmt::fmt-header-only)
@@ -23,11 +16,11 @@ target_link_options(truecost-cc PRIVATE
   -no-pie -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
 add_executable(truecost-cc-full
-  job_build.cpp model_choice.cpp object_cache.cpp pinned_plan.cpp plan_client.cpp plan_flags.cpp
-  plan_source.cpp)
+  job/job_build.cpp job/object_cache.cpp plan/model_choice.cpp plan/plan_client.cpp
+  plan/plan_flags.cpp served/pinned_plan.cpp served/plan_source.cpp)
 target_link_libraries(truecost-cc-full PRIVATE
-  truecost_served_build truecost_config truecost_connection truecost_ledger truecost_plan_messages
-  truecost_target truecost_message_json truecost_rpc truecost_messages)
+  truecost_served_build truecost_config truecost_connection truecost_ledger truecost_marshal
+  truecost_support truecost_marshal truecost_rpc truecost_messages)
 set_target_properties(truecost-cc-full PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(truecost-cc truecost-cc-full)

@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
-#include "client/wrapper/job_build.h"
-#include "client/wrapper/plan_source.h"
-#include "models/error.h"
+#include "client/wrapper/job/job_build.h"
+#include "client/wrapper/served/plan_source.h"
+#include "support/error.h"
 
 namespace truecost::wrapper {
 namespace {

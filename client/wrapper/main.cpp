@@ -3,11 +3,11 @@
 #include <exception>
 #include <span>
 
-#include "client/wrapper/job_build.h"
-#include "client/wrapper/plan_source.h"
-#include "client/wrapper/served_build.h"
-#include "models/error.h"
-#include "proto/private_home.h"
+#include "client/wrapper/job/job_build.h"
+#include "client/wrapper/served/plan_source.h"
+#include "client/wrapper/served/served_build.h"
+#include "support/error.h"
+#include "support/private_home.h"
 
 namespace truecost::wrapper {
 namespace {

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <utility>
 
-#include "daemon/build/side_by_side.h"
-#include "daemon/measure/cpus.h"
-#include "daemon/store/message_json.h"
-#include "proto/locations.h"
+#include "proto/marshal/message_json.h"
+#include "support/cpus.h"
+#include "support/locations.h"
+#include "support/side_by_side.h"
 
 namespace truecost {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::uintmax_t kMostCachedBytes = std::uintmax_t{512} << 20;
 
 }  // namespace
 
-AheadCompiler::AheadCompiler(Builder& builder) : builder_(builder) {
+AheadCompiler::AheadCompiler(UserBuild& builder) : builder_(builder) {
   const std::vector<unsigned>& cpus = builder.setting().surroundings.cpus;
   width_ = std::min(kMostAtOnce, (cpus.empty() ? allowed_cpus() : cpus).size());
 }
@@ -72,7 +72,7 @@ std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<
                                                               const std::stop_token& stop) {
   trim_cache();
   std::vector<Task> tasks = tasks_for(plans, watched);
-  std::set<std::pair<const Unit*, std::string>> distinct;
+  std::set<std::pair<const CompileUnit*, std::string>> distinct;
   std::erase_if(tasks, [&](const Task& task) {
     return !distinct.emplace(task.unit, task.request.SerializeAsString()).second;
   });

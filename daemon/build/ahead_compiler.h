@@ -7,16 +7,16 @@
 #include <optional>
 #include <vector>
 
-#include "daemon/build/builder.h"
+#include "daemon/build/user_build.h"
 
 namespace truecost {
 
 class AheadCompiler {
  public:
   /// For each hot unit that a plan was previewed on.
-  using Logs = std::map<const Unit*, std::vector<v1::UnitLog>>;
+  using Logs = std::map<const CompileUnit*, std::vector<v1::UnitLog>>;
 
-  explicit AheadCompiler(Builder& builder);
+  explicit AheadCompiler(UserBuild& builder);
 
   /// For each plan, the compile that went wrong, if one did. The time limit is for each compile.
   std::vector<std::optional<Completion>> compile(const std::vector<Plan>& plans, bool watched,
@@ -33,7 +33,7 @@ class AheadCompiler {
  private:
   struct Task {
     std::size_t plan = 0;
-    const Unit* unit = nullptr;
+    const CompileUnit* unit = nullptr;
     v1::Plan request;
     Completion done;
   };
@@ -44,7 +44,7 @@ class AheadCompiler {
                const std::stop_token& stop) const;
   void trim_cache() const;
 
-  Builder& builder_;
+  UserBuild& builder_;
   std::size_t width_;
 };
 

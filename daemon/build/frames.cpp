@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "daemon/build/unit.h"
-#include "daemon/measure/binary_image.h"
-#include "models/stack_frames.h"
+#include "daemon/binary/binary_image.h"
+#include "daemon/build/compile_unit.h"
+#include "models/plan/stack_frames.h"
 
 namespace truecost {
 namespace {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <map>
 
+#include "daemon/binary/binary_image.h"
+#include "daemon/binary/source_lines.h"
 #include "daemon/build/stale_files.h"
-#include "daemon/measure/binary_image.h"
-#include "daemon/measure/isolation.h"
-#include "daemon/measure/source_lines.h"
+#include "support/process/isolation.h"
 
 namespace truecost {
 

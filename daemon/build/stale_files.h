@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "daemon/measure/file_uses.h"
+#include "support/process/file_uses.h"
 
 namespace truecost {
 

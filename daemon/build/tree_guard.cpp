@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "daemon/measure/keeper.h"
+#include "support/process/supervisor.h"
 
 namespace truecost {
 namespace {
@@ -59,11 +59,11 @@ TreeGuard::TreeGuard(const fs::path& state)
     : list_(state / kList), lock_(open_private(state / kLock, O_RDWR)) {
   TEMP_FAILURE_RETRY(::flock(lock_.get(), LOCK_EX));
   shell_ = start_mending(list_);
-  Keeper::hold_open(lock_.get());
+  Supervisor::hold_open(lock_.get());
 }
 
 TreeGuard::~TreeGuard() {
-  Keeper::hold_open(-1);
+  Supervisor::hold_open(-1);
   ::unlink(list_.c_str());
   ::flock(lock_.get(), LOCK_UN);
   TEMP_FAILURE_RETRY(::waitpid(shell_, nullptr, 0));

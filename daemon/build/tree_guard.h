@@ -1,13 +1,14 @@
 // Keeps a trial's code from passing for an up-to-date build when the daemon dies during a job.
 //
 // A file lists the outputs that trials write. A shell waits for a lock that the daemon and the
-// keepers of its commands hold, and if the list is still there then, gives those files an old date.
+// supervisors of its commands hold, and if the list is still there then, gives those files an old
+// date.
 #pragma once
 
 #include <sys/types.h>
 
 #include "daemon/build/stale_files.h"
-#include "daemon/measure/descriptor.h"
+#include "support/descriptor.h"
 
 namespace truecost {
 

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "daemon/build/snapshot.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

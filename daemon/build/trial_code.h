@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "daemon/measure/binary_image.h"
+#include "daemon/binary/binary_image.h"
 
 namespace truecost {
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "daemon/measure/file_state.h"
-#include "daemon/measure/file_uses.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/process/file_state.h"
+#include "support/process/file_uses.h"
 
 namespace truecost {
 

@@ -8,10 +8,10 @@
 
 #include "daemon/check/google_benchmark.h"
 #include "daemon/check/patterns.h"
-#include "daemon/check/printable.h"
 #include "daemon/check/text_comparison.h"
 #include "daemon/check/written_file.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/measure/process.h"
+#include "support/process/process.h"
 
 namespace truecost {
 

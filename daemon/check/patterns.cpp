@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/check/printable.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 

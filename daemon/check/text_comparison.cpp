@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "daemon/check/printable.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

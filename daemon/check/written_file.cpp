@@ -6,8 +6,8 @@
 #include <fstream>
 #include <thread>
 
-#include "daemon/check/printable.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

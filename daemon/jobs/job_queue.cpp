@@ -6,11 +6,11 @@
 #include <ctime>
 #include <utility>
 
-#include "daemon/check/printable.h"
 #include "daemon/jobs/job_runner.h"
 #include "daemon/jobs/job_spec.h"
-#include "daemon/service/target.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {

@@ -15,7 +15,7 @@
 
 #include "daemon/build/compile_exchange.h"
 #include "daemon/store/store.h"
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 

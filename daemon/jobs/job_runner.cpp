@@ -6,18 +6,18 @@
 #include <algorithm>
 #include <optional>
 
-#include "daemon/check/printable.h"
-#include "daemon/jobs/build_tree.h"
-#include "daemon/jobs/calibration_job.h"
-#include "daemon/jobs/kernel_workload.h"
-#include "daemon/jobs/sweep_job.h"
-#include "daemon/jobs/tune_job.h"
+#include "daemon/calibrate/calibration_job.h"
 #include "daemon/nodes/local_node.h"
 #include "daemon/nodes/node_messages.h"
 #include "daemon/nodes/slurm_allocation.h"
-#include "daemon/service/target.h"
-#include "models/error.h"
-#include "proto/locations.h"
+#include "daemon/sweep/kernel_workload.h"
+#include "daemon/sweep/sweep_job.h"
+#include "daemon/trial/build_tree.h"
+#include "daemon/tune/tune_job.h"
+#include "support/error.h"
+#include "support/locations.h"
+#include "support/printable.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "daemon/jobs/job_context.h"
+#include "daemon/context/job_context.h"
 
 namespace truecost {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "daemon/calibrate/calibration_job.h"
 #include "daemon/check/output_check.h"
-#include "daemon/jobs/calibration_job.h"
 #include "daemon/nodes/slurm_allocation.h"
-#include "models/catalogue.h"
-#include "models/error.h"
+#include "models/plan/catalogue.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

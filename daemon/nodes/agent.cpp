@@ -6,7 +6,7 @@
 
 #include "daemon/nodes/local_node.h"
 #include "daemon/nodes/node_messages.h"
-#include "daemon/store/message_json.h"
+#include "proto/marshal/message_json.h"
 
 namespace truecost {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <cstdlib>
 
-#include "daemon/check/printable.h"
-#include "daemon/measure/cpus.h"
-#include "daemon/service/target.h"
-#include "proto/locations.h"
+#include "support/cpus.h"
+#include "support/locations.h"
+#include "support/printable.h"
+#include "support/target.h"
 
 namespace truecost {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "daemon/measure/meter.h"
+#include "daemon/perf/meter.h"
 
 namespace truecost {
 

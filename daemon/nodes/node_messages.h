@@ -3,7 +3,7 @@
 
 #include <truecost/v1/node.pb.h>
 
-#include "daemon/measure/meter.h"
+#include "daemon/perf/meter.h"
 
 namespace truecost {
 

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "daemon/nodes/slurm_node.h"
-#include "proto/locations.h"
+#include "support/locations.h"
 
 namespace truecost {
 namespace {

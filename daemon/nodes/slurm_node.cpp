@@ -6,9 +6,9 @@
 
 #include <array>
 
-#include "daemon/check/printable.h"
 #include "daemon/nodes/node_messages.h"
-#include "daemon/store/message_json.h"
+#include "proto/marshal/message_json.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

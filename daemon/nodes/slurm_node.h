@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "daemon/measure/descriptor.h"
-#include "daemon/measure/keeper.h"
 #include "daemon/nodes/node.h"
+#include "support/descriptor.h"
+#include "support/process/supervisor.h"
 
 namespace truecost {
 
@@ -39,7 +39,7 @@ class SlurmNode final : public Node {
   Descriptor line_;
   Descriptor messages_;
   off_t messages_taken_ = 0;
-  std::optional<Keeper> srun_;
+  std::optional<Supervisor> srun_;
   std::string received_;
   v1::NodeFacts facts_;
   bool lost_ = false;

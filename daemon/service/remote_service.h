@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "daemon/config/server_config.h"
+#include "daemon/service/server_config.h"
 
 namespace truecost {
 

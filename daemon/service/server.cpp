@@ -15,8 +15,8 @@
 #include "daemon/build/tree_guard.h"
 #include "daemon/service/remote_service.h"
 #include "daemon/service/service.h"
-#include "daemon/service/target.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {

@@ -2,9 +2,9 @@
 // configured.
 #pragma once
 
-#include "daemon/config/server_config.h"
-#include "models/seconds.h"
-#include "proto/locations.h"
+#include "daemon/service/server_config.h"
+#include "support/locations.h"
+#include "support/seconds.h"
 
 namespace truecost {
 

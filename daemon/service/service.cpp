@@ -6,10 +6,10 @@
 #include <csignal>
 #include <ctime>
 
-#include "daemon/check/printable.h"
 #include "daemon/service/model_queries.h"
-#include "daemon/service/target.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
+#include "support/target.h"
 
 namespace truecost {
 namespace {

@@ -1,7 +1,3 @@
-truecost_library(truecost_plan_messages
-  SOURCES plan_messages.cpp PUBLIC truecost_messages truecost_catalogue)
-truecost_library(truecost_message_json
-  SOURCES message_json.cpp PUBLIC truecost_messages truecost_catalogue)
 truecost_library(truecost_secrets
   SOURCES assignments.cpp quoted_output.cpp secrets.cpp
   PUBLIC truecost_messages
@@ -9,11 +5,11 @@ truecost_library(truecost_secrets
 truecost_library(truecost_store_reader
   SOURCES schema.cpp secrets_migration.cpp store_reader.cpp store_reader_plans.cpp
     store_reader_reports.cpp
-  PUBLIC truecost_plan_messages truecost_message_json truecost_secrets SQLiteCpp SQLite::SQLite3
-  PRIVATE truecost_locations re2::re2)
+  PUBLIC truecost_marshal truecost_secrets SQLiteCpp SQLite::SQLite3
+  PRIVATE truecost_support re2::re2)
 truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)
 target_compile_definitions(truecost_plan_stamps PRIVATE XXH_INLINE_ALL)
 truecost_library(truecost_store
   SOURCES served_plans.cpp store.cpp store_changes.cpp store_jobs.cpp store_models.cpp
   PUBLIC truecost_plan_stamps truecost_store_reader truecost_search
-  PRIVATE truecost_locations)
+  PRIVATE truecost_support)

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "daemon/store/secrets_migration.h"
-#include "models/error.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {

@@ -8,9 +8,9 @@
 #include <set>
 #include <sstream>
 
-#include "daemon/check/printable.h"
 #include "daemon/store/assignments.h"
-#include "models/error.h"
+#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {

@@ -3,10 +3,10 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
-#include "daemon/store/message_json.h"
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/secrets.h"
 #include "daemon/store/statements.h"
+#include "proto/marshal/message_json.h"
 
 namespace truecost {
 namespace {

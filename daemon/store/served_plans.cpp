@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "daemon/store/message_json.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/statements.h"
+#include "proto/marshal/message_json.h"
+#include "proto/marshal/plan_messages.h"
 
 namespace truecost {
 namespace {
@@ -180,8 +180,8 @@ v1::ListOverridesResponse ServedPlans::list(const std::string& target, const v1:
       break;
     }
     v1::ListOverridesResponse::Entry& entry = *response.add_entries();
-    const auto [lever, value] = read_override(query);
-    *entry.mutable_override() = to_message(lever, value);
+    const auto [key, value] = read_override(query);
+    *entry.mutable_override() = to_message(key, value);
     entry.set_job_id(query.getColumn("job").getInt64());
     entry.set_compiler(query.getColumn("compiler").getString());
     entry.set_flags(query.getColumn("flags").getString());

@@ -12,7 +12,7 @@
 #include <set>
 #include <string>
 
-#include "models/plan.h"
+#include "models/plan/plan.h"
 
 namespace truecost {
 

@@ -10,8 +10,8 @@
 #include <mutex>
 #include <string>
 
-#include "models/error.h"
-#include "models/plan.h"
+#include "models/plan/plan.h"
+#include "support/error.h"
 
 namespace truecost {
 
@@ -24,14 +24,14 @@ inline constexpr std::string_view kOverrideColumns =
     "fp_as_flags_allow, value";
 
 /// From a row that starts with kOverrideColumns.
-inline std::pair<Lever, int> read_override(const SQLite::Statement& row) {
+inline std::pair<OverrideKey, int> read_override(const SQLite::Statement& row) {
   const auto text = [&](int column) { return row.getColumn(column).getString(); };
   return {{.layer = static_cast<Layer>(row.getColumn(0).getInt()),
            .unit = text(1),
            .function = text(2),
            .fingerprint = text(3),
            .site = text(4),
-           .knob = text(5),
+           .knob = knob_named(text(5)),
            .match = {.transform = text(6), .op = text(7), .type = text(8)},
            .fp_as_flags_allow = row.getColumn(9).getInt() != 0},
           row.getColumn(10).getInt()};

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <map>
 
-#include "daemon/store/message_json.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
-#include "proto/private_home.h"
+#include "proto/marshal/message_json.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/private_home.h"
 
 namespace truecost {
 namespace {
@@ -133,8 +133,8 @@ Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
               "SELECT knob, count(*), sum(outcome = ?) FROM attempts WHERE target = ? GROUP BY 1",
               static_cast<int>(Outcome::kFaster), key.target);
   while (tallies.executeStep()) {
-    experience.add_tally(tallies.getColumn(0).getString(), tallies.getColumn(1).getInt(),
-                         tallies.getColumn(2).getInt());
+    experience.add_tally(knob_named(tallies.getColumn(0).getString()),
+                         tallies.getColumn(1).getInt(), tallies.getColumn(2).getInt());
   }
   auto attempts =
       prepare(*database_,
@@ -157,8 +157,9 @@ void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<c
   write_checkpoint(job, 0, checkpoint);
   for (const Attempt& attempt : all) {
     auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                          job, key.target, key.compiler, key.workload, attempt.code, attempt.knob,
-                          attempt.setting, static_cast<int>(attempt.outcome));
+                          job, key.target, key.compiler, key.workload, attempt.code,
+                          std::string(attempt.knob->name), attempt.setting,
+                          static_cast<int>(attempt.outcome));
     if (attempt.gain) insert.bind(9, std::exp(*attempt.gain));
     insert.exec();
   }
@@ -196,11 +197,11 @@ void Store::insert_overrides(std::int64_t job, const std::string& target,
   for (const Publication& publication : all) {
     replace_earlier(*database_, job, target, publication);
     const std::string flags = flags_of(publication.compile);
-    for (const auto& [lever, value] : publication.plan) {
+    for (const auto& [key, value] : publication.plan) {
       SQLite::bind(insert, job, target, publication.compile.compiler(), flags,
-                   static_cast<int>(lever.layer), lever.unit, lever.function, lever.fingerprint,
-                   lever.site, lever.knob, lever.match.transform, lever.match.op, lever.match.type,
-                   int{lever.fp_as_flags_allow}, value);
+                   static_cast<int>(key.layer), key.unit, key.function, key.fingerprint, key.site,
+                   std::string(key.knob->name), key.match.transform, key.match.op, key.match.type,
+                   int{key.fp_as_flags_allow}, value);
       insert.exec();
       insert.reset();
     }

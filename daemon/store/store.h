@@ -18,10 +18,10 @@
 #include <string>
 #include <vector>
 
-#include "daemon/measure/meter.h"
+#include "daemon/perf/meter.h"
 #include "daemon/store/plan_stamps.h"
 #include "daemon/store/served_plans.h"
-#include "models/plan.h"
+#include "models/plan/plan.h"
 #include "models/search/experience.h"
 
 namespace SQLite {

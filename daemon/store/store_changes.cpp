@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
-#include "models/error.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {
@@ -17,11 +17,11 @@ std::vector<Publication> publications_in(const v1::PlanSet& set) {
     Publication& publication = all.emplace_back(Publication{.plan = from_message(plans.plan())});
     publication.compile.set_compiler(plans.compiler() + ' ' + set.llvm_version());
     publication.compile.add_codegen_flags(plans.flags());
-    for (const auto& [lever, value] : publication.plan) {
-      if (lever.layer == Layer::kModel || lever.fingerprint.empty()) {
+    for (const auto& [key, value] : publication.plan) {
+      if (key.layer == Layer::kModel || key.fingerprint.empty()) {
         throw Error("a program's override must name a file or function, and its fingerprint");
       }
-      publication.fingerprints.insert(lever.fingerprint);
+      publication.fingerprints.insert(key.fingerprint);
     }
   }
   return all;
@@ -29,12 +29,12 @@ std::vector<Publication> publications_in(const v1::PlanSet& set) {
 
 google::protobuf::RepeatedPtrField<v1::Model> models_in(const v1::PlanSet& set) {
   std::map<std::string, Plan> by_isa;
-  for (const auto& [lever, value] : set.has_model() ? from_message(set.model()) : Plan()) {
-    if (lever.layer != Layer::kModel || lever.fingerprint.empty() || lever.fp_as_flags_allow) {
+  for (const auto& [key, value] : set.has_model() ? from_message(set.model()) : Plan()) {
+    if (key.layer != Layer::kModel || key.fingerprint.empty() || key.fp_as_flags_allow) {
       throw Error(
           "a model's override must name its instruction set, and keep floating point exact");
     }
-    by_isa[lever.fingerprint][lever] = value;
+    by_isa[key.fingerprint][key] = value;
   }
   google::protobuf::RepeatedPtrField<v1::Model> models;
   for (const auto& [isa, plan] : by_isa) {

@@ -1,10 +1,10 @@
 // The store's cost models, and the experiments that lead to them.
 #include <SQLiteCpp/Transaction.h>
 
-#include "daemon/store/message_json.h"
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
+#include "proto/marshal/message_json.h"
 
 namespace truecost {
 

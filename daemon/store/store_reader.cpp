@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "daemon/measure/descriptor.h"
-#include "daemon/store/message_json.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
-#include "models/error.h"
-#include "proto/private_home.h"
+#include "proto/marshal/message_json.h"
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/private_home.h"
 
 namespace truecost {
 namespace {

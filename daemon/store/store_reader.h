@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "models/plan.h"
+#include "models/plan/plan.h"
 #include "models/search/experience.h"
 
 namespace SQLite {
@@ -27,7 +27,7 @@ struct ServedOverride {
   /// Such as "clang 22.1.8".
   std::string compiler;
   std::string flags;
-  Lever lever;
+  OverrideKey key;
   int value = 0;
 };
 

@@ -1,10 +1,10 @@
 // The reader's view of what is served, and of how that came about.
 #include <fmt/core.h>
 
-#include "daemon/store/message_json.h"
-#include "daemon/store/plan_messages.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
+#include "proto/marshal/message_json.h"
+#include "proto/marshal/plan_messages.h"
 
 namespace truecost {
 
@@ -14,12 +14,12 @@ std::vector<ServedOverride> StoreReader::served_overrides() const {
                                                kOverrideColumns));
   std::vector<ServedOverride> all;
   while (query.executeStep()) {
-    auto [lever, value] = read_override(query);
+    auto [key, value] = read_override(query);
     all.push_back({.job = query.getColumn("job").getInt64(),
                    .target = query.getColumn("target").getString(),
                    .compiler = query.getColumn("compiler").getString(),
                    .flags = query.getColumn("flags").getString(),
-                   .lever = std::move(lever),
+                   .key = std::move(key),
                    .value = value});
   }
   return all;

@@ -1,8 +1,8 @@
 // The reader's view of what went into a job's result.
 
-#include "daemon/store/message_json.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
+#include "proto/marshal/message_json.h"
 
 namespace truecost {
 

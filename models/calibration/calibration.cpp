@@ -5,8 +5,9 @@
 #include <ranges>
 #include <set>
 
-#include "models/catalogue.h"
-#include "models/error.h"
+#include "models/plan/catalogue.h"
+#include "models/plan/knobs.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {
@@ -24,7 +25,8 @@ constexpr std::size_t kReservedBuilds = 8;
 
 class Calibration {
  public:
-  Calibration(const std::vector<Kernel>& corpus, Rig& rig) : corpus_(corpus), rig_(rig) {}
+  Calibration(const std::vector<Kernel>& corpus, ExperimentRunner& runner)
+      : corpus_(corpus), runner_(runner) {}
 
   CalibratedModel run();
 
@@ -33,8 +35,7 @@ class Calibration {
   [[nodiscard]] std::vector<std::size_t> kernels_of(std::string_view transform,
                                                     bool with_test) const;
   [[nodiscard]] std::vector<std::size_t> kernels_showing(const Proposal& proposal) const;
-  std::vector<Observations> sweep(const char* transform, const char* knob,
-                                  std::span<const int> values);
+  std::vector<Observations> sweep(const char* transform, KnobId knob, std::span<const int> values);
   std::vector<Observations> without_gathers(const std::vector<Observations>& by_width);
   std::vector<Observations> observe(const std::vector<Experiment>& experiments);
   std::vector<CostSample> operation_samples();
@@ -48,31 +49,32 @@ class Calibration {
   [[nodiscard]] WidthErrors width_errors(const Observations& chosen) const;
 
   const std::vector<Kernel>& corpus_;
-  Rig& rig_;
+  ExperimentRunner& runner_;
   CalibratedModel model_;
   /// Each kernel, with each cost knob that prices some vector form of it.
-  std::set<std::pair<std::size_t, std::string>> costs_used_;
+  std::set<std::pair<std::size_t, KnobId>> costs_used_;
   /// The proposals that may be kept, by their worth on the fitting families.
   std::multimap<std::pair<bool, double>, std::size_t, std::greater<>> promising_;
 };
 
 CalibratedModel Calibration::run() {
-  rig_.begin_phase("operations");
-  model_.operations = rig_.time_operations();
+  runner_.begin_phase("operations");
+  model_.operations = runner_.time_operations();
   const std::vector<CostSample> operations = operation_samples();
 
-  rig_.begin_phase("decisions");
-  ExperimentResult own = rig_.run({{.kernels = kernels_of("", true), .priced = true}}).front();
+  runner_.begin_phase("decisions");
+  ExperimentResult own = runner_.run({{.kernels = kernels_of("", true), .priced = true}}).front();
   if (!own.failure.empty()) throw Error("LLVM's own code cannot be measured: {}", own.failure);
   model_.with_llvm = std::move(own.observations);
-  std::vector<Observations> by_width = sweep(kLoops, "vectorize.width", kWidths);
+  std::vector<Observations> by_width = sweep(kLoops, knob::kVectorizeWidth, kWidths);
   note_widths(by_width);
   std::ranges::move(without_gathers(by_width), std::back_inserter(by_width));
   fit(kLoops, by_width, operations);
-  const std::vector<Observations> by_threshold = sweep(kBlocks, "slp.threshold", kSlpThresholds);
+  const std::vector<Observations> by_threshold =
+      sweep(kBlocks, knob::kSlpThreshold, kSlpThresholds);
   fit(kBlocks, by_threshold, operations);
 
-  rig_.begin_phase("thresholds");
+  runner_.begin_phase("thresholds");
   // By turns, so that a short budget gives each list its most promising.
   std::multimap<std::size_t, Proposal> by_rank;
   for (const std::vector<Proposal>& list :
@@ -84,7 +86,7 @@ CalibratedModel Calibration::run() {
   for (auto& [rank, proposal] : by_rank) proposals.push_back(std::move(proposal));
   screen(proposals);
 
-  rig_.begin_phase("validation");
+  runner_.begin_phase("validation");
   combine();
   test();
   return std::move(model_);
@@ -106,18 +108,17 @@ std::vector<std::size_t> Calibration::kernels_of(std::string_view transform, boo
 std::vector<std::size_t> Calibration::kernels_showing(const Proposal& proposal) const {
   std::vector<std::size_t> kernels = kernels_of(proposal.transform, false);
   if (kernels.empty() || proposal.transform == "unroll") kernels = kernels_of("", false);
-  const std::string& knob = proposal.plan.begin()->first.knob;
-  const bool one_cost =
-      find_knob(knob)->is_cost && std::ranges::all_of(proposal.plan, [&](const auto& entry) {
-        return entry.first.knob == knob;
-      });
+  KnobId knob = proposal.plan.begin()->first.knob;
+  const bool one_cost = knob->is_cost && std::ranges::all_of(proposal.plan, [&](const auto& entry) {
+                          return entry.first.knob == knob;
+                        });
   std::erase_if(kernels, [&](std::size_t index) {
     return corpus_[index].role != Role::kFit || (one_cost && !costs_used_.contains({index, knob}));
   });
   return kernels;
 }
 
-std::vector<Observations> Calibration::sweep(const char* transform, const char* knob,
+std::vector<Observations> Calibration::sweep(const char* transform, KnobId knob,
                                              std::span<const int> values) {
   std::vector<Experiment> experiments;
   for (const int value : values) {
@@ -126,9 +127,10 @@ std::vector<Observations> Calibration::sweep(const char* transform, const char* 
     std::erase_if(experiments.back().kernels, [&](std::size_t index) {
       const Kernel& kernel = corpus_[index];
       // Widths are also tried on the test families, only to judge the model by.
-      return kernel.transform == kLoops ? kernel.role == Role::kCheck ||
-                                              value * kernel.narrowest_bits > rig_.register_bits()
-                                        : kernel.role != Role::kFit;
+      return kernel.transform == kLoops
+                 ? kernel.role == Role::kCheck ||
+                       value * kernel.narrowest_bits > runner_.register_bits()
+                 : kernel.role != Role::kFit;
     });
   }
   return observe(experiments);
@@ -136,12 +138,12 @@ std::vector<Observations> Calibration::sweep(const char* transform, const char* 
 
 // Where gathers are dear, LLVM takes the lanes one by one, so the fit must know that form too.
 std::vector<Observations> Calibration::without_gathers(const std::vector<Observations>& by_width) {
-  constexpr const char* kGather = "cost.gather";
-  const auto gathers = [](const Price& price) { return price.operation.knob == kGather; };
+  const auto gathers = [](const Price& price) { return price.operation.knob == knob::kCostGather; };
   std::vector<Experiment> experiments;
   for (std::size_t index = 0; index < kWidths.size(); ++index) {
-    Experiment experiment{model_setting("vectorize.width", kWidths.at(index)), {}, /*priced=*/true};
-    experiment.plan.merge(model_setting(kGather, find_knob(kGather)->max));
+    Experiment experiment{
+        model_setting(knob::kVectorizeWidth, kWidths.at(index)), {}, /*priced=*/true};
+    experiment.plan.merge(model_setting(knob::kCostGather, knob::kCostGather.max));
     for (const auto& [kernel, seen] : by_width[index]) {
       if (corpus_[kernel].role == Role::kFit && std::ranges::any_of(seen.prices, gathers)) {
         experiment.kernels.push_back(kernel);
@@ -154,7 +156,7 @@ std::vector<Observations> Calibration::without_gathers(const std::vector<Observa
 
 std::vector<Observations> Calibration::observe(const std::vector<Experiment>& experiments) {
   std::vector<Observations> forms;
-  for (ExperimentResult& result : rig_.run(experiments)) {
+  for (ExperimentResult& result : runner_.run(experiments)) {
     forms.push_back(std::move(result.observations));
   }
   return forms;
@@ -234,9 +236,9 @@ void Calibration::screen(const std::vector<Proposal>& proposals) {
       kernels +=
           batch.emplace_back(Experiment{proposal.plan, kernels_showing(proposal)}).kernels.size();
     }
-    if (first > 0 && !rig_.affords(kernels)) return;
+    if (first > 0 && !runner_.affords(kernels)) return;
     std::size_t index = first;
-    for (const ExperimentResult& result : rig_.run(batch)) {
+    for (const ExperimentResult& result : runner_.run(batch)) {
       Verdict& verdict = model_.verdicts[index++];
       verdict.effect = effect_of(model_.with_llvm, result.observations, corpus_, {Role::kFit});
       if (!result.failure.empty()) {
@@ -257,10 +259,10 @@ void Calibration::screen(const std::vector<Proposal>& proposals) {
 void Calibration::combine() {
   Observations present = model_.with_llvm;
   for (const auto& [rank, index] : promising_) {
-    if (!rig_.affords(2 * corpus_.size())) return;
+    if (!runner_.affords(2 * corpus_.size())) return;
     Verdict& verdict = model_.verdicts[index];
     const Plan plan = with_change(model_.plan, verdict.proposal.plan);
-    ExperimentResult result = rig_.run({{plan, kernels_of("", false)}}).front();
+    ExperimentResult result = runner_.run({{plan, kernels_of("", false)}}).front();
     const auto effect = [&](std::initializer_list<Role> roles) {
       return effect_of(present, result.observations, corpus_, roles);
     };
@@ -287,7 +289,7 @@ void Calibration::test() {
   model_.llvm_errors = model_.model_errors = width_errors(model_.with_llvm);
   model_.verdict = "no change to LLVM's model helped the held-out kernels";
   if (model_.plan.empty()) return;
-  ExperimentResult result = rig_.run({{model_.plan, kernels_of("", true)}}).front();
+  ExperimentResult result = runner_.run({{model_.plan, kernels_of("", true)}}).front();
   model_.verdict = result.failure;
   if (!result.failure.empty()) return;
   model_.with_model = std::move(result.observations);
@@ -321,8 +323,8 @@ WidthErrors Calibration::width_errors(const Observations& chosen) const {
 
 }  // namespace
 
-CalibratedModel calibrate(const std::vector<Kernel>& corpus, Rig& rig) {
-  return Calibration(corpus, rig).run();
+CalibratedModel calibrate(const std::vector<Kernel>& corpus, ExperimentRunner& runner) {
+  return Calibration(corpus, runner).run();
 }
 
 }  // namespace truecost

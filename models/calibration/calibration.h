@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "models/calibration/experiment_runner.h"
 #include "models/calibration/proposals.h"
-#include "models/calibration/rig.h"
-#include "models/statistics.h"
+#include "models/statistics/statistics.h"
 
 namespace truecost {
 
@@ -58,6 +58,6 @@ struct CalibratedModel {
 inline constexpr double kModelConfidence = 0.9;
 
 /// Throws Error when LLVM's own code cannot be measured.
-CalibratedModel calibrate(const std::vector<Kernel>& corpus, Rig& rig);
+CalibratedModel calibrate(const std::vector<Kernel>& corpus, ExperimentRunner& runner);
 
 }  // namespace truecost

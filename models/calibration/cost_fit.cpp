@@ -42,7 +42,7 @@ int nearest_percentage(double factor) {
 /// As the plugin rounds it.
 long scaled(double cost, int percentage) { return ((std::lround(cost) * percentage) + 50) / 100; }
 
-Lever cost_lever(const std::string& transform, const Operation& operation) {
+OverrideKey cost_key(const std::string& transform, const Operation& operation) {
   return {.layer = Layer::kModel,
           .knob = operation.knob,
           .match = {transform, operation.op, operation.type.empty() ? "vector" : operation.type}};
@@ -146,7 +146,7 @@ Plan CostFit::overrides(const std::string& transform, double strength,
   for (const auto& [operation, use] : uses_) {
     const auto terms = terms_of(operation);
     int inherited = 100;
-    const auto* first = within.knob.empty() ? &terms[1] : std::ranges::find(terms, within);
+    const auto* first = within.knob == KnobId() ? &terms[1] : std::ranges::find(terms, within);
     for (const Operation& term : std::span(first, terms.end())) {
       const bool is_broad = term != terms.back();
       int percentage = nearest_percentage(std::pow(factor(term), strength));
@@ -158,7 +158,7 @@ Plan CostFit::overrides(const std::string& transform, double strength,
       const bool differs =
           is_broad ? percentage != inherited
                    : scaled(use.llvm_cost, percentage) != scaled(use.llvm_cost, inherited);
-      if (differs) plan[cost_lever(transform, term)] = percentage;
+      if (differs) plan[cost_key(transform, term)] = percentage;
       inherited = percentage;
     }
   }
@@ -168,7 +168,7 @@ Plan CostFit::overrides(const std::string& transform, double strength,
 int percentage_in(const Plan& plan, const std::string& transform, const Operation& operation) {
   int percentage = 100;
   for (const Operation& term : terms_of(operation)) {
-    const auto found = plan.find(cost_lever(transform, term));
+    const auto found = plan.find(cost_key(transform, term));
     if (found != plan.end() && operation.is_vector()) percentage = found->second;
   }
   return percentage;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/calibration/evidence.h"
-#include "models/plan.h"
+#include "models/plan/plan.h"
 
 namespace truecost {
 

@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "models/calibration/corpus.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost {
 
 /// A cost query, in the words of an override and its CostMatch.
 struct Operation {
-  std::string knob;
+  KnobId knob;
   std::string op;
   std::string type;
 

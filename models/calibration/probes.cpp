@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/calibration/probe_writer.h"
+#include "models/plan/knobs.h"
 
 namespace truecost {
 namespace {
@@ -51,7 +52,7 @@ class Probes {
                                     : fmt::format("splat ({} {})", type.scalar().text(), constant);
       out.keep(out.emit(type, fmt::format("{} {}, {}", op, left.text(), right)));
     };
-    add({"cost.arithmetic", op, type.short_name()}, type, step,
+    add({knob::kCostArithmetic, op, type.short_name()}, type, step,
         constant == 0 ? "" : "by a constant");
   }
 
@@ -67,7 +68,7 @@ class Probes {
   }
 
   void add_call(const IrType& type, const char* name, int operands, const char* extra = "") {
-    add({"cost.intrinsic", name, type.short_name()}, type, [&](ProbeWriter& out) {
+    add({knob::kCostIntrinsic, name, type.short_name()}, type, [&](ProbeWriter& out) {
       std::vector<std::string> arguments(operands);
       for (int slot = 0; slot < operands; ++slot) arguments[slot] = out.input(type, slot).text();
       out.keep(out.emit(type, fmt::format("call {} @llvm.{}({}{})", type.text(), name,
@@ -92,7 +93,7 @@ class Probes {
     const auto step = [&](ProbeWriter& out) {
       out.keep(out.emit(to, fmt::format("{} {} to {}", op, out.input(from).text(), to.text())));
     };
-    add({"cost.cast", op, to.short_name()}, from, step, "from " + from.short_name());
+    add({knob::kCostCast, op, to.short_name()}, from, step, "from " + from.short_name());
   }
 
   void add_casts(const IrType& type) {
@@ -121,7 +122,7 @@ class Probes {
       out.keep(out.emit(
           type, fmt::format("select {}, {}, {}", mask.text(), first.text(), second.text())));
     };
-    add({"cost.compare", "select", type.short_name()}, type,
+    add({knob::kCostCompare, "select", type.short_name()}, type,
         [&](ProbeWriter& out) { choose(out, out.mask(type.lanes)); });
     const char* op = type.is_real() ? "fcmp" : "icmp";
     const auto compare = [&](ProbeWriter& out) {
@@ -131,13 +132,13 @@ class Probes {
              out.emit(type.of("i1"), fmt::format("{} {} {}, {}", op, type.is_real() ? "ogt" : "sgt",
                                                  left.text(), right.name)));
     };
-    add({"cost.compare", op, type.short_name()}, type, compare, "with a select");
+    add({knob::kCostCompare, op, type.short_name()}, type, compare, "with a select");
   }
 
   void add_shuffles(const IrType& type) {
     const int lanes = type.lanes;
     const auto shuffle = [&](const char* kind, const std::function<int(int)>& pick) {
-      add({"cost.shuffle", kind, type.short_name()}, type, [&](ProbeWriter& out) {
+      add({knob::kCostShuffle, kind, type.short_name()}, type, [&](ProbeWriter& out) {
         const IrValue first = out.input(type);
         out.keep(out.shuffle(first, out.input(type, 1), lanes, pick));
       });
@@ -152,15 +153,17 @@ class Probes {
 
   void add_lanes(const IrType& type) {
     const int last = type.lanes - 1;
-    add({"cost.insert-extract", "extractelement", type.short_name()}, type, [&](ProbeWriter& out) {
-      out.keep(out.emit(type.scalar(),
-                        fmt::format("extractelement {}, i32 {}", out.input(type).text(), last)));
-    });
-    add({"cost.insert-extract", "insertelement", type.short_name()}, type, [&](ProbeWriter& out) {
-      const IrValue vector = out.input(type);
-      out.keep(out.emit(type, fmt::format("insertelement {}, {}, i32 {}", vector.text(),
-                                          out.input(type.scalar()).text(), last)));
-    });
+    add({knob::kCostInsertExtract, "extractelement", type.short_name()}, type,
+        [&](ProbeWriter& out) {
+          out.keep(out.emit(type.scalar(), fmt::format("extractelement {}, i32 {}",
+                                                       out.input(type).text(), last)));
+        });
+    add({knob::kCostInsertExtract, "insertelement", type.short_name()}, type,
+        [&](ProbeWriter& out) {
+          const IrValue vector = out.input(type);
+          out.keep(out.emit(type, fmt::format("insertelement {}, {}, i32 {}", vector.text(),
+                                              out.input(type.scalar()).text(), last)));
+        });
   }
 
   void add_reductions(const IrType& type) {
@@ -169,7 +172,7 @@ class Probes {
         type.is_real() ? Names{"fadd", "fmul", "fmin", "fmax"}
                        : Names{"add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"};
     for (const std::string& kind : kinds) {
-      add({"cost.reduction", kind, type.short_name()}, type, [&](ProbeWriter& out) {
+      add({knob::kCostReduction, kind, type.short_name()}, type, [&](ProbeWriter& out) {
         std::string operands = out.input(type).text();
         if (kind == "fadd" || kind == "fmul") {
           operands.insert(0, type.scalar().text() + (kind == "fadd" ? " -0.0, " : " 1.0, "));
@@ -191,9 +194,9 @@ class Probes {
   }
 
   void add_plain_access(const IrType& type) {
-    add({"cost.memory", "load", type.short_name()}, type,
+    add({knob::kCostMemory, "load", type.short_name()}, type,
         [&](ProbeWriter& out) { out.keep(load(out, type)); });
-    add({"cost.memory", "store", type.short_name()}, type,
+    add({knob::kCostMemory, "store", type.short_name()}, type,
         [&](ProbeWriter& out) { store(out, out.input(type)); });
   }
 
@@ -202,7 +205,7 @@ class Probes {
     constexpr int kMostLanes = 16;
     if (type.lanes > kMostLanes) return;
     const int bytes = type.element_bits() / 8;
-    const auto access = [&](const char* knob, const std::string& intrinsic, bool indexed) {
+    const auto access = [&](KnobId knob, const std::string& intrinsic, bool indexed) {
       const bool writes = intrinsic == "store" || intrinsic == "scatter";
       add({knob, writes ? "store" : "load", type.short_name()}, type, [&](ProbeWriter& out) {
         IrValue place = out.address(writes);
@@ -225,10 +228,10 @@ class Probes {
         }
       });
     };
-    access("cost.masked", "load", false);
-    access("cost.masked", "store", false);
-    access("cost.gather", "gather", true);
-    access("cost.gather", "scatter", true);
+    access(knob::kCostMasked, "load", false);
+    access(knob::kCostMasked, "store", false);
+    access(knob::kCostGather, "gather", true);
+    access(knob::kCostGather, "scatter", true);
   }
 
   void add_interleaved_access(const IrType& type, int factor) {
@@ -252,8 +255,8 @@ class Probes {
       store(out, out.shuffle(low, join(2), all.lanes,
                              [=](int lane) { return (lane % factor * lanes) + (lane / factor); }));
     };
-    add({"cost.interleaved", "load", all.short_name()}, type, read, form);
-    add({"cost.interleaved", "store", all.short_name()}, type, write, form);
+    add({knob::kCostInterleaved, "load", all.short_name()}, type, read, form);
+    add({knob::kCostInterleaved, "store", all.short_name()}, type, write, form);
   }
 
   char constraint_;

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
+#include "models/plan/knobs.h"
 
 namespace truecost {
 namespace {
@@ -16,35 +17,35 @@ constexpr const char* kSlowsCore = "it can lower the clock for code that no kern
 constexpr const char* kGrowsCode = "what it costs a large function shows in no kernel";
 
 struct Range {
-  const char* knob;
+  KnobId knob;
   std::vector<int> values;
   const char* unfit_to_serve = "";
 };
 
 std::vector<Range> ranges() {
-  return {{"vectorize.max-bandwidth", {1}},
-          {"vectorize.max-interleave", {1, 2, 8}},
-          {"vectorize.epilogue-min-width", {4, 8}},
-          {"slp.threshold", {2, 5, 10, -3}},
-          {"unroll.runtime", {0, 1}},
-          {"unroll.partial-threshold", {0, 150}},
-          {"unroll.threshold", {75}},
-          {"select.speculation", {0, 8}},
-          {"codegen.loop-alignment", {32, 64}},
-          {"vectorize.threshold", {70, 150, 250}},
-          {"vectorize.register-bits", {128, 256}},
-          {"early-exit.interleave", {2, 4}},
-          {"slp.register-bits", {128, 256}},
-          {"slp.reductions", {0}},
-          {"vector-combine.enable", {0}},
-          {"matrix.fuse", {0}},
-          {"matrix.tile-size", {2, 8}},
-          {"inline.extra-threshold", {150, 400}, kGrowsCode},
-          {"unroll.threshold", {600}, kGrowsCode},
-          {"vectorize.fold-tail", {1}, kOffInLlvm},
-          {"vectorize.register-bits", {512}, kSlowsCore},
-          {"nest.interchange", {1}, kOffInLlvm},
-          {"nest.distribute", {1}, kOffInLlvm}};
+  return {{knob::kVectorizeMaxBandwidth, {1}},
+          {knob::kVectorizeMaxInterleave, {1, 2, 8}},
+          {knob::kVectorizeEpilogueMinWidth, {4, 8}},
+          {knob::kSlpThreshold, {2, 5, 10, -3}},
+          {knob::kUnrollRuntime, {0, 1}},
+          {knob::kUnrollPartialThreshold, {0, 150}},
+          {knob::kUnrollThreshold, {75}},
+          {knob::kSelectSpeculation, {0, 8}},
+          {knob::kCodegenLoopAlignment, {32, 64}},
+          {knob::kVectorizeThreshold, {70, 150, 250}},
+          {knob::kVectorizeRegisterBits, {128, 256}},
+          {knob::kEarlyExitInterleave, {2, 4}},
+          {knob::kSlpRegisterBits, {128, 256}},
+          {knob::kSlpReductions, {0}},
+          {knob::kVectorCombineEnable, {0}},
+          {knob::kMatrixFuse, {0}},
+          {knob::kMatrixTileSize, {2, 8}},
+          {knob::kInlineExtraThreshold, {150, 400}, kGrowsCode},
+          {knob::kUnrollThreshold, {600}, kGrowsCode},
+          {knob::kVectorizeFoldTail, {1}, kOffInLlvm},
+          {knob::kVectorizeRegisterBits, {512}, kSlowsCore},
+          {knob::kNestInterchange, {1}, kOffInLlvm},
+          {knob::kNestDistribute, {1}, kOffInLlvm}};
 }
 
 // The fit is held near LLVM's values, so it shows the direction and may stop short of flipping a
@@ -66,13 +67,13 @@ std::set<Operation> parts_of(const CostFit& fit) {
 }
 
 std::string name_of(const std::string& transform, const Operation& part) {
-  return fmt::format("{}: {}{}{}", transform, part.knob, part.op.empty() ? "" : " " + part.op,
+  return fmt::format("{}: {}{}{}", transform, part.knob->name, part.op.empty() ? "" : " " + part.op,
                      part.type.empty() ? "" : " on masks");
 }
 
 }  // namespace
 
-Plan model_setting(const std::string& knob, int value) {
+Plan model_setting(KnobId knob, int value) {
   return {{{.layer = Layer::kModel, .knob = knob}, value}};
 }
 
@@ -80,8 +81,8 @@ std::vector<Proposal> threshold_proposals() {
   std::vector<Proposal> all;
   for (const Range& range : ranges()) {
     for (const int value : range.values) {
-      all.push_back({.name = fmt::format("{}={}", range.knob, value),
-                     .transform = std::string(find_knob(range.knob)->transform),
+      all.push_back({.name = fmt::format("{}={}", range.knob->name, value),
+                     .transform = std::string(range.knob->transform),
                      .plan = model_setting(range.knob, value),
                      .unfit_to_serve = range.unfit_to_serve});
     }

@@ -6,7 +6,7 @@
 
 #include "models/calibration/choices.h"
 #include "models/calibration/cost_fit.h"
-#include "models/plan.h"
+#include "models/plan/plan.h"
 
 namespace truecost {
 
@@ -21,7 +21,7 @@ struct Proposal {
 };
 
 /// A setting for all code.
-Plan model_setting(const std::string& knob, int value);
+Plan model_setting(KnobId knob, int value);
 
 /// Each transform across its thresholds, the most promising first.
 std::vector<Proposal> threshold_proposals();

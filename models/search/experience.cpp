@@ -4,7 +4,7 @@
 
 namespace truecost {
 
-void Experience::add_tally(const std::string& knob, int tries, int wins) {
+void Experience::add_tally(KnobId knob, int tries, int wins) {
   for (Tally* tally : {&by_knob_[knob], &overall_}) {
     tally->tries += tries;
     tally->wins += wins;
@@ -20,7 +20,7 @@ void Experience::add(const Attempt& attempt) {
   new_attempts_.push_back(attempt);
 }
 
-double Experience::edge(const std::string& knob) const {
+double Experience::edge(KnobId knob) const {
   const auto found = by_knob_.find(knob);
   if (found == by_knob_.end()) return 1;
   const double expected_wins = found->second.tries * overall_.wins / overall_.tries;

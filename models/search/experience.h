@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/plan.h"
+#include "models/plan/plan.h"
 
 namespace truecost {
 
@@ -18,7 +18,7 @@ enum class Outcome : std::uint8_t { kSameCode = 0, kSlower = 1, kNoGain = 2, kFa
 /// A setting that was tried on a region, starting from some code.
 struct Attempt {
   std::string code;
-  std::string knob;
+  KnobId knob;
   std::string setting;
   Outcome outcome = Outcome::kNoGain;
   /// The logarithm of the region's speed-up, where it was raced to the end.
@@ -28,13 +28,13 @@ struct Attempt {
 class Experience {
  public:
   /// From earlier jobs on any program.
-  void add_tally(const std::string& knob, int tries, int wins);
+  void add_tally(KnobId knob, int tries, int wins);
   /// From earlier jobs on this workload.
   void add_earlier(const Attempt& attempt);
   void add(const Attempt& attempt);
 
   /// How much more often than the average knob this one has paid.
-  [[nodiscard]] double edge(const std::string& knob) const;
+  [[nodiscard]] double edge(KnobId knob) const;
   /// An earlier job showed that this setting does nothing for this code, or harms it.
   [[nodiscard]] bool rules_out(const std::string& code, const std::string& setting) const;
   [[nodiscard]] const std::vector<Attempt>& new_attempts() const { return new_attempts_; }
@@ -44,7 +44,7 @@ class Experience {
     double tries = 0;
     double wins = 0;
   };
-  std::map<std::string, Tally> by_knob_;
+  std::map<KnobId, Tally> by_knob_;
   /// Starts from a guess of one win in ten.
   Tally overall_{.tries = 20, .wins = 2};
   std::map<std::pair<std::string, std::string>, Outcome> earlier_;

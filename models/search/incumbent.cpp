@@ -7,7 +7,7 @@
 #include <numbers>
 #include <utility>
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost {
 namespace {
@@ -22,15 +22,15 @@ bool same_functions(const Build& one, const Build& other) {
   return std::equal(one.codes.begin(), one.codes.end() - 1, other.codes.begin());
 }
 
-std::vector<Lever> levers_of(const Plan& plan) {
-  std::vector<Lever> levers;
-  for (const auto& [lever, value] : plan) levers.push_back(lever);
-  return levers;
+std::vector<OverrideKey> keys_of(const Plan& plan) {
+  std::vector<OverrideKey> keys;
+  for (const auto& [key, value] : plan) keys.push_back(key);
+  return keys;
 }
 
-bool may_slow_core(const Contender& winner) {
+bool may_slow_core(const Candidate& winner) {
   return std::ranges::any_of(winner.move.settings, [](const auto& setting) {
-    return find_knob(setting.first.knob)->slows_core_at == setting.second;
+    return setting.first.knob->slows_core_at == setting.second;
   });
 }
 
@@ -46,10 +46,10 @@ bool TrialCount::admit(const Build& build) {
   return seen(build);
 }
 
-Incumbent::Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& random,
+Incumbent::Incumbent(Lab& lab, Screening& race, TrialCount& trials, std::mt19937_64& random,
                      BuildPtr baseline, bool separable)
     : lab_(lab),
-      race_(race),
+      screening_(race),
       trials_(trials),
       random_(random),
       build_(std::move(baseline)),
@@ -58,56 +58,58 @@ Incumbent::Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& 
 
 std::size_t Incumbent::fewest_pairs() const { return lab_.runs_together() ? 2 : kFewestPairsApart; }
 
-double Incumbent::error(const Duel& duel, std::size_t region) const {
-  const double pooled = race_.noise(region) / std::sqrt(static_cast<double>(duel.pairs()));
+double Incumbent::error(const PairedRuns& paired, std::size_t region) const {
+  const double pooled = screening_.noise(region) / std::sqrt(static_cast<double>(paired.pairs()));
   // Either alone is too small now and then: the first in a noisy spell, the second by luck.
-  return std::hypot(pooled, duel.region_gain(region).standard_error) / std::numbers::sqrt2;
+  return std::hypot(pooled, paired.region_gain(region).standard_error) / std::numbers::sqrt2;
 }
 
-bool Incumbent::run_duel(Duel& duel, const std::function<bool()>& decided, Seconds reserve) const {
-  while (duel.pairs() < fewest_pairs() ||
-         (duel.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
-    if (!duel.run_pairs()) return false;
+bool Incumbent::run_until(PairedRuns& paired, const std::function<bool()>& decided,
+                          Seconds reserve) const {
+  while (paired.pairs() < fewest_pairs() ||
+         (paired.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
+    if (!paired.run_pairs()) return false;
   }
   return true;
 }
 
 // A region also looks faster when its work has only moved, to a callee or to another region.
-bool Incumbent::helps_whole_program(const Duel& duel, const Build& combined,
-                                    const std::vector<Contender>& group) const {
+bool Incumbent::helps_whole_program(const PairedRuns& paired, const Build& combined,
+                                    const std::vector<Candidate>& group) const {
   std::set<std::size_t> counted;
   for (std::size_t region = 0; region < whole(); ++region) {
     if (lab_.function_of(region) == region && combined.codes[region] != build_->codes[region]) {
       counted.insert(region);
     }
   }
-  for (const Contender& winner : group) {
+  for (const Candidate& winner : group) {
     counted.erase(lab_.function_of(winner.move.region));
     counted.insert(winner.move.region);
   }
   double saved = 0;
   for (const std::size_t region : counted) {
-    saved -= race_.shares()[region] * std::expm1(-duel.region_gain(region).mean);
+    saved -= screening_.shares()[region] * std::expm1(-paired.region_gain(region).mean);
   }
-  return saved > 0 && duel.total_gain().mean + (kDoubt * error(duel, whole())) > saved / 2;
+  return saved > 0 && paired.total_gain().mean + (kDoubt * error(paired, whole())) > saved / 2;
 }
 
-std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds reserve) {
-  std::ranges::sort(winners, std::greater(), [this](const auto& one) { return race_.saving(one); });
-  std::vector<Contender> adopted;
-  std::vector<Contender> suspects;
+std::vector<Candidate> Incumbent::absorb(std::vector<Candidate> winners, Seconds reserve) {
+  std::ranges::sort(winners, std::greater(),
+                    [this](const auto& one) { return screening_.saving(one); });
+  std::vector<Candidate> adopted;
+  std::vector<Candidate> suspects;
   if (lab_.runs_together()) {
     std::ranges::copy_if(winners, std::back_inserter(suspects), may_slow_core);
     std::erase_if(winners, may_slow_core);
   }
-  std::vector<std::vector<Contender>> groups = {std::move(winners)};
+  std::vector<std::vector<Candidate>> groups = {std::move(winners)};
   // With nothing to confirm yet, the time for that is not worth keeping whole.
   const auto has_time = [&] {
     const Seconds needed = lab_.typical_build() + (2 * fewest_pairs() * lab_.typical_run());
     return lab_.time_left() > (build_->plan.empty() ? reserve / 2 : (0.8 * reserve) + needed);
   };
   while (!groups.empty() && has_time()) {
-    std::vector<Contender> group = std::move(groups.back());
+    std::vector<Candidate> group = std::move(groups.back());
     groups.pop_back();
     const std::size_t size = group.size();
     if (size == 0) continue;
@@ -133,107 +135,108 @@ std::vector<Contender> Incumbent::absorb(std::vector<Contender> winners, Seconds
   return adopted;
 }
 
-BuildPtr Incumbent::build_with(const std::vector<Contender>& group) {
+BuildPtr Incumbent::build_with(const std::vector<Candidate>& group) {
   Plan plan = build_->plan;
-  for (const Contender& winner : group) plan = with_settings(std::move(plan), winner.move.settings);
+  for (const Candidate& winner : group) plan = with_settings(std::move(plan), winner.move.settings);
   const BuildPtr combined = lab_.build_watched(plan);
   return combined && trials_.admit(*combined) ? combined : nullptr;
 }
 
-BuildPtr Incumbent::build_rest(const std::vector<Contender>& rest, const Build& measured) {
+BuildPtr Incumbent::build_rest(const std::vector<Candidate>& rest, const Build& measured) {
   const BuildPtr combined = separable_ ? build_with(rest) : nullptr;
-  const auto was_measured = [&](const Contender& winner) {
+  const auto was_measured = [&](const Candidate& winner) {
     return combined->codes[winner.move.region] == measured.codes[winner.move.region];
   };
   return combined && std::ranges::all_of(rest, was_measured) ? combined : nullptr;
 }
 
-bool Incumbent::try_group(std::vector<Contender>& group, Seconds reserve) {
+bool Incumbent::try_group(std::vector<Candidate>& group, Seconds reserve) {
   BuildPtr combined = build_with(group);
   if (!combined) return false;
-  Duel duel(lab_, build_, combined, random_);
+  PairedRuns paired(lab_, build_, combined, random_);
   const auto lead_in = [&](std::size_t region) {
-    return duel.region_gain(region).mean / std::max(error(duel, region), kLeastError);
+    return paired.region_gain(region).mean / std::max(error(paired, region), kLeastError);
   };
   // A steady score can be surer than a region's share of few samples.
   const auto wins_outright = [&, alone = group.size() == 1] {
     return alone && lead_in(whole()) > 2 * kDoubt;
   };
-  const auto lead = [&](const Contender& winner) {
+  const auto lead = [&](const Candidate& winner) {
     return lead_in(wins_outright() ? whole() : winner.move.region);
   };
   // The race's own estimate is what made it the winner, so only these runs count.
-  const Contender& chief = group.front();
+  const Candidate& chief = group.front();
   const auto decided = [&] { return lead(chief) > kDoubt || lead(chief) < 0; };
-  if (!run_duel(duel, decided, reserve)) return false;
+  if (!run_until(paired, decided, reserve)) return false;
 
   // The pairs were enough for the chief alone, so the others need only not lose.
   const std::size_t chief_region = chief.move.region;
-  const auto loses = [&](const Contender& winner) {
+  const auto loses = [&](const Candidate& winner) {
     return lead(winner) <= (winner.move.region == chief_region ? kDoubt / 2 : 0);
   };
   const bool whole_run = chief_region == whole() || wins_outright();
-  const bool helps = whole_run || helps_whole_program(duel, *combined, group);
+  const bool helps = whole_run || helps_whole_program(paired, *combined, group);
   // With no trial left for a shorter plan, the group stands or falls as one.
-  const bool as_one = group.size() > 1 && trials_.left() == 0 && duel.total_gain().mean > 0;
+  const bool as_one = group.size() > 1 && trials_.left() == 0 && paired.total_gain().mean > 0;
   const bool some_lost = !as_one && std::erase_if(group, loses) > 0;
-  if (group.empty() || !helps || duel.slowed_command()) return false;
+  if (group.empty() || !helps || paired.slowed_command()) return false;
   if (some_lost) {
     combined = lead(group.front()) > kDoubt / 2 ? build_rest(group, *combined) : nullptr;
   }
-  return combined && accept(group, combined, duel);
+  return combined && accept(group, combined, paired);
 }
 
 // Builds that share a core share its clock, so only runs apart show what a lower one costs.
-bool Incumbent::try_apart(const std::vector<Contender>& group, Seconds reserve) {
+bool Incumbent::try_apart(const std::vector<Candidate>& group, Seconds reserve) {
   const BuildPtr combined = build_with(group);
   if (!combined) return false;
-  Duel duel(lab_, build_, combined, random_);
+  PairedRuns paired(lab_, build_, combined, random_);
   const auto lead = [&] {
-    const Estimate gain = duel.total_gain();
-    const double pooled = race_.serial_noise() / std::sqrt(static_cast<double>(duel.pairs()));
+    const Estimate gain = paired.total_gain();
+    const double pooled =
+        screening_.serial_noise() / std::sqrt(static_cast<double>(paired.pairs()));
     return gain.mean / (std::hypot(pooled, gain.standard_error) / std::numbers::sqrt2);
   };
-  while (duel.pairs() < kFewestPairsApart || (duel.pairs() < kMostPairs / 2 && lead() > 0 &&
-                                              lead() < kDoubt && lab_.time_left() > reserve)) {
-    if (!duel.run_pair_apart()) return false;
+  while (paired.pairs() < kFewestPairsApart || (paired.pairs() < kMostPairs / 2 && lead() > 0 &&
+                                                lead() < kDoubt && lab_.time_left() > reserve)) {
+    if (!paired.run_pair_apart()) return false;
   }
-  return lead() > kDoubt / 2 && !duel.slowed_command() && accept(group, combined, duel);
+  return lead() > kDoubt / 2 && !paired.slowed_command() && accept(group, combined, paired);
 }
 
-bool Incumbent::accept(const std::vector<Contender>& group, const BuildPtr& combined,
-                       const Duel& duel) {
+bool Incumbent::accept(const std::vector<Candidate>& group, const BuildPtr& combined,
+                       const PairedRuns& paired) {
   if (!lab_.passes_checks(*combined)) return false;
-  for (const Contender& winner : group) {
-    for (const auto& [lever, value] : winner.move.settings) owners_[lever] = winner.move.region;
+  for (const Candidate& winner : group) {
+    for (const auto& [key, value] : winner.move.settings) owners_[key] = winner.move.region;
   }
-  replace(combined, duel);
+  replace(combined, paired);
   return true;
 }
 
-void Incumbent::replace(BuildPtr build, const Duel& duel) {
+void Incumbent::replace(BuildPtr build, const PairedRuns& paired) {
   // An option for the code generator changes regions and leaves their names for code as they were.
   const bool all_changed = same_functions(*build, *build_);
   for (std::size_t region = 0; region < gains_.size(); ++region) {
     if (!all_changed && build->codes[region] == build_->codes[region]) continue;
-    const double gain = duel.region_gain(region).mean;
+    const double gain = paired.region_gain(region).mean;
     gains_[region] += gain;
-    race_.shift_reference(region, gain);
+    screening_.shift_reference(region, gain);
   }
-  for (const Costs& costs : duel.candidate_runs()) race_.add_reference(costs);
+  for (const Costs& costs : paired.candidate_runs()) screening_.add_reference(costs);
   build_ = std::move(build);
   lab_.announce_best(build_->plan, std::exp(gains_.back()));
 }
 
-std::size_t Incumbent::judge_of(const Lever& lever) const {
-  const std::size_t owner = owners_.at(lever);
+std::size_t Incumbent::judge_of(const OverrideKey& key) const {
+  const std::size_t owner = owners_.at(key);
   return separable_ && !build_->codes[owner].empty() ? owner : whole();
 }
 
-std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<Lever>& levers) const {
+std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<OverrideKey>& keys) const {
   std::set<std::size_t> functions;
-  for (const Lever& lever : levers) {
-    const std::size_t region = judge_of(lever);
+  for (const OverrideKey& key : keys) {
+    const std::size_t region = judge_of(key);
     if (lab_.function_of(region) != region) functions.insert(lab_.function_of(region));
   }
   return functions;
@@ -241,21 +244,21 @@ std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<Lever>& lever
 
 // One build tests one removal in every region. A region's only setting stays untested if its gain
 // is far above the noise.
-std::vector<std::vector<Lever>> Incumbent::removal_groups() const {
-  std::map<std::size_t, std::vector<Lever>> by_region;
-  for (const auto& [lever, value] : build_->plan) by_region[judge_of(lever)].push_back(lever);
-  const std::set<std::size_t> split = judged_by_parts(levers_of(build_->plan));
-  std::vector<std::vector<Lever>> narrow;
-  std::vector<std::vector<Lever>> wide;
-  for (const auto& [region, levers] : by_region) {
-    const bool alone = levers.size() == 1 && (region != whole() || by_region.size() == 1);
-    if (alone && (by_region.size() == 1 || gains_[region] > 3 * race_.noise(region))) continue;
-    for (std::size_t i = 0; i < levers.size(); ++i) {
+std::vector<std::vector<OverrideKey>> Incumbent::removal_groups() const {
+  std::map<std::size_t, std::vector<OverrideKey>> by_region;
+  for (const auto& [key, value] : build_->plan) by_region[judge_of(key)].push_back(key);
+  const std::set<std::size_t> split = judged_by_parts(keys_of(build_->plan));
+  std::vector<std::vector<OverrideKey>> narrow;
+  std::vector<std::vector<OverrideKey>> wide;
+  for (const auto& [region, keys] : by_region) {
+    const bool alone = keys.size() == 1 && (region != whole() || by_region.size() == 1);
+    if (alone && (by_region.size() == 1 || gains_[region] > 3 * screening_.noise(region))) continue;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
       if (region == whole() || split.contains(region)) {
-        wide.push_back({levers[i]});
+        wide.push_back({keys[i]});
       } else {
         narrow.resize(std::max(narrow.size(), i + 1));
-        narrow[i].push_back(levers[i]);
+        narrow[i].push_back(keys[i]);
       }
     }
   }
@@ -263,13 +266,13 @@ std::vector<std::vector<Lever>> Incumbent::removal_groups() const {
   return narrow;
 }
 
-BuildPtr Incumbent::build_without(const std::vector<Lever>& levers) const {
+BuildPtr Incumbent::build_without(const std::vector<OverrideKey>& keys) const {
   Plan plan = build_->plan;
-  for (const Lever& lever : levers) plan.erase(lever);
+  for (const OverrideKey& key : keys) plan.erase(key);
   return lab_.build(plan);
 }
 
-void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
+void Incumbent::try_without(const std::vector<OverrideKey>& group, Seconds reserve) {
   const BuildPtr without = build_without(group);
   if (!without) return;
   if (without->machine_code == build_->machine_code) {
@@ -279,20 +282,22 @@ void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
   const auto unchanged = [&](std::size_t region) {
     return without->codes[region] == build_->codes[region];
   };
-  Duel duel(lab_, build_, without, random_);
+  PairedRuns paired(lab_, build_, without, random_);
   const auto decided = [&] {
-    return duel.pairs() >= kMostPairs / 2 || std::ranges::all_of(group, [&](const Lever& lever) {
-             const std::size_t region = judge_of(lever);
-             const double margin = std::abs(duel.region_gain(region).mean + Race::kLeastGain);
-             return unchanged(region) || margin > kDoubt * error(duel, region);
+    return paired.pairs() >= kMostPairs / 2 ||
+           std::ranges::all_of(group, [&](const OverrideKey& key) {
+             const std::size_t region = judge_of(key);
+             const double margin =
+                 std::abs(paired.region_gain(region).mean + Screening::kLeastGain);
+             return unchanged(region) || margin > kDoubt * error(paired, region);
            });
   };
-  if (!trials_.admit(*without) || !run_duel(duel, decided, reserve)) return;
+  if (!trials_.admit(*without) || !run_until(paired, decided, reserve)) return;
 
-  std::vector<Lever> idle = group;
-  std::erase_if(idle, [&](const Lever& lever) {
-    const std::size_t region = judge_of(lever);
-    return !unchanged(region) && duel.region_gain(region).mean <= -Race::kLeastGain;
+  std::vector<OverrideKey> idle = group;
+  std::erase_if(idle, [&](const OverrideKey& key) {
+    const std::size_t region = judge_of(key);
+    return !unchanged(region) && paired.region_gain(region).mean <= -Screening::kLeastGain;
   });
   if (idle.empty()) return;
   const BuildPtr pruned = idle.size() == group.size() ? without : build_without(idle);
@@ -303,7 +308,7 @@ void Incumbent::try_without(const std::vector<Lever>& group, Seconds reserve) {
     if (pruned->codes[region] == build_->codes[region] || split.contains(region)) continue;
     const bool measured = pruned->codes[region] == without->codes[region];
     const bool clearly_slower =
-        duel.region_gain(region).mean + (kDoubt * error(duel, region)) < -Race::kLeastGain;
+        paired.region_gain(region).mean + (kDoubt * error(paired, region)) < -Screening::kLeastGain;
     const bool judged_by_regions = separable_ && judge_of(group.front()) != whole();
     if (region == whole() ? measured && clearly_slower
                           : judged_by_regions && (!measured || clearly_slower)) {
@@ -319,7 +324,7 @@ Seconds Incumbent::pruning_time() const {
 }
 
 void Incumbent::prune(Seconds reserve) {
-  for (const std::vector<Lever>& group : removal_groups()) {
+  for (const std::vector<OverrideKey>& group : removal_groups()) {
     const Seconds least = (2 * lab_.typical_build()) + (2 * fewest_pairs() * lab_.typical_run());
     if (lab_.time_left() < reserve + least) return;
     try_without(group, reserve);

@@ -1,5 +1,5 @@
-// The best build so far. Race winners join it only if fresh runs of their combination bear them
-// out, and settings that earn nothing leave it.
+// The best build so far. Screening winners join it only if fresh runs of their combination bear
+// them out, and settings that earn nothing leave it.
 #pragma once
 
 #include <map>
@@ -7,9 +7,9 @@
 #include <set>
 #include <vector>
 
-#include "models/search/duel.h"
 #include "models/search/lab.h"
-#include "models/search/race.h"
+#include "models/search/paired_runs.h"
+#include "models/search/screening.h"
 
 namespace truecost {
 
@@ -37,8 +37,8 @@ class TrialCount {
 class Incumbent {
  public:
   /// With `separable`, a region's cost depends on its own code alone.
-  Incumbent(Lab& lab, Race& race, TrialCount& trials, std::mt19937_64& random, BuildPtr baseline,
-            bool separable);
+  Incumbent(Lab& lab, Screening& race, TrialCount& trials, std::mt19937_64& random,
+            BuildPtr baseline, bool separable);
 
   [[nodiscard]] const BuildPtr& build() const { return build_; }
   /// Over the baseline, by region. Biased, because the same runs chose the build.
@@ -46,46 +46,47 @@ class Incumbent {
 
   /// Adopts as many of the winners as hold up together, and returns those. It stops trying when
   /// the lab's time left falls to `reserve`.
-  std::vector<Contender> absorb(std::vector<Contender> winners, Seconds reserve);
+  std::vector<Candidate> absorb(std::vector<Candidate> winners, Seconds reserve);
   void prune(Seconds reserve);
   [[nodiscard]] Seconds pruning_time() const;
 
  private:
   [[nodiscard]] std::size_t whole() const { return gains_.size() - 1; }
   [[nodiscard]] std::size_t fewest_pairs() const;
-  [[nodiscard]] double error(const Duel& duel, std::size_t region) const;
-  [[nodiscard]] bool run_duel(Duel& duel, const std::function<bool()>& decided,
-                              Seconds reserve) const;
-  [[nodiscard]] bool helps_whole_program(const Duel& duel, const Build& combined,
-                                         const std::vector<Contender>& group) const;
+  [[nodiscard]] double error(const PairedRuns& paired, std::size_t region) const;
+  [[nodiscard]] bool run_until(PairedRuns& paired, const std::function<bool()>& decided,
+                               Seconds reserve) const;
+  [[nodiscard]] bool helps_whole_program(const PairedRuns& paired, const Build& combined,
+                                         const std::vector<Candidate>& group) const;
   /// Null when it fails, or would pass the limit on trials.
-  BuildPtr build_with(const std::vector<Contender>& group);
+  BuildPtr build_with(const std::vector<Candidate>& group);
   /// Without the members that lost. Null unless the runs of `measured` still speak for the rest.
-  BuildPtr build_rest(const std::vector<Contender>& rest, const Build& measured);
+  BuildPtr build_rest(const std::vector<Candidate>& rest, const Build& measured);
   /// When it fails, it may remove the members that were at fault.
-  bool try_group(std::vector<Contender>& group, Seconds reserve);
-  bool try_apart(const std::vector<Contender>& group, Seconds reserve);
+  bool try_group(std::vector<Candidate>& group, Seconds reserve);
+  bool try_apart(const std::vector<Candidate>& group, Seconds reserve);
   /// False when it fails the commands that are only checked.
-  bool accept(const std::vector<Contender>& group, const BuildPtr& combined, const Duel& duel);
-  void replace(BuildPtr build, const Duel& duel);
+  bool accept(const std::vector<Candidate>& group, const BuildPtr& combined,
+              const PairedRuns& paired);
+  void replace(BuildPtr build, const PairedRuns& paired);
 
-  [[nodiscard]] std::vector<std::vector<Lever>> removal_groups() const;
-  [[nodiscard]] BuildPtr build_without(const std::vector<Lever>& levers) const;
+  [[nodiscard]] std::vector<std::vector<OverrideKey>> removal_groups() const;
+  [[nodiscard]] BuildPtr build_without(const std::vector<OverrideKey>& keys) const;
   /// The region whose time shows what a setting earns.
-  [[nodiscard]] std::size_t judge_of(const Lever& lever) const;
+  [[nodiscard]] std::size_t judge_of(const OverrideKey& key) const;
   /// The functions in which a part is the judge of one of these.
-  [[nodiscard]] std::set<std::size_t> judged_by_parts(const std::vector<Lever>& levers) const;
-  void try_without(const std::vector<Lever>& group, Seconds reserve);
+  [[nodiscard]] std::set<std::size_t> judged_by_parts(const std::vector<OverrideKey>& keys) const;
+  void try_without(const std::vector<OverrideKey>& group, Seconds reserve);
 
   Lab& lab_;
-  Race& race_;
+  Screening& screening_;
   TrialCount& trials_;
   std::mt19937_64& random_;
   BuildPtr build_;
   bool separable_;
   std::vector<double> gains_;
   /// The region that each setting was adopted for.
-  std::map<Lever, std::size_t> owners_;
+  std::map<OverrideKey, std::size_t> owners_;
 };
 
 }  // namespace truecost

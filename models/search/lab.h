@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "models/plan.h"
-#include "models/seconds.h"
+#include "models/plan/plan.h"
+#include "support/seconds.h"
 
 namespace truecost {
 
@@ -46,7 +46,7 @@ using BlockCosts = std::vector<std::optional<Costs>>;
 
 /// A knob that a region's code depended on.
 struct Offer {
-  Lever lever;
+  OverrideKey key;
   std::optional<int> current;
   /// The part of the region's time that it bears on.
   double weight = 1;

@@ -9,12 +9,12 @@ namespace {
 constexpr double kFavourKeptPerTry = 0.75;
 constexpr double kFavourAfterWin = 1.5;
 
-const std::string& knob_of(const Plan& settings) { return settings.begin()->first.knob; }
+KnobId knob_of(const Plan& settings) { return settings.begin()->first.knob; }
 
 std::string describe(const Plan& settings) {
   std::string text;
-  for (const auto& [lever, value] : settings) {
-    text += (text.empty() ? "" : " ") + lever.function + ':' + describe_setting(lever, value);
+  for (const auto& [key, value] : settings) {
+    text += (text.empty() ? "" : " ") + key.function + ':' + describe_setting(key, value);
   }
   return text;
 }
@@ -34,7 +34,7 @@ double second_chance(Outcome outcome) {
 }  // namespace
 
 Plan with_settings(Plan plan, const Plan& settings) {
-  for (const auto& [lever, value] : settings) plan.insert_or_assign(lever, value);
+  for (const auto& [key, value] : settings) plan.insert_or_assign(key, value);
   return plan;
 }
 
@@ -68,7 +68,7 @@ void MoveQueue::put_back(const Move& move) {
 }
 
 double MoveQueue::promise_now(const Entry& entry) const {
-  const std::string& knob = knob_of(entry.settings);
+  const KnobId knob = knob_of(entry.settings);
   const auto favour = favour_.find(knob);
   return entry.promise * experience_->edge(knob) * (favour == favour_.end() ? 1 : favour->second);
 }
@@ -90,7 +90,7 @@ std::optional<Move> MoveQueue::take() {
 }
 
 void MoveQueue::report(const Move& move, Outcome outcome, std::optional<double> gain) {
-  const std::string& knob = knob_of(move.settings);
+  const KnobId knob = knob_of(move.settings);
   taken_[move.settings].outcome = outcome;
   if (outcome == Outcome::kFaster) favour_[knob] = kFavourAfterWin;
   experience_->add(attempt_of(move, outcome, gain));

@@ -62,7 +62,7 @@ class MoveQueue {
   std::map<Plan, Past> taken_;
   /// Falls each time that a knob is taken, and is restored when it pays, so that the first trials
   /// spread over many knobs and the later ones stay with those that work.
-  std::map<std::string, double> favour_;
+  std::map<KnobId, double> favour_;
 };
 
 }  // namespace truecost

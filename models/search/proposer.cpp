@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost {
 namespace {
@@ -15,10 +15,11 @@ constexpr double kSuggestionPromise = 1000;
 constexpr double kLeastWeight = 0.01;
 
 std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan& best) {
-  const auto in_force = best.find(offer.lever);
+  const auto in_force = best.find(offer.key);
   std::vector<int> values;
-  for (const auto* list : {&offer.flipping_values, &knob.trial_values}) {
-    for (const int value : *list) {
+  for (const std::span<const int> list :
+       {std::span(offer.flipping_values), std::span(knob.trial_values)}) {
+    for (const int value : list) {
       const bool present =
           value == offer.current || (in_force != best.end() && in_force->second == value);
       if (!present && value >= knob.min && value <= knob.max &&
@@ -33,10 +34,10 @@ std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan&
 /// Of settings that all have one value, a site's is idle beside its whole function's.
 Plan without_covered_sites(const Plan& settings) {
   Plan needed;
-  for (const auto& [lever, value] : settings) {
-    Lever function = lever;
+  for (const auto& [key, value] : settings) {
+    OverrideKey function = key;
     function.site.clear();
-    if (lever.site.empty() || !settings.contains(function)) needed.emplace(lever, value);
+    if (key.site.empty() || !settings.contains(function)) needed.emplace(key, value);
   }
   return needed;
 }
@@ -44,7 +45,7 @@ Plan without_covered_sites(const Plan& settings) {
 }  // namespace
 
 Proposer::Proposer(Lab& lab, std::size_t regions, Experience& experience,
-                   std::function<bool(const Lever&)> allowed)
+                   std::function<bool(const OverrideKey&)> allowed)
     : lab_(lab),
       allowed_(std::move(allowed)),
       ready_(regions),
@@ -90,20 +91,19 @@ void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
   // Settings for minor code would only lengthen the plan.
   const double least_merged = *std::max_element(shares_.begin(), shares_.end() - 1) / 20;
   for (const Offer& offer : offers) {
-    const Knob* knob = find_knob(offer.lever.knob);
-    if (knob == nullptr || offer.weight < kLeastWeight || !allowed_(offer.lever)) continue;
-    const bool needs_whole_run = knob->moves_time || offer.lever.layer != Layer::kFunction;
+    const KnobId knob = offer.key.knob;
+    if (offer.weight < kLeastWeight || !allowed_(offer.key)) continue;
+    const bool needs_whole_run = knob->moves_time || offer.key.layer != Layer::kFunction;
     double promise = knob->promise * offer.weight;
-    for (const int value : values_to_try(offer, *knob, best_plan_)) {
-      const Plan settings = {{offer.lever, value}};
+    for (const int value : values_to_try(offer, knob, best_plan_)) {
+      const Plan settings = {{offer.key, value}};
       if (needs_whole_run) {
         queues_[whole()].add(settings, promise * shares_[region] / 2);
       } else {
         queues_[region].add(settings, promise);
       }
       if (needs_whole_run && shares_[region] * offer.weight >= least_merged) {
-        auto& merged =
-            everywhere[{{{.knob = offer.lever.knob, .match = offer.lever.match}, value}}];
+        auto& merged = everywhere[{{{.knob = offer.key.knob, .match = offer.key.match}, value}}];
         merged.first.insert(*settings.begin());
         merged.second = std::min(knob->promise, merged.second + (promise * shares_[region]));
       }
@@ -183,10 +183,9 @@ Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wa
   for (const std::size_t region : due) {
     auto move = queues_[region].take();
     if (!move) continue;
-    const Lever& lever = move->settings.begin()->first;
+    const OverrideKey& key = move->settings.begin()->first;
     const std::size_t function = lab_.function_of(region);
-    if (claimed.try_emplace(lever.unit + ':' + lever.function, function).first->second ==
-        function) {
+    if (claimed.try_emplace(key.unit + ':' + key.function, function).first->second == function) {
       trial.push_back(*std::move(move));
     } else {
       put_back(*move);

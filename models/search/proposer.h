@@ -20,7 +20,7 @@ using Trial = std::vector<Move>;
 class Proposer {
  public:
   Proposer(Lab& lab, std::size_t regions, Experience& experience,
-           std::function<bool(const Lever&)> allowed);
+           std::function<bool(const OverrideKey&)> allowed);
 
   /// Proposes from this watched build's offers from now on.
   void rebase(const Build& best, const std::vector<double>& shares);
@@ -51,7 +51,7 @@ class Proposer {
   Trial take_ready();
 
   Lab& lab_;
-  std::function<bool(const Lever&)> allowed_;
+  std::function<bool(const OverrideKey&)> allowed_;
   Plan best_plan_;
   Codes best_codes_;
   std::vector<double> shares_;

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "models/confirmation.h"
-#include "models/statistics.h"
+#include "models/statistics/confirmation.h"
+#include "models/statistics/statistics.h"
 
 namespace truecost {
 namespace {
@@ -28,7 +28,7 @@ constexpr double kLeastSaving = 0.007;
 // a few trials, so this is on the low side.
 constexpr double kShareThatHolds = 0.4;
 
-bool everyone(const Contender& /*contender*/) { return true; }
+bool everyone(const Candidate& /*candidate*/) { return true; }
 
 }  // namespace
 
@@ -39,13 +39,13 @@ Search::Search(Lab& lab, SearchOptions options, Experience& experience, const Bu
       random_(options_.seed),
       budget_(lab.time_left()),
       proposer_(lab, baseline->codes.size(), experience, options_.allowed),
-      race_(baseline_runs),
+      screening_(baseline_runs),
       trials_(*baseline, options_.max_trials, options_.earlier_trials),
-      best_(lab, race_, trials_, random_, baseline, options_.regions_separable) {
+      best_(lab, screening_, trials_, random_, baseline, options_.regions_separable) {
   for (std::size_t i = 1; i < options_.twin_runs.size(); ++i) {
-    race_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
+    screening_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
   }
-  proposer_.rebase(*baseline, race_.shares());
+  proposer_.rebase(*baseline, screening_.shares());
   for (const Plan& settings : options_.suggestions) proposer_.suggest(settings);
 }
 
@@ -66,7 +66,7 @@ BuildPtr Search::run() {
     return baseline;
   }
   adopt_winners(kLeadAtTheEnd);
-  retire(race_.take_if(everyone));
+  retire(screening_.take_if(everyone));
   best_.prune(confirmation_time());
   tell_standing();
   return best_.build();
@@ -77,24 +77,24 @@ void Search::take_up_leads() {
   for (const Plan& plan : options_.leads) {
     const BuildPtr build = lab_.build(plan);
     if (!build || !trials_.admit(*build) || !entered.insert(build->machine_code).second) continue;
-    race_.enter({.region = whole(), .settings = plan, .from_code = best_.build()->codes.back()},
-                build);
+    screening_.enter(
+        {.region = whole(), .settings = plan, .from_code = best_.build()->codes.back()}, build);
   }
-  if (race_.contenders().empty()) return;
-  race(race_.contenders().size(), budget_);
+  if (screening_.candidates().empty()) return;
+  race(screening_.candidates().size(), budget_);
   // They have won or led before, so they need less of a lead.
   if (!best_failed_) adopt_winners(kLeadAtTheEnd);
 }
 
 void Search::tell_standing() const {
   Standing standing{.best = best_.build()->plan, .with_leaders = best_.build()->plan};
-  for (const Contender* leader : race_.leaders()) {
-    if (leader != nullptr && race_.saving(*leader) > 0)
+  for (const Candidate* leader : screening_.leaders()) {
+    if (leader != nullptr && screening_.saving(*leader) > 0)
       standing.with_leaders = with_settings(standing.with_leaders, leader->move.settings);
   }
-  for (const Contender& contender : race_.contenders()) {
-    if (!contender.gains.empty())
-      standing.undecided.push_back(attempt_of(contender.move, Outcome::kNoGain));
+  for (const Candidate& candidate : screening_.candidates()) {
+    if (!candidate.gains.empty())
+      standing.undecided.push_back(attempt_of(candidate.move, Outcome::kNoGain));
   }
   options_.on_progress(standing);
 }
@@ -171,7 +171,7 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
     } else if (seen || !proposer_.claim_code(move.region, build->codes)) {
       proposer_.report(move, Outcome::kSameCode);
     } else if (trials_.admit(*build)) {
-      race_.enter(move, build);
+      screening_.enter(move, build);
       unproven_[build->id].push_back(move);
     }
   }
@@ -195,7 +195,7 @@ std::size_t Search::race(std::size_t entered, Seconds allowance) {
 
 // Where too few builds are in doubt to fill the lanes, they run in several.
 std::vector<Block> Search::next_blocks(std::size_t size) {
-  const std::vector<BuildPtr> due = race_.next_builds(size * lab_.lanes());
+  const std::vector<BuildPtr> due = screening_.next_builds(size * lab_.lanes());
   if (due.empty()) return {};
   const std::size_t distinct = (due.size() + size - 1) / size;
   std::vector<Block> blocks(lab_.lanes());
@@ -225,7 +225,7 @@ bool Search::run_blocks() {
   for (std::size_t lane = 0; lane < blocks.size() && !best_failed_; ++lane) {
     record(blocks[lane], costs[lane]);
   }
-  retire(race_.take_losers());
+  retire(screening_.take_losers());
   if (!best_failed_) tell_standing();
   return !best_failed_;
 }
@@ -238,8 +238,8 @@ void Search::record(const Block& block, const BlockCosts& costs) {
     if (best_failed_) return;
     best.push_back(*costs[i]);
   }
-  race_.add_reference(best.front());
-  if (best.size() > 1) race_.add_twins(best.front(), best.back());
+  screening_.add_reference(best.front());
+  if (best.size() > 1) screening_.add_twins(best.front(), best.back());
   Costs reference = best.front();
   std::ranges::transform(reference.regions, best.back().regions, reference.regions.begin(),
                          [](double one, double other) { return std::midpoint(one, other); });
@@ -247,33 +247,33 @@ void Search::record(const Block& block, const BlockCosts& costs) {
     if (block[i] == best_.build()) continue;
     if (!costs[i]) disqualify(*block[i]);
     unproven_.erase(block[i]->id);
-    if (costs[i]) race_.record(*block[i], *costs[i], reference);
+    if (costs[i]) screening_.record(*block[i], *costs[i], reference);
   }
 }
 
 void Search::disqualify(const Build& build) {
-  const std::vector<Contender> all =
-      race_.take_if([&](const Contender& contender) { return contender.build.get() == &build; });
+  const std::vector<Candidate> all = screening_.take_if(
+      [&](const Candidate& candidate) { return candidate.build.get() == &build; });
   if (const auto first_run = unproven_.find(build.id); first_run != unproven_.end()) {
     for (const Move& move : first_run->second) proposer_.release_code(move.region, build.codes);
     proposer_.split(first_run->second);
   } else {
-    for (const Contender& contender : all) proposer_.report(contender.move, Outcome::kSlower);
+    for (const Candidate& candidate : all) proposer_.report(candidate.move, Outcome::kSlower);
   }
 }
 
 // Where both a function and its parts have winners, the lesser are tried again on top of the
 // others.
-void Search::set_aside_overlaps(std::vector<Contender>& winners) {
-  const auto is_part = [this](const Contender& winner) {
+void Search::set_aside_overlaps(std::vector<Candidate>& winners) {
+  const auto is_part = [this](const Candidate& winner) {
     return lab_.function_of(winner.move.region) != winner.move.region;
   };
   std::map<std::size_t, double> lead_of_parts;
-  for (const Contender& winner : winners) {
+  for (const Candidate& winner : winners) {
     lead_of_parts[lab_.function_of(winner.move.region)] +=
-        (is_part(winner) ? 1 : -1) * race_.saving(winner);
+        (is_part(winner) ? 1 : -1) * screening_.saving(winner);
   }
-  std::erase_if(winners, [&](const Contender& winner) {
+  std::erase_if(winners, [&](const Candidate& winner) {
     const bool lesser =
         is_part(winner) != (lead_of_parts[lab_.function_of(winner.move.region)] > 0);
     if (lesser) proposer_.report(winner.move, Outcome::kFaster);
@@ -282,52 +282,53 @@ void Search::set_aside_overlaps(std::vector<Contender>& winners) {
 }
 
 bool Search::adopt_winners(double errors) {
-  std::vector<Contender> narrow = race_.take_winners(errors, kLeastSaving);
+  std::vector<Candidate> narrow = screening_.take_winners(errors, kLeastSaving);
   set_aside_overlaps(narrow);
-  const auto is_wide = [this](const Contender& winner) { return winner.move.region == whole(); };
+  const auto is_wide = [this](const Candidate& winner) { return winner.move.region == whole(); };
   const auto found = std::ranges::find_if(narrow, is_wide);
   if (found == narrow.end()) return adopt(narrow);
 
-  const Contender wide = std::move(*found);
+  const Candidate wide = std::move(*found);
   narrow.erase(found);
   double narrow_saving = 0;
-  for (const Contender& winner : narrow) narrow_saving += race_.saving(winner);
+  for (const Candidate& winner : narrow) narrow_saving += screening_.saving(winner);
   // The better goes first, and the other must then add to it. A tie goes to the narrow settings,
   // which disturb less.
-  const bool wide_first = race_.saving(wide) > 1.1 * narrow_saving;
+  const bool wide_first = screening_.saving(wide) > 1.1 * narrow_saving;
   const bool first = adopt(wide_first ? std::vector{wide} : narrow);
   return adopt(wide_first ? narrow : std::vector{wide}) || first;
 }
 
-bool Search::adopt(const std::vector<Contender>& winners) {
+bool Search::adopt(const std::vector<Candidate>& winners) {
   if (winners.empty()) return false;
   const BuildPtr before = best_.build();
-  const std::vector<Contender> adopted = best_.absorb(winners, confirmation_time());
-  for (const Contender& winner : winners) {
+  const std::vector<Candidate> adopted = best_.absorb(winners, confirmation_time());
+  for (const Candidate& winner : winners) {
     const bool held = std::ranges::any_of(
-        adopted, [&](const Contender& other) { return other.move.region == winner.move.region; });
+        adopted, [&](const Candidate& other) { return other.move.region == winner.move.region; });
     proposer_.report(winner.move, held ? Outcome::kFaster : Outcome::kNoGain);
   }
   if (adopted.empty()) return false;
 
-  // A contender stays only if it is still a change to the very code that it would replace.
+  // A candidate stays only if it is still a change to the very code that it would replace.
   const Build& now = *best_.build();
   const bool all_stale = !options_.regions_separable || adopted.front().move.region == whole();
-  retire(race_.take_if([&](const Contender& contender) {
-    return all_stale || now.codes[contender.move.region] != before->codes[contender.move.region];
+  retire(screening_.take_if([&](const Candidate& candidate) {
+    return all_stale || now.codes[candidate.move.region] != before->codes[candidate.move.region];
   }));
-  proposer_.rebase(now, race_.shares());
+  proposer_.rebase(now, screening_.shares());
   tell_standing();
   return true;
 }
 
-void Search::retire(const std::vector<Contender>& contenders) {
-  for (const Contender& contender : contenders) {
-    if (contender.gains.empty()) {
-      proposer_.release_code(contender.move.region, contender.build->codes);
-      proposer_.put_back(contender.move);
+void Search::retire(const std::vector<Candidate>& candidates) {
+  for (const Candidate& candidate : candidates) {
+    if (candidate.gains.empty()) {
+      proposer_.release_code(candidate.move.region, candidate.build->codes);
+      proposer_.put_back(candidate.move);
     } else {
-      proposer_.report(contender.move, race_.outcome(contender), estimate(contender.gains).mean);
+      proposer_.report(candidate.move, screening_.outcome(candidate),
+                       estimate(candidate.gains).mean);
     }
   }
 }

@@ -12,7 +12,7 @@
 #include "models/search/incumbent.h"
 #include "models/search/lab.h"
 #include "models/search/proposer.h"
-#include "models/search/race.h"
+#include "models/search/screening.h"
 
 namespace truecost {
 
@@ -29,7 +29,7 @@ struct SearchOptions {
   std::uint64_t seed = 1;
   /// 0: no limit.
   std::size_t max_trials = 0;
-  std::function<bool(const Lever&)> allowed = [](const Lever&) { return true; };
+  std::function<bool(const OverrideKey&)> allowed = [](const OverrideKey&) { return true; };
   /// Earlier winners, which are tried first.
   std::vector<Plan> suggestions;
   /// False when a region's cost also moves with the other regions' code, as under a score.
@@ -55,7 +55,7 @@ class Search {
   /// The best build's, by region. Biased, because the same runs chose it.
   [[nodiscard]] const std::vector<double>& gains() const { return best_.gains(); }
   /// The spread of one pair's gain for the whole program.
-  [[nodiscard]] double noise() const { return race_.serial_noise(); }
+  [[nodiscard]] double noise() const { return screening_.serial_noise(); }
 
  private:
   [[nodiscard]] std::size_t whole() const { return gains().size() - 1; }
@@ -73,17 +73,17 @@ class Search {
   bool run_blocks();
   void record(const Block& block, const BlockCosts& costs);
   void disqualify(const Build& build);
-  void set_aside_overlaps(std::vector<Contender>& winners);
+  void set_aside_overlaps(std::vector<Candidate>& winners);
   bool adopt_winners(double errors);
-  bool adopt(const std::vector<Contender>& winners);
-  void retire(const std::vector<Contender>& contenders);
+  bool adopt(const std::vector<Candidate>& winners);
+  void retire(const std::vector<Candidate>& candidates);
 
   Lab& lab_;
   SearchOptions options_;
   std::mt19937_64 random_;
   Seconds budget_;
   Proposer proposer_;
-  Race race_;
+  Screening screening_;
   TrialCount trials_;
   Incumbent best_;
   /// The moves of each build that has not yet passed a run.

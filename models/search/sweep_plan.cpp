@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost {
 namespace {
@@ -11,22 +11,23 @@ constexpr double kPromiseOfNextValue = 0.7;
 // Knobs that the function was not seen to consult are shown too, after those that it was.
 constexpr double kUnofferedWeight = 0.05;
 
-struct Candidate {
+struct RankedPlan {
   Plan plan;
   double promise = 0;
 };
-using Candidates = std::map<SweepSetting, Candidate>;
+using RankedPlans = std::map<SweepSetting, RankedPlan>;
 
-void add_offer(const Offer& offer, Candidates& narrow, Candidates& wide) {
-  const Knob& knob = *find_knob(offer.lever.knob);
-  Lever everywhere = offer.lever;
+void add_offer(const Offer& offer, RankedPlans& narrow, RankedPlans& wide) {
+  const Knob& knob = offer.key.knob;
+  OverrideKey everywhere = offer.key;
   everywhere.site.clear();
-  Candidates& all = knob.moves_time || everywhere.layer != Layer::kFunction ? wide : narrow;
+  RankedPlans& all = knob.moves_time || everywhere.layer != Layer::kFunction ? wide : narrow;
   double promise = knob.promise * offer.weight;
-  for (const auto* values : {&offer.flipping_values, &knob.trial_values}) {
-    for (const int value : *values) {
+  for (const std::span<const int> values :
+       {std::span(offer.flipping_values), std::span(knob.trial_values)}) {
+    for (const int value : values) {
       if (value < knob.min || value > knob.max) continue;
-      Candidate& candidate = all[{{.knob = everywhere.knob, .match = everywhere.match}, value}];
+      RankedPlan& candidate = all[{{.knob = everywhere.knob, .match = everywhere.match}, value}];
       candidate.plan[everywhere] = value;
       candidate.promise = std::max(candidate.promise, promise);
       promise *= kPromiseOfNextValue;
@@ -34,14 +35,14 @@ void add_offer(const Offer& offer, Candidates& narrow, Candidates& wide) {
   }
 }
 
-std::vector<const Candidates::value_type*> ranked(const Candidates& candidates) {
-  std::vector<const Candidates::value_type*> order;
+std::vector<const RankedPlans::value_type*> ranked(const RankedPlans& candidates) {
+  std::vector<const RankedPlans::value_type*> order;
   for (const auto& entry : candidates) order.push_back(&entry);
   std::ranges::sort(order, std::greater(), [](const auto* entry) { return entry->second.promise; });
   return order;
 }
 
-void add_to(SweepBuild& build, std::size_t region, const Candidates::value_type& entry) {
+void add_to(SweepBuild& build, std::size_t region, const RankedPlans::value_type& entry) {
   build.plan.insert(entry.second.plan.begin(), entry.second.plan.end());
   build.settings[region] = entry.first;
 }
@@ -53,28 +54,27 @@ bool is_part_of(std::string_view transform, std::string_view swept) {
   return transform == swept || (swept == "fortran-reductions" && transform == "loop-vectorize");
 }
 
-bool steers(const Lever& lever, std::string_view swept) {
-  const Knob* knob = find_knob(lever.knob);
-  return knob != nullptr &&
-         is_part_of(knob->is_cost ? lever.match.transform : knob->transform, swept);
+bool steers(const OverrideKey& key, std::string_view swept) {
+  const KnobId knob = key.knob;
+  return is_part_of(knob->is_cost ? key.match.transform : knob->transform, swept);
 }
 
 std::vector<SweepBuild> plan_sweep(std::string_view transform,
                                    const std::vector<SweepSubject>& subjects, std::size_t whole) {
-  Candidates wide;
+  RankedPlans wide;
   std::vector<SweepBuild> packed;
   for (const SweepSubject& subject : subjects) {
-    Candidates narrow;
+    RankedPlans narrow;
     bool consulted = false;
     for (const Offer& offer : subject.offers) {
-      if (!steers(offer.lever, transform)) continue;
+      if (!steers(offer.key, transform)) continue;
       add_offer(offer, narrow, wide);
       consulted = true;
     }
     for (const Knob& knob : knobs()) {
       if (!consulted || knob.transform != transform || knob.scope == Scope::kFile) continue;
-      Offer unoffered{.lever = subject.place, .weight = kUnofferedWeight};
-      unoffered.lever.knob = knob.name;
+      Offer unoffered{.key = subject.place, .weight = kUnofferedWeight};
+      unoffered.key.knob = knob;
       add_offer(unoffered, narrow, wide);
     }
     const auto order = ranked(narrow);

@@ -13,12 +13,12 @@ namespace truecost {
 struct SweepSubject {
   std::size_t region = 0;
   /// The function, with no knob.
-  Lever place;
+  OverrideKey place;
   std::vector<Offer> offers;
 };
 
 /// A knob, with its match and no place, and a value.
-using SweepSetting = std::pair<Lever, int>;
+using SweepSetting = std::pair<OverrideKey, int>;
 
 struct SweepBuild {
   Plan plan;
@@ -28,7 +28,7 @@ struct SweepBuild {
 
 /// Whether the decisions of `transform` belong to the sweep of `swept`.
 bool is_part_of(std::string_view transform, std::string_view swept);
-bool steers(const Lever& lever, std::string_view swept);
+bool steers(const OverrideKey& key, std::string_view swept);
 
 /// The most telling builds come first. A setting that only a whole run can judge has a build to
 /// itself, and is shown for the region `whole`.

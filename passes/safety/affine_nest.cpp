@@ -6,7 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "models/dependence.h"
+#include "models/analysis/dependence.h"
 
 namespace truecost::passes {
 namespace {

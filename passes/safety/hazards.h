@@ -1,7 +1,7 @@
 // Why a knob may not be used in some place.
 #pragma once
 
-#include "models/catalogue.h"
+#include "models/plan/catalogue.h"
 
 namespace truecost::passes {
 

@@ -8,10 +8,10 @@
 #include <fstream>
 
 #include "client/config/plan_file.h"
-#include "client/wrapper/invocation.h"
-#include "daemon/store/plan_messages.h"
-#include "models/catalogue.h"
-#include "models/error.h"
+#include "client/wrapper/command/invocation.h"
+#include "models/plan/catalogue.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {
@@ -37,14 +37,14 @@ std::string awkward_name() {
 v1::PlanSet any_plan_set() {
   Plan plan;
   for (std::size_t left = 1 + count_below(12); left > 0; --left) {
-    const Knob knob = any_of(knobs());
+    const Knob& knob = any_of(knobs());
     const bool in_file = knob.scope == Scope::kFile;
     plan[{.layer = in_file ? Layer::kFile : Layer::kFunction,
           .unit = awkward_name(),
           .function = in_file ? "" : awkward_name(),
           .fingerprint = awkward_name(),
           .site = knob.scope == Scope::kSite ? awkward_name() : "",
-          .knob = std::string(knob.name)}] = any_of(std::array{knob.min, knob.max});
+          .knob = knob}] = any_of(std::array{knob.min, knob.max});
   }
   v1::PlanSet set;
   set.set_target(awkward_name());

@@ -1,4 +1,5 @@
-add_subdirectory(measure)
+add_subdirectory(perf)
+add_subdirectory(binary)
 add_subdirectory(check)
 add_subdirectory(store)
 add_subdirectory(service)

@@ -7,13 +7,15 @@
 #include <functional>
 #include <set>
 
+#include "models/plan/knobs.h"
+
 namespace truecost {
 namespace {
 
 using testing::HasSubstr;
 
 /// A machine on which one setting changes the SLP kernels, and nothing else changes anything.
-class SimulatedRig : public Rig {
+class SimulatedRig : public ExperimentRunner {
  public:
   using World = std::function<Gains(const Kernel&)>;
 
@@ -21,7 +23,7 @@ class SimulatedRig : public Rig {
       : corpus_(corpus), world_(std::move(world)) {}
 
   std::vector<OperationTime> time_operations() override {
-    const Operation add{"cost.arithmetic", "add", "i32"};
+    const Operation add{knob::kCostArithmetic, "add", "i32"};
     return {{.operation = add, .prices = {{add, 1, 1}}, .time = 0.25}};
   }
 
@@ -46,7 +48,7 @@ class SimulatedRig : public Rig {
   [[nodiscard]] int register_bits() const override { return 256; }
   void begin_phase(const std::string& /*phase*/) override {}
 
-  Plan setting = model_setting("slp.threshold", 5);
+  Plan setting = model_setting(knob::kSlpThreshold, 5);
   std::string failure;
   double growth = 1;
   bool has_time = true;
@@ -61,15 +63,15 @@ Gains everywhere(double gain) { return {gain, gain, gain, gain, gain}; }
 class CalibrationTest : public testing::Test {
  protected:
   /// With one gain for each role.
-  SimulatedRig rig(double fit, double check, double test) const {
+  SimulatedRig runner(double fit, double check, double test) const {
     return {corpus_, [gains = std::array{fit, check, test}](const Kernel& kernel) {
               return everywhere(gains.at(static_cast<std::size_t>(kernel.role)));
             }};
   }
 
-  std::string reason(SimulatedRig rig) {
-    model_ = calibrate(corpus_, rig);
-    const auto is_tried = [&](const Verdict& each) { return each.proposal.plan == rig.setting; };
+  std::string reason(SimulatedRig runner) {
+    model_ = calibrate(corpus_, runner);
+    const auto is_tried = [&](const Verdict& each) { return each.proposal.plan == runner.setting; };
     return std::ranges::find_if(model_.verdicts, is_tried)->reason;
   }
 
@@ -78,9 +80,9 @@ class CalibrationTest : public testing::Test {
 };
 
 TEST_F(CalibrationTest, ServesWhatHelpsAllFamilies) {
-  EXPECT_EQ(reason(rig(0.2, 0.2, 0.1)), "kept");
+  EXPECT_EQ(reason(runner(0.2, 0.2, 0.1)), "kept");
   EXPECT_TRUE(model_.beats_llvm);
-  EXPECT_EQ(model_.plan, model_setting("slp.threshold", 5));
+  EXPECT_EQ(model_.plan, model_setting(knob::kSlpThreshold, 5));
   const auto changed = std::ranges::count_if(corpus_, [](const Kernel& kernel) {
     return kernel.role == Role::kTest && kernel.transform == "slp";
   });
@@ -88,12 +90,12 @@ TEST_F(CalibrationTest, ServesWhatHelpsAllFamilies) {
 }
 
 TEST_F(CalibrationTest, DropsWhatHelpsOnlyTheFittingFamilies) {
-  EXPECT_THAT(reason(rig(0.5, 0, 0.5)), HasSubstr("held-out"));
+  EXPECT_THAT(reason(runner(0.5, 0, 0.5)), HasSubstr("held-out"));
   EXPECT_FALSE(model_.beats_llvm);
 }
 
 TEST_F(CalibrationTest, AModelThatLosesOnTheTestFamiliesIsNotServed) {
-  EXPECT_EQ(reason(rig(0.2, 0.2, -0.01)), "kept");
+  EXPECT_EQ(reason(runner(0.2, 0.2, -0.01)), "kept");
   EXPECT_FALSE(model_.beats_llvm);
   EXPECT_THAT(model_.verdict, HasSubstr("did not beat"));
 }
@@ -105,21 +107,21 @@ TEST_F(CalibrationTest, LeavesToTuneWhatWinsOnSomeDataAndLosesOnOther) {
 }
 
 TEST_F(CalibrationTest, ASmallGainDoesNotBuyMuchLargerCode) {
-  SimulatedRig bloating = rig(0.03, 0.03, 0.03);
+  SimulatedRig bloating = runner(0.03, 0.03, 0.03);
   EXPECT_EQ(reason(bloating), "kept");
   bloating.growth = 8;
   EXPECT_EQ(reason(bloating), "it gains nothing");
 }
 
 TEST_F(CalibrationTest, ASettingThatFailsIsPassedOver) {
-  SimulatedRig failing = rig(0.2, 0.2, 0.2);
+  SimulatedRig failing = runner(0.2, 0.2, 0.2);
   failing.failure = "the kernel gave other results";
   EXPECT_EQ(reason(failing), failing.failure);
   EXPECT_FALSE(model_.beats_llvm);
 }
 
 TEST_F(CalibrationTest, NothingIsServedUnvalidatedWhenTimeRunsOut) {
-  SimulatedRig hurried = rig(0.2, 0.2, 0.2);
+  SimulatedRig hurried = runner(0.2, 0.2, 0.2);
   hurried.has_time = false;
   EXPECT_THAT(reason(hurried), HasSubstr("no time"));
   EXPECT_TRUE(model_.plan.empty());
@@ -137,7 +139,7 @@ TEST(Corpus, IsLargeAndKeepsEachFamilyInOneRole) {
 
 TEST(Proposals, FollowTheCatalogue) {
   for (const Proposal& proposal : threshold_proposals()) {
-    for (const auto& [lever, value] : proposal.plan) EXPECT_NO_THROW(check_override(lever, value));
+    for (const auto& [key, value] : proposal.plan) EXPECT_NO_THROW(check_override(key, value));
   }
 }
 

@@ -7,13 +7,14 @@
 #include <random>
 
 #include "models/calibration/choices.h"
+#include "models/plan/knobs.h"
 
 namespace truecost {
 namespace {
 
-const Operation kAdd{"cost.arithmetic", "add", "v8i32"};
-const Operation kGather{"cost.gather", "load", "v8i32"};
-const Operation kScalar{"cost.arithmetic", "add", "i32"};
+const Operation kAdd{knob::kCostArithmetic, "add", "v8i32"};
+const Operation kGather{knob::kCostGather, "load", "v8i32"};
+const Operation kScalar{knob::kCostArithmetic, "add", "i32"};
 
 /// Kernels with random amounts of each operation, on a machine where those take these factors.
 std::vector<CostSample> kernels(int count, double add, double gather) {
@@ -52,13 +53,13 @@ TEST(CostFit, ThinEvidenceMovesLess) {
 
 TEST(CostFit, ATypeThatWasNotMeasuredFollowsItsOperation) {
   const Plan plan = CostFit(kernels(300, 1, 4)).overrides("slp", 1);
-  EXPECT_GT(percentage_in(plan, "slp", {"cost.gather", "load", "v4f64"}), 100);
-  EXPECT_EQ(percentage_in(plan, "slp", {"cost.shuffle", "reverse", "v4f64"}), 100);
+  EXPECT_GT(percentage_in(plan, "slp", {knob::kCostGather, "load", "v4f64"}), 100);
+  EXPECT_EQ(percentage_in(plan, "slp", {knob::kCostShuffle, "reverse", "v4f64"}), 100);
 }
 
 TEST(CostFit, MasksOfAllLengthsShareOneOverride) {
   const auto lane = [](const char* type) {
-    return Operation{"cost.insert-extract", "extractelement", type};
+    return Operation{knob::kCostInsertExtract, "extractelement", type};
   };
   const CostSample slow{.prices = {{lane("v8i1"), 8, 8}}, .measured = 64, .scalar_cost = 1};
   const Plan plan = CostFit(std::vector(100, slow)).overrides("slp", 1, lane("mask"));
@@ -81,7 +82,7 @@ RC_GTEST_PROP(CostFit, OverridesAreValidAndMakeNothingFree, ()) {
   const auto factor = [] { return std::exp2(*rc::gen::inRange(-60, 60) / 10.0); };
   const double add = factor();
   const Plan plan = CostFit(kernels(10, add, factor())).overrides("slp", *rc::gen::element(1, 2));
-  for (const auto& [lever, value] : plan) check_override(lever, value);
+  for (const auto& [key, value] : plan) check_override(key, value);
   // LLVM's cost of 1, rounded as the plugin does.
   RC_ASSERT((percentage_in(plan, "slp", kAdd) + 50) / 100 >= 1);
 }

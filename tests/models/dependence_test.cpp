@@ -1,4 +1,4 @@
-#include "models/dependence.h"
+#include "models/analysis/dependence.h"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "models/confirmation.h"
+#include "models/plan/knobs.h"
+#include "models/statistics/confirmation.h"
 #include "tests/models/simulated_lab.h"
 
 namespace truecost {
@@ -13,8 +14,8 @@ namespace {
 
 constexpr std::array kWidths = {1, 4, 8, 16};
 
-Plan width(std::size_t region, int value) { return {{lever(region, "vectorize.width"), value}}; }
-Plan unroll(std::size_t region, int value) { return {{lever(region, "unroll.count"), value}}; }
+Plan width(std::size_t region, int value) { return {{key(region, knob::kVectorizeWidth), value}}; }
+Plan unroll(std::size_t region, int value) { return {{key(region, knob::kUnrollCount), value}}; }
 
 /// Each region doubles its speed with a width of its own, and loses with the others.
 std::vector<Effect> one_good_width_each(std::size_t regions) {
@@ -101,13 +102,13 @@ TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMov
 }
 
 TEST_P(SeededSearch, TakesWideRegistersOnlyWhereTheyRepayTheLowerClock) {
-  const Plan wide = {{lever(0, "vectorize.register-bits"), 512}};
+  const Plan wide = {{key(0, knob::kVectorizeRegisterBits), 512}};
   for (const double slowdown : {1.02, 1.3}) {
     SimulatedLab lab = lab_of(4, {{.settings = wide, .speedup = 2, .core_slowdown = slowdown},
                                   {width(0, 8), 0, 1.3},
                                   {with_settings(wide, width(0, 8)), 0, 1 / 1.3}});
     lab.cores = 2;
-    lab.offered.emplace_back("vectorize.register-bits");
+    lab.offered.emplace_back(knob::kVectorizeRegisterBits);
     EXPECT_EQ(search(lab), slowdown < 1.1 ? wide : width(0, 8));
   }
 }
@@ -140,13 +141,13 @@ TEST_P(SeededSearch, PrunesASettingThatALaterOneMadeIdle) {
 }
 
 TEST_P(SeededSearch, KeepsTheSettingsOfAFunctionThatIsLaterInlined) {
-  const Plan inlined = {{lever(0, "inline.extra-threshold"), 500}};
+  const Plan inlined = {{key(0, knob::kInlineExtraThreshold), 500}};
   const Plan two = with_settings(width(1, 8), unroll(1, 4));
   const Plan all = with_settings(two, inlined);
   SimulatedLab lab = lab_of(2, {{width(1, 8), 1, 2},
                                 {two, 1, 1.5},
                                 {.settings = all, .region = 1, .speedup = 2, .inlines = true}});
-  lab.offered.emplace_back("inline.extra-threshold");
+  lab.offered.emplace_back(knob::kInlineExtraThreshold);
   EXPECT_EQ(search(lab), all);
 }
 
@@ -209,9 +210,9 @@ TEST_P(SeededSearch, LeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
   lab.left = Seconds(80);
   // More than there is time for.
   lab.offered.insert(lab.offered.end(),
-                     {"vectorize.interleave", "unroll.threshold", "slp.threshold", "unroll.peel",
-                      "unroll.partial-threshold", "unroll.peel-limit", "vectorize.threshold",
-                      "vectorize.max-interleave"});
+                     {knob::kVectorizeInterleave, knob::kUnrollThreshold, knob::kSlpThreshold,
+                      knob::kUnrollPeel, knob::kUnrollPartialThreshold, knob::kUnrollPeelLimit,
+                      knob::kVectorizeThreshold, knob::kVectorizeMaxInterleave});
   ASSERT_NEAR(lab.true_speedup(search(lab)), kSpeedup, 1e-9);
   const double pairs = Confirmation::pairs_needed(std::log(kSpeedup) / 2, std::sqrt(2) * kJitter);
   EXPECT_GE(lab.left.count(), (2 * pairs * SimulatedLab::kRun).count());
@@ -233,7 +234,7 @@ TEST_P(SeededSearch, BuildsNothingThatAPreviewRulesOut) {
 
 TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
   SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
-  const auto unrolls = [](const Lever& one) { return one.knob == "unroll.count"; };
+  const auto unrolls = [](const OverrideKey& one) { return one.knob == knob::kUnrollCount; };
   EXPECT_EQ(search(lab, {.allowed = unrolls}), unroll(0, 4));
 }
 

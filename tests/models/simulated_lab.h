@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "models/plan/knobs.h"
 #include "models/search/lab.h"
 #include "tests/models/noisy_machine.h"
 
@@ -29,11 +30,11 @@ struct Effect {
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
-inline void PrintTo(const Lever& lever, std::ostream* out) {
-  *out << lever.function << ':' << lever.knob;
+inline void PrintTo(const OverrideKey& key, std::ostream* out) {
+  *out << key.function << ':' << key.knob->name;
 }
 
-inline Lever lever(std::size_t region, const std::string& knob) {
+inline OverrideKey key(std::size_t region, KnobId knob) {
   return {.unit = "a.c", .function = "f" + std::to_string(region), .knob = knob};
 }
 
@@ -61,7 +62,7 @@ class SimulatedLab : public Lab {
   std::vector<std::vector<Offer>> offers(const Build& /*watched*/) override {
     std::vector<std::vector<Offer>> all(regions_);
     for (std::size_t region = 0; region < regions_; ++region) {
-      for (const std::string& knob : offered) all[region].push_back({.lever = lever(region, knob)});
+      for (KnobId knob : offered) all[region].push_back({.key = key(region, knob)});
     }
     return all;
   }
@@ -113,7 +114,7 @@ class SimulatedLab : public Lab {
   }
 
   Seconds left{180};
-  std::vector<std::string> offered = {"vectorize.width", "unroll.count", "slp.enable"};
+  std::vector<KnobId> offered = {knob::kVectorizeWidth, knob::kUnrollCount, knob::kSlpEnable};
   bool previews = false;
   /// On which builds run at once; with none they run one at a time.
   std::size_t cores = 0;

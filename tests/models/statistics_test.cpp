@@ -1,11 +1,11 @@
-#include "models/statistics.h"
+#include "models/statistics/statistics.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <vector>
 
-#include "models/confirmation.h"
+#include "models/statistics/confirmation.h"
 #include "tests/models/noisy_machine.h"
 
 namespace truecost {

@@ -1,11 +1,11 @@
-#include "client/wrapper/invocation.h"
+#include "client/wrapper/command/invocation.h"
 
 #include <gtest/gtest.h>
 
 #include <iterator>
 #include <sstream>
 
-#include "client/wrapper/compiler_identity.h"
+#include "client/wrapper/command/compiler_identity.h"
 
 namespace truecost::wrapper {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "daemon/check/printable.h"
-#include "models/error.h"
-#include "tests/daemon/scratch_folder.h"
+#include "support/error.h"
+#include "support/printable.h"
+#include "tests/scratch_folder.h"
 
 namespace truecost {
 namespace {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "models/error.h"
-#include "tests/daemon/scratch_folder.h"
+#include "support/error.h"
+#include "tests/scratch_folder.h"
 
 namespace truecost {
 namespace {

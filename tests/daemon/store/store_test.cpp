@@ -9,11 +9,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "daemon/store/message_json.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
-#include "models/error.h"
+#include "models/plan/knobs.h"
+#include "proto/marshal/message_json.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {
@@ -33,8 +34,9 @@ v1::Compile compile_of(const std::string& unit, const std::string& flag = "-O3")
 }
 
 Plan plan_for(const std::string& unit, const std::string& fingerprint, int width) {
-  return {{{.unit = unit, .function = "f", .fingerprint = fingerprint, .knob = "vectorize.width"},
-           width}};
+  return {
+      {{.unit = unit, .function = "f", .fingerprint = fingerprint, .knob = knob::kVectorizeWidth},
+       width}};
 }
 
 class StoreTest : public testing::Test {

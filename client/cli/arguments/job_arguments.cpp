@@ -1,0 +1,214 @@
+// The subcommands that start a job, whose options may also come from a file.
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "client/cli/arguments/command_line.h"
+#include "client/cli/commands.h"
+#include "client/cli/job_options.h"
+#include "client/config/config_file.h"
+#include "models/plan/catalogue.h"
+#include "support/error.h"
+
+namespace truecost {
+namespace {
+
+constexpr const char* kTuneExamples = R"(Examples:
+  truecost tune --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a
+  truecost tune --build 'make CC="truecost-cc clang-22"' --run './lz4 -b1 -i1 data' \
+      --maximize '([0-9.]+) MB/s' --budget 10m
+  truecost tune --build 'ninja -C build' --run 'build/render scene out.png' \
+      --compare out.png --mask 'took [0-9.]+ s'
+
+Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.
+truecost.toml in this folder can hold any option, as in: run = ["./a small", "./a large"])";
+
+constexpr const char* kCalibrateExamples = R"(Examples:
+  truecost calibrate
+  truecost calibrate --march native --budget 3m --json
+
+Run it on an idle machine. After an interruption, the same command goes on where it ended.)";
+
+constexpr const char* kSweepExamples = R"(
+Examples:
+  truecost sweep slp
+  truecost sweep loop-vectorize --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a --json)";
+
+constexpr const char* kResumeExamples = R"(Examples:
+  truecost resume 12
+  truecost resume 12 --budget 20m --detach
+
+It runs in the job's own folder, with this environment.)";
+
+constexpr const char* kJsonHelp = "Print the result as one JSON object";
+constexpr const char* kDetachHelp = "Print the job's number and leave; see `truecost watch`";
+
+void add_slurm_options(CLI::App& command, JobOptions& job) {
+  OptionGroup(command, "Slurm (any of these has the runs made on exclusive nodes)")
+      .flag("--slurm", job.slurm, "Measure on a node of the default partition")
+      .value("--partition", "NAME", job.partition, "As for srun")
+      .value("--constraint", "FEATURES", job.constraint, "As for srun")
+      .value("--nodes", "N", job.nodes, "Measure on up to so many at once (default: 1)");
+}
+
+void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
+  OptionGroup(command, "Options")
+      .value("--build", "CMD", job.build, "Builds the program through truecost-cc")
+      .repeated("--run", "CMD", job.runs, "Runs it; repeat for several workloads")
+      .repeated("--weight", "N", job.weights, "One for each --run, in order (default: equal)")
+      .repeated("--check-run", "CMD", job.check_runs, "A run that is checked and not timed")
+      .value("--budget", "TIME", job.budget, budget_help)
+      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
+      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once")
+      .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
+      .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
+      .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)")
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+  add_slurm_options(command, job);
+  OptionGroup(command, "Output check (a candidate must exit and print as the baseline did)")
+      .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
+      .repeated("--mask", "REGEX", job.masks, "Text to leave out, such as a timing")
+      .value("--tolerance", "X", job.tolerance, "The fraction by which numbers may differ")
+      .value("--check", "CMD", job.check, "Judges the output, on its standard input, instead");
+}
+
+void add_search_options(CLI::App& command, JobOptions& job) {
+  OptionGroup(command, "Search")
+      .value("--maximize", "REGEX", job.maximize, "Tune by the printed number in the first group")
+      .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
+      .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
+      .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
+      .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
+      .repeated("--transform", "NAME", job.transforms, "Search only this transform")
+      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
+}
+
+std::string transform_list() {
+  std::string list = "Transforms:\n";
+  for (const Transform& transform : transforms()) {
+    list += fmt::format("  {:<20}{}\n", transform.name, transform.description);
+  }
+  return list;
+}
+
+/// The command line beats the file, also where it gives the other option of a pair.
+bool is_overridden(const CLI::App& command, const std::string& option) {
+  static const std::map<std::string, std::string> rivals = {
+      {"--weight", "--run"}, {"--maximize", "--minimize"}, {"--minimize", "--maximize"}};
+  return command.count(option) > 0 ||
+         (rivals.contains(option) && command.count(rivals.at(option)) > 0);
+}
+
+void give(CLI::Option& option, const ConfigEntry& entry) {
+  if (entry.values.size() != 1 &&
+      option.get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll) {
+    throw Error("{}: {} takes one value, not a list", entry.place, entry.option);
+  }
+  if (entry.values.empty()) return;
+  const bool is_flag = option.get_expected_min() == 0;
+  if (is_flag && entry.values[0] != "true" && entry.values[0] != "false") {
+    throw Error("{}: {} takes true or false", entry.place, entry.option);
+  }
+  option.add_result(entry.values)->run_callback();
+}
+
+/// Returns the entries that were taken. A sweep passes over those that only `tune` knows.
+std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
+  const std::filesystem::path file = job.config.value_or(kConfigName);
+  if (!job.config && !std::filesystem::exists(file)) return {};
+  CLI::App& command = *app.get_subcommands().front();
+  std::vector<ConfigEntry> entries = read_config(file);
+  if (!allows_model(entries) && file.filename() != kConfigName) {
+    throw Error("{}: `model = false` belongs in {}, where truecost-cc looks for it", file.string(),
+                kConfigName);
+  }
+  std::erase_if(entries, [&](const ConfigEntry& entry) {
+    if (entry.option == kModelKey) return true;
+    if (app.get_subcommand("tune")->get_option_no_throw(entry.option) == nullptr ||
+        entry.option == "--help" || entry.option == "--config") {
+      throw Error("{}: unknown key '{}'; the keys are the options of `truecost tune`", entry.place,
+                  entry.option.substr(2));
+    }
+    return command.get_option_no_throw(entry.option) == nullptr ||
+           is_overridden(command, entry.option);
+  });
+  for (const ConfigEntry& entry : entries) give(*command.get_option(entry.option), entry);
+  return entries;
+}
+
+CommandLine::Action start(const v1::JobSpec& spec, const JobOptions& job) {
+  return [spec, &job] { return run_job(spec, {job.json, job.detach}); };
+}
+
+CommandLine::Action start_with_config(CLI::App& app, const JobOptions& job,
+                                      const std::function<v1::JobSpec()>& make_spec) {
+  const std::vector<ConfigEntry> entries = apply_config(app, job);
+  try {
+    return start(make_spec(), job);
+  } catch (const Error& mistake) {
+    // A message about one value begins with its option.
+    const std::string message = mistake.what();
+    const auto source = std::ranges::find(entries, message.substr(0, message.find_first_of(" :")),
+                                          &ConfigEntry::option);
+    if (source == entries.end()) throw;
+    throw Error("{}: {}", source->place, message);
+  }
+}
+
+}  // namespace
+
+void add_job_commands(CommandLine& line) {
+  auto& job = line.keep<JobOptions>();
+  auto& transform = line.keep<std::string>();
+
+  CLI::App& tune =
+      line.add("tune", "Search for a faster build with the same results", kTuneExamples,
+               [&] { return start_with_config(line.app, job, [&] { return tune_spec(job); }); });
+  add_job_options(tune, job, "Wall time for all of it: 90s, 5m, 1h (default: 5m)");
+  add_search_options(tune, job);
+
+  CLI::App& calibrate =
+      line.add("calibrate", "Measure this CPU, and serve a cost model to every compile",
+               kCalibrateExamples, [&] { return start(calibrate_spec(job), job); });
+  OptionGroup(calibrate, "Options")
+      .value("--budget", "TIME", job.budget, "The most wall time for all of it (default: 10m)")
+      .repeated("--march", "NAME", job.marches,
+                "Only this: generic, or a value of -march (default: native, generic, x86-64-v3)")
+      .value("--compiler", "CLANG", job.compiler, "The clang to measure (default: clang-22)")
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+  add_slurm_options(calibrate, job);
+
+  CLI::App& sweep = line.add(
+      "sweep", "Measure one transform across its thresholds", transform_list() + kSweepExamples,
+      [&] { return start_with_config(line.app, job, [&] { return sweep_spec(transform, job); }); });
+  sweep.add_option("TRANSFORM", transform, "One of those below")->required();
+  add_job_options(sweep, job, "Wall time (default: 50s on the built-in kernels, else 5m)");
+  OptionGroup(sweep, "Options")
+      .value("--rounds", "N", job.rounds, "The most runs of each candidate (default: 12)");
+
+  auto& number = line.keep<std::string>();
+  CLI::App& resume = line.add(
+      "resume", "Go on with a job that was interrupted, cancelled or failed", kResumeExamples, [&] {
+        return [&, id = parse_job("JOB", number),
+                budget = job.budget ? parse_duration("--budget", *job.budget) : 0] {
+          return resume_job(id, budget, {job.json, job.detach});
+        };
+      });
+  resume.add_option("JOB", number, "Its number, from `truecost jobs`")->required();
+  OptionGroup(resume, "Options")
+      .value("--budget", "TIME", job.budget, "In place of the job's own")
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+
+  CLI::App& watch = line.add(
+      "watch", "Follow a job to its result; Ctrl-C leaves it running",
+      "Example:\n  truecost watch 12",
+      [&] { return [&, id = parse_job("JOB", number)] { return watch_job(id, job.json); }; });
+  watch.add_option("JOB", number, "Its number, from `truecost jobs`")->required();
+  watch.add_flag("--json", job.json, kJsonHelp);
+}
+
+}  // namespace truecost

@@ -1,0 +1,97 @@
+#include "client/cli/report/job_json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "client/cli/report/json_fields.h"
+#include "client/cli/report/mispredictions.h"
+#include "client/cli/report/rejections.h"
+#include "client/cli/report/wording.h"
+
+namespace truecost {
+namespace {
+
+using Json = nlohmann::json;
+
+Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+void flatten(const v1::Speedup& speedup, Json& into) {
+  into["speedup"] = speedup.value();
+  into["interval"] = {speedup.low(), speedup.high()};
+  into["pairs"] = speedup.pairs();
+}
+
+/// `json` holds the job's fields.
+void adapt_result(const v1::Job& job, Json& json) {
+  if (job.has_tune()) {
+    Json& tune = json["tune"];
+    flatten(job.tune().speedup(), tune);
+    if (!job.tune().has_plan()) tune["plan"] = all_fields(job.tune().plan());
+    for (int index = 0; const v1::HotFunction& function : job.tune().functions()) {
+      Json& own = tune["functions"][index++];
+      own["llvm"] = decisions_text(function, /*ours=*/false);
+      own["ours"] = decisions_text(function, /*ours=*/true);
+    }
+  }
+  for (int index = 0; const v1::SweepPoint& point : job.sweep().points()) {
+    Json& own = json["sweep"]["points"][index++];
+    flatten(point.speedup(), own);
+    if (!point.has_predicted_cost()) own["predicted_cost"] = nullptr;
+  }
+  if (job.has_calibrate()) {
+    json["calibrate"]["accepted"] =
+        std::ranges::any_of(job.calibrate().models(), &v1::Model::accepted);
+  }
+}
+
+void add_candidates(const StoreReader& store, const v1::Job& job, Json& json) {
+  json["outcomes"] = store.trial_outcomes(job.id());
+
+  Rejections rejections = rejections_of(store, job);
+  json["settings_with_same_code"] = rejections.same_code;
+  Json& rejected = json["rejected"] = Json::array();
+  for (Rejection& each : rejections.listed) {
+    Json& own = rejected.emplace_back();
+    own["function"] = std::move(each.function);
+    own["setting"] = std::move(each.setting);
+    own["reason"] = std::move(each.reason);
+    own["speedup"] = or_null(each.speedup);
+  }
+}
+
+}  // namespace
+
+std::string result_json(const v1::Job& job) {
+  Json whole = all_fields(job);
+  adapt_result(job, whole);
+  Json json;
+  for (const char* kind : {"tune", "sweep", "calibrate"}) {
+    if (whole.contains(kind)) json = std::move(whole[kind]);
+  }
+  json["job"] = job.id();
+  json["target"] = job.target();
+  json["machine"] = all_fields(job.machine());
+  return json.dump(2) + '\n';
+}
+
+Json job_json(const StoreReader& store, const v1::Job& job, bool with_candidates) {
+  Json json = all_fields(job);
+  adapt_result(job, json);
+  json["state"] = state_name(job);
+  json["compiler"] = compiler_of(job);
+  if (with_candidates) add_candidates(store, job, json);
+  Json& mispredictions = json["mispredictions"] = Json::array();
+  for (const Misprediction& each : mispredictions_of(job)) {
+    mispredictions.push_back({{"function", each.function},
+                              {"symbol", each.symbol},
+                              {"unit", each.unit},
+                              {"llvm", each.llvm},
+                              {"better", each.better},
+                              {"predicted", or_null(each.predicted)},
+                              {"measured", each.measured},
+                              {"time_lost", each.time_lost}});
+  }
+  return json;
+}
+
+}  // namespace truecost

@@ -1,0 +1,58 @@
+#include "client/cli/report/rejections.h"
+
+#include <algorithm>
+#include <set>
+
+#include "client/cli/report/wording.h"
+#include "daemon/binary/binary_image.h"
+#include "proto/marshal/plan_messages.h"
+
+namespace truecost {
+namespace {
+
+const char* reason_for(const TriedSetting& tried, bool accepted, bool has_rival) {
+  if (tried.outcome == Outcome::kSlower)
+    return tried.speedup ? "slower" : "went wrong, or broke a limit";
+  if (tried.outcome == Outcome::kNoGain)
+    return tried.speedup ? "no clear gain" : "its gain did not hold in a second test";
+  if (!accepted) return "faster in the search, but not confirmed";
+  return has_rival ? "faster, but another setting was kept"
+                   : "faster at first, but pruned in the end";
+}
+
+}  // namespace
+
+Rejections rejections_of(const StoreReader& store, const v1::Job& job) {
+  std::set<std::string> kept;
+  std::set<std::string> tuned_functions;
+  for (const v1::Override& entry : job.tune().plan().overrides()) {
+    kept.insert(entry.function() + ':' + describe_setting(to_key(entry), entry.value()));
+    tuned_functions.insert(entry.function());
+  }
+  Rejections all;
+  std::map<std::string, std::string> names;
+  for (const TriedSetting& tried : store.tried_settings(job.id())) {
+    if (tried.outcome == Outcome::kSameCode) ++all.same_code;
+    // Several words are mostly one setting in several functions.
+    const std::string first = tried.settings.substr(0, tried.settings.find(' '));
+    if (tried.outcome == Outcome::kSameCode || kept.contains(first)) continue;
+    const std::size_t colon = first.find(':');
+    const auto [name, is_new] = names.try_emplace(first.substr(0, colon));
+    if (is_new) name->second = demangle(name->first);
+    const auto more = std::ranges::count(tried.settings, ' ');
+    all.listed.push_back(
+        {.function = more == 0 ? name->second : "",
+         .setting = first.substr(colon + 1) + (more == 0 ? "" : fmt::format(" and {} more", more)),
+         .reason = reason_for(tried, job.tune().accepted(), tuned_functions.contains(name->first)),
+         .speedup = tried.speedup});
+  }
+  std::ranges::sort(all.listed, std::greater(), &Rejection::speedup);
+  for (const v1::Finding& trial : store.trials_over_limits(job.id())) {
+    all.listed.push_back(
+        {.setting = settings_text(trial.plan().overrides()),
+         .reason = trial.outcome() == "too-large" ? trial.detail() : "too slow to compile"});
+  }
+  return all;
+}
+
+}  // namespace truecost

@@ -1,0 +1,125 @@
+#include "client/wrapper/job/job_build.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "client/wrapper/job/object_cache.h"
+#include "client/wrapper/plan/plan_client.h"
+#include "client/wrapper/plan/plan_flags.h"
+#include "client/wrapper/served/plan_dependencies.h"
+#include "models/plan/plugin_variables.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds kPatienceInJob{30};
+
+fs::path make_log_directory() {
+  const fs::path logs = environment_variable(kJobLogsVariable);
+  if (logs.empty()) {
+    throw Error("{} is set without {}; pass both to the compiler, or neither", kJobTokenVariable,
+                kJobLogsVariable);
+  }
+  fs::create_directories(logs);
+  std::string folder = fs::absolute(logs) / "compile-XXXXXX";
+  if (::mkdtemp(folder.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), logs.string());
+  }
+  return folder;
+}
+
+WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
+                             const fs::path& log_directory, const Arguments& for_link) {
+  keep_applicable(plan.overrides, compile);
+  std::optional<ObjectCache> cache;
+  if (const fs::path folder = environment_variable(kJobCacheVariable);
+      !folder.empty() && compile.invocation.steps) {
+    cache.emplace(folder, compile, plan);
+    if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
+  }
+  Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
+  if (plan.has_own_overrides() || !plan.watch.empty()) options.emplace_back("-truecost-frames");
+  const bool shifted = !environment_variable(kJobShiftVariable).empty();
+  if (shifted) options.emplace_back("-truecost-shift");
+  // The plan goes beside the logs, so that it is removed with them.
+  Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
+  flags.insert(flags.end(), for_link.begin(), for_link.end());
+  if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
+  // With a new log folder each time, trials could only push the user's objects out of ccache.
+  ::setenv("CCACHE_DISABLE", "1", 1);
+  const WaitStatus status = run(compile.command.with(flags));
+  if (!cache) return status;
+  cache->keep_dependency_file();
+  if (status.succeeded() && !shifted && !plan.has_own_overrides() && plan.watch.empty()) {
+    cache->keep_if_repeated(log_directory);
+  }
+  return status;
+}
+
+/// Samples are attributed by symbol and line.
+CompilerCommand unstripped(const CompilerCommand& command, const Invocation& invocation) {
+  return {.program = command.program,
+          .arguments = invocation.unstripped.value_or(command.arguments),
+          .native_cpu = command.native_cpu};
+}
+
+}  // namespace
+
+void compile_in_job(const CompilerCommand& command, const std::string& token) {
+  const Invocation invocation = Invocation::parse(command.arguments);
+  if (invocation.pass_through && !compiles_program(*invocation.pass_through)) {
+    const bool links = invocation.pass_through == PassThrough::kNoSource;
+    become((links ? unstripped(command, invocation) : command).with());
+  }
+
+  const Locations locations = Locations::from_environment();
+  Compile compile = Compile::examine(unstripped(command, invocation), invocation, locations.cache);
+  if (!compile.pass_through && !fs::exists(plugin_path())) {
+    compile.pass_through = PassThrough::kNoPlugin;
+  }
+  PlanClient daemon(locations, {.patience = kPatienceInJob, .job_token = token});
+  CompileReport report{.arguments = command.as_typed()};
+  if (!compile.pass_through) report.log_directory = make_log_directory();
+  Arguments for_link;
+  if (!compile.pass_through && invocation.optimizes_in_link) {
+    for_link = link_flags();
+    report.link_log_directory = make_log_directory();
+    ::setenv(kLinkLogsVariable, report.link_log_directory.c_str(), 1);
+    // Last, to beat the user's own: a hit in that cache would leave no log.
+    compile.command.arguments.insert(compile.command.arguments.end(),
+                                     {"-Xlinker", "--thinlto-cache-dir="});
+  }
+  const bool compiles = !compile.pass_through && !compile.sources.empty();
+  const WaitStatus status = compiles ? compile_candidate(compile, daemon.get_plan(compile),
+                                                         report.log_directory, for_link)
+                                     : run(compile.command.with(for_link));
+  // Objects that a job leaves alone stay in the tree.
+  if (compiles && status.succeeded())
+    record_dependencies(compile, plan_dependencies(compile, locations), locations);
+  report.failed = !compile.pass_through && !status.succeeded();
+  daemon.report(compile, report);
+  status.end_likewise();
+}
+
+void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
+  const Invocation invocation = Invocation::parse(command.arguments);
+  const Compile compile = Compile::examine(unstripped(command, invocation), invocation,
+                                           Locations::from_environment().cache);
+  const fs::path folder = environment_variable(kJobCacheVariable);
+  if (compile.pass_through || !invocation.steps || folder.empty()) {
+    throw Error("this command cannot be compiled ahead");
+  }
+  CompilePlan plan = CompilePlan::from_json(read_file(plan_file).value_or(""));
+  keep_applicable(plan.overrides, compile);
+  const ObjectCache cache(folder, compile, plan);
+  const fs::path preview_logs = environment_variable(kJobPreviewVariable);
+  (preview_logs.empty() ? cache.fill() : cache.preview(preview_logs)).end_likewise();
+}
+
+}  // namespace truecost::wrapper

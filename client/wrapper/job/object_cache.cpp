@@ -1,0 +1,159 @@
+#include "client/wrapper/job/object_cache.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "client/wrapper/plan/plan_flags.h"
+#include "support/files.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kObject = "code.o";
+constexpr const char* kLogs = "logs";
+
+fs::path draft_of(const fs::path& path) {
+  fs::create_directories(path.parent_path());
+  return fmt::format("{}.{}", path.string(), ::getpid());
+}
+
+/// Each step leaves some of the user's options unused, which -Werror would not forgive.
+Arguments step(const Compile& compile, const Arguments& our_flags, const Arguments& words) {
+  Arguments command = {compile.command.program.back(), "-Qunused-arguments"};
+  command.insert(command.end(), our_flags.begin(), our_flags.end());
+  std::ranges::move(compile.command.aimed(words), std::back_inserter(command));
+  return command;
+}
+
+Arguments joined(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompilePlan& plan)
+    : folder_(std::move(folder)), compile_(compile), steps_(compile.invocation.steps.value()) {
+  const std::string command = digest(
+      fmt::format("{}\n{}", fs::current_path().string(), fmt::join(compile.command.with(), "\n")));
+  dependencies_ = folder_ / "dependencies" / command;
+  for (std::size_t i = 0; i < compile.sources.size(); ++i) {
+    Part& part = parts_.emplace_back(Part{.compile = compile, .plan = plan});
+    const SourceIdentity& source = compile.sources[i];
+    part.compile.sources = {source};
+    part.compile.invocation.sources = {compile.invocation.sources[i]};
+    std::erase_if(part.plan.overrides, [&](const auto& setting) {
+      return !setting.first.unit.empty() && setting.first.unit != source.unit;
+    });
+    const std::string text = fmt::format("{} {} {}", command, i, source.digest);
+    part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
+    part.certificates = folder_ / "certificates" / digest(text);
+    part.entry = folder_ / "objects" / digest(text + part.plan.json());
+  }
+}
+
+WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory,
+                                 const Arguments& plugin_options, const Arguments& output) const {
+  const SourceFile& source = part.compile.invocation.sources.front();
+  // Debug information costs time, and only a watched build's is read.
+  const Arguments options =
+      joined(steps_.options, {part.plan.watch.empty() ? "-g0" : "-gline-tables-only", "-c"});
+  // flang cannot stop before LLVM's passes, and some of its knobs act in the front end.
+  const bool has_bitcode = source.kind == InputKind::kCFamily;
+  if (has_bitcode && !fs::exists(part.bitcode)) {
+    const fs::path draft = draft_of(part.bitcode);
+    const WaitStatus status = run(step(compile_, {"-emit-llvm", "-Xclang", "-disable-llvm-passes"},
+                                       joined(options, {source.path, "-o", draft})));
+    if (!status.succeeded()) return status;
+    fs::rename(draft, part.bitcode);
+  }
+  fs::create_directories(log_directory);
+  const Arguments flags =
+      plan_flags(part.plan, part.compile, folder_,
+                 joined(plugin_options, {"-truecost-log=" + log_directory.string(),
+                                         "-truecost-certificates=" + part.certificates.string()}));
+  return run(step(compile_, flags,
+                  joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
+}
+
+WaitStatus ObjectCache::fill() const {
+  for (const Part& part : parts_) {
+    if (!fs::exists(part.entry)) {
+      const fs::path draft = draft_of(part.entry);
+      const WaitStatus status = optimize(
+          part, draft / kLogs, {"-truecost-verify", "-truecost-frames"}, {"-o", draft / kObject});
+      if (!status.succeeded()) return status;
+      std::error_code another_was_first;
+      fs::rename(draft, part.entry, another_was_first);
+    }
+    // The daemon removes the entries that are no longer asked for.
+    fs::last_write_time(part.entry, fs::file_time_type::clock::now());
+  }
+  return WaitStatus(0);
+}
+
+WaitStatus ObjectCache::preview(const fs::path& log_directory) const {
+  for (const Part& part : parts_) {
+    const WaitStatus status =
+        optimize(part, log_directory, {"-truecost-preview"}, {"-emit-llvm", "-o", "/dev/null"});
+    if (!status.succeeded()) return status;
+  }
+  return WaitStatus(0);
+}
+
+std::optional<WaitStatus> ObjectCache::deliver(const fs::path& log_directory) const {
+  const auto is_cached = [](const Part& part) { return fs::exists(part.entry); };
+  if (!std::ranges::all_of(parts_, is_cached) ||
+      (compile_.invocation.dependency_file && !fs::exists(dependencies_))) {
+    return std::nullopt;
+  }
+  constexpr auto kReplace = fs::copy_options::overwrite_existing;
+  if (compile_.invocation.dependency_file)
+    fs::copy_file(dependencies_, *compile_.invocation.dependency_file, kReplace);
+  Arguments link = steps_.words;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    fs::copy(parts_[i].entry / kLogs, log_directory, kReplace | fs::copy_options::recursive);
+    link[steps_.source_words[i]] = parts_[i].entry / kObject;
+    if (steps_.links) continue;
+    // Not written in place, since ccache may have hard-linked the old object.
+    fs::remove(compile_.invocation.outputs.at(i));
+    fs::copy_file(parts_[i].entry / kObject, compile_.invocation.outputs[i]);
+  }
+  return steps_.links ? run(step(compile_, {}, link)) : WaitStatus(0);
+}
+
+void ObjectCache::keep_dependency_file() const {
+  if (!compile_.invocation.dependency_file) return;
+  if (const auto text = read_file(*compile_.invocation.dependency_file))
+    write_atomically(dependencies_, *text);
+}
+
+void ObjectCache::keep_if_repeated(const fs::path& log_directory) const {
+  // flang also writes module files.
+  if (steps_.links || parts_.size() != 1 ||
+      compile_.invocation.sources.front().kind != InputKind::kCFamily) {
+    return;
+  }
+  const std::optional<std::string> object = read_file(compile_.invocation.outputs.at(0));
+  if (!object) return;
+  const fs::path& entry = parts_.front().entry;
+  const fs::path record = folder_ / "compiled" / entry.filename();
+  const std::optional<std::string> earlier = read_file(record);
+  if (earlier != digest(*object)) {
+    // A second object, as from a generated header, rules the command out for good.
+    write_atomically(record, earlier ? "varies" : digest(*object));
+    return;
+  }
+  const fs::path draft = draft_of(entry);
+  write_atomically(draft / kObject, *object);
+  fs::copy(log_directory, draft / kLogs);
+  std::error_code another_was_first;
+  fs::rename(draft, entry, another_was_first);
+}
+
+}  // namespace truecost::wrapper

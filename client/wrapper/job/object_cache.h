@@ -1,0 +1,51 @@
+// A job's objects, compiled ahead of its builds: the daemon has several candidates compiled side by
+// side, each from the front end's saved output, and a build then only takes them from here.
+#pragma once
+
+#include <filesystem>
+
+#include "client/wrapper/command/compile.h"
+#include "client/wrapper/plan/plan_client.h"
+
+namespace truecost::wrapper {
+
+class ObjectCache {
+ public:
+  /// `compile` must be separable; see Invocation::steps.
+  ObjectCache(std::filesystem::path folder, const Compile& compile, const CompilePlan& plan);
+
+  /// Compiles the sources whose objects are missing. It writes nothing outside the cache.
+  [[nodiscard]] WaitStatus fill() const;
+  /// Only optimizes the watched functions, for their logs.
+  [[nodiscard]] WaitStatus preview(const std::filesystem::path& log_directory) const;
+
+  /// Does the command's work with cached objects. Nothing when any is missing.
+  [[nodiscard]] std::optional<WaitStatus> deliver(const std::filesystem::path& log_directory) const;
+  /// After an ordinary compile: keeps the dependency file, which build tools expect every time.
+  void keep_dependency_file() const;
+  /// After an ordinary compile with no plan. Some builds compile every file every time; once a
+  /// command has given the same object twice, deliver() does its work.
+  void keep_if_repeated(const std::filesystem::path& log_directory) const;
+
+ private:
+  struct Part {
+    /// The compile of this source alone.
+    Compile compile;
+    CompilePlan plan;
+    std::filesystem::path bitcode;
+    /// Holds the object, and a folder of logs.
+    std::filesystem::path certificates;
+    std::filesystem::path entry;
+  };
+
+  [[nodiscard]] WaitStatus optimize(const Part& part, const std::filesystem::path& log_directory,
+                                    const Arguments& plugin_options, const Arguments& output) const;
+
+  std::filesystem::path folder_;
+  const Compile& compile_;
+  const SeparateSteps& steps_;
+  std::filesystem::path dependencies_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace truecost::wrapper

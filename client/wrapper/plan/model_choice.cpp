@@ -1,0 +1,42 @@
+#include "client/wrapper/plan/model_choice.h"
+
+#include <charconv>
+
+#include "client/config/config_file.h"
+#include "client/config/project_config.h"
+#include "client/wrapper/command/compile.h"
+#include "client/wrapper/served/outage.h"
+#include "support/error.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool project_opts_out(const fs::path& source, const Locations& locations) {
+  const std::optional<fs::path> file = project_config(source);
+  try {
+    return file && !allows_model(read_config(*file));
+  } catch (const Error& mistake) {
+    if (strict()) throw;
+    // It may have meant to.
+    warn_once(locations.state, fmt::format("using no cost model: {}", mistake.what()));
+    return true;
+  }
+}
+
+}  // namespace
+
+std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations& locations) {
+  const std::string text = environment_variable("TRUECOST_MODEL");
+  if (text == "off" || (text.empty() && project_opts_out(source, locations))) return std::nullopt;
+  if (text.empty() || text == "on") return 0;
+  std::int64_t job = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, job).ptr != end || job < 1) {
+    throw Error("TRUECOST_MODEL is '{}'; set it to on, off, or a calibration's job number", text);
+  }
+  return job;
+}
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,110 @@
+#include "daemon/binary/hot_loop.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+namespace truecost {
+namespace {
+
+constexpr std::size_t kMostInstructions = 400;
+// An outer loop always has the samples of its inner ones, so it must have far more to be chosen.
+constexpr double kLeadOfOuterLoop = 2.5;
+
+struct Instruction {
+  std::uint64_t address = 0;
+  std::string text;
+  /// The address that it branches to, and the symbol there.
+  std::optional<std::uint64_t> target;
+  std::string symbol;
+};
+using Code = std::span<const Instruction>;
+
+std::vector<Instruction> parse(std::string_view listing) {
+  static const RE2 line(R"((?m)^ *([0-9a-f]+):\s+(\S+)[ \t]*(.*)$)");
+  static const RE2 comment(R"(\s+(# |// ).*)");
+  static const RE2 branch(R"((.*?)0x([0-9a-f]+) <([^+]*).*>)");
+  static const RE2 displacement(R"(-?0x[0-9a-f]+\(%rip\))");
+  std::vector<Instruction> code;
+  re2::StringPiece rest(listing.data(), listing.size());
+  std::uint64_t address = 0;
+  for (std::string name, operands;
+       RE2::FindAndConsume(&rest, line, RE2::Hex(&address), &name, &operands);) {
+    Instruction& added = code.emplace_back(Instruction{.address = address});
+    RE2::Replace(&operands, comment, "");
+    RE2::Replace(&operands, displacement, "data(%rip)");
+    if (std::string before;
+        RE2::FullMatch(operands, branch, &before, RE2::Hex(&address), &added.symbol)) {
+      added.target = address;
+      operands = before;
+    }
+    added.text =
+        operands.empty() && !added.target ? name : fmt::format("{:<11} {}", name, operands);
+  }
+  return code;
+}
+
+Code hottest_span(Code code, const std::map<std::uint64_t, double>& samples) {
+  std::vector<double> samples_before = {0};
+  for (const Instruction& instruction : code) {
+    const auto own = samples.find(instruction.address - code.front().address);
+    samples_before.push_back(samples_before.back() + (own == samples.end() ? 0 : own->second));
+  }
+  const auto heat = [&](Code span) {
+    return samples_before[span.end() - code.begin()] - samples_before[span.begin() - code.begin()];
+  };
+  std::multimap<std::size_t, Code> shortest_first;
+  for (auto last = code.begin(); last != code.end(); ++last) {
+    if (last->target < code.front().address || last->target > last->address) continue;
+    const Code loop(std::ranges::lower_bound(code, *last->target, {}, &Instruction::address),
+                    last + 1);
+    shortest_first.emplace(loop.size(), loop);
+  }
+  if (shortest_first.empty()) return code;
+  std::vector<bool> in_loop(code.size());
+  Code best = shortest_first.begin()->second;
+  for (const auto& [size, span] : shortest_first) {
+    const bool overlaps = span.begin() < best.end() && best.begin() < span.end();
+    if (heat(span) > (overlaps ? kLeadOfOuterLoop : 1) * heat(best)) best = span;
+    std::fill_n(in_loop.begin() + (span.begin() - code.begin()), size, true);
+  }
+  // Several loops that share the time are no reason to show the whole function.
+  double outside = 0;
+  for (std::size_t i = 0; i < code.size(); ++i)
+    outside += in_loop[i] ? 0 : heat(code.subspan(i, 1));
+  return outside > heat(best) ? code : best;
+}
+
+}  // namespace
+
+std::vector<std::string> hot_loop(std::string_view listing,
+                                  const std::map<std::uint64_t, double>& samples) {
+  const std::vector<Instruction> code = parse(listing);
+  if (code.empty()) return {};
+  const Code loop = hottest_span(code, samples);
+  const auto leads_into = [](const Instruction& branch, Code span) {
+    return branch.target >= span.front().address && branch.target <= span.back().address;
+  };
+  std::map<std::uint64_t, std::string> labels;
+  for (const Instruction& instruction : loop) {
+    if (leads_into(instruction, loop)) labels[*instruction.target];
+  }
+  for (int number = 0; auto& [address, label] : labels) label = fmt::format("L{}", ++number);
+
+  std::vector<std::string> lines;
+  for (const Instruction& instruction : loop.first(std::min(loop.size(), kMostInstructions))) {
+    if (labels.contains(instruction.address)) lines.push_back(labels[instruction.address] + ':');
+    std::string target = leads_into(instruction, code) ? "elsewhere" : instruction.symbol;
+    if (leads_into(instruction, loop)) target = labels[*instruction.target];
+    lines.push_back("  " + instruction.text + target);
+  }
+  if (loop.size() > kMostInstructions) {
+    lines.push_back(fmt::format("  ... and {} more", loop.size() - kMostInstructions));
+  }
+  return lines;
+}
+
+}  // namespace truecost

@@ -1,0 +1,212 @@
+#include "daemon/build/user_build.h"
+
+#include <algorithm>
+
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+#include "support/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// So that `truecost-cc` is found also when truecost was run by its full path, and takes its plans
+/// from this daemon.
+void add_our_programs(Surroundings& surroundings) {
+  set_variable(surroundings, kPlanVariable, "");
+  set_variable(surroundings, "TRUECOST_STRICT", "");
+  for (std::string& entry : surroundings.environment) {
+    if (entry.starts_with("PATH=")) entry += ':' + program_folder().string();
+  }
+}
+
+}  // namespace
+
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
+  std::erase_if(surroundings.environment,
+                [&](const std::string& entry) { return entry.starts_with(name + '='); });
+  surroundings.environment.push_back(name + '=' + value);
+}
+
+Surroundings UserBuild::job_surroundings() const {
+  Surroundings surroundings = setting_.surroundings;
+  add_our_programs(surroundings);
+  set_variable(surroundings, kJobCacheVariable, cache());
+  // A cache hit would leave no log, and trials would push the user's objects out of the cache.
+  set_variable(surroundings, "CCACHE_DISABLE", "1");
+  return surroundings;
+}
+
+Paths dated_outputs(const CompileUnit& unit) {
+  Paths files = unit.outputs();
+  for (const fs::path& output : unit.outputs()) {
+    // Libtool writes .libs/x.o for the target x.lo.
+    const fs::path folder = output.parent_path();
+    files.insert(
+        ((folder.filename() == ".libs" ? folder.parent_path() : folder) / output.filename())
+            .replace_extension(".lo"));
+  }
+  return files;
+}
+
+Completion UserBuild::build(const BuildRequest& request, const std::stop_token& stop) {
+  std::map<std::string, v1::Plan> wanted;
+  std::vector<CompileUnit*> outdated;
+  Paths stale = request.stale;
+  for (auto& [key, unit] : units_) {
+    if (!unit.hot()) continue;
+    const v1::Plan& plan = wanted[key] =
+        unit.request(unit.bind(request.plan, setting_.fp_as_flags_allow), request.watched);
+    if (unit.is_built_with(plan)) continue;
+    unit.invalidate();
+    outdated.push_back(&unit);
+    stale.merge(dated_outputs(unit));
+  }
+  const auto planner = [&](const v1::Compile& compile) {
+    const auto found = wanted.find(compile_key(compile));
+    return found == wanted.end() ? to_message({}) : found->second;
+  };
+
+  const fs::path logs = setting_.scratch / "logs";
+  fs::remove_all(logs);
+  fs::create_directories(logs);
+  Command command{.text = setting_.command,
+                  .surroundings = job_surroundings(),
+                  .time_limit = request.time_limit};
+  set_variable(command.surroundings, kJobLogsVariable, logs);
+  if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
+
+  Completion completion;
+  const auto with_model = [&](const v1::Compile& compile) {
+    return over_model(planner(compile), compile);
+  };
+  const auto reports = exchange_.host(with_model, [&](const std::string& token) {
+    set_variable(command.surroundings, kJobTokenVariable, token);
+    completion = run_traced(command, stale, stop);
+  });
+  for (const v1::ReportCompileRequest& report : reports) {
+    frames_.update(report);
+    if (!report.failed() && !report.compile().sources().empty()) {
+      units_[compile_key(report.compile())].update(report, planner(report.compile()));
+    }
+  }
+  all_stamps_.merge(stamps());
+  // The build may have ended between a compile and the archive or link that takes it in.
+  if (!completion.succeeded()) std::ranges::for_each(outdated, &CompileUnit::invalidate);
+  take_in_files(completion.files, stale, reports);
+  watched_.require_unchanged();
+  if (!completion.succeeded()) return completion;
+  for (const CompileUnit* unit : outdated) {
+    if (unit->is_built_with(wanted.at(compile_key(unit->compile())))) continue;
+    throw Error(
+        "the build did not compile {} again as it did before. Leave sources and flags alone during "
+        "a job; if the build tool ignores file dates, remove the objects in --build first",
+        unit->name());
+  }
+  take_in_links(reports);
+  // No other build may take these objects for its own.
+  if (request.shifted) invalidate_hot_units();
+  return completion;
+}
+
+Completion UserBuild::run_traced(Command command, const Paths& stale, const std::stop_token& stop) {
+  const StaleFiles backdated(stale);
+  command.trace_files = traces_files_;
+  Completion done = run_command(command, stop);
+  if (!done.files || !done.files->lacked_rights) return done;
+  watched_.add_build(*done.files);
+  traces_files_ = command.trace_files = false;
+  return run_command(command, stop);
+}
+
+void UserBuild::take_in_files(std::optional<FileUses> uses, const Paths& stale,
+                              const std::vector<v1::ReportCompileRequest>& reports) {
+  if (!uses) {
+    traces_files_ = false;
+    watched_.add_untraced_build();
+    return;
+  }
+  for (const fs::path& file : stale) uses->touched.insert(fs::weakly_canonical(file));
+  // A server that was running before may have written them, as sccache's does.
+  for (const v1::ReportCompileRequest& report : reports) {
+    for (const std::string& output : report.outputs())
+      uses->written.insert(fs::weakly_canonical(output));
+  }
+  watched_.add_build(*uses);
+  if (std::ranges::none_of(units_, [](const auto& entry) { return entry.second.hot(); })) return;
+  const Paths own = {fs::canonical(setting_.scratch).parent_path()};
+  for (const fs::path& file : uses->written) {
+    if (!is_under(file, own) && FileStatus::of(file).regular) written_by_trials_.insert(file);
+  }
+}
+
+void UserBuild::take_in_links(const std::vector<v1::ReportCompileRequest>& reports) {
+  std::vector<const v1::UnitLog*> compiled;
+  for (const auto& [key, unit] : units_) {
+    for (const v1::UnitLog& log : unit.logs_before_link()) compiled.push_back(&log);
+  }
+  if (compiled.empty()) return;
+  std::vector<v1::UnitLog> linked;
+  for (const v1::ReportCompileRequest& report : reports) {
+    std::ranges::move(read_logs(report.link_log_directory()), std::back_inserter(linked));
+  }
+  if (linked.empty()) {
+    throw Error(
+        "with -flto the code is optimized in the link, so that must go through truecost-cc too, "
+        "with -flto and -fuse-ld=lld. For CMake, set CMAKE_<LANG>_LINKER_LAUNCHER=truecost-cc");
+  }
+  const LinkLogs link(linked, compiled);
+  for (auto& [key, unit] : units_) unit.complete(link);
+}
+
+bool UserBuild::watch_what_the_link_inlined() {
+  std::set<std::string> inlined;
+  for (const auto& [key, unit] : units_) {
+    for (const v1::UnitLog& log : unit.logs()) {
+      for (const v1::FunctionLog& function : log.functions()) {
+        inlined.insert(function.inlined().begin(), function.inlined().end());
+      }
+    }
+  }
+  bool any = false;
+  for (auto& [key, unit] : units_) {
+    for (const std::string& symbol : inlined) any |= unit.defines(symbol) && unit.watch(symbol);
+  }
+  return any;
+}
+
+Completion UserBuild::build_ordinarily(const Paths& stale, Seconds time_limit) const {
+  Command command{
+      .text = setting_.command, .surroundings = setting_.surroundings, .time_limit = time_limit};
+  add_our_programs(command.surroundings);
+  // Or CMake takes an installed file for a copy of any that is less than a second newer.
+  set_variable(command.surroundings, "CMAKE_INSTALL_ALWAYS", "1");
+  const StaleFiles backdated(stale);
+  return run_command(command, {});
+}
+
+v1::Plan UserBuild::over_model(v1::Plan plan, const v1::Compile& compile) const {
+  plan.MergeFrom(to_message(setting_.model(compile)));
+  return plan;
+}
+
+void UserBuild::invalidate_hot_units() {
+  for (auto& [key, unit] : units_) {
+    if (unit.hot()) unit.invalidate();
+  }
+}
+
+Plan UserBuild::bind(const Plan& plan) const {
+  Plan bound;
+  for (const auto& [key, unit] : units_) bound.merge(unit.bind(plan, setting_.fp_as_flags_allow));
+  return bound;
+}
+
+std::set<std::string> UserBuild::stamps() const {
+  std::set<std::string> all;
+  for (const auto& [key, unit] : units_) all.insert(unit.stamps().begin(), unit.stamps().end());
+  return all;
+}
+
+}  // namespace truecost

@@ -1,0 +1,92 @@
+// Runs the user's build command so that it compiles with a given plan.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "daemon/build/compile_exchange.h"
+#include "daemon/build/compile_unit.h"
+#include "daemon/build/frames.h"
+#include "daemon/build/stale_files.h"
+#include "daemon/build/watched_files.h"
+#include "support/process/process.h"
+
+namespace truecost {
+
+struct BuildSetting {
+  std::string command;
+  Surroundings surroundings;
+  std::filesystem::path scratch;
+  bool fp_as_flags_allow = false;
+  /// The cost model beneath a compile's plan. Called from any thread.
+  std::function<Plan(const v1::Compile&)> model;
+};
+
+struct BuildRequest {
+  Plan plan;
+  bool watched = false;
+  /// The hot code goes to other addresses. Only compiles that are not in the cache heed it.
+  bool shifted = false;
+  /// To be made again, beside the objects that the plan changes.
+  Paths stale;
+  Seconds time_limit{};
+};
+
+class UserBuild {
+ public:
+  UserBuild(BuildSetting setting, CompileExchange& exchange, WatchedFiles& watched)
+      : setting_(std::move(setting)), exchange_(exchange), watched_(watched) {}
+
+  /// Throws Error when a source has changed, or the build succeeds without the compiles that the
+  /// plan calls for.
+  Completion build(const BuildRequest& request, const std::stop_token& stop);
+  /// The build as the user runs it, with whatever plan is served. Nothing can cancel it.
+  [[nodiscard]] Completion build_ordinarily(const Paths& stale, Seconds time_limit) const;
+
+  /// Full LTO inlines functions whose loops were decided in their own files. This makes those hot
+  /// too, and returns whether there were any.
+  bool watch_what_the_link_inlined();
+  /// The next build compiles them again, whatever its plan.
+  void invalidate_hot_units();
+
+  /// By compile_key. A unit's address never changes.
+  [[nodiscard]] std::map<std::string, CompileUnit>& units() { return units_; }
+  [[nodiscard]] std::set<std::string> stamps() const;
+  [[nodiscard]] const Frames& frames() const { return frames_; }
+  /// Of every build so far.
+  [[nodiscard]] const std::set<std::string>& all_stamps() const { return all_stamps_; }
+  /// What the builds have written, anywhere, since there are hot units.
+  [[nodiscard]] const Paths& written_by_trials() const { return written_by_trials_; }
+  [[nodiscard]] bool traces_files() const { return traces_files_; }
+  /// A search's plan as the compiles get it, all in one.
+  [[nodiscard]] Plan bind(const Plan& plan) const;
+  /// What the wrapper is given for a plan.
+  [[nodiscard]] v1::Plan over_model(v1::Plan plan, const v1::Compile& compile) const;
+  [[nodiscard]] const BuildSetting& setting() const { return setting_; }
+  /// The caller's, with what the wrapper needs in a job.
+  [[nodiscard]] Surroundings job_surroundings() const;
+  [[nodiscard]] std::filesystem::path cache() const { return setting_.scratch / "cache"; }
+
+ private:
+  Completion run_traced(Command command, const Paths& stale, const std::stop_token& stop);
+  void take_in_files(std::optional<FileUses> uses, const Paths& stale,
+                     const std::vector<v1::ReportCompileRequest>& reports);
+  void take_in_links(const std::vector<v1::ReportCompileRequest>& reports);
+
+  BuildSetting setting_;
+  CompileExchange& exchange_;
+  WatchedFiles& watched_;
+  std::map<std::string, CompileUnit> units_;
+  Frames frames_;
+  std::set<std::string> all_stamps_;
+  Paths written_by_trials_;
+  bool traces_files_ = true;
+};
+
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);
+
+/// The files whose dates decide whether a unit is compiled again.
+Paths dated_outputs(const CompileUnit& unit);
+
+}  // namespace truecost

@@ -1,0 +1,1 @@
+truecost_library(truecost_perf PUBLIC truecost_process)

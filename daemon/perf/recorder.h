@@ -1,0 +1,50 @@
+// Reads a run's samples, mappings, forks and execs from the kernel's ring buffers.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/perf/address_spaces.h"
+#include "support/descriptor.h"
+
+struct perf_event_mmap_page;
+
+namespace truecost {
+
+class Recorder {
+ public:
+  /// Attaches to a held command's parent. With a period of zero it takes no samples.
+  Recorder(pid_t parent, std::chrono::nanoseconds sample_period);
+
+  /// One turns readable when its ring is half full.
+  [[nodiscard]] std::vector<int> descriptors() const;
+  /// Empties the rings while the command runs.
+  void drain();
+  /// Call once the command is gone.
+  AddressSpaces& finish();
+
+ private:
+  struct Ring {
+    Descriptor event;
+    std::shared_ptr<perf_event_mmap_page> page;
+  };
+  struct Record {
+    std::uint64_t time = 0;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
+  void collect(const Ring& ring);
+  void replay_until(std::uint64_t time);
+
+  std::vector<Ring> rings_;
+  /// The records that were collected but not yet replayed, and their bytes.
+  std::vector<Record> pending_;
+  std::string bytes_;
+  AddressSpaces spaces_;
+};
+
+}  // namespace truecost

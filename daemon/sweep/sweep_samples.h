@@ -1,0 +1,40 @@
+// A sweep's measurements, by region and code, which are stored block by block.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "daemon/trial/trial_runner.h"
+
+namespace truecost {
+
+class SweepSamples {
+ public:
+  /// In the metric, with the baseline's cost in the same block.
+  struct Sample {
+    double cost = 0;
+    double reference = 0;
+  };
+
+  /// Starts from those that the job stored before an interruption.
+  SweepSamples(JobContext& job, const TrialRunner& bench);
+
+  /// The block's first build is the baseline.
+  void add(const Block& block, const BlockCosts& costs);
+  /// Of all builds that give the region this one's code.
+  [[nodiscard]] const std::vector<Sample>& of(std::size_t region, const Build& build) const;
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+
+  [[nodiscard]] Key key_of(std::size_t region, const Build& build) const;
+  void take_in(const v1::SweepCheckpoint& block);
+
+  JobContext& job_;
+  const TrialRunner& bench_;
+  std::map<Key, std::vector<Sample>> samples_;
+  std::int64_t blocks_ = 0;
+};
+
+}  // namespace truecost

@@ -1,0 +1,1 @@
+truecost_library(truecost_trial PUBLIC truecost_profile truecost_search)

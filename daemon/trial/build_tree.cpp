@@ -1,0 +1,273 @@
+#include "daemon/trial/build_tree.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/nodes/local_node.h"
+#include "support/error.h"
+#include "support/target.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Under this, starting the process is most of what is measured.
+constexpr Seconds kShortestRun{0.010};
+constexpr double kLeastShare = 0.01;
+
+bool is_object(const fs::path& file) { return file.extension() == ".o"; }
+
+void require_measurable(const WorkloadRun& run, const WorkloadRunner& runner) {
+  for (std::size_t command = 0; command < run.size(); ++command) {
+    const Seconds wall = run[command].measurement.completion.wall;
+    if (wall >= kShortestRun) continue;
+    throw Error("the run `{}` took {:.1f} ms, too short to time; give it at least {} ms of work",
+                runner.timed_command(command), wall.count() * 1000, kShortestRun.count() * 1000);
+  }
+}
+
+}  // namespace
+
+Seconds Survey::run_time() const {
+  Seconds wall{};
+  for (const CommandRun& command : runs.front()) wall += command.measurement.completion.wall;
+  return wall;
+}
+
+BuildTree::BuildTree(JobContext& job)
+    : job_(job),
+      builder_({.command = job.spec.workload().build(),
+                .surroundings = job.surroundings(),
+                .scratch = job.scratch,
+                .fp_as_flags_allow = job.spec.fp_as_flags_allow(),
+                .model =
+                    [&job](const v1::Compile& compile) {
+                      // A sweep starts from LLVM's own decisions.
+                      return job.spec.has_tune() ? job.store.served().model(job.target(), compile)
+                                                 : Plan();
+                    }},
+               job.exchange, job.watched),
+      guard_(job.state),
+      roots_(build_roots(job.spec.caller().directory(), job.spec.workload().build())),
+      // By the clock that dates files, which lags the system's.
+      started_(fs::last_write_time(job.scratch)) {}
+
+Completion BuildTree::build(const BuildRequest& request) {
+  // The baseline is no trial, but neither is it what an ordinary build would give.
+  Paths outputs = request.stale;
+  std::erase_if(outputs, std::not_fn(is_object));
+  outputs.insert(images_.begin(), images_.end());
+  for (const auto& [key, unit] : builder_.units()) {
+    if (unit.hot()) outputs.merge(dated_outputs(unit));
+  }
+  guard_.watch(outputs);
+  Completion done = timed([&] { return builder_.build(request, job_.stop); });
+  guard_.watch(builder_.written_by_trials());
+  longest_build_ = std::max(longest_build_, done.wall);
+  return done;
+}
+
+Seconds BuildTree::build_baseline(bool watched, const Paths& stale) {
+  const Completion done = build(
+      {.watched = watched, .stale = stale, .time_limit = std::max(job_.time_left(), Seconds(1))});
+  const std::string& command = builder_.setting().command;
+  if (done.ending == Ending::kTimedOut) {
+    throw Error("the budget ended during the build `{}`; raise --budget", command);
+  }
+  if (!done.succeeded()) {
+    throw Error("the build `{}` {}{}", command, done.describe_ending(), output_tail(done));
+  }
+  return done.wall;
+}
+
+std::shared_ptr<const Snapshot> BuildTree::take_snapshot(const Paths& images) {
+  auto snapshot =
+      std::make_shared<Snapshot>(images, job_.scratch / fmt::format("build-{}", ++snapshots_));
+  // Before that, stamps are those of a plan that is served.
+  if (!bare_) return snapshot;
+  for (const auto& [file, image] : snapshot->images()) trial_code_.add_image(image);
+  return snapshot;
+}
+
+Paths BuildTree::built_images(const WorkloadRun& run) const {
+  Paths images;
+  for (const CommandRun& command : run) {
+    for (const MappedFile& file : command.measurement.files) {
+      if (fs::is_regular_file(file.path) &&
+          (is_under(file.path, roots_) || fs::last_write_time(file.path) >= started_)) {
+        images.insert(file.path);
+      }
+    }
+  }
+  return images;
+}
+
+Survey BuildTree::look(const WorkloadRun& run, const WorkloadRunner& runner) {
+  const Paths images = built_images(run);
+  std::shared_ptr<const Snapshot> snapshot = take_snapshot(images);
+  Profile profile(*snapshot, {run}, runner.weights(), builder_.units());
+  return {.snapshot = std::move(snapshot),
+          .profile = std::move(profile),
+          .runs = {run},
+          .images = images};
+}
+
+Paths BuildTree::hidden_work(const Survey& survey) {
+  Paths stale;
+  bool objects_matter = survey.profile.unknown_share() >= kLeastShare;
+  for (const auto& [file, image] : survey.snapshot->images()) {
+    if (fs::last_write_time(file) < started_ || !stamps_in(image).empty()) stale.insert(file);
+  }
+  Paths seen;
+  for (const auto& [key, unit] : builder_.units()) {
+    seen.merge(dated_outputs(unit));
+    // An object that we did not see may hold the copy of a template that the linker takes.
+    objects_matter |= std::ranges::any_of(unit.outputs(), is_object);
+  }
+  if (objects_matter || !stale.empty()) {
+    for (const fs::path& object : object_files_under(roots_)) {
+      if (!seen.contains(object) && fs::last_write_time(object) < started_) stale.insert(object);
+    }
+  }
+  return stale;
+}
+
+Survey BuildTree::survey(WorkloadRunner& runner) {
+  // An object that is up to date may hold code for this machine, from -march=native.
+  build_baseline(/*watched=*/false,
+                 job_.target() == host_target() ? Paths() : object_files_under(roots_));
+  Survey found = look(runner.learn(), runner);
+  if (const Paths stale = hidden_work(found); !stale.empty()) {
+    build_baseline(/*watched=*/false, stale);
+    found = look(runner.learn(), runner);
+  }
+  // A file that no build wrote is not ours to swap, such as an interpreter in the project's folder.
+  std::erase_if(found.images,
+                [this](const fs::path& file) { return fs::last_write_time(file) < started_; });
+  images_ = found.images;
+  if (found.images.empty() || found.profile.our_share() == 0) explain_no_code(found);
+  require_measurable(found.runs.front(), runner);
+  if (found.profile.regions().empty() || found.profile.our_share() < kLeastShare) {
+    explain_no_code(found);
+  }
+  for (const fs::path& file : found.images) {
+    if (stamps_in(found.snapshot->images().at(file)).empty()) continue;
+    throw Error(
+        "{} holds tuned code that the build did not compile again; clean the build and tune again",
+        file.string());
+  }
+
+  const auto holds_hot_file = [&](const fs::path& file) {
+    const std::vector<Symbol>& functions = found.snapshot->images().at(file).functions();
+    return std::ranges::any_of(found.profile.regions(), [&](const Region& region) {
+      return region.image == file ||
+             std::ranges::count(functions, region.symbol, &Symbol::name) > 0;
+    });
+  };
+  std::erase_if(found.images, std::not_fn(holds_hot_file));
+  bare_ = found.snapshot = take_snapshot(found.images);
+  runner.learn_checks();
+  job_.watched.forget(images_);
+  if (!builder_.traces_files()) {
+    job_.warn(
+        fmt::format("an edit of a source may go unnoticed, since the build {}", kWhyUntraced));
+  }
+  return found;
+}
+
+void BuildTree::explain_no_code(const Survey& survey) {
+  const auto& units = builder_.units();
+  if (units.empty()) {
+    throw Error(
+        "the build compiled nothing through truecost-cc. Put it in front of the compiler: "
+        "`truecost-cc clang-22 ...`, `make CC='truecost-cc clang-22'`, or for CMake "
+        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX)");
+  }
+  std::string passed_over;
+  for (const auto& [key, unit] : units) {
+    const std::string& reason = unit.report().passed_through();
+    if (!reason.empty()) passed_over = fmt::format("{} was not tuned: {}", unit.name(), reason);
+  }
+  if (survey.images.empty()) {
+    throw Error("the run executes none of the code that the build makes; check --run");
+  }
+  if (!passed_over.empty()) throw Error("no hot code can be tuned. {}", passed_over);
+  for (const auto& [file, image] : survey.snapshot->images()) {
+    if (!survey.images.contains(file) || !image.stripped()) continue;
+    throw Error("{} has no symbols, so its time cannot be attributed; tune without stripping it",
+                file.string());
+  }
+  const Seconds wall = survey.runs.front().front().measurement.completion.wall;
+  throw Error(
+      "the run is too short to time, or hardly executes the code that went through truecost-cc: "
+      "{:.1f}% of its {:.0f} ms. Give that code more work",
+      100 * survey.profile.our_share(), 1000 * wall.count());
+}
+
+void BuildTree::restore() {
+  Paths stale = images_;
+  for (const auto& [key, unit] : builder_.units()) {
+    const bool lacks_model =
+        !job_.spec.has_tune() && !job_.store.served().model(job_.target(), unit.compile()).empty();
+    // A hot file's object may be a trial's, which has neither debug information nor side files.
+    if (unit.hot() || !unit.is_bare() || lacks_model ||
+        !job_.store.served().plan(job_.target(), unit.compile()).empty()) {
+      stale.merge(dated_outputs(unit));
+    }
+  }
+  if (stale.empty() || builder_.units().empty()) return;
+
+  if (bare_) {
+    trial_code_.add_stamps(builder_.all_stamps());
+    // A build that was cut short has no snapshot.
+    for (const fs::path& file : images_) trial_code_.add_program(file);
+    for (const auto& [file, copy] : bare_->copies()) trial_code_.allow(copy);
+  }
+  std::map<fs::path, FileStatus> outputs;
+  for (const fs::path& file : stale) outputs[file] = FileStatus::of(file);
+  stale.insert(builder_.written_by_trials().begin(), builder_.written_by_trials().end());
+  const Completion done = builder_.build_ordinarily(stale, Seconds(60) + (4 * longest_build_));
+  build_time_ += done.wall;
+
+  if (done.succeeded()) {
+    for (const auto& [file, before] : outputs) {
+      if (FileStatus::of(file).modified != before.modified) trial_code_.allow(file);
+    }
+  } else {
+    put_back_bare_build();
+    job_.warn(fmt::format("the last build {}, so the tree holds the untuned program{}",
+                          done.describe_ending(), output_tail(done)));
+  }
+  stale.insert(job_.watched.written_by_runs().begin(), job_.watched.written_by_runs().end());
+  put_away_trials(stale);
+}
+
+void BuildTree::put_back_bare_build() {
+  for (const auto& [key, unit] : builder_.units()) {
+    if (!unit.is_bare())
+      std::ranges::for_each(unit.outputs(), [](auto& file) { fs::remove(file); });
+  }
+  if (!bare_) return;
+  // First, since the copy may fail on a full disk.
+  for (const auto& [file, image] : bare_->images()) fs::remove(file);
+  LocalNode::install_copies(bare_->copies());
+}
+
+void BuildTree::put_away_trials(const Paths& files) {
+  Isolation::StandIns untuned;
+  for (const fs::path& file : files) {
+    if (!trial_code_.is_in(file)) continue;
+    fs::remove(file);
+    for (const auto& [image, copy] : bare_->copies()) {
+      if (image.filename() == file.filename()) untuned[file] = copy;
+    }
+    job_.warn(fmt::format("{} held a trial's code, and {}", file.string(),
+                          untuned.contains(file) ? "is now the untuned program" : "was removed"));
+  }
+  LocalNode::install_copies(untuned);
+}
+
+}  // namespace truecost

@@ -1,0 +1,83 @@
+// The user's build tree during a job: brings it to the bare build, and at the end back to an
+// ordinary one.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "daemon/build/snapshot.h"
+#include "daemon/build/tree_guard.h"
+#include "daemon/build/trial_code.h"
+#include "daemon/build/user_build.h"
+#include "daemon/context/job_context.h"
+#include "daemon/profile/profile.h"
+#include "daemon/trial/workload_runner.h"
+
+namespace truecost {
+
+/// The bare build, and what its first runs showed.
+struct Survey {
+  std::shared_ptr<const Snapshot> snapshot;
+  Profile profile;
+  std::vector<WorkloadRun> runs;
+  /// The programs and libraries that hold hot code, and are swapped between runs.
+  Paths images;
+
+  [[nodiscard]] Seconds run_time() const;
+};
+
+class BuildTree {
+ public:
+  explicit BuildTree(JobContext& job);
+
+  /// Builds and runs the program with no plan, rebuilding what was up to date where that hides
+  /// hot code. Throws Error, with the remedy, when there is nothing that can be tuned.
+  Survey survey(WorkloadRunner& runner);
+  Completion build(const BuildRequest& request);
+  /// Calls `compile` as a build: counts its time, and throws Cancelled or FileChanged.
+  auto timed(const auto& compile) {
+    job_.checkpoint();
+    const Seconds started = job_.elapsed();
+    auto result = compile();
+    if (job_.stop.stop_requested()) throw Cancelled();
+    job_.watched.require_unchanged();
+    build_time_ += job_.elapsed() - started;
+    return result;
+  }
+  /// A build of the baseline, which may take what is left of the budget. Throws Error if it fails.
+  Seconds build_baseline(bool watched, const Paths& stale);
+  std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);
+
+  /// Leaves the tree, and whatever the build installs, as the user's own build command makes it,
+  /// with the plans that are served.
+  void restore();
+
+  [[nodiscard]] UserBuild& builder() { return builder_; }
+  [[nodiscard]] Seconds build_time() const { return build_time_; }
+
+ private:
+  /// The files that the run mapped and that the build makes, or may make.
+  [[nodiscard]] Paths built_images(const WorkloadRun& run) const;
+  [[nodiscard]] Paths hidden_work(const Survey& survey);
+  Survey look(const WorkloadRun& run, const WorkloadRunner& runner);
+  [[noreturn]] void explain_no_code(const Survey& survey);
+  void put_back_bare_build();
+  /// Replaces each that holds a trial's code by the untuned program of its name, or else removes
+  /// it.
+  void put_away_trials(const Paths& files);
+
+  JobContext& job_;
+  UserBuild builder_;
+  TreeGuard guard_;
+  Paths roots_;
+  std::filesystem::file_time_type started_;
+  /// All that the job may have changed.
+  Paths images_;
+  std::shared_ptr<const Snapshot> bare_;
+  TrialCode trial_code_;
+  Seconds build_time_{};
+  Seconds longest_build_{};
+  int snapshots_ = 0;
+};
+
+}  // namespace truecost

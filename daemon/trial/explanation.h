@@ -1,0 +1,18 @@
+// Says what a plan did to each hot function, and keeps what a report needs to show it later.
+#pragma once
+
+#include <truecost/v1/job.pb.h>
+
+#include "daemon/trial/trial_runner.h"
+
+namespace truecost {
+
+/// Adds places, sizes, decisions and settings to the result's functions, and stores their hot
+/// loops. Both programs are watched and sampled; they are the same where nothing was accepted.
+void explain_functions(JobContext& job, const std::vector<Region>& regions, const Program& before,
+                       const Program& after, v1::TuneResult& result);
+
+/// Stores the unoptimized code of the files that a plan steers.
+void keep_code(JobContext& job, UserBuild& builder, const std::vector<const v1::Plan*>& plans);
+
+}  // namespace truecost

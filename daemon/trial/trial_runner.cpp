@@ -1,0 +1,304 @@
+#include "daemon/trial/trial_runner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "daemon/profile/offers.h"
+#include "models/statistics/statistics.h"
+#include "proto/marshal/plan_messages.h"
+#include "support/error.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kFewestBaselineRuns = 2;
+constexpr std::size_t kMostBaselineRuns = 12;
+constexpr double kBaselineShareOfBudget = 0.04;
+// A region with no sample still costs something, so that its logarithm exists.
+constexpr double kSampleFloor = 0.5;
+constexpr double kMostSlowdown = 1.25;
+// More would share the memory's bandwidth, and a round has few trials.
+constexpr std::size_t kMostLanes = 4;
+
+bool mapped(const CommandRun& run, const fs::path& image) {
+  return std::ranges::count(run.measurement.files, image, &MappedFile::path) > 0;
+}
+
+}  // namespace
+
+TrialRunner::TrialRunner(JobContext& job, BuildTree& tree)
+    : job_(job),
+      tree_(tree),
+      runner_(job),
+      survey_(tree.survey(runner_)),
+      builds_(job, tree, survey_) {
+  auto bare = std::make_shared<Program>();
+  bare->id = baseline()->id;
+  bare->codes = baseline()->codes;
+  bare->snapshot = survey_.snapshot;
+  bare->machine_code = bare->snapshot->machine_code();
+  bare_ = bare;
+  measured_.insert(bare_->id);
+  job.record.set_compiler(profile().regions().front().copies.front()->compile().compiler());
+  measure_baseline();
+  if (!job.spec.one_at_a_time()) find_lanes();
+  if (job.nodes.size() > 1 && lanes_.empty()) {
+    job.note("these runs need the build tree to themselves, so they use one node");
+    job.nodes.resize(1);
+  }
+}
+
+void TrialRunner::measure_baseline() {
+  // The first run is the only one on cold caches, so it is stored and not used.
+  record(as_program(*bare_), survey_.runs.front());
+  const Seconds until = job_.elapsed() + (kBaselineShareOfBudget * job_.budget());
+  while (baseline_runs_.size() <
+         (job_.elapsed() < until ? kMostBaselineRuns : kFewestBaselineRuns)) {
+    baseline_runs_.push_back(run(*baseline()).value());
+  }
+}
+
+std::size_t TrialRunner::affordable_cores() const {
+  const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
+  // A round of trials must leave time for others.
+  if (!by_cpu || time_left() < 4 * kMostAtOnce * typical_run()) return 0;
+  std::uint64_t peak_bytes = 1;
+  for (const CommandRun& run : survey_.runs.front()) {
+    peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
+  }
+  std::size_t cores = kMostLanes;
+  for (const auto& node : job_.nodes) {
+    const v1::NodeFacts& facts = node->facts();
+    cores = std::min<std::size_t>({cores, static_cast<std::size_t>(facts.cores_size()),
+                                   facts.memory_bytes() / 4 / kMostAtOnce / peak_bytes});
+  }
+  return cores;
+}
+
+void TrialRunner::find_lanes() {
+  const v1::OutputRules& rules = job_.spec.workload().output();
+  if (!rules.check_command().empty() || !rules.compare_files().empty()) return;
+  at_once_ = true;
+  const std::size_t cores = affordable_cores();
+  // Noise alone can fail one try.
+  for (const std::size_t count : {cores, cores, std::size_t{cores > 1 ? 1U : 0U}}) {
+    if (count > 0 && bears_company(count)) return;
+    if (lanes_.empty()) break;
+  }
+  at_once_ = false;
+  lanes_.clear();
+  if (job_.nodes.size() == 1) return;
+  for (const auto& node : job_.nodes) lanes_.push_back({.node = node.get()});
+  if (!run_isolated(std::vector(lanes_.size(), Block{baseline()}))) lanes_.clear();
+}
+
+// Programs that push each other out of the caches are slower together, and rank differently.
+bool TrialRunner::bears_company(std::size_t cores) {
+  lanes_.clear();
+  for (int core = 0; std::cmp_less(core, cores); ++core) {
+    for (const auto& node : job_.nodes) lanes_.push_back({node.get(), {node->facts().cores(core)}});
+  }
+  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, baseline())));
+  if (!costs) {
+    lanes_.clear();
+    return false;
+  }
+  std::vector<double> together;
+  for (const BlockCosts& lane : *costs) together.push_back(lane.front().value().total());
+  if (median(together) > kMostSlowdown * baseline_cost() / unit_cost()) return false;
+  for (const std::optional<Costs>& twin : costs->front()) twin_runs_.push_back(twin.value());
+  return true;
+}
+
+void TrialRunner::count_trial(const Build& build) {
+  // Confirmation runs no new candidate, whatever layout it gives the winner.
+  if (sampling_ && build.machine_code != baseline()->machine_code &&
+      build.machine_code != bare_->machine_code) {
+    trial_codes_.insert(build.machine_code);
+  }
+  job_.progress.set_trials(trials());
+}
+
+void TrialRunner::install(const Build& build) const {
+  job_.first_node().install(as_program(build).snapshot->copies());
+}
+
+void TrialRunner::require_executed(const WorkloadRun& run) const {
+  for (const fs::path& image : survey_.images) {
+    for (std::size_t command = 0; command < run.size(); ++command) {
+      if (mapped(survey_.runs.front()[command], image) && !mapped(run[command], image)) {
+        throw Error("`{}` executed {} once, but not this time; it must do the same work each time",
+                    runner_.timed_command(command), image.string());
+      }
+    }
+  }
+}
+
+std::optional<Costs> TrialRunner::run(const Build& build) {
+  const Program& program = as_program(build);
+  install(build);
+  const Node::Files images(survey_.images.begin(), survey_.images.end());
+  const std::vector<std::int64_t> installed = job_.first_node().dates_of(images);
+  count_trial(build);
+  const auto result = runner_.run(sampling_);
+  if (const auto* failure = std::get_if<Failure>(&result)) {
+    if (build.plan.empty()) WorkloadRunner::blame_baseline(*failure);
+    builds_.reject(build.id, build.plan, *failure);
+    return std::nullopt;
+  }
+  const std::vector<std::int64_t> dates = job_.first_node().dates_of(images);
+  if (const auto changed = std::ranges::mismatch(dates, installed).in1; changed != dates.end()) {
+    throw Error("the run itself replaces {}; let --build make it, and --run only execute it",
+                images[changed - dates.begin()].string());
+  }
+  return record(program, std::get<WorkloadRun>(result));
+}
+
+std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vector<Block>& blocks) {
+  std::vector<RunSlot> places;
+  for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+    for (const BuildPtr& build : blocks[lane]) {
+      RunSlot& place = places.emplace_back(lanes_[lane].node, job_.node_surroundings());
+      place.surroundings.cpus = lanes_[lane].cpus;
+      place.surroundings.isolation.emplace(as_program(*build).snapshot->copies());
+    }
+  }
+  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_isolated(places, at_once_);
+  if (!runs) return std::nullopt;
+  std::vector<BlockCosts> all;
+  double longest_lane = 0;
+  auto run = runs->begin();
+  for (const Block& block : blocks) {
+    BlockCosts& costs = all.emplace_back();
+    double lane = 0;
+    for (const BuildPtr& build : block) {
+      count_trial(*build);
+      costs.emplace_back(record(as_program(*build), *run++, &lanes_[all.size() - 1]));
+      lane += run_times_.back();
+    }
+    longest_lane = std::max(longest_lane, lane);
+  }
+  time_in_runs_ += Seconds(longest_lane);
+  return all;
+}
+
+std::vector<BlockCosts> TrialRunner::run_blocks(const std::vector<Block>& blocks) {
+  if (auto costs = isolates() ? run_isolated(blocks) : std::nullopt) return *std::move(costs);
+  std::vector<BlockCosts> alone = Lab::run_blocks(blocks);
+  const auto all_ran = [](const BlockCosts& costs) {
+    return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
+  };
+  // No build is at fault, so it is the isolation.
+  if (std::ranges::all_of(alone, all_ran)) lanes_.clear();
+  return alone;
+}
+
+Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const Lane* lane) {
+  const bool together = lane != nullptr && at_once_;
+  const Node& node = lane != nullptr ? *lane->node : job_.first_node();
+  require_executed(run);
+  if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
+  const std::size_t functions = profile().regions().size();
+  const std::size_t regions = functions + builds_.parts().size();
+  const std::vector<double> weights = runner_.weights();
+  Costs costs{.regions = std::vector<double>(regions + 1)};
+  double log_total = 0;
+  double& wall = run_times_.emplace_back();
+  for (std::size_t command = 0; command < run.size(); ++command) {
+    const Measurement& measured = run[command].measurement;
+    std::vector<std::uint64_t> samples(regions);
+    profile().attribute(*program.snapshot, measured, [&](auto function, auto offset, auto count) {
+      samples[function] += count;
+      const std::size_t part = program.region_at(function, offset);
+      if (part != function) samples[part] += count;
+      if (!program.samples.empty()) program.samples[function][offset] += count;
+    });
+    const double cost = run[command].cost / survey_.runs.front()[command].cost;
+    const double per_sample =
+        weights[command] * cost / static_cast<double>(measured.total_samples + 1);
+    for (std::size_t region = 0; region < regions; ++region) {
+      costs.regions[region] += per_sample * (static_cast<double>(samples[region]) + kSampleFloor);
+    }
+    samples.resize(functions);
+    costs.commands.push_back(cost);
+    costs.samples += static_cast<double>(measured.total_samples);
+    log_total += weights[command] * std::log(cost);
+    wall += (together ? measured.task_clock : measured.completion.wall).count();
+    job_.store.add_run({.trial = program.id,
+                        .host = node.facts().host(),
+                        .phase = together ? "screen" : job_.progress.phase(),
+                        .command = static_cast<int>(command),
+                        .metric = metric_name(runner_.metric()),
+                        .cost = run[command].cost,
+                        .measurement = &measured,
+                        .function_samples = std::move(samples)});
+  }
+  if (lane == nullptr) time_in_runs_ += Seconds(wall);
+  costs.regions.back() = std::exp(log_total);
+  return costs;
+}
+
+BuildPtr TrialRunner::with_samples(const BuildPtr& build) {
+  if (!as_program(*build).logs.empty() && measured_.contains(build->id)) return build;
+  BuildPtr watched = as_program(*build).logs.empty() ? build_watched(build->plan) : build;
+  if (!watched) return nullptr;
+  const Program& program = as_program(*watched);
+  install(program);
+  const auto result = runner_.run(/*sample=*/true);
+  if (std::holds_alternative<Failure>(result)) return nullptr;
+  for (const CommandRun& command : std::get<WorkloadRun>(result)) {
+    profile().attribute(*program.snapshot, command.measurement,
+                        [&](auto function, auto offset, auto count) {
+                          program.samples[function][offset] += count;
+                        });
+  }
+  return watched;
+}
+
+bool TrialRunner::passes_checks(const Build& build) {
+  install(build);
+  const std::optional<Failure> failure = runner_.run_checks();
+  if (failure) builds_.reject(build.id, build.plan, *failure);
+  return !failure;
+}
+
+std::vector<std::vector<Offer>> TrialRunner::offers(const Build& watched) {
+  return offers_of(as_program(watched), profile().regions(), builds_.parts(),
+                   job_.spec.fp_as_flags_allow());
+}
+
+void TrialRunner::announce_best(const Plan& plan, double speedup) {
+  job_.progress.set_best_speedup(speedup);
+  v1::Step& step = steps_.emplace_back();
+  step.set_trials(trials());
+  step.set_seconds((job_.spent + job_.elapsed()).count());
+  step.set_speedup(speedup);
+  *step.mutable_plan() = to_message(tree_.builder().bind(plan));
+}
+
+double TrialRunner::unit_cost() const {
+  const std::vector<double> weights = runner_.weights();
+  double cost = 0;
+  for (std::size_t command = 0; command < weights.size(); ++command) {
+    cost += weights[command] * survey_.runs.front()[command].cost;
+  }
+  return cost;
+}
+
+double TrialRunner::baseline_cost() const {
+  std::vector<double> totals;
+  totals.reserve(baseline_runs_.size());
+  for (const Costs& costs : baseline_runs_) totals.push_back(costs.total());
+  return unit_cost() * median(totals);
+}
+
+Seconds TrialRunner::time_left() const {
+  return job_.time_left() - set_aside_ - (1.3 * builds_.full_time());
+}
+
+Seconds TrialRunner::typical_run() const { return recent(run_times_); }
+
+}  // namespace truecost

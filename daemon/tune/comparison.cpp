@@ -1,0 +1,55 @@
+#include "daemon/tune/comparison.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace truecost {
+
+Comparison::Comparison(TrialRunner& bench, BuildPtr reference, BuildPtr candidate, double min_gain,
+                       std::mt19937_64& random)
+    : bench_(bench),
+      min_gain_(min_gain),
+      random_(random),
+      confirmation_(min_gain),
+      paired_(bench, std::move(reference), std::move(candidate), random) {}
+
+void Comparison::add_layout(BuildPtr reference, BuildPtr candidate) {
+  shifted_.emplace(bench_, std::move(reference), std::move(candidate), random_);
+}
+
+bool Comparison::wants_pair(bool has_time) const {
+  return confirmation_.gain().count < Confirmation::kFewestPairs ||
+         (has_time && !confirmation_.settled());
+}
+
+bool Comparison::run_pair() {
+  const bool in_shifted = shifted_ && shifted_->pairs() < paired_.pairs();
+  PairedRuns& next = in_shifted ? *shifted_ : paired_;
+  if (!next.run_pair_apart()) return false;
+  confirmation_.add(next.latest_total_gain(), in_shifted);
+  return true;
+}
+
+v1::Speedup Comparison::speedup() const {
+  return to_speedup(confirmation_.gain(), Confirmation::kConfidence);
+}
+
+std::string Comparison::verdict() const {
+  const Estimate gain = confirmation_.gain();
+  const Interval interval = gain.interval(Confirmation::kConfidence);
+  if (const std::optional<std::size_t> slowed = paired_.slowed_command()) {
+    return fmt::format("the best candidate slows `{}`", bench_.runner().timed_command(*slowed));
+  }
+  if (confirmation_.passed()) return fmt::format("faster on {} fresh pairs of runs", gain.count);
+  if (interval.low > 0 && confirmation_.depends_on_layout()) {
+    return "the best candidate's gain did not survive a change of code layout";
+  }
+  if (interval.high < min_gain_ || interval.low > 0) {
+    return fmt::format("on fresh runs the best candidate gained less than {:.1f}%",
+                       100 * std::expm1(min_gain_));
+  }
+  return "fresh runs could not tell the best candidate from noise; a larger --budget may";
+}
+
+}  // namespace truecost

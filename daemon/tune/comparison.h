@@ -1,0 +1,42 @@
+// Settles on fresh pairs of runs whether one build beats another.
+#pragma once
+
+#include <optional>
+#include <random>
+#include <string>
+
+#include "daemon/trial/trial_runner.h"
+#include "models/search/paired_runs.h"
+#include "models/statistics/confirmation.h"
+
+namespace truecost {
+
+class Comparison {
+ public:
+  Comparison(TrialRunner& bench, BuildPtr reference, BuildPtr candidate, double min_gain,
+             std::mt19937_64& random);
+
+  /// Half of the pairs then use the same two programs at other addresses.
+  void add_layout(BuildPtr reference, BuildPtr candidate);
+
+  /// Whether it needs another pair, or with `has_time`, could use one.
+  [[nodiscard]] bool wants_pair(bool has_time) const;
+  /// False when a run went wrong.
+  [[nodiscard]] bool run_pair();
+
+  [[nodiscard]] bool won() const { return !paired_.slowed_command() && confirmation_.passed(); }
+  [[nodiscard]] v1::Speedup speedup() const;
+  [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
+  /// Why the candidate won or did not, in plain words.
+  [[nodiscard]] std::string verdict() const;
+
+ private:
+  TrialRunner& bench_;
+  double min_gain_;
+  std::mt19937_64& random_;
+  Confirmation confirmation_;
+  PairedRuns paired_;
+  std::optional<PairedRuns> shifted_;
+};
+
+}  // namespace truecost

@@ -1,0 +1,10 @@
+# So that a knob is declared in one place.
+file(READ knobs.h declarations)
+string(REGEX MATCHALL "\ninline constexpr Knob [A-Za-z0-9]+" names "${declarations}")
+list(TRANSFORM names REPLACE ".* " "")
+list(JOIN names ", " names)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS knobs.h)
+configure_file(knob_list.cpp.in knob_list.cpp @ONLY)
+
+truecost_library(truecost_catalogue PUBLIC fmt::fmt)
+target_sources(truecost_catalogue PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/knob_list.cpp)

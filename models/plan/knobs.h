@@ -1,0 +1,492 @@
+// The knobs themselves. The build lists each `inline constexpr Knob` here in knobs(), in this
+// order, and docs/knobs.md is generated from that.
+#pragma once
+
+#include "models/plan/catalogue.h"
+
+namespace truecost::knob {
+
+inline constexpr std::initializer_list<int> kCostPercentages = {800, 10, 200, 50};
+
+constexpr Knob cost(std::string_view name, std::string_view description, double promise) {
+  return {.name = name,
+          .description = description,
+          .max = 10000,
+          .trial_values = kCostPercentages,
+          .promise = promise,
+          .tti = true,
+          .is_cost = true};
+}
+
+inline constexpr Knob kCostArithmetic =
+    cost("cost.arithmetic", "arithmetic, logic and shifts", 0.8);
+inline constexpr Knob kCostCast = cost("cost.cast", "extensions, truncations and conversions", 0.4);
+inline constexpr Knob kCostCompare = cost("cost.compare", "compares and selects", 0.4);
+inline constexpr Knob kCostMemory = cost("cost.memory", "plain loads and stores", 0.4);
+inline constexpr Knob kCostMasked = cost("cost.masked", "masked loads and stores", 0.6);
+inline constexpr Knob kCostGather =
+    cost("cost.gather", "gathers, scatters and strided access", 0.6);
+inline constexpr Knob kCostInterleaved =
+    cost("cost.interleaved", "groups of interleaved loads or stores", 0.5);
+inline constexpr Knob kCostShuffle = cost("cost.shuffle", "shuffles", 0.4);
+inline constexpr Knob kCostInsertExtract =
+    cost("cost.insert-extract", "moving values into and out of lanes", 0.4);
+inline constexpr Knob kCostReduction = cost("cost.reduction", "horizontal reductions", 0.5);
+inline constexpr Knob kCostIntrinsic = cost("cost.intrinsic", "other intrinsics", 0.5);
+
+inline constexpr Knob kVectorizeWidth = {
+    .name = "vectorize.width",
+    .transform = "loop-vectorize",
+    .description = "lanes in a loop's vectors; 1 keeps it scalar",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 64,
+    .power_of_two = true,
+    .trial_values = {16, 4, 1, 32, 8, 2},
+    .promise = 0.7,
+    .yields_to = {"force-vector-width"},
+    .changes_strict_fp = true};
+
+inline constexpr Knob kVectorizeInterleave = {.name = "vectorize.interleave",
+                                              .transform = "loop-vectorize",
+                                              .description = "vectors handled in one iteration",
+                                              .scope = Scope::kSite,
+                                              .min = 1,
+                                              .max = 16,
+                                              .power_of_two = true,
+                                              .trial_values = {2, 8, 1, 4},
+                                              .promise = 0.4,
+                                              .yields_to = {"force-vector-interleave"}};
+
+inline constexpr Knob kVectorizeFoldTail = {
+    .name = "vectorize.fold-tail",
+    .transform = "loop-vectorize",
+    .description = "1 masks the last iterations, 0 leaves them to a scalar loop",
+    .scope = Scope::kSite,
+    .trial_values = {1, 0},
+    .promise = 0.12,
+    .yields_to = {"prefer-predicate-over-epilogue"}};
+
+inline constexpr Knob kVectorizeRegisterBits = {
+    .name = "vectorize.register-bits",
+    .transform = "loop-vectorize",
+    .description = "preferred vector width, for both vectorizers and the code generator",
+    .min = 128,
+    .max = 512,
+    .power_of_two = true,
+    .trial_values = {512, 256, 128},
+    .promise = 0.75,
+    .slows_core_at = 512};
+
+inline constexpr Knob kVectorizeMaxInterleave = {
+    .name = "vectorize.max-interleave",
+    .transform = "loop-vectorize",
+    .description = "the most that the cost model may interleave",
+    .min = 1,
+    .max = 16,
+    .power_of_two = true,
+    .trial_values = {8, 1, 2},
+    .promise = 0.08,
+    .tti = true,
+    .yields_to = {"force-vector-interleave", "force-target-max-vector-interleave"}};
+
+inline constexpr Knob kVectorizeMaxBandwidth = {
+    .name = "vectorize.max-bandwidth",
+    .transform = "loop-vectorize",
+    .description = "1 lets a loop's narrowest type set the width, 0 its widest",
+    .trial_values = {1, 0},
+    .promise = 0.25,
+    .tti = true,
+    .yields_to = {"vectorizer-maximize-bandwidth"}};
+
+inline constexpr Knob kVectorizeThreshold = {
+    .name = "vectorize.threshold",
+    .transform = "loop-vectorize",
+    .description = "percentage applied to every vector cost; above 100, a loop must gain more",
+    .min = 1,
+    .max = 10000,
+    .trial_values = {50, 200, 800},
+    .promise = 0.06,
+    .tti = true};
+
+inline constexpr Knob kVectorizeEpilogueMinWidth = {
+    .name = "vectorize.epilogue-min-width",
+    .transform = "loop-vectorize",
+    .description = "lanes in an iteration from which the remainder is vectorized too",
+    .min = 2,
+    .max = 1024,
+    .trial_values = {4, 1024},
+    .promise = 0.12,
+    .tti = true,
+    .yields_to = {"epilogue-vectorization-minimum-VF", "enable-epilogue-vectorization"}};
+
+inline constexpr Knob kVectorizeMinTripCount = {
+    .name = "vectorize.min-trip-count",
+    .transform = "loop-vectorize",
+    .description = "trip count below which a loop may have no remainder or run-time check",
+    .max = 1024,
+    .trial_values = {2, 64},
+    .promise = 0.3,
+    .llvm_option = "vectorizer-min-trip-count"};
+
+inline constexpr Knob kVectorizeRuntimeChecks = {
+    .name = "vectorize.runtime-checks",
+    .transform = "loop-vectorize",
+    .description = "the most overlap checks that may guard a vector loop",
+    .max = 1024,
+    .trial_values = {0, 512},
+    .promise = 0.08,
+    .llvm_option = "vectorize-memory-check-threshold"};
+
+inline constexpr Knob kEarlyExitWidth = {
+    .name = "early-exit.width",
+    .transform = "early-exit",
+    .description = "lanes in a search loop's vectors; 1 keeps it scalar",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 64,
+    .power_of_two = true,
+    .trial_values = {16, 1, 32, 8, 4},
+    .promise = 0.6,
+    .yields_to = {"force-vector-width"},
+    .changes_strict_fp = true};
+
+inline constexpr Knob kEarlyExitInterleave = {
+    .name = "early-exit.interleave",
+    .transform = "early-exit",
+    .description = "vectors searched between two tests for an exit",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 16,
+    .power_of_two = true,
+    .trial_values = {4, 2, 8, 1},
+    .promise = 0.9,
+    .yields_to = {"force-vector-interleave"}};
+
+inline constexpr Knob kSlpEnable = {.name = "slp.enable",
+                                    .transform = "slp",
+                                    .description = "0 skips the SLP vectorizer",
+                                    .trial_values = {0, 1},
+                                    .promise = 0.75};
+
+inline constexpr Knob kSlpThreshold = {.name = "slp.threshold",
+                                       .transform = "slp",
+                                       .description = "the gain in cost that a tree must exceed",
+                                       .min = -100,
+                                       .max = 1000,
+                                       .trial_values = {4, -4, 16, -16, 64},
+                                       .promise = 0.45,
+                                       .llvm_option = "slp-threshold"};
+
+inline constexpr Knob kSlpRegisterBits = {.name = "slp.register-bits",
+                                          .transform = "slp",
+                                          .description = "the widest vector that SLP builds",
+                                          .min = 64,
+                                          .max = 1024,
+                                          .power_of_two = true,
+                                          .trial_values = {128, 512, 256},
+                                          .promise = 0.25,
+                                          .tti = true,
+                                          .yields_to = {"slp-max-reg-size"}};
+
+inline constexpr Knob kSlpMinTreeSize = {
+    .name = "slp.min-tree-size",
+    .transform = "slp",
+    .description = "size below which a tree must be vectorizable as a whole",
+    .min = 1,
+    .max = 64,
+    .trial_values = {8, 1},
+    .promise = 0.08,
+    .llvm_option = "slp-min-tree-size"};
+
+inline constexpr Knob kSlpOddWidths = {
+    .name = "slp.odd-widths",
+    .transform = "slp",
+    .description = "1 allows vectors whose length is not a power of 2, such as 3",
+    .trial_values = {1, 0},
+    .promise = 0.3,
+    .llvm_option = "slp-vectorize-non-power-of-2"};
+
+inline constexpr Knob kSlpReductions = {.name = "slp.reductions",
+                                        .transform = "slp",
+                                        .description = "0 leaves horizontal reductions scalar",
+                                        .trial_values = {0, 1},
+                                        .promise = 0.25,
+                                        .llvm_option = "slp-vectorize-hor"};
+
+inline constexpr Knob kVectorCombineEnable = {.name = "vector-combine.enable",
+                                              .transform = "vector-combine",
+                                              .description = "0 skips VectorCombine",
+                                              .trial_values = {0, 1},
+                                              .promise = 0.2};
+
+inline constexpr Knob kMatrixFuse = {
+    .name = "matrix.fuse",
+    .transform = "matrix",
+    .description = "0 never fuses a product with its loads and store",
+    .trial_values = {0, 1},
+    .promise = 0.3,
+    .llvm_option = "fuse-matrix"};
+
+inline constexpr Knob kMatrixForceFusion = {
+    .name = "matrix.force-fusion",
+    .transform = "matrix",
+    .description = "1 fuses even where the operands fit in registers",
+    .trial_values = {1, 0},
+    .promise = 0.3,
+    .llvm_option = "force-fuse-matrix"};
+
+inline constexpr Knob kMatrixTileSize = {
+    .name = "matrix.tile-size",
+    .transform = "matrix",
+    .description = "rows and columns in a fused product's tiles",
+    .min = 2,
+    .max = 16,
+    .trial_values = {8, 2, 16, 4},
+    .promise = 0.5,
+    .llvm_option = "fuse-matrix-tile-size"};
+
+inline constexpr Knob kMatrixLoops = {.name = "matrix.loops",
+                                      .transform = "matrix",
+                                      .description = "1 walks the tiles in loops, 0 unrolls them",
+                                      .trial_values = {1, 0},
+                                      .promise = 0.4,
+                                      .llvm_option = "fuse-matrix-use-loops",
+                                      .changes_strict_fp = true};
+
+inline constexpr Knob kUnrollFull = {
+    .name = "unroll.full",
+    .transform = "unroll",
+    .description = "for a loop of fixed length: 1 unrolls it fully, 0 keeps it for the vectorizer",
+    .scope = Scope::kSite,
+    .trial_values = {0, 1},
+    .promise = 0.72,
+    .yields_to = {"unroll-count", "unroll-threshold", "unroll-full-max-count"},
+    .acts_early = true};
+
+inline constexpr Knob kUnrollCount = {
+    .name = "unroll.count",
+    .transform = "unroll",
+    .description = "copies of the body after vectorization; 1 does not unroll",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 32,
+    .trial_values = {4, 1, 8, 2},
+    .promise = 0.35,
+    .tti = true,
+    .yields_to = {"unroll-count", "unroll-max-count", "unroll-partial-threshold",
+                  "unroll-runtime"}};
+
+inline constexpr Knob kUnrollPeel = {
+    .name = "unroll.peel",
+    .transform = "unroll",
+    .description = "first iterations to split off after vectorization",
+    .scope = Scope::kSite,
+    .max = 8,
+    .trial_values = {1, 2},
+    .promise = 0.04,
+    .tti = true,
+    .yields_to = {"unroll-count", "unroll-peel-count", "unroll-allow-peeling"}};
+
+inline constexpr Knob kUnrollThreshold = {
+    .name = "unroll.threshold",
+    .transform = "unroll",
+    .description = "the largest size that full unrolling may reach",
+    .min = 1,
+    .max = 4000,
+    .trial_values = {1200, 50},
+    .promise = 0.15,
+    .tti = true,
+    .yields_to = {"unroll-threshold", "unroll-threshold-aggressive", "unroll-threshold-default"},
+    .acts_early = true};
+
+inline constexpr Knob kUnrollPartialThreshold = {
+    .name = "unroll.partial-threshold",
+    .transform = "unroll",
+    .description = "the largest size that partial and run-time unrolling may reach",
+    .max = 2000,
+    .trial_values = {300, 0},
+    .promise = 0.12,
+    .tti = true,
+    .yields_to = {"unroll-partial-threshold"}};
+
+inline constexpr Knob kUnrollRuntime = {
+    .name = "unroll.runtime",
+    .transform = "unroll",
+    .description = "whether loops of unknown length are unrolled",
+    .trial_values = {0, 1},
+    .promise = 0.12,
+    .tti = true,
+    .yields_to = {"unroll-runtime"}};
+
+inline constexpr Knob kUnrollPeelLimit = {
+    .name = "unroll.peel-limit",
+    .transform = "unroll",
+    .description = "the most iterations that LLVM peels of its own accord",
+    .max = 16,
+    .trial_values = {0, 16},
+    .promise = 0.15,
+    .llvm_option = "unroll-peel-max-count",
+    .acts_early = true};
+
+inline constexpr Knob kInlineExtraThreshold = {
+    .name = "inline.extra-threshold",
+    .transform = "inline",
+    .description = "added to the threshold for a function's calls; a site is one callee",
+    .scope = Scope::kSite,
+    .min = -1000,
+    .max = 10000,
+    .trial_values = {500, 3000, -200},
+    .promise = 0.45,
+    .tti = true,
+    .moves_time = true,
+    .yields_to = {"inline-threshold"},
+    .acts_early = true};
+
+inline constexpr Knob kInlineLastCallBonus = {
+    .name = "inline.last-call-bonus",
+    .transform = "inline",
+    .description = "bonus for the only call of a static function",
+    .max = 100000,
+    .trial_values = {0, 15000},
+    .promise = 0.15,
+    .tti = true,
+    .moves_time = true,
+    .acts_early = true};
+
+inline constexpr Knob kInlineVectorBonus = {
+    .name = "inline.vector-bonus",
+    .transform = "inline",
+    .description = "percentage added to the threshold for a callee rich in vector code",
+    .max = 2000,
+    .trial_values = {600, 0},
+    .promise = 0.1,
+    .tti = true,
+    .moves_time = true,
+    .acts_early = true};
+
+inline constexpr Knob kSelectForm = {
+    .name = "select.form",
+    .transform = "select",
+    .description =
+        "0 is a conditional move, 1 a branch that is mostly taken, 2 one that mostly is not",
+    .scope = Scope::kSite,
+    .max = 2,
+    .trial_values = {0, 2, 1},
+    .promise = 0.55,
+    .yields_to = {"x86-cmov-converter", "x86-cmov-converter-force-all"}};
+
+inline constexpr Knob kSelectSpeculation = {
+    .name = "select.speculation",
+    .transform = "select",
+    .description = "the cost of the work that may be done in vain to remove a branch",
+    .max = 64,
+    .trial_values = {12, 0, 32},
+    .promise = 0.3,
+    .llvm_option = "phi-node-folding-threshold",
+    .yields_to = {"two-entry-phi-node-folding-threshold"},
+    .acts_early = true};
+
+inline constexpr Knob kNestPolly = {
+    .name = "nest.polly",
+    .transform = "loop-nest",
+    .description = "0 is off, 1 has Polly reschedule a nest, more also tiles it to that size",
+    .scope = Scope::kSite,
+    .max = 512,
+    .trial_values = {32, 1, 96},
+    .promise = 0.85,
+    .yields_to = {"polly", "polly-tiling", "polly-default-tile-size"}};
+
+inline constexpr Knob kNestInterchange = {
+    .name = "nest.interchange",
+    .transform = "loop-nest",
+    .description =
+        "1 interchanges a nest's loops where LLVM expects a gain, 2 wherever it is legal",
+    .scope = Scope::kSite,
+    .max = 2,
+    .trial_values = {1, 2},
+    .promise = 0.8,
+    .yields_to = {"enable-loopinterchange", "loop-interchange-profitabilities"}};
+
+inline constexpr Knob kNestUnrollAndJam = {
+    .name = "nest.unroll-and-jam",
+    .transform = "loop-nest",
+    .description = "iterations of an outer loop that share one inner loop",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 8,
+    .trial_values = {4, 2},
+    .promise = 0.3,
+    .yields_to = {"enable-unroll-and-jam"}};
+
+inline constexpr Knob kNestDistribute = {
+    .name = "nest.distribute",
+    .transform = "loop-nest",
+    .description = "1 splits loops so that a part of them can be vectorized",
+    .trial_values = {1, 0},
+    .promise = 0.3,
+    .llvm_option = "enable-loop-distribute"};
+
+inline constexpr Knob kFortranInlineIntrinsics = {
+    .name = "fortran.inline-intrinsics",
+    .transform = "fortran-reductions",
+    .description = "1 expands array intrinsics in place, 0 has some call the runtime",
+    .scope = Scope::kFile,
+    .trial_values = {0, 1},
+    .promise = 0.1,
+    .compiler_option = "-use-hlfir-intrinsic-ops",
+    .compiler_option_prefix = "-mmlir",
+    .changes_strict_fp = true};
+
+inline constexpr Knob kFortranMatmulElemental = {
+    .name = "fortran.matmul-elemental",
+    .transform = "fortran-reductions",
+    .description = "1 computes an inline matmul element by element, 0 column by column",
+    .scope = Scope::kFile,
+    .trial_values = {1, 0},
+    .promise = 0.4,
+    .compiler_option = "-flang-inline-matmul-as-elemental",
+    .compiler_option_prefix = "-mmlir"};
+
+inline constexpr Knob kCodegenLoopAlignment = {
+    .name = "codegen.loop-alignment",
+    .transform = "codegen",
+    .description = "the bytes to which a function's innermost loops are aligned",
+    .min = 16,
+    .max = 64,
+    .power_of_two = true,
+    .trial_values = {64, 32},
+    .promise = 0.15,
+    .keeps_operations = true};
+
+inline constexpr Knob kCodegenBranchBoundaries = {
+    .name = "codegen.branch-boundaries",
+    .transform = "codegen",
+    .description = "1 pads x86 code so that no branch crosses a 32-byte boundary",
+    .scope = Scope::kFile,
+    .trial_values = {1, 0},
+    .promise = 0.22,
+    .compiler_option = "-x86-branches-within-32B-boundaries",
+    .compiler_option_prefix = "-mllvm",
+    .keeps_operations = true};
+
+inline constexpr Knob kCodegenSchedule = {
+    .name = "codegen.schedule",
+    .transform = "codegen",
+    .description = "0 skips the machine scheduler, and keeps closer to the source's order",
+    .scope = Scope::kFile,
+    .trial_values = {0, 1},
+    .promise = 0.08,
+    .compiler_option = "-enable-misched",
+    .compiler_option_prefix = "-mllvm",
+    .changes_strict_fp = true,
+    .keeps_operations = true};
+
+inline constexpr Knob kModelEnable = {.name = "model.enable",
+                                      .description = "0 keeps the target's calibrated model out",
+                                      .trial_values = {0, 1},
+                                      .promise = 0.5,
+                                      .tti = true,
+                                      .keeps_operations = true};
+
+}  // namespace truecost::knob

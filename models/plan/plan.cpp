@@ -1,0 +1,49 @@
+#include "models/plan/plan.h"
+
+#include <bit>
+
+#include "models/plan/catalogue.h"
+#include "support/error.h"
+
+namespace truecost {
+
+void check_override(const OverrideKey& key, int value) {
+  const KnobId knob = key.knob;
+  if (value < knob->min || value > knob->max) {
+    throw Error("{} is {}, outside {} to {}", knob->name, value, knob->min, knob->max);
+  }
+  if (knob->power_of_two && !std::has_single_bit(static_cast<unsigned>(value))) {
+    throw Error("{} is {}, which is no power of two", knob->name, value);
+  }
+  if (key.layer < Layer::kModel || key.layer > Layer::kFunction) {
+    throw Error("{} is set in no known layer", knob->name);
+  }
+  const bool in_function = key.layer == Layer::kFunction;
+  if (in_function == key.function.empty()) {
+    throw Error("{} must name a function in the function layer, and only there", knob->name);
+  }
+  if (in_function && knob->scope == Scope::kFile) {
+    throw Error("{} can be set only for a whole file", knob->name);
+  }
+  if (!key.site.empty() && (!in_function || knob->scope != Scope::kSite)) {
+    throw Error("{} cannot be set for the loop or select '{}'", knob->name, key.site);
+  }
+  if (!knob->is_cost && key.match != CostMatch{}) {
+    throw Error("{} is not a cost, so it takes no match", knob->name);
+  }
+  if (!key.match.transform.empty() && find_transform(key.match.transform) == nullptr) {
+    throw Error("{} matches the unknown transform '{}'", knob->name, key.match.transform);
+  }
+}
+
+std::string describe_setting(const OverrideKey& key, int value) {
+  std::string match;
+  for (const std::string& part : {key.match.transform, key.match.op, key.match.type}) {
+    if (!part.empty()) match += (match.empty() ? "[" : ",") + part;
+  }
+  if (!match.empty()) match += ']';
+  return fmt::format("{}{}{}{}={}", key.knob->name, match, key.site.empty() ? "" : "@", key.site,
+                     value);
+}
+
+}  // namespace truecost

@@ -1,0 +1,53 @@
+// Plans as native types. proto/truecost/v1/plan.proto says what each field means.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "models/plan/catalogue.h"
+
+namespace truecost {
+
+inline constexpr unsigned kPlanFormatVersion = 1;
+
+enum class Layer : std::uint8_t { kModel = 1, kFile = 2, kFunction = 3 };
+
+struct CostMatch {
+  std::string transform;
+  std::string op;
+  std::string type;
+
+  auto operator<=>(const CostMatch&) const = default;
+};
+
+/// A knob in one place: all of an override but its value.
+struct OverrideKey {
+  Layer layer = Layer::kFunction;
+  std::string unit;
+  std::string function;
+  std::string fingerprint;
+  std::string site;
+  KnobId knob;
+  CostMatch match;
+  bool fp_as_flags_allow = false;
+
+  auto operator<=>(const OverrideKey&) const = default;
+};
+
+/// A knob's value in one place.
+struct Override : OverrideKey {
+  int value = 0;
+};
+
+/// Overrides, of which no two have the same key.
+using Plan = std::map<OverrideKey, int>;
+
+/// Throws Error unless the catalogue allows this knob in this place, with this value.
+void check_override(const OverrideKey& key, int value);
+
+/// Such as "cost.arithmetic[slp,mul,v4i64]=800" or "vectorize.width@3fa2=8".
+std::string describe_setting(const OverrideKey& key, int value);
+
+}  // namespace truecost

@@ -1,0 +1,1 @@
+truecost_library(truecost_marshal PUBLIC truecost_messages truecost_catalogue)

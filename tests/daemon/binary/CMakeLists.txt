@@ -1,0 +1,1 @@
+truecost_unit_test(binary_test SOURCES hot_loop_test.cpp LIBRARIES truecost_binary)
