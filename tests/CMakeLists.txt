@@ -17,6 +17,7 @@ function(truecost_pytest name)
   endforeach()
 endfunction()
 
+truecost_pytest(source)
 add_subdirectory(support)
 add_subdirectory(models)
 add_subdirectory(passes)

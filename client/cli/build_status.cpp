@@ -1,7 +1,6 @@
 #include "client/cli/build_status.h"
 
 #include <fmt/format.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <iostream>
 #include <set>
@@ -10,7 +9,7 @@
 #include "client/config/plan_file.h"
 #include "client/ledger/ledger.h"
 #include "daemon/store/store_reader.h"
-#include "proto/marshal/plan_messages.h"
+#include "support/demangle.h"
 #include "support/error.h"
 #include "support/printable.h"
 
@@ -46,9 +45,9 @@ std::vector<OverrideKey> entries_in_force(const Ledger& ledger, const Locations&
   std::vector<OverrideKey> keys;
   for (const std::filesystem::path& file : ledger.plan_files()) {
     try {
-      const v1::PlanSet set = read_plan_file(file);
-      for (const v1::CompilePlans& plans : set.compiles()) {
-        for (const v1::Override& entry : plans.plan().overrides()) keys.push_back(to_key(entry));
+      const PlanSet set = read_plan_file(file);
+      for (const CompilePlans& plans : set.compiles) {
+        for (const auto& [key, value] : plans.plan) keys.push_back(key);
       }
     } catch (const Error& mistake) {
       std::cerr << "truecost: warning: " << printable(mistake.what()) << '\n';
@@ -56,15 +55,15 @@ std::vector<OverrideKey> entries_in_force(const Ledger& ledger, const Locations&
   }
   std::error_code missing;
   if (std::filesystem::file_size(locations.database(), missing) == 0 || missing) return keys;
-  for (ServedOverride& each : StoreReader(locations.database()).served_overrides()) {
-    keys.push_back(std::move(each.key));
+  for (const OverrideKey& key : StoreReader(locations.database()).served_overrides()) {
+    keys.push_back(key);
   }
   return keys;
 }
 
 Row place_of(const OverrideKey& key) {
   return {key.unit.empty() ? "any file" : key.unit,
-          key.function.empty() ? "the whole file" : llvm::demangle(key.function)};
+          key.function.empty() ? "the whole file" : demangle(key.function)};
 }
 
 }  // namespace

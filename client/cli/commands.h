@@ -7,11 +7,9 @@
 #include <string>
 #include <vector>
 
-namespace truecost {
+#include "models/records/job_spec.h"
 
-namespace v1 {
-class JobSpec;
-}
+namespace truecost {
 
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
@@ -24,7 +22,7 @@ struct FollowOptions {
 };
 
 /// Both queue a job in the caller's surroundings, and follow it to its end. Ctrl-C cancels it.
-int run_job(v1::JobSpec spec, FollowOptions options);
+int run_job(JobSpec spec, FollowOptions options);
 /// A budget of 0 keeps the job's own.
 int resume_job(std::int64_t job, double budget_seconds, FollowOptions options);
 /// Ctrl-C leaves the job running.

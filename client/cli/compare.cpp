@@ -15,36 +15,34 @@ namespace truecost {
 namespace {
 
 /// What one job gained on a workload, or one calibration on an instruction set.
-struct Result {
-  v1::Job job;
+struct JobGain {
+  Job job;
   std::string metric;
-  v1::Speedup gain;
+  Speedup gain;
   /// Of a run as it is served; 0 for a model.
   double cost = 0;
 };
 /// By workload, the latest.
-using Side = std::map<std::string, Result>;
+using Side = std::map<std::string, JobGain>;
 
-v1::Speedup gain_of(bool accepted, double value, double low, double high) {
-  v1::Speedup gain;
-  gain.set_value(accepted ? value : 1);
-  gain.set_low(accepted ? low : 1);
-  gain.set_high(accepted ? high : 1);
-  return gain;
+Speedup gain_of(bool accepted, double value, double low, double high) {
+  return accepted ? Speedup{value, low, high} : Speedup{1, 1, 1};
 }
 
-void add_results(const v1::Job& job, Side& side) {
-  for (const v1::Model& model : job.calibrate().models()) {
-    const v1::HeldOut& test = model.held_out();
-    side["model for " + model.march()] = {
-        job, model.metric(), gain_of(model.accepted(), test.speedup(), test.low(), test.high())};
+void add_results(const Job& job, Side& side) {
+  if (job.calibrate) {
+    for (const Model& model : job.calibrate->models) {
+      const HeldOut& test = model.held_out;
+      side["model for " + model.march] = {
+          job, model.metric, gain_of(model.accepted, test.speedup, test.low, test.high)};
+    }
   }
-  if (!job.has_tune()) return;
-  std::string workload = std::filesystem::path(job.directory()).filename().string() + ':';
-  for (const v1::RunCommand& run : job.workload().runs()) workload += ' ' + run.command();
-  const v1::Speedup& found = job.tune().speedup();
-  const v1::Speedup gain = gain_of(job.tune().accepted(), found.value(), found.low(), found.high());
-  side[workload] = {job, job.tune().metric(), gain, job.tune().baseline_cost() / gain.value()};
+  if (!job.tune) return;
+  std::string workload = std::filesystem::path(job.directory).filename().string() + ':';
+  for (const RunCommand& run : job.workload.runs) workload += ' ' + run.command;
+  const Speedup& found = job.tune->speedup;
+  const Speedup gain = gain_of(job.tune->accepted, found.value, found.low, found.high);
+  side[workload] = {job, job.tune->metric, gain, job.tune->baseline_cost / gain.value};
 }
 
 bool is_job(const std::string& name) {
@@ -55,7 +53,7 @@ Side side_named(const StoreReader& store, const JobFilter& filter, const std::st
   JobFilter narrowed = filter;
   if (is_job(name)) {
     narrowed = {
-        .job = store.job(static_cast<std::int64_t>(parse_count("a job", name, 1, INT64_MAX))).id()};
+        .job = store.job(static_cast<std::int64_t>(parse_count("a job", name, 1, INT64_MAX))).id};
   } else if (store.job_ids({.target = name}).empty()) {
     narrowed.compiler = name;
   } else {
@@ -69,55 +67,57 @@ Side side_named(const StoreReader& store, const JobFilter& filter, const std::st
   return side;
 }
 
-bool is_loss(const Result& old, const Result& now, const CompareOptions& options) {
+bool is_loss(const JobGain& old, const JobGain& now, const CompareOptions& options) {
   if (old.metric != now.metric) {
-    throw Error("job {} measured {} and job {} measured {}, which cannot be compared", old.job.id(),
-                old.metric, now.job.id(), now.metric);
+    throw Error("job {} measured {} and job {} measured {}, which cannot be compared", old.job.id,
+                old.metric, now.job.id, now.metric);
   }
-  if (!options.by_time || !old.job.has_tune())
-    return now.gain.high() < old.gain.low() * (1 - options.max_loss);
+  if (!options.by_time || !old.job.tune)
+    return now.gain.high < old.gain.low * (1 - options.max_loss);
   if (old.cost == 0 || now.cost == 0)
-    throw Error("job {} has no time of a run; tune again", (old.cost == 0 ? old : now).job.id());
-  const double noise = 2 * std::max(old.job.tune().noise(), now.job.tune().noise());
+    throw Error("job {} has no time of a run; tune again", (old.cost == 0 ? old : now).job.id);
+  const double noise = 2 * std::max(old.job.tune->noise, now.job.tune->noise);
   return now.cost > old.cost * (1 + options.max_loss + noise);
 }
 
-Table function_table(const Result& old, const Result& now) {
-  std::map<std::string, std::array<const v1::HotFunction*, 2>> by_name;
-  for (int side = 0; const Result* result : {&old, &now}) {
-    for (const v1::HotFunction& function : result->job.tune().functions())
-      by_name[function.name()].at(side) = &function;
+Table function_table(const JobGain& old, const JobGain& now) {
+  std::map<std::string, std::array<const HotFunction*, 2>> by_name;
+  for (int side = 0; const JobGain* result : {&old, &now}) {
+    if (result->job.tune) {
+      for (const HotFunction& function : result->job.tune->functions)
+        by_name[function.name].at(side) = &function;
+    }
     ++side;
   }
   Table table{.kinds = "$<><>", .titles = {"Function", "Old change", "Gain", "New change", "Gain"}};
   for (const auto& [name, sides] : by_name) {
     if (std::ranges::none_of(sides,
-                             [](const auto* side) { return side != nullptr && side->changed(); }))
+                             [](const auto* side) { return side != nullptr && side->changed; }))
       continue;
     std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{name});
-    for (const v1::HotFunction* side : sides) {
+    for (const HotFunction* side : sides) {
       row.emplace_back(side == nullptr ? "not hot" : decisions_text(*side, /*ours=*/true));
-      row.push_back(side == nullptr || side->speedup() == 1 ? "-" : ratio_cell(side->speedup()));
+      row.push_back(side == nullptr || side->speedup == 1 ? "-" : ratio_cell(side->speedup));
     }
   }
   return table;
 }
 
-std::vector<Cell> row_of(const char* side, const Result& result) {
+std::vector<Cell> row_of(const char* side, const JobGain& result) {
   return {side,
-          std::to_string(result.job.id()),
-          result.job.target(),
+          std::to_string(result.job.id),
+          result.job.target,
           compiler_of(result.job),
           with_interval(result.gain),
           result.cost > 0 ? cost_text(result.cost, result.metric) : "-"};
 }
 
-nlohmann::json json_of(const Result& result) {
-  return {{"job", result.job.id()},
-          {"target", result.job.target()},
+nlohmann::json json_of(const JobGain& result) {
+  return {{"job", result.job.id},
+          {"target", result.job.target},
           {"compiler", compiler_of(result.job)},
-          {"speedup", result.gain.value()},
-          {"interval", {result.gain.low(), result.gain.high()}},
+          {"speedup", result.gain.value},
+          {"interval", {result.gain.low, result.gain.high}},
           {"cost", result.cost}};
 }
 
@@ -128,8 +128,8 @@ int compare_jobs(const Selection& selection, const CompareOptions& options) {
   const Side olds = side_named(store, selection.filter, options.old_side);
   Side news = side_named(store, selection.filter, options.new_side);
   // Two tunings that are named by number are meant to be compared, whatever they ran.
-  if (is_job(options.old_side) && is_job(options.new_side) && olds.begin()->second.job.has_tune() &&
-      news.begin()->second.job.has_tune()) {
+  if (is_job(options.old_side) && is_job(options.new_side) && olds.begin()->second.job.tune &&
+      news.begin()->second.job.tune) {
     news = {{olds.begin()->first, news.begin()->second}};
   }
 
@@ -142,7 +142,7 @@ int compare_jobs(const Selection& selection, const CompareOptions& options) {
       unmatched.push_back(workload);
       continue;
     }
-    const Result& now = news.at(workload);
+    const JobGain& now = news.at(workload);
     const bool lost = is_loss(old, now, options);
     losses += lost ? 1 : 0;
     pairs.push_back({{"workload", workload},

@@ -7,11 +7,11 @@
 
 #include "client/cli/build_status.h"
 #include "client/cli/commands.h"
-#include "client/cli/daemon_client.h"
 #include "client/cli/report/document.h"
 #include "client/cli/report/quantities.h"
 #include "client/cli/report/sections.h"
 #include "client/cli/report/wording.h"
+#include "client/connection/daemon_client.h"
 #include "daemon/store/store_reader.h"
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -25,11 +25,10 @@ constexpr std::chrono::minutes kTimeToStop{10};
 
 struct RunningDaemon {
   DaemonClient client;
-  v1::GetStatusResponse status;
+  DaemonStatus status;
 
   [[nodiscard]] bool is_active(std::int64_t id) const {
-    return std::ranges::any_of(status.active_jobs(),
-                               [&](const v1::Job& job) { return job.id() == id; });
+    return std::ranges::count(status.active_jobs, id, &Job::id) > 0;
   }
 };
 
@@ -40,8 +39,8 @@ std::optional<RunningDaemon> find_daemon() {
   return RunningDaemon{*client, *status};
 }
 
-std::string targets_in(const v1::GetStatusResponse& status) {
-  return status.targets().empty() ? "none" : fmt::to_string(fmt::join(status.targets(), ", "));
+std::string targets_in(const DaemonStatus& status) {
+  return status.targets.empty() ? "none" : fmt::to_string(fmt::join(status.targets, ", "));
 }
 
 /// Returns the exit status.
@@ -52,12 +51,12 @@ int show_shared_status() {
     if (!status) return 0;
     std::cout << to_text(
                      {Paragraph{fmt::format("Builds take their plans from the shared truecostd {}.",
-                                            status->version())},
+                                            status->version)},
                       Table{"<<",
                             {},
                             {{"targets with plans", targets_in(*status)},
                              {"builds here ask for", chosen_target()},
-                             {"tuned functions", std::to_string(status->served_functions())}}}})
+                             {"tuned functions", std::to_string(status->served_functions)}}}})
               << '\n';
     return 0;
   } catch (const Error& failure) {
@@ -78,23 +77,21 @@ int show_status() {
               << build_status(Locations::from_environment());
     return exit_status;
   }
-  const v1::GetStatusResponse& status = daemon->status;
+  const DaemonStatus& status = daemon->status;
   std::cout << fmt::format(
-                   "truecostd {} is running as process {}{}.\n", status.version(), status.pid(),
-                   status.port() == 0 ? "" : fmt::format(", and listens on port {}", status.port()))
-            << to_text(
-                   {Table{"<<",
-                          {},
-                          {{"target", status.target()},
-                           {"targets with plans", targets_in(status)},
-                           {"database", status.database()},
-                           {"active jobs", std::to_string(status.active_jobs_size())},
-                           {"finished jobs", std::to_string(status.finished_jobs())},
-                           {"tuned functions", std::to_string(status.served_functions())},
-                           {"compiles redone bare", std::to_string(status.failed_compiles())}}}});
-  if (!status.active_jobs().empty()) {
-    std::cout << '\n'
-              << to_text({job_table({status.active_jobs().begin(), status.active_jobs().end()})});
+                   "truecostd {} is running as process {}{}.\n", status.version, status.pid,
+                   status.port == 0 ? "" : fmt::format(", and listens on port {}", status.port))
+            << to_text({Table{"<<",
+                              {},
+                              {{"target", status.target},
+                               {"targets with plans", targets_in(status)},
+                               {"database", status.database},
+                               {"active jobs", std::to_string(status.active_jobs.size())},
+                               {"finished jobs", std::to_string(status.finished_jobs)},
+                               {"tuned functions", std::to_string(status.served_functions)},
+                               {"compiles redone bare", std::to_string(status.failed_compiles)}}}});
+  if (!status.active_jobs.empty()) {
+    std::cout << '\n' << to_text({job_table(status.active_jobs)});
   }
   std::cout << build_status(Locations::from_environment());
   return exit_status;
@@ -102,7 +99,7 @@ int show_status() {
 
 int list_jobs() {
   const std::filesystem::path database = Locations::from_environment().database();
-  std::vector<v1::Job> jobs;
+  std::vector<Job> jobs;
   if (std::filesystem::exists(database)) jobs = StoreReader(database).jobs();
   std::cout << (jobs.empty() ? "No jobs yet; `truecost tune` starts one.\n"
                              : to_text({job_table(jobs)}));
@@ -115,7 +112,7 @@ int cancel_job(std::int64_t job) {
     throw Error("job {} is not queued or running; see `truecost jobs`", job);
   }
   daemon->client.cancel(job);
-  const v1::Job ended = daemon->client.watch(job, [](const v1::JobEvent&) {});
+  const Job ended = daemon->client.watch(job, [](const JobEvent&) {});
   std::cout << fmt::format("Job {}: {}.\n", job, state_name(ended));
   return 0;
 }
@@ -126,11 +123,11 @@ int stop_daemon() {
     std::cout << "truecostd is not running.\n";
     return 0;
   }
-  const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, daemon->status.pid(), 0)));
-  if (!daemon->status.active_jobs().empty()) {
+  const Descriptor process(static_cast<int>(::syscall(SYS_pidfd_open, daemon->status.pid, 0)));
+  if (!daemon->status.active_jobs.empty()) {
     std::cerr << "Cancelling its jobs, and restoring their build trees.\n";
   }
-  const int pid = daemon->status.pid();
+  const int pid = daemon->status.pid;
   daemon->client.shut_down();
   // The daemon would wait for our connection.
   daemon.reset();

@@ -1,4 +1,5 @@
 // `truecost doctor`: tries what a job needs, and says how to mend what fails.
+
 #include <cmath>
 #include <iostream>
 
@@ -6,9 +7,9 @@
 #include "client/cli/commands.h"
 #include "client/cli/report/quantities.h"
 #include "client/wrapper/command/compiler_identity.h"
-#include "daemon/perf/meter.h"
 #include "support/error.h"
 #include "support/locations.h"
+#include "support/perf_events.h"
 #include "support/printable.h"
 
 namespace truecost {
@@ -119,17 +120,17 @@ void check_programs(Checklist& list) {
 }
 
 /// The standard deviation of the ratio of two identical runs.
-double measure_noise(bool cycles) {
+double measure_noise() {
   const Command loop{.text = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done",
                      .time_limit = kTimeLimit};
   double sum_of_squares = 0;
   for (int pair = 0; pair < kNoisePairs; ++pair) {
-    const Measurement first = measure(loop, {.pin = true}, {});
-    const Measurement second = measure(loop, {.pin = true}, {});
-    const double ratio = cycles && first.hardware && second.hardware
-                             ? static_cast<double>(first.hardware->cycles) /
-                                   static_cast<double>(second.hardware->cycles)
-                             : first.task_clock / second.task_clock;
+    const Counters first = count_events(loop);
+    const Counters second = count_events(loop);
+    const double ratio = first.hardware() && second.hardware()
+                             ? static_cast<double>(first.hardware()->cycles) /
+                                   static_cast<double>(second.hardware()->cycles)
+                             : first.task_clock() / second.task_clock();
     sum_of_squares += std::pow(std::log(ratio), 2);
   }
   return std::sqrt(sum_of_squares / kNoisePairs);
@@ -149,7 +150,7 @@ void check_measuring(Checklist& list) {
     Checklist::note("counters", "no hardware counters, so runs are measured by task-clock",
                     "For cycles, use bare metal or a virtual machine that exposes its PMU.");
   }
-  const double noise = measure_noise(cycles);
+  const double noise = measure_noise();
   const std::string finding = "identical runs differ by " + format_percent(noise);
   if (noise <= kQuietEnough) {
     Checklist::ok("noise", finding);

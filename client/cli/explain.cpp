@@ -31,23 +31,23 @@ int explain_function(const Selection& selection, const std::string& name) {
 
   // The latest tuning, unless it kept an earlier one's plan in force.
   const std::vector<std::int64_t>& ids = jobs.at(*chosen);
-  v1::Job job = store.job(ids.back());
-  for (auto id = ids.rbegin() + 1; id != ids.rend() && !job.tune().accepted(); ++id) {
-    v1::Job earlier = store.job(*id);
-    if (earlier.tune().accepted() && earlier.directory() == job.directory() &&
-        earlier.target() == job.target())
+  Job job = store.job(ids.back());
+  for (auto id = ids.rbegin() + 1; id != ids.rend() && !job.tune->accepted; ++id) {
+    Job earlier = store.job(*id);
+    if (earlier.tune->accepted && earlier.directory == job.directory &&
+        earlier.target == job.target)
       job = std::move(earlier);
   }
-  const v1::HotFunction& function =
-      *std::ranges::find_if(job.tune().functions(), [&](const v1::HotFunction& each) {
-        return each.symbol() == chosen->symbol && each.unit() == chosen->unit;
+  const HotFunction& function =
+      *std::ranges::find_if(job.tune->functions, [&](const HotFunction& each) {
+        return each.symbol == chosen->symbol && each.unit == chosen->unit;
       });
   Document document = {
-      Heading{fmt::format("{} at {}", function.name(),
-                          place_text(function.file().empty() ? function.unit() : function.file(),
-                                     function.line()))},
-      Paragraph{fmt::format("Job {} in {}, with {} on {}", job.id(), job.directory(),
-                            compiler_of(job), job.target()),
+      Heading{fmt::format(
+          "{} at {}", function.name,
+          place_text(function.file.empty() ? function.unit : function.file, function.line))},
+      Paragraph{fmt::format("Job {} in {}, with {} on {}", job.id, job.directory, compiler_of(job),
+                            job.target),
                 Tone::kQuiet}};
   add_explanation(store, job, function, document);
   std::cout << to_text(document);

@@ -1,11 +1,11 @@
 // The options of `tune`, `sweep` and `calibrate` as typed, and the job that they ask for.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "models/records/job_spec.h"
 
 namespace truecost {
 
@@ -48,8 +48,8 @@ struct JobOptions {
 };
 
 /// All throw Error for options that make no job. The spec has no caller yet.
-v1::JobSpec tune_spec(const JobOptions& options);
-v1::JobSpec sweep_spec(const std::string& transform, const JobOptions& options);
-v1::JobSpec calibrate_spec(const JobOptions& options);
+JobSpec tune_spec(const JobOptions& options);
+JobSpec sweep_spec(const std::string& transform, const JobOptions& options);
+JobSpec calibrate_spec(const JobOptions& options);
 
 }  // namespace truecost

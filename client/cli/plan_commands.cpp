@@ -9,13 +9,12 @@
 #include <set>
 
 #include "client/cli/commands.h"
-#include "client/cli/daemon_client.h"
 #include "client/cli/report/document.h"
 #include "client/cli/report/quantities.h"
 #include "client/cli/report/wording.h"
 #include "client/config/plan_file.h"
+#include "client/connection/daemon_client.h"
 #include "daemon/store/store_reader.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/printable.h"
@@ -36,9 +35,9 @@ std::string this_folder() { return printable(fs::current_path().string()); }
 std::set<std::int64_t> jobs_of_this_project(const StoreReader& store) {
   const fs::path here = this_folder();
   std::set<std::int64_t> ids;
-  for (const v1::Job& job : store.jobs()) {
-    const fs::path there = job.directory();
-    if (std::ranges::mismatch(here, there).in1 == here.end()) ids.insert(job.id());
+  for (const Job& job : store.jobs()) {
+    const fs::path there = job.directory;
+    if (std::ranges::mismatch(here, there).in1 == here.end()) ids.insert(job.id);
   }
   return ids;
 }
@@ -49,24 +48,22 @@ std::pair<std::string, std::string> name_and_version(const std::string& compiler
   return {compiler.substr(0, space), compiler.substr(space + 1)};
 }
 
-v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
-  v1::PlanSet set;
-  set.set_target(chosen_target());
-  set.set_plugin_version(TRUECOST_VERSION);
+PlanSet plans_to_export(const StoreReader& store, bool all) {
+  PlanSet set{.target = chosen_target(), .plugin_version = TRUECOST_VERSION};
   std::vector<ServedOverride> served = store.served_overrides();
   std::set<std::string> targets;
   for (const ServedOverride& each : served) targets.insert(each.target);
-  std::erase_if(served, [&](const ServedOverride& each) { return each.target != set.target(); });
+  std::erase_if(served, [&](const ServedOverride& each) { return each.target != set.target; });
   const std::set<std::int64_t> own = jobs_of_this_project(store);
   const std::size_t elsewhere = std::erase_if(
       served, [&](const ServedOverride& each) { return !all && !own.contains(each.job); });
-  const std::vector<ServedModel> models = store.served_models(set.target());
+  const std::vector<ServedModel> models = store.served_models(set.target);
   if (served.empty() && models.empty()) {
     if (elsewhere == 0 && !targets.empty()) {
-      throw Error("nothing was tuned for {}; set TRUECOST_TARGET to one of {}", set.target(),
+      throw Error("nothing was tuned for {}; set TRUECOST_TARGET to one of {}", set.target,
                   fmt::join(targets, ", "));
     }
-    throw Error("nothing was tuned for {} {}", set.target(),
+    throw Error("nothing was tuned for {} {}", set.target,
                 elsewhere > 0 ? "in or under this folder; --all takes every project"
                               : "yet; see `truecost tune`");
   }
@@ -74,14 +71,14 @@ v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
     std::cerr << "Nothing was tuned in or under this folder; --all takes every project.\n";
   }
 
-  set.set_llvm_version(served.empty() ? models.back().llvm_version
-                                      : name_and_version(served.back().compiler).second);
+  set.llvm_version =
+      served.empty() ? models.back().llvm_version : llvm_version_of(served.back().compiler);
   std::map<std::pair<std::string, std::string>, Plan> plans;
   std::size_t older = 0;
   for (const ServedOverride& each : served) {
     const auto [compiler, version] = name_and_version(each.compiler);
-    if (version == set.llvm_version()) {
-      plans[{compiler, each.flags}][each.key] = each.value;
+    if (version == set.llvm_version) {
+      plans[{compiler, each.flags}][each] = each.value;
     } else {
       ++older;
     }
@@ -89,25 +86,21 @@ v1::PlanSet plans_to_export(const StoreReader& store, bool all) {
   if (older > 0)
     std::cerr << fmt::format("Left out: {} for other versions of LLVM.\n",
                              format_count(older, "override"));
-  for (const auto& [way, plan] : plans) {
-    v1::CompilePlans& compile = *set.add_compiles();
-    compile.set_compiler(way.first);
-    compile.set_flags(way.second);
-    *compile.mutable_plan() = to_message(plan);
-  }
+  for (const auto& [way, plan] : plans) set.compiles.push_back({way.first, way.second, plan});
   for (const ServedModel& model : models) {
-    if (model.llvm_version == set.llvm_version())
-      set.mutable_model()->MergeFrom(to_message(model.plan));
+    if (model.llvm_version == set.llvm_version) {
+      for (const auto& [key, value] : model.plan) set.model[key] = value;
+    }
   }
   return set;
 }
 
-std::string summary(const v1::PlanSet& set) {
+std::string summary(const PlanSet& set) {
   std::size_t overrides = 0;
-  for (const v1::CompilePlans& plans : set.compiles()) overrides += plans.plan().overrides().size();
+  for (const CompilePlans& plans : set.compiles) overrides += plans.plan.size();
   return printable(fmt::format("{}{} for {} and LLVM {}", format_count(overrides, "override"),
-                               set.has_model() ? " and the cost model" : "", set.target(),
-                               set.llvm_version()));
+                               set.model.empty() ? "" : " and the cost model", set.target,
+                               set.llvm_version));
 }
 
 /// A plan file that a merge has left broken is still one.
@@ -127,7 +120,7 @@ std::string standing(const Change& change) {
 }  // namespace
 
 int export_plans(const fs::path& file, bool all) {
-  const v1::PlanSet set = plans_to_export(current_store(), all);
+  const PlanSet set = plans_to_export(current_store(), all);
   const std::string text = plan_file_text(set);
   if (file == "-") {
     std::cout << text;
@@ -144,36 +137,31 @@ int export_plans(const fs::path& file, bool all) {
 }
 
 int import_plans(const fs::path& file) {
-  v1::ImportPlansRequest request;
-  const v1::PlanSet& set = *request.mutable_plans() = read_plan_file(file);
-  if (set.compiles().empty() && !set.has_model())
+  const PlanSet set = read_plan_file(file);
+  if (set.compiles.empty() && set.model.empty())
     throw Error("{} holds no plan or model", file.string());
-  request.set_directory(this_folder());
-  request.set_file(printable(file.string()));
-  const std::int64_t job =
-      DaemonClient::started(Locations::from_environment()).import_plans(request);
+  const std::int64_t job = DaemonClient::started(Locations::from_environment())
+                               .import_plans(set, this_folder(), printable(file.string()));
   std::cout << fmt::format("Imported {}, as job {}.\n", summary(set), job);
-  std::cout << (set.target() == chosen_target()
+  std::cout << (set.target == chosen_target()
                     ? kRebuild
                     : printable(fmt::format(
                           "That is not this machine's CPU, so builds need TRUECOST_TARGET={}.\n",
-                          set.target())));
+                          set.target)));
   return 0;
 }
 
 int publish_plans(bool all, bool with_model) {
   const std::optional<DaemonClient> server = DaemonClient::shared();
   if (!server) throw Error("set TRUECOST_SERVER to the HOST:PORT of the daemon to publish to");
-  v1::ImportPlansRequest request;
-  v1::PlanSet& set = *request.mutable_plans() = plans_to_export(current_store(), all);
-  if (!with_model) set.clear_model();
-  if (set.compiles().empty() && !set.has_model())
+  PlanSet set = plans_to_export(current_store(), all);
+  if (!with_model) set.model.clear();
+  if (set.compiles.empty() && set.model.empty())
     throw Error("there is no plan to publish; --model publishes the cost model");
   std::array<char, HOST_NAME_MAX + 1> host{};
   ::gethostname(host.data(), host.size() - 1);
-  request.set_directory(this_folder());
-  request.set_file("the daemon on " + printable(host.data()));
-  const std::int64_t job = server->import_plans(request);
+  const std::int64_t job =
+      server->import_plans(set, this_folder(), "the daemon on " + printable(host.data()));
   std::cout << fmt::format("Published {}, as job {} of the server.\n", summary(set), job);
   return 0;
 }
@@ -185,9 +173,9 @@ int show_history() {
       std::vector<std::string> holds;
       if (change.overrides > 0) holds.push_back(format_count(change.overrides, "override"));
       if (change.models > 0) holds.push_back(format_count(change.models, "model"));
-      table.rows.push_back({std::to_string(change.job.id()), created(change.job),
+      table.rows.push_back({std::to_string(change.job.id), created(change.job),
                             outcome_in_brief(change.job), fmt::to_string(fmt::join(holds, ", ")),
-                            standing(change), change.job.target(), change.job.directory()});
+                            standing(change), change.job.target, change.job.directory});
     }
   }
   std::cout << (table.rows.empty() ? "No plan or model has been served yet.\n" : to_text({table}));

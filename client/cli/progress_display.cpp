@@ -15,12 +15,12 @@ constexpr std::size_t kBarWidth = 20;
 constexpr double kLinesPerJob = 10;
 constexpr double kLeastSecondsBetweenLines = 10;
 
-std::string describe(const v1::Progress& progress, double elapsed) {
-  std::string text = fmt::format("{}: {} left", progress.phase(),
-                                 format_duration(progress.budget_seconds() - elapsed));
-  if (progress.trials() > 0) text += ", " + format_count(progress.trials(), "trial");
-  if (progress.best_speedup() > 1) {
-    text += fmt::format(", best so far {:.2f}x", progress.best_speedup());
+std::string describe(const Progress& progress, double elapsed) {
+  std::string text = fmt::format("{}: {} left", progress.phase,
+                                 format_duration(progress.budget_seconds - elapsed));
+  if (progress.trials > 0) text += ", " + format_count(progress.trials, "trial");
+  if (progress.best_speedup > 1) {
+    text += fmt::format(", best so far {:.2f}x", progress.best_speedup);
   }
   return text;
 }
@@ -29,12 +29,12 @@ std::string describe(const v1::Progress& progress, double elapsed) {
 
 ProgressDisplay::~ProgressDisplay() { erase_bar(); }
 
-void ProgressDisplay::show(const v1::JobEvent& event) {
-  if (event.kind_case() == v1::JobEvent::kNote) say(event.note());
-  if (event.kind_case() == v1::JobEvent::kWarning) say("warning: " + event.warning());
-  if (!event.has_progress()) return;
+void ProgressDisplay::show(const JobEvent& event) {
+  if (event.note) say(*event.note);
+  if (event.warning) say("warning: " + *event.warning);
+  if (!event.progress) return;
   const std::scoped_lock lock(mutex_);
-  progress_ = event.progress();
+  progress_ = event.progress;
   received_ = Clock::now();
   draw();
 }
@@ -57,9 +57,9 @@ void ProgressDisplay::erase_bar() {
 
 void ProgressDisplay::draw() {
   if (!progress_) return;
-  const double budget = progress_->budget_seconds();
-  const double elapsed = progress_->elapsed_seconds() +
-                         std::chrono::duration<double>(Clock::now() - received_).count();
+  const double budget = progress_->budget_seconds;
+  const double elapsed =
+      progress_->elapsed_seconds + std::chrono::duration<double>(Clock::now() - received_).count();
   std::string line = describe(*progress_, elapsed);
 
   if (const unsigned columns = columns_(); columns > 0) {
@@ -69,11 +69,11 @@ void ProgressDisplay::draw() {
     // A line that wraps cannot be drawn over.
     out_ << '\r' + (with_bar.size() < columns ? with_bar : line.substr(0, columns - 1)) + "\033[K";
     bar_is_drawn_ = true;
-  } else if (progress_->phase() != logged_phase_ ||
+  } else if (progress_->phase != logged_phase_ ||
              elapsed - logged_seconds_ >=
                  std::max(budget / kLinesPerJob, kLeastSecondsBetweenLines)) {
     out_ << line + '\n';
-    logged_phase_ = progress_->phase();
+    logged_phase_ = progress_->phase;
     logged_seconds_ = elapsed;
   }
 }

@@ -1,14 +1,14 @@
 // Shows a job's progress, notes and warnings.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <chrono>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <ostream>
 #include <string>
+
+#include "models/records/job.h"
 
 namespace truecost {
 
@@ -22,7 +22,7 @@ class ProgressDisplay {
   /// Takes the bar away.
   ~ProgressDisplay();
 
-  void show(const v1::JobEvent& event);
+  void show(const JobEvent& event);
   void say(const std::string& line);
   /// Counts the time down between events.
   void tick();
@@ -38,7 +38,7 @@ class ProgressDisplay {
 
   /// Guards the stream and all below.
   std::mutex mutex_;
-  std::optional<v1::Progress> progress_;
+  std::optional<Progress> progress_;
   Clock::time_point received_;
   bool bar_is_drawn_ = false;
   std::string logged_phase_;

@@ -64,9 +64,9 @@ void write_json(const StoreReader& store, JobIds ids, std::ostream& out) {
 
 void write_csv(const StoreReader& store, JobIds ids, std::string name, std::ostream& out) {
   if (name.empty()) {
-    const v1::Job latest = ids.empty() ? v1::Job() : store.job(ids.back());
-    name = latest.has_sweep() ? "sweep" : "functions";
-    if (latest.has_calibrate()) name = "costs";
+    const Job latest = ids.empty() ? Job() : store.job(ids.back());
+    name = latest.sweep ? "sweep" : "functions";
+    if (latest.calibrate) name = "costs";
   }
   const CsvTable& table = CsvTable::named(name);
   out << table.heading();

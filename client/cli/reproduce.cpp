@@ -15,34 +15,34 @@
 namespace truecost {
 namespace {
 
-Table timings(const v1::Job& job, const Misprediction& wrong) {
+Table timings(const Job& job, const Misprediction& wrong) {
   Table table{.kinds = "<<",
               .rows = {{"LLVM chose", wrong.llvm},
                        {"faster", wrong.better},
                        {"measured", ratio_cell(wrong.measured)}}};
   if (wrong.predicted) table.rows.push_back({"LLVM predicts", ratio_cell(*wrong.predicted)});
-  if (const v1::TuneResult& tune = job.tune(); job.has_tune()) {
+  if (job.tune) {
+    const TuneResult& tune = *job.tune;
     table.rows.push_back(
-        {"whole program",
-         fmt::format("{} by {}, from {} a run", with_interval(tune.speedup()), tune.metric(),
-                     cost_text(tune.baseline_cost(), tune.metric()))});
+        {"whole program", fmt::format("{} by {}, from {} a run", with_interval(tune.speedup),
+                                      tune.metric, cost_text(tune.baseline_cost, tune.metric))});
     table.rows.push_back(
-        {"pairs of runs", fmt::format("{:.3f}", fmt::join(tune.pair_speedups(), " "))});
+        {"pairs of runs", fmt::format("{:.3f}", fmt::join(tune.pair_speedups, " "))});
   }
-  for (const v1::SweepPoint& point : job.sweep().points()) {
-    if (point.symbol() != wrong.symbol || point.unit() != wrong.unit ||
-        !(point.setting().empty() || point.changed()))
+  if (!job.sweep) return table;
+  for (const SweepPoint& point : job.sweep->points) {
+    if (point.symbol != wrong.symbol || point.unit != wrong.unit ||
+        !(point.setting.empty() || point.changed))
       continue;
-    const auto text = [&](double cost) { return cost_text(cost, job.sweep().metric()); };
-    table.rows.push_back(
-        {point.setting().empty() ? "LLVM's own" : point.setting(),
-         fmt::format("{} ({} to {}) by {}", text(point.cost()), text(point.cost_low()),
-                     text(point.cost_high()), job.sweep().metric())});
+    const auto text = [&](double cost) { return cost_text(cost, job.sweep->metric); };
+    table.rows.push_back({point.setting.empty() ? "LLVM's own" : point.setting,
+                          fmt::format("{} ({} to {}) by {}", text(point.cost), text(point.cost_low),
+                                      text(point.cost_high), job.sweep->metric)});
   }
   return table;
 }
 
-std::optional<Reproducer> of_misprediction(const v1::Job& job, const std::string& typed) {
+std::optional<Reproducer> of_misprediction(const Job& job, const std::string& typed) {
   std::vector<Misprediction> all = mispredictions_of(job);
   if (!typed.empty()) {
     std::set<FunctionMention> known;
@@ -61,17 +61,17 @@ std::optional<Reproducer> of_misprediction(const v1::Job& job, const std::string
       wrong.unit};
 }
 
-std::optional<Reproducer> of_finding(const v1::Job& job, int number) {
-  const auto& findings = job.has_sweep() ? job.sweep().findings() : job.tune().findings();
-  if (number > findings.size()) return std::nullopt;
-  const v1::Finding& finding = findings[number - 1];
-  Reproducer made{{Heading{"With other cost settings, a candidate ended as: " + finding.outcome()},
-                   Listing{{finding.detail()}}},
-                  finding.plan()};
-  if (job.has_tune())
+std::optional<Reproducer> of_finding(const Job& job, int number) {
+  const std::vector<Finding> findings = findings_of(job);
+  if (number > std::ssize(findings)) return std::nullopt;
+  const Finding& finding = findings[number - 1];
+  Reproducer made{{Heading{"With other cost settings, a candidate ended as: " + finding.outcome},
+                   Verbatim{{finding.detail}}},
+                  finding.plan};
+  if (job.tune)
     made.story.emplace_back(
-        Paragraph{fmt::format("Without them, a run has a {} of {}.", job.tune().metric(),
-                              cost_text(job.tune().baseline_cost(), job.tune().metric()))});
+        Paragraph{fmt::format("Without them, a run has a {} of {}.", job.tune->metric,
+                              cost_text(job.tune->baseline_cost, job.tune->metric))});
   return made;
 }
 
@@ -81,15 +81,14 @@ int write_reproducer(const Selection& selection, const ReproduceOptions& options
   const StoreReader store(selection.file());
   const std::vector<std::int64_t> ids = selection.jobs(store);
   for (const std::int64_t id : std::views::reverse(ids)) {
-    const v1::Job job = store.job(id);
+    const Job job = store.job(id);
     const auto found = options.finding > 0 ? of_finding(job, options.finding)
                                            : of_misprediction(job, options.function);
     if (!found) continue;
     found->write(store, job, options.folder);
-    std::cout << to_text({Paragraph{fmt::format("{}, in job {}. See {}, and run {}.",
-                                                std::get<Heading>(found->story.front()).text,
-                                                job.id(), (options.folder / "README.txt").string(),
-                                                (options.folder / "run.sh").string())}});
+    std::cout << to_text({Paragraph{fmt::format(
+        "{}, in job {}. See {}, and run {}.", std::get<Heading>(found->story.front()).text, job.id,
+        (options.folder / "README.txt").string(), (options.folder / "run.sh").string())}});
     return 0;
   }
   if (options.finding > 0)

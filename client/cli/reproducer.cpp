@@ -11,8 +11,8 @@
 #include "client/cli/report/wording.h"
 #include "models/plan/catalogue.h"
 #include "models/plan/equivalents.h"
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "models/records/compile.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 #include "support/printable.h"
 #include "support/private_home.h"
@@ -44,10 +44,10 @@ void run_in(const fs::path& folder, const std::string& command) {
 }
 
 /// Without the flags whose work is in the IR already, or that would stop short of machine code.
-std::string compiler_command(const v1::Evidence& file) {
-  std::string command = file.compiler().starts_with("flang") ? "flang" : "clang";
+std::string compiler_command(const Evidence& file) {
+  std::string command = file.compiler.starts_with("flang") ? "flang" : "clang";
   command += "-" TRUECOST_LLVM_MAJOR " -w";
-  for (const std::string& flag : file.flags()) {
+  for (const std::string& flag : file.flags) {
     if (flag.starts_with("-flto") || flag.starts_with("-fprofile") || flag.starts_with("-std=") ||
         flag.ends_with('=') || flag.ends_with("=native"))
       continue;
@@ -57,20 +57,20 @@ std::string compiler_command(const v1::Evidence& file) {
 }
 
 /// Writes the function, or with no symbol the file, as readable IR.
-void write_ir(const fs::path& folder, const std::string& stem, const v1::Evidence& file,
-              const std::set<std::string>& symbols, const v1::Job& job) {
-  if (!file.source().empty()) {
-    write_file(folder / (stem + ".c"), file.source());
-    const bool native = std::ranges::count_if(file.flags(), [](const std::string& flag) {
+void write_ir(const fs::path& folder, const std::string& stem, const Evidence& file,
+              const std::set<std::string>& symbols, const Job& job) {
+  if (!file.source.empty()) {
+    write_file(folder / (stem + ".c"), file.source);
+    const bool native = std::ranges::count_if(file.flags, [](const std::string& flag) {
                           return flag.ends_with("=native");
                         }) > 0;
-    const std::string cpu = (job.target().starts_with("x86") ? "-march=" : "-mcpu=") +
-                            job.target().substr(job.target().find('-') + 1);
+    const std::string cpu = (job.target.starts_with("x86") ? "-march=" : "-mcpu=") +
+                            job.target.substr(job.target.find('-') + 1);
     run_in(folder, fmt::format("{0} {1} -S -emit-llvm -Xclang -disable-llvm-passes {2}.c -o {2}.ll",
                                compiler_command(file), native ? shell_word(cpu) : "", stem));
     return;
   }
-  write_file(folder / (stem + "-whole-file.bc"), file.bitcode());
+  write_file(folder / (stem + "-whole-file.bc"), file.bitcode);
   std::string extract = shell_word(llvm_tool("llvm-extract")) + " --recursive --keep-const-init";
   for (const std::string& symbol : symbols) extract += " --func=" + shell_word(symbol);
   run_in(folder,
@@ -80,23 +80,23 @@ void write_ir(const fs::path& folder, const std::string& stem, const v1::Evidenc
 }
 
 /// The code may differ from the project's in what is no longer around it, so nothing is pinned.
-Plan unpinned(const v1::Plan& message, const std::string& unit) {
+Plan unpinned(const Plan& pinned, const std::string& unit) {
   Plan plan;
-  for (const v1::Override& entry : message.overrides()) {
-    OverrideKey key = to_key(entry);
+  for (const auto& [pinned_key, value] : pinned) {
+    OverrideKey key = pinned_key;
     if (!key.unit.empty() && key.unit != unit) continue;
     if (key.layer != Layer::kModel) key.fingerprint.clear();
     key.unit.clear();
-    plan[key] = entry.value();
+    plan[key] = value;
   }
   return plan;
 }
 
-std::string command_line(const fs::path& folder, const v1::Evidence& file, const std::string& stem,
+std::string command_line(const fs::path& folder, const Evidence& file, const std::string& stem,
                          const Plan& plan, const std::string& side) {
   std::string flags;
   if (!plan.empty()) {
-    write_file(folder / fmt::format("{}-{}.json", stem, side), to_json(to_message(plan)) + '\n');
+    write_file(folder / fmt::format("{}-{}.json", stem, side), to_json(PluginPlan{plan}) + '\n');
     flags = fmt::format(R"( -fpass-plugin="$PLUGIN" -mllvm -truecost-plan={}-{}.json)", stem, side);
   }
   for (const auto& [key, value] : plan) {
@@ -109,26 +109,25 @@ std::string command_line(const fs::path& folder, const v1::Evidence& file, const
 
 }  // namespace
 
-void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::path& folder) const {
+void Reproducer::write(const StoreReader& store, const Job& job, const fs::path& folder) const {
   std::set<std::pair<std::string, std::string>> places = {{unit, symbol}};
   if (symbol.empty()) {
     places.clear();
-    for (const v1::Override& entry : plan.overrides())
-      places.emplace(entry.unit(), entry.function());
+    for (const auto& [key, value] : plan) places.emplace(key.unit, key.function);
   }
-  std::map<std::string, std::pair<v1::Evidence, std::set<std::string>>> files;
+  std::map<std::string, std::pair<Evidence, std::set<std::string>>> files;
   for (const auto& [own_unit, own_symbol] : places) {
     // A template's entry names its file, and a kernel's holds its text.
-    std::optional<v1::Evidence> file = store.evidence(job.id(), own_unit, own_symbol);
-    if (!file || file->source().empty())
-      file = store.evidence(job.id(), file ? file->unit() : own_unit, "");
-    if (!file || (file->source().empty() && file->bitcode().empty())) {
+    std::optional<Evidence> file = store.evidence(job.id, own_unit, own_symbol);
+    if (!file || file->source.empty())
+      file = store.evidence(job.id, file ? file->unit : own_unit, "");
+    if (!file || (file->source.empty() && file->bitcode.empty())) {
       throw Error(
           "the store does not hold the code of job {}. It was pruned, or a -D option gave it a "
           "value of the environment; run the job again",
-          job.id());
+          job.id);
     }
-    files.try_emplace(file->unit(), *file, std::set<std::string>())
+    files.try_emplace(file->unit, *file, std::set<std::string>())
         .first->second.second.insert(own_symbol);
   }
   if (fs::exists(folder) && !fs::is_empty(folder))
@@ -143,7 +142,7 @@ void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::p
     const auto& [file, symbols] = entry;
     const std::string stem = files.size() == 1 ? "code" : fmt::format("code{}", ++number);
     write_ir(folder, stem, file, symbols, job);
-    Plan settings = unpinned(file.model(), name);
+    Plan settings = unpinned(file.model, name);
     commands += command_line(folder, file, stem, settings, "before");
     settings.merge(unpinned(plan, name));
     commands += command_line(folder, file, stem, settings, "after");
@@ -155,7 +154,7 @@ void Reproducer::write(const StoreReader& store, const v1::Job& job, const fs::p
   readme.emplace_back(
       Table{"<<", {}, {{"compiler", compiler_of(job)}, {"machine", machine_of(job)}}});
   readme.emplace_back(Heading{"Settings"});
-  readme.emplace_back(Listing{plan_lines(plan.overrides())});
+  readme.emplace_back(Verbatim{plan_lines(plan)});
   for (const auto& [key, value] : unpinned(plan, files.begin()->first)) {
     const std::string flags = equivalent_of(key, value, /*is_fortran=*/false).flags;
     if (!flags.empty())

@@ -9,12 +9,11 @@
 
 #include "client/cli/caller.h"
 #include "client/cli/commands.h"
-#include "client/cli/daemon_client.h"
 #include "client/cli/progress_display.h"
 #include "client/cli/report/job_json.h"
 #include "client/cli/report/sections.h"
 #include "client/cli/report/wording.h"
-#include "daemon/nodes/node_messages.h"
+#include "client/connection/daemon_client.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -52,15 +51,15 @@ sigset_t hold_signals() {
 }
 
 struct Followed {
-  v1::Job job;
+  Job job;
   bool interrupted = false;
 };
 
 Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& signals) {
   ProgressDisplay display(std::cerr, terminal_columns);
-  std::packaged_task<v1::Job()> watch(
-      [&] { return daemon.watch(job, [&](const v1::JobEvent& event) { display.show(event); }); });
-  std::future<v1::Job> ended = watch.get_future();
+  std::packaged_task<Job()> watch(
+      [&] { return daemon.watch(job, [&](const JobEvent& event) { display.show(event); }); });
+  std::future<Job> ended = watch.get_future();
   const std::jthread reader([&] {
     watch();
     ::kill(::getpid(), kWakeUp);
@@ -89,17 +88,17 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
   return {ended.get(), interrupted.has_value()};
 }
 
-void show_result(const v1::Job& job, bool json) {
-  if (job.state() == v1::JOB_STATE_DONE) {
+void show_result(const Job& job, bool json) {
+  if (job.state == JobState::kDone) {
     std::cout << (json ? result_json(job) : to_text(result_of(job)));
     const char* server = std::getenv(kServerVariable);
-    if (job.tune().accepted() && server != nullptr && *server != '\0')
+    if (job.tune && job.tune->accepted && server != nullptr && *server != '\0')
       std::cerr << "Builds take their plans from TRUECOST_SERVER; `truecost publish` sends this "
                    "one there.\n";
     return;
   }
-  if (!job.error().empty()) throw Error("{}", job.error());
-  throw Error("job {0} was {1}; `truecost resume {0}` goes on with it", job.id(), state_name(job));
+  if (!job.error.empty()) throw Error("{}", job.error);
+  throw Error("job {0} was {1}; `truecost resume {0}` goes on with it", job.id, state_name(job));
 }
 
 int queue_and_follow(const std::function<std::int64_t(const DaemonClient&)>& queue,
@@ -124,19 +123,16 @@ int queue_and_follow(const std::function<std::int64_t(const DaemonClient&)>& que
 
 }  // namespace
 
-int run_job(v1::JobSpec spec, FollowOptions options) {
-  *spec.mutable_caller() = to_message(own_surroundings());
+int run_job(JobSpec spec, FollowOptions options) {
+  spec.caller = own_surroundings();
   return queue_and_follow([&](const DaemonClient& daemon) { return daemon.submit(spec); }, options);
 }
 
 int resume_job(std::int64_t job, double budget_seconds, FollowOptions options) {
-  v1::ResumeJobRequest request;
-  request.set_job_id(job);
-  request.set_budget_seconds(budget_seconds);
-  *request.mutable_caller() = to_message(own_surroundings());
+  const Surroundings caller = own_surroundings();
   return queue_and_follow(
       [&](const DaemonClient& daemon) {
-        daemon.resume(request);
+        daemon.resume(job, caller, budget_seconds);
         return job;
       },
       options);
@@ -146,7 +142,7 @@ int watch_job(std::int64_t job, bool json) {
   const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
   const auto watched = [&] {
     ProgressDisplay display(std::cerr, terminal_columns);
-    return daemon.watch(job, [&](const v1::JobEvent& event) { display.show(event); });
+    return daemon.watch(job, [&](const JobEvent& event) { display.show(event); });
   };
   show_result(watched(), json);
   return 0;

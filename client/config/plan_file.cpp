@@ -8,7 +8,6 @@
 #include <sstream>
 #include <utility>
 
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 #include "support/toml_text.h"
 
@@ -24,7 +23,7 @@ std::string_view table_name(Layer layer) {
 }
 
 /// What the overrides of one table share, in the order in which the tables are sorted.
-struct Heading {
+struct TableHeader {
   Layer layer = Layer::kModel;
   std::string file;
   std::string symbol;
@@ -32,7 +31,7 @@ struct Heading {
   std::string flags;
   std::string fingerprint;
 
-  auto operator<=>(const Heading&) const = default;
+  auto operator<=>(const TableHeader&) const = default;
 };
 
 std::string pair_text(std::string_view key, const std::string& value) {
@@ -53,16 +52,16 @@ std::string setting_text(const OverrideKey& key, int value) {
                      key.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
 }
 
-std::string heading_text(const Heading& heading) {
-  std::string text = fmt::format("\n[[{}]]\n", table_name(heading.layer));
+std::string header_text(const TableHeader& header) {
+  std::string text = fmt::format("\n[[{}]]\n", table_name(header.layer));
   const auto add = [&](std::string_view key, const std::string& value) {
     if (!value.empty()) text += pair_text(key, value) + '\n';
   };
-  add("file", heading.file);
-  add("symbol", heading.symbol);
-  add("compiler", heading.compiler);
-  add("flags", heading.flags);
-  add(heading.layer == Layer::kModel ? "isa" : "fingerprint", heading.fingerprint);
+  add("file", header.file);
+  add("symbol", header.symbol);
+  add("compiler", header.compiler);
+  add("flags", header.flags);
+  add(header.layer == Layer::kModel ? "isa" : "fingerprint", header.fingerprint);
   return text;
 }
 
@@ -135,7 +134,7 @@ class Keys {
   std::string_view missing_;
 };
 
-Heading read_heading(Keys& keys, Layer layer) {
+TableHeader read_header(Keys& keys, Layer layer) {
   if (layer == Layer::kModel) return {.fingerprint = keys.text("isa")};
   const bool is_file = layer == Layer::kFile;
   return {.layer = layer,
@@ -146,16 +145,16 @@ Heading read_heading(Keys& keys, Layer layer) {
           .fingerprint = keys.text("fingerprint")};
 }
 
-void read_setting(Keys& keys, const Heading& heading, Plan& plan) {
+void read_setting(Keys& keys, const TableHeader& header, Plan& plan) {
   const std::string knob = keys.text("knob");
-  OverrideKey key{.layer = heading.layer,
-                  .unit = heading.file,
-                  .function = heading.symbol,
-                  .fingerprint = heading.fingerprint,
+  OverrideKey key{.layer = header.layer,
+                  .unit = header.file,
+                  .function = header.symbol,
+                  .fingerprint = header.fingerprint,
                   .site = keys.optional_text("site"),
                   .match = {keys.optional_text("transform"), keys.optional_text("op"),
                             keys.optional_text("type")},
-                  .fp_as_flags_allow = heading.layer != Layer::kModel &&
+                  .fp_as_flags_allow = header.layer != Layer::kModel &&
                                        keys.optional<bool>("fp_as_flags_allow", "true or false")};
   const int value = keys.number("value");
   keys.check();
@@ -170,32 +169,29 @@ void read_setting(Keys& keys, const Heading& heading, Plan& plan) {
 
 }  // namespace
 
-std::string plan_file_text(const v1::PlanSet& set) {
-  std::map<Heading, std::string> tables;
-  const auto add = [&](const v1::Plan& plan, const std::string& compiler,
-                       const std::string& flags) {
-    if (plan.overrides().empty()) return;
-    for (const auto& [key, value] : from_message(plan)) {
+std::string plan_file_text(const PlanSet& set) {
+  std::map<TableHeader, std::string> tables;
+  const auto add = [&](const Plan& plan, const std::string& compiler, const std::string& flags) {
+    for (const auto& [key, value] : plan) {
       tables[{key.layer, key.unit, key.function, compiler, flags, key.fingerprint}] +=
           setting_text(key, value);
     }
   };
-  add(set.model(), "", "");
-  for (const v1::CompilePlans& plans : set.compiles())
-    add(plans.plan(), plans.compiler(), plans.flags());
+  add(set.model, "", "");
+  for (const CompilePlans& plans : set.compiles) add(plans.plan, plans.compiler, plans.flags);
 
   std::string text = fmt::format(
       "# Written by `truecost export`. To build from it, set TRUECOST_PLAN to its full path.\n"
       "format = {}\n{}\n{}\n{}\n",
-      kFormat, pair_text("target", set.target()), pair_text("llvm", set.llvm_version()),
-      pair_text("plugin", set.plugin_version()));
-  for (const auto& [heading, settings] : tables) {
-    text += fmt::format("{}set = [\n{}]\n", heading_text(heading), settings);
+      kFormat, pair_text("target", set.target), pair_text("llvm", set.llvm_version),
+      pair_text("plugin", set.plugin_version));
+  for (const auto& [header, settings] : tables) {
+    text += fmt::format("{}set = [\n{}]\n", header_text(header), settings);
   }
   return text;
 }
 
-v1::PlanSet read_plan_file(const std::filesystem::path& file) {
+PlanSet read_plan_file(const std::filesystem::path& file) {
   const toml::table root = read_toml(file, "`truecost export` writes one.");
   Keys top(root, file);
   if (!root.contains("format"))
@@ -204,34 +200,30 @@ v1::PlanSet read_plan_file(const std::filesystem::path& file) {
     top.fail(fmt::format("it has format {}, and this truecost reads {}; upgrade truecost", format,
                          kFormat));
   }
-  v1::PlanSet set;
-  set.set_target(top.text("target"));
-  set.set_llvm_version(top.text("llvm"));
-  set.set_plugin_version(top.text("plugin"));
+  PlanSet set{.target = top.text("target"),
+              .llvm_version = top.text("llvm"),
+              .plugin_version = top.text("plugin")};
 
   std::map<std::pair<std::string, std::string>, Plan> plans;
   for (const Layer layer : kLayers) {
     for (Keys& keys : top.tables(table_name(layer))) {
-      const Heading heading = read_heading(keys, layer);
+      const TableHeader header = read_header(keys, layer);
       std::vector<Keys> settings = keys.tables("set");
       keys.check();
-      if (layer != Layer::kModel && heading.compiler != "clang" && heading.compiler != "flang") {
+      if (layer != Layer::kModel && header.compiler != "clang" && header.compiler != "flang") {
         keys.fail(R"(compiler takes "clang" or "flang")");
       }
       for (Keys& setting : settings)
-        read_setting(setting, heading, plans[{heading.compiler, heading.flags}]);
+        read_setting(setting, header, plans[{header.compiler, header.flags}]);
     }
   }
   top.check();
   for (const auto& [way, plan] : plans) {
     if (way.first.empty()) {
-      *set.mutable_model() = to_message(plan);
-      continue;
+      set.model = plan;
+    } else {
+      set.compiles.push_back({way.first, way.second, plan});
     }
-    v1::CompilePlans& compile = *set.add_compiles();
-    compile.set_compiler(way.first);
-    compile.set_flags(way.second);
-    *compile.mutable_plan() = to_message(plan);
   }
   return set;
 }

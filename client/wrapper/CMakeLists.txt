@@ -16,7 +16,7 @@ target_link_options(truecost-cc PRIVATE
   -no-pie -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
 add_executable(truecost-cc-full
-  job/job_build.cpp job/object_cache.cpp plan/model_choice.cpp plan/plan_client.cpp
+  job/job_build.cpp job/object_cache.cpp plan/compile_key.cpp
   plan/plan_flags.cpp served/pinned_plan.cpp served/plan_source.cpp)
 target_link_libraries(truecost-cc-full PRIVATE
   truecost_served_build truecost_config truecost_connection truecost_ledger truecost_marshal

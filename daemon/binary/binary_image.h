@@ -41,7 +41,4 @@ class BinaryImage {
   bool stripped_ = false;
 };
 
-/// A C++ or Fortran symbol as its source spells it; any other, unchanged.
-std::string demangle(const std::string& symbol);
-
 }  // namespace truecost

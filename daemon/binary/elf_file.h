@@ -1,4 +1,4 @@
-// An open ELF file, for the two readers of images. It brings in LLVM's headers.
+// An open ELF file, for the readers of images. It brings in LLVM's headers.
 #pragma once
 
 #include <llvm/Object/ELFObjectFile.h>

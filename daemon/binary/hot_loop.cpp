@@ -1,11 +1,11 @@
 #include "daemon/binary/hot_loop.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
-#include <optional>
 #include <span>
+
+#include "daemon/binary/disassembly.h"
 
 namespace truecost {
 namespace {
@@ -14,38 +14,7 @@ constexpr std::size_t kMostInstructions = 400;
 // An outer loop always has the samples of its inner ones, so it must have far more to be chosen.
 constexpr double kLeadOfOuterLoop = 2.5;
 
-struct Instruction {
-  std::uint64_t address = 0;
-  std::string text;
-  /// The address that it branches to, and the symbol there.
-  std::optional<std::uint64_t> target;
-  std::string symbol;
-};
 using Code = std::span<const Instruction>;
-
-std::vector<Instruction> parse(std::string_view listing) {
-  static const RE2 line(R"((?m)^ *([0-9a-f]+):\s+(\S+)[ \t]*(.*)$)");
-  static const RE2 comment(R"(\s+(# |// ).*)");
-  static const RE2 branch(R"((.*?)0x([0-9a-f]+) <([^+]*).*>)");
-  static const RE2 displacement(R"(-?0x[0-9a-f]+\(%rip\))");
-  std::vector<Instruction> code;
-  re2::StringPiece rest(listing.data(), listing.size());
-  std::uint64_t address = 0;
-  for (std::string name, operands;
-       RE2::FindAndConsume(&rest, line, RE2::Hex(&address), &name, &operands);) {
-    Instruction& added = code.emplace_back(Instruction{.address = address});
-    RE2::Replace(&operands, comment, "");
-    RE2::Replace(&operands, displacement, "data(%rip)");
-    if (std::string before;
-        RE2::FullMatch(operands, branch, &before, RE2::Hex(&address), &added.symbol)) {
-      added.target = address;
-      operands = before;
-    }
-    added.text =
-        operands.empty() && !added.target ? name : fmt::format("{:<11} {}", name, operands);
-  }
-  return code;
-}
 
 Code hottest_span(Code code, const std::map<std::uint64_t, double>& samples) {
   std::vector<double> samples_before = {0};
@@ -80,9 +49,9 @@ Code hottest_span(Code code, const std::map<std::uint64_t, double>& samples) {
 
 }  // namespace
 
-std::vector<std::string> hot_loop(std::string_view listing,
+std::vector<std::string> hot_loop(const std::filesystem::path& image, const Symbol& function,
                                   const std::map<std::uint64_t, double>& samples) {
-  const std::vector<Instruction> code = parse(listing);
+  const std::vector<Instruction> code = disassemble(image, function);
   if (code.empty()) return {};
   const Code loop = hottest_span(code, samples);
   const auto leads_into = [](const Instruction& branch, Code span) {
@@ -97,7 +66,9 @@ std::vector<std::string> hot_loop(std::string_view listing,
   std::vector<std::string> lines;
   for (const Instruction& instruction : loop.first(std::min(loop.size(), kMostInstructions))) {
     if (labels.contains(instruction.address)) lines.push_back(labels[instruction.address] + ':');
-    std::string target = leads_into(instruction, code) ? "elsewhere" : instruction.symbol;
+    std::string target = instruction.callee;
+    if (leads_into(instruction, code) || (instruction.target && target.empty()))
+      target = "elsewhere";
     if (leads_into(instruction, loop)) target = labels[*instruction.target];
     lines.push_back("  " + instruction.text + target);
   }

@@ -1,23 +1,15 @@
 // Finds the source lines behind a place in a linked program or shared library.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "models/records/compile_log.h"
+
 namespace truecost {
-
-struct SourceLine {
-  /// Without its folder.
-  std::string file;
-  /// 0 for code that the compiler could give no one line.
-  unsigned line = 0;
-
-  auto operator<=>(const SourceLine&) const = default;
-};
 
 /// For one thread at a time. It keeps nothing of the file open.
 class SourceLines {

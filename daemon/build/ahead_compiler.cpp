@@ -4,7 +4,7 @@
 #include <fstream>
 #include <utility>
 
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 #include "support/cpus.h"
 #include "support/locations.h"
 #include "support/side_by_side.h"
@@ -56,10 +56,10 @@ void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time
     Command command{.text = "exec " + shell_word(program_folder() / "truecost-cc"),
                     .surroundings = builder_.job_surroundings(),
                     .time_limit = time_limit};
-    for (const std::string& word : task.unit->report().arguments()) {
+    for (const std::string& word : task.unit->report().arguments) {
       command.text += ' ' + shell_word(word);
     }
-    command.surroundings.directory = task.unit->report().directory();
+    command.surroundings.directory = task.unit->report().directory;
     set_variable(command.surroundings, kJobAheadVariable, folder / "plan.json");
     if (preview) set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
     task.done = run_command(command, stop);
@@ -72,10 +72,9 @@ std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<
                                                               const std::stop_token& stop) {
   trim_cache();
   std::vector<Task> tasks = tasks_for(plans, watched);
-  std::set<std::pair<const CompileUnit*, std::string>> distinct;
-  std::erase_if(tasks, [&](const Task& task) {
-    return !distinct.emplace(task.unit, task.request.SerializeAsString()).second;
-  });
+  std::set<std::pair<const CompileUnit*, PluginPlan>> distinct;
+  std::erase_if(
+      tasks, [&](const Task& task) { return !distinct.emplace(task.unit, task.request).second; });
   run_all(tasks, /*preview=*/false, time_limit, stop);
   std::vector<std::optional<Completion>> failures(plans.size());
   for (Task& task : tasks) {

@@ -14,7 +14,7 @@ namespace truecost {
 class AheadCompiler {
  public:
   /// For each hot unit that a plan was previewed on.
-  using Logs = std::map<const CompileUnit*, std::vector<v1::UnitLog>>;
+  using Logs = std::map<const CompileUnit*, std::vector<UnitLog>>;
 
   explicit AheadCompiler(UserBuild& builder);
 
@@ -34,7 +34,7 @@ class AheadCompiler {
   struct Task {
     std::size_t plan = 0;
     const CompileUnit* unit = nullptr;
-    v1::Plan request;
+    PluginPlan request;
     Completion done;
   };
 

@@ -7,7 +7,7 @@
 
 namespace truecost {
 
-std::vector<v1::ReportCompileRequest> CompileExchange::host(
+std::vector<CompileReport> CompileExchange::host(
     Planner planner, const std::function<void(const std::string& token)>& build) {
   std::random_device random;
   const std::string token = fmt::format("{:08x}{:08x}", random(), random());
@@ -25,22 +25,22 @@ std::vector<v1::ReportCompileRequest> CompileExchange::host(
   return close();
 }
 
-std::vector<v1::ReportCompileRequest> CompileExchange::close() {
+std::vector<CompileReport> CompileExchange::close() {
   const std::scoped_lock lock(mutex_);
   token_.clear();
   planner_ = nullptr;
   return std::exchange(reports_, {});
 }
 
-std::optional<v1::Plan> CompileExchange::plan_for(const v1::GetPlanRequest& request) {
+std::optional<PluginPlan> CompileExchange::plan_for(const PlanRequest& request) {
   const std::scoped_lock lock(mutex_);
-  if (token_.empty() || request.job_token() != token_) return std::nullopt;
-  return planner_(request.compile());
+  if (token_.empty() || request.job_token != token_) return std::nullopt;
+  return planner_(request.compile);
 }
 
-bool CompileExchange::report(const v1::ReportCompileRequest& request) {
+bool CompileExchange::report(const CompileReport& request) {
   const std::scoped_lock lock(mutex_);
-  if (token_.empty() || request.job_token() != token_) return false;
+  if (token_.empty() || request.job_token != token_) return false;
   reports_.push_back(request);
   return true;
 }

@@ -1,64 +1,54 @@
 #include "daemon/build/compile_unit.h"
 
-#include <google/protobuf/util/message_differencer.h>
-
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "proto/marshal/marshal.h"
+#include "support/files.h"
 
 namespace truecost {
 
 namespace fs = std::filesystem;
 
-std::string compile_key(const v1::Compile& compile) { return compile.SerializeAsString(); }
-
-std::vector<v1::UnitLog> read_logs(const fs::path& folder) {
-  std::vector<v1::UnitLog> logs;
+std::vector<UnitLog> read_logs(const fs::path& folder) {
+  std::vector<UnitLog> logs;
   if (!fs::is_directory(folder)) return logs;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() != ".json") continue;
-    std::ostringstream text;
-    text << std::ifstream(entry.path()).rdbuf();
-    parse_json(text.str(), logs.emplace_back());
+    logs.push_back(from_json<UnitLog>(read_file(entry.path()).value_or("")));
   }
-  std::ranges::sort(logs, {}, &v1::UnitLog::source);
+  std::ranges::sort(logs, {}, &UnitLog::source);
   return logs;
 }
 
-void CompileUnit::update(const v1::ReportCompileRequest& report, const v1::Plan& request) {
+void CompileUnit::update(const CompileReport& report, const PluginPlan& request) {
   report_ = report;
-  outputs_.insert(report.outputs().begin(), report.outputs().end());
+  outputs_.insert(report.outputs.begin(), report.outputs.end());
   built_with_ = request;
   stamps_.clear();
-  logs_ = read_logs(report.log_directory());
-  for (const v1::UnitLog& log : logs_) {
-    sets_fp_environment_ |= log.sets_fp_environment();
-    if (!log.stamp().empty()) stamps_.insert(log.stamp());
-    for (const v1::FunctionLog& function : log.functions()) {
+  logs_ = read_logs(report.log_directory);
+  for (const UnitLog& log : logs_) {
+    sets_fp_environment_ |= log.sets_fp_environment;
+    if (!log.stamp.empty()) stamps_.insert(log.stamp);
+    for (const FunctionLog& function : log.functions) {
       const std::hash<std::string> hash;
-      const std::size_t fingerprint = hash(function.fingerprint());
-      const auto first = symbols_.try_emplace(hash(function.name()), fingerprint).first;
+      const std::size_t fingerprint = hash(function.fingerprint);
+      const auto first = symbols_.try_emplace(hash(function.name), fingerprint).first;
       fingerprints_vary_ |= hot() && first->second != fingerprint;
     }
     if (hot()) learn_fingerprints(log);
   }
   if (!hot()) logs_.clear();
-  if (!request.watch().empty()) keep_bitcode();
-  if (std::ranges::any_of(logs_, &v1::UnitLog::awaits_link)) logs_before_link_ = logs_;
+  if (!request.watch.empty()) keep_bitcode();
+  if (std::ranges::any_of(logs_, &UnitLog::awaits_link)) logs_before_link_ = logs_;
 }
 
 void CompileUnit::keep_bitcode() {
   constexpr std::uintmax_t kMostBytes = 64 << 20;
-  for (const v1::Source& source : compile().sources()) {
-    const fs::path file = fs::path(report_.log_directory()) / (source.unit() + ".bc");
-    if (bitcode_.contains(source.unit()) || !fs::exists(file) || fs::file_size(file) > kMostBytes)
+  for (const Source& source : compile().sources) {
+    const fs::path file = report_.log_directory / (source.unit + ".bc");
+    if (bitcode_.contains(source.unit) || !fs::exists(file) || fs::file_size(file) > kMostBytes)
       continue;
-    std::ostringstream bytes;
-    bytes << std::ifstream(file).rdbuf();
-    bitcode_[source.unit()] = std::move(bytes).str();
+    bitcode_[source.unit] = read_file(file).value_or("");
   }
 }
 
@@ -69,19 +59,19 @@ std::string CompileUnit::bitcode_of(const std::string& source) const {
 void CompileUnit::complete(const LinkLogs& link) {
   if (logs_before_link_.empty()) return;
   logs_.clear();
-  for (const v1::UnitLog& log : logs_before_link_) logs_.push_back(link.completed(log, watched_));
+  for (const UnitLog& log : logs_before_link_) logs_.push_back(link.completed(log, watched_));
 }
 
-void CompileUnit::learn_fingerprints(const v1::UnitLog& log) {
-  const std::string unit = fs::path(log.source()).filename();
-  for (const v1::FunctionLog& function : log.functions()) {
-    fingerprints_[{function.shared() ? "" : unit, function.name()}].insert(function.fingerprint());
+void CompileUnit::learn_fingerprints(const UnitLog& log) {
+  const std::string unit = fs::path(log.source).filename();
+  for (const FunctionLog& function : log.functions) {
+    fingerprints_[{function.shared ? "" : unit, function.name}].insert(function.fingerprint);
     // An option may name a callee that was inlined everywhere, and so has no log of its own.
-    for (const auto* options : {&function.options(), &function.withheld()}) {
-      for (const v1::Option& option : *options) {
-        const v1::Override& named = option.override();
-        if (named.layer() == v1::LAYER_FUNCTION && !named.fingerprint().empty()) {
-          fingerprints_[{named.unit(), named.function()}].insert(named.fingerprint());
+    for (const auto* offers : {&function.offers, &function.withheld}) {
+      for (const Offer& offer : *offers) {
+        const OverrideKey& named = offer.key;
+        if (named.layer == Layer::kFunction && !named.fingerprint.empty()) {
+          fingerprints_[{named.unit, named.function}].insert(named.fingerprint);
         }
       }
     }
@@ -90,22 +80,22 @@ void CompileUnit::learn_fingerprints(const v1::UnitLog& log) {
 
 std::string CompileUnit::name() const {
   std::string names;
-  for (const v1::Source& source : compile().sources()) {
-    names += (names.empty() ? "" : ", ") + source.unit();
+  for (const Source& source : compile().sources) {
+    names += (names.empty() ? "" : ", ") + source.unit;
   }
   return names;
 }
 
 bool CompileUnit::has_source(const std::string& unit) const {
-  return std::ranges::count(compile().sources(), unit, &v1::Source::unit) > 0;
+  return std::ranges::count(compile().sources, unit, &Source::unit) > 0;
 }
 
 std::string CompileUnit::source_of(const std::string& symbol, const std::string& likely) const {
   if (has_source(likely)) return likely;
-  for (const v1::Source& source : compile().sources()) {
-    if (fingerprints_.contains({source.unit(), symbol})) return source.unit();
+  for (const Source& source : compile().sources) {
+    if (fingerprints_.contains({source.unit, symbol})) return source.unit;
   }
-  return compile().sources(0).unit();
+  return compile().sources[0].unit;
 }
 
 bool CompileUnit::defines(const std::string& symbol) const {
@@ -115,7 +105,7 @@ bool CompileUnit::defines(const std::string& symbol) const {
 std::set<std::string> CompileUnit::fingerprints() const {
   std::set<std::string> all;
   for (const auto& [function, known] : fingerprints_) all.insert(known.begin(), known.end());
-  for (const v1::Source& source : compile().sources()) all.insert(source.digest());
+  for (const Source& source : compile().sources) all.insert(source.digest);
   return all;
 }
 
@@ -130,8 +120,8 @@ Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
       bound.emplace(key, value);
     };
     if (key.layer == Layer::kFile) {
-      for (const v1::Source& source : compile().sources()) {
-        if (source.unit() == key.unit) add(source.digest());
+      for (const Source& source : compile().sources) {
+        if (source.unit == key.unit) add(source.digest);
       }
     } else if (const auto known = fingerprints_.find({key.unit, key.function});
                known != fingerprints_.end()) {
@@ -141,21 +131,18 @@ Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
   return bound;
 }
 
-v1::Plan CompileUnit::request(const Plan& bound, bool watched) const {
-  v1::Plan message = to_message(bound);
-  if (watched) message.mutable_watch()->Add(watched_.begin(), watched_.end());
-  return message;
+PluginPlan CompileUnit::request(const Plan& bound, bool watched) const {
+  return {bound,
+          watched ? std::vector(watched_.begin(), watched_.end()) : std::vector<std::string>()};
 }
 
-bool CompileUnit::is_built_with(const v1::Plan& request) const {
-  if (!built_with_) return false;
-  v1::Plan present = *built_with_;
-  if (request.watch().empty()) present.clear_watch();
-  return google::protobuf::util::MessageDifferencer::Equals(present, request);
+bool CompileUnit::is_built_with(const PluginPlan& request) const {
+  return built_with_ && built_with_->overrides == request.overrides &&
+         (request.watch.empty() || built_with_->watch == request.watch);
 }
 
 bool CompileUnit::is_bare() const {
-  return built_with_ && built_with_->overrides().empty() && built_with_->watch().empty();
+  return built_with_ && built_with_->overrides.empty() && built_with_->watch.empty();
 }
 
 }  // namespace truecost

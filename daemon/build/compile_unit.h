@@ -1,9 +1,6 @@
 // One compile of the user's build, as its wrapper and the plugin reported it.
 #pragma once
 
-#include <truecost/v1/compile_log.pb.h>
-#include <truecost/v1/service.pb.h>
-
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -14,19 +11,18 @@
 
 #include "daemon/build/link_logs.h"
 #include "models/plan/plan.h"
+#include "models/records/compile.h"
+#include "models/records/compile_log.h"
 
 namespace truecost {
 
-/// The same for two compiles that get the same plan.
-std::string compile_key(const v1::Compile& compile);
-
 /// The logs in a folder that the plugin wrote to.
-std::vector<v1::UnitLog> read_logs(const std::filesystem::path& folder);
+std::vector<UnitLog> read_logs(const std::filesystem::path& folder);
 
 class CompileUnit {
  public:
   /// Takes in a compile that has ended well, and was given `request`.
-  void update(const v1::ReportCompileRequest& report, const v1::Plan& request);
+  void update(const CompileReport& report, const PluginPlan& request);
   /// After a build that linked with LTO.
   void complete(const LinkLogs& link);
   /// A build went wrong, so nothing is known of what the outputs hold.
@@ -35,17 +31,15 @@ class CompileUnit {
   /// Returns whether the function is new to it.
   bool watch(const std::string& symbol) { return watched_.insert(symbol).second; }
 
-  [[nodiscard]] const v1::ReportCompileRequest& report() const { return report_; }
-  [[nodiscard]] const v1::Compile& compile() const { return report_.compile(); }
+  [[nodiscard]] const CompileReport& report() const { return report_; }
+  [[nodiscard]] const CompileKey& compile() const { return report_.compile; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool hot() const { return !watched_.empty(); }
   [[nodiscard]] const std::set<std::filesystem::path>& outputs() const { return outputs_; }
   [[nodiscard]] const std::set<std::string>& stamps() const { return stamps_; }
-  [[nodiscard]] const std::vector<v1::UnitLog>& logs() const { return logs_; }
+  [[nodiscard]] const std::vector<UnitLog>& logs() const { return logs_; }
   /// Those of a hot unit whose code is optimized again in the link.
-  [[nodiscard]] const std::vector<v1::UnitLog>& logs_before_link() const {
-    return logs_before_link_;
-  }
+  [[nodiscard]] const std::vector<UnitLog>& logs_before_link() const { return logs_before_link_; }
   [[nodiscard]] bool has_source(const std::string& unit) const;
   /// Of a hot unit's sources, the one that defines a function; `likely` if several do.
   [[nodiscard]] std::string source_of(const std::string& symbol, const std::string& likely) const;
@@ -61,19 +55,19 @@ class CompileUnit {
   /// The part of a search's plan that concerns this compile, tied to the code that it holds.
   [[nodiscard]] Plan bind(const Plan& plan, bool fp_as_flags_allow) const;
   /// What the wrapper is to be given.
-  [[nodiscard]] v1::Plan request(const Plan& bound, bool watched) const;
+  [[nodiscard]] PluginPlan request(const Plan& bound, bool watched) const;
   /// The outputs are those that `request` would give, debug information aside.
-  [[nodiscard]] bool is_built_with(const v1::Plan& request) const;
+  [[nodiscard]] bool is_built_with(const PluginPlan& request) const;
   /// The outputs are the bare compiler's, byte for byte.
   [[nodiscard]] bool is_bare() const;
 
  private:
-  void learn_fingerprints(const v1::UnitLog& log);
+  void learn_fingerprints(const UnitLog& log);
   void keep_bitcode();
 
-  v1::ReportCompileRequest report_;
+  CompileReport report_;
   std::set<std::filesystem::path> outputs_;
-  std::optional<v1::Plan> built_with_;
+  std::optional<PluginPlan> built_with_;
   std::set<std::string> stamps_;
   /// Each function's first fingerprint. Both are hashed, because the names in all files of a C++
   /// project would take hundreds of megabytes.
@@ -81,8 +75,8 @@ class CompileUnit {
   bool fingerprints_vary_ = false;
   bool sets_fp_environment_ = false;
   std::set<std::string> watched_;
-  std::vector<v1::UnitLog> logs_;
-  std::vector<v1::UnitLog> logs_before_link_;
+  std::vector<UnitLog> logs_;
+  std::vector<UnitLog> logs_before_link_;
   std::map<std::string, std::string> bitcode_;
   /// By a key's unit and function.
   std::map<std::pair<std::string, std::string>, std::set<std::string>> fingerprints_;

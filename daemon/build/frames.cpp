@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "daemon/binary/binary_image.h"
-#include "daemon/build/compile_unit.h"
 #include "models/plan/stack_frames.h"
+#include "support/demangle.h"
 
 namespace truecost {
 namespace {
@@ -40,12 +40,11 @@ void Frames::Listing::read(const std::filesystem::path& logs) {
   }
 }
 
-void Frames::update(const v1::ReportCompileRequest& report) {
+void Frames::update(const CompileReport& report) {
   Listing listing;
-  listing.read(report.log_directory());
-  listing.read(report.link_log_directory());
-  by_command_[fmt::format("{}{}", compile_key(report.compile()),
-                          fmt::join(report.outputs(), " "))] = std::move(listing);
+  listing.read(report.log_directory);
+  listing.read(report.link_log_directory);
+  by_command_[{report.compile, report.outputs}] = std::move(listing);
 }
 
 std::optional<std::string> Frames::overgrown(const Frames& baseline) const {

@@ -1,21 +1,20 @@
 // The stack frames of the functions that a job's builds have compiled under a plan.
 #pragma once
 
-#include <truecost/v1/service.pb.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include "models/records/compile.h"
 
 namespace truecost {
 
 class Frames {
  public:
   /// Replaces what was known of that compile or link.
-  void update(const v1::ReportCompileRequest& report);
+  void update(const CompileReport& report);
   /// Describes a frame that has grown past the limits of models/stack_frames.h, if one has.
   [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
 
@@ -27,7 +26,7 @@ class Frames {
     void read(const std::filesystem::path& logs);
   };
 
-  std::map<std::string, Listing> by_command_;
+  std::map<std::pair<CompileKey, std::vector<std::filesystem::path>>, Listing> by_command_;
 };
 
 }  // namespace truecost

@@ -1,13 +1,13 @@
 #include "daemon/build/tree_guard.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 
 #include <array>
 
 #include "support/process/supervisor.h"
+#include "support/spawn.h"
 
 namespace truecost {
 namespace {
@@ -25,18 +25,9 @@ rm "$1")sh";
 pid_t start_mending(const fs::path& list) {
   const std::array<const char*, 6> words = {"/bin/sh", "-c", kMend, "truecost-guard", list.c_str()};
   const std::array<const char*, 2> environment = {"PATH=/usr/bin:/bin"};
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  pid_t shell = 0;
-  const int error =
-      ::posix_spawn(&shell, words[0], &files, &attributes, const_cast<char* const*>(words.data()),
-                    const_cast<char* const*>(environment.data()));
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
+  const auto [shell, error] = spawn(words.data(), {.environment = environment.data(),
+                                                   .close_other_descriptors = true,
+                                                   .leads = Leads::kSession});
   if (error != 0) throw Error("cannot start /bin/sh: {}", describe_errno(error));
   return shell;
 }

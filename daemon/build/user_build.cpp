@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 #include "support/locations.h"
 
@@ -51,21 +50,21 @@ Paths dated_outputs(const CompileUnit& unit) {
 }
 
 Completion UserBuild::build(const BuildRequest& request, const std::stop_token& stop) {
-  std::map<std::string, v1::Plan> wanted;
+  std::map<CompileKey, PluginPlan> wanted;
   std::vector<CompileUnit*> outdated;
   Paths stale = request.stale;
   for (auto& [key, unit] : units_) {
     if (!unit.hot()) continue;
-    const v1::Plan& plan = wanted[key] =
+    const PluginPlan& plan = wanted[key] =
         unit.request(unit.bind(request.plan, setting_.fp_as_flags_allow), request.watched);
     if (unit.is_built_with(plan)) continue;
     unit.invalidate();
     outdated.push_back(&unit);
     stale.merge(dated_outputs(unit));
   }
-  const auto planner = [&](const v1::Compile& compile) {
-    const auto found = wanted.find(compile_key(compile));
-    return found == wanted.end() ? to_message({}) : found->second;
+  const auto planner = [&](const CompileKey& compile) {
+    const auto found = wanted.find(compile);
+    return found == wanted.end() ? PluginPlan() : found->second;
   };
 
   const fs::path logs = setting_.scratch / "logs";
@@ -78,17 +77,17 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
 
   Completion completion;
-  const auto with_model = [&](const v1::Compile& compile) {
+  const auto with_model = [&](const CompileKey& compile) {
     return over_model(planner(compile), compile);
   };
   const auto reports = exchange_.host(with_model, [&](const std::string& token) {
     set_variable(command.surroundings, kJobTokenVariable, token);
     completion = run_traced(command, stale, stop);
   });
-  for (const v1::ReportCompileRequest& report : reports) {
+  for (const CompileReport& report : reports) {
     frames_.update(report);
-    if (!report.failed() && !report.compile().sources().empty()) {
-      units_[compile_key(report.compile())].update(report, planner(report.compile()));
+    if (!report.failed && !report.compile.sources.empty()) {
+      units_[report.compile].update(report, planner(report.compile));
     }
   }
   all_stamps_.merge(stamps());
@@ -98,7 +97,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   watched_.require_unchanged();
   if (!completion.succeeded()) return completion;
   for (const CompileUnit* unit : outdated) {
-    if (unit->is_built_with(wanted.at(compile_key(unit->compile())))) continue;
+    if (unit->is_built_with(wanted.at(unit->compile()))) continue;
     throw Error(
         "the build did not compile {} again as it did before. Leave sources and flags alone during "
         "a job; if the build tool ignores file dates, remove the objects in --build first",
@@ -121,7 +120,7 @@ Completion UserBuild::run_traced(Command command, const Paths& stale, const std:
 }
 
 void UserBuild::take_in_files(std::optional<FileUses> uses, const Paths& stale,
-                              const std::vector<v1::ReportCompileRequest>& reports) {
+                              const std::vector<CompileReport>& reports) {
   if (!uses) {
     traces_files_ = false;
     watched_.add_untraced_build();
@@ -129,8 +128,8 @@ void UserBuild::take_in_files(std::optional<FileUses> uses, const Paths& stale,
   }
   for (const fs::path& file : stale) uses->touched.insert(fs::weakly_canonical(file));
   // A server that was running before may have written them, as sccache's does.
-  for (const v1::ReportCompileRequest& report : reports) {
-    for (const std::string& output : report.outputs())
+  for (const CompileReport& report : reports) {
+    for (const fs::path& output : report.outputs)
       uses->written.insert(fs::weakly_canonical(output));
   }
   watched_.add_build(*uses);
@@ -141,15 +140,15 @@ void UserBuild::take_in_files(std::optional<FileUses> uses, const Paths& stale,
   }
 }
 
-void UserBuild::take_in_links(const std::vector<v1::ReportCompileRequest>& reports) {
-  std::vector<const v1::UnitLog*> compiled;
+void UserBuild::take_in_links(const std::vector<CompileReport>& reports) {
+  std::vector<const UnitLog*> compiled;
   for (const auto& [key, unit] : units_) {
-    for (const v1::UnitLog& log : unit.logs_before_link()) compiled.push_back(&log);
+    for (const UnitLog& log : unit.logs_before_link()) compiled.push_back(&log);
   }
   if (compiled.empty()) return;
-  std::vector<v1::UnitLog> linked;
-  for (const v1::ReportCompileRequest& report : reports) {
-    std::ranges::move(read_logs(report.link_log_directory()), std::back_inserter(linked));
+  std::vector<UnitLog> linked;
+  for (const CompileReport& report : reports) {
+    std::ranges::move(read_logs(report.link_log_directory), std::back_inserter(linked));
   }
   if (linked.empty()) {
     throw Error(
@@ -163,9 +162,9 @@ void UserBuild::take_in_links(const std::vector<v1::ReportCompileRequest>& repor
 bool UserBuild::watch_what_the_link_inlined() {
   std::set<std::string> inlined;
   for (const auto& [key, unit] : units_) {
-    for (const v1::UnitLog& log : unit.logs()) {
-      for (const v1::FunctionLog& function : log.functions()) {
-        inlined.insert(function.inlined().begin(), function.inlined().end());
+    for (const UnitLog& log : unit.logs()) {
+      for (const FunctionLog& function : log.functions) {
+        inlined.insert(function.inlined.begin(), function.inlined.end());
       }
     }
   }
@@ -186,8 +185,8 @@ Completion UserBuild::build_ordinarily(const Paths& stale, Seconds time_limit) c
   return run_command(command, {});
 }
 
-v1::Plan UserBuild::over_model(v1::Plan plan, const v1::Compile& compile) const {
-  plan.MergeFrom(to_message(setting_.model(compile)));
+PluginPlan UserBuild::over_model(PluginPlan plan, const CompileKey& compile) const {
+  plan.overrides.merge(setting_.model(compile));
   return plan;
 }
 

@@ -20,7 +20,7 @@ struct BuildSetting {
   std::filesystem::path scratch;
   bool fp_as_flags_allow = false;
   /// The cost model beneath a compile's plan. Called from any thread.
-  std::function<Plan(const v1::Compile&)> model;
+  std::function<Plan(const CompileKey&)> model;
 };
 
 struct BuildRequest {
@@ -50,8 +50,8 @@ class UserBuild {
   /// The next build compiles them again, whatever its plan.
   void invalidate_hot_units();
 
-  /// By compile_key. A unit's address never changes.
-  [[nodiscard]] std::map<std::string, CompileUnit>& units() { return units_; }
+  /// A unit's address never changes.
+  [[nodiscard]] std::map<CompileKey, CompileUnit>& units() { return units_; }
   [[nodiscard]] std::set<std::string> stamps() const;
   [[nodiscard]] const Frames& frames() const { return frames_; }
   /// Of every build so far.
@@ -62,7 +62,7 @@ class UserBuild {
   /// A search's plan as the compiles get it, all in one.
   [[nodiscard]] Plan bind(const Plan& plan) const;
   /// What the wrapper is given for a plan.
-  [[nodiscard]] v1::Plan over_model(v1::Plan plan, const v1::Compile& compile) const;
+  [[nodiscard]] PluginPlan over_model(PluginPlan plan, const CompileKey& compile) const;
   [[nodiscard]] const BuildSetting& setting() const { return setting_; }
   /// The caller's, with what the wrapper needs in a job.
   [[nodiscard]] Surroundings job_surroundings() const;
@@ -71,13 +71,13 @@ class UserBuild {
  private:
   Completion run_traced(Command command, const Paths& stale, const std::stop_token& stop);
   void take_in_files(std::optional<FileUses> uses, const Paths& stale,
-                     const std::vector<v1::ReportCompileRequest>& reports);
-  void take_in_links(const std::vector<v1::ReportCompileRequest>& reports);
+                     const std::vector<CompileReport>& reports);
+  void take_in_links(const std::vector<CompileReport>& reports);
 
   BuildSetting setting_;
   CompileExchange& exchange_;
   WatchedFiles& watched_;
-  std::map<std::string, CompileUnit> units_;
+  std::map<CompileKey, CompileUnit> units_;
   Frames frames_;
   std::set<std::string> all_stamps_;
   Paths written_by_trials_;

@@ -12,7 +12,7 @@
 namespace truecost {
 namespace {
 
-constexpr int kMostMarches = 16;
+constexpr std::size_t kMostMarches = 16;
 constexpr const char* kGeneric = "generic";
 // Of one instruction set's budget. A smaller corpus leaves time to try more on it.
 constexpr Seconds kTimeForEachCopy{15};
@@ -44,10 +44,10 @@ std::string missing_extension(const Macros& wanted, const Macros& native) {
 }
 
 std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibraries& libraries) {
-  const v1::CalibrateSpec& spec = job.spec.calibrate();
+  const CalibrateSpec& spec = *job.spec.calibrate;
   const Macros host = libraries.macros("");
   const Macros native = libraries.macros(flags_for("native", host, job.target()));
-  std::vector<std::string> marches(spec.marches().begin(), spec.marches().end());
+  std::vector<std::string> marches = spec.marches;
   if (marches.empty()) {
     marches = {"native", kGeneric};
     if (host.contains("__x86_64__")) marches.emplace_back("x86-64-v3");
@@ -60,7 +60,7 @@ std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibrar
     const std::string missing = missing_extension(defined, native);
     if (missing.empty()) {
       settings.push_back({.march = march, .flags = flags, .unit = vector_unit(defined)});
-    } else if (!spec.marches().empty()) {
+    } else if (!spec.marches.empty()) {
       throw Error("{} cannot run code for {}, which needs {}", job.target(), flags, missing);
     }
   }
@@ -70,16 +70,16 @@ std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibrar
 /// For reproducers.
 void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const InstructionSet& setting,
                   const CalibratedModel& model) {
-  std::vector<v1::Evidence> all;
+  std::vector<Evidence> all;
   for (const auto& [index, gains] : model.width_gains) {
-    v1::Evidence& evidence = all.emplace_back();
-    evidence.set_unit(setting.march);
-    evidence.set_symbol(corpus[index].name);
-    evidence.set_compiler(job.record.compiler());
-    evidence.add_flags(fmt::format("-O{}", corpus[index].level));
-    evidence.add_flags("-fwrapv");
-    if (!setting.flags.empty()) evidence.add_flags(setting.flags);
-    evidence.set_source(std::string(corpus_prelude()) + corpus[index].source);
+    Evidence& evidence = all.emplace_back();
+    evidence.unit = setting.march;
+    evidence.symbol = corpus[index].name;
+    evidence.compiler = job.record.compiler;
+    evidence.flags.push_back(fmt::format("-O{}", corpus[index].level));
+    evidence.flags.push_back("-fwrapv");
+    if (!setting.flags.empty()) evidence.flags.push_back(setting.flags);
+    evidence.source = std::string(corpus_prelude()) + corpus[index].source;
   }
   job.store.add_evidence(job.id, all);
 }
@@ -88,7 +88,7 @@ void calibrate_all(JobContext& job) {
   if (architecture_of(job.target()) != architecture_of(host_target()))
     throw Error("only a daemon on the same architecture can calibrate {}", job.target());
   KernelLibraries libraries(job);
-  job.record.set_compiler("clang " + libraries.llvm_version());
+  job.record.compiler = "clang " + libraries.llvm_version();
   std::vector<InstructionSet> settings = instruction_sets(job, libraries);
   const int copies = static_cast<int>(
       std::clamp<double>(job.budget() / settings.size() / kTimeForEachCopy, 1, kFullCorpusCopies));
@@ -100,7 +100,7 @@ void calibrate_all(JobContext& job) {
     job.note("no hardware counters here, so costs are clock times against a chain of additions");
   }
 
-  v1::CalibrateResult result;
+  CalibrateResult result;
   for (std::size_t index = 0; index < settings.size(); ++index) {
     InstructionSet& setting = settings[index];
     setting.all_widths = copies > 1;
@@ -108,31 +108,31 @@ void calibrate_all(JobContext& job) {
                                         (settings.size() - index));
     KernelExperiments runner(job, libraries, corpus, setting);
     const CalibratedModel found = calibrate(corpus, runner);
-    v1::Model& model = *result.add_models() = to_message(found, corpus, runner.isa());
+    Model& model = result.models.emplace_back(record_of(found, corpus, runner.isa()));
     keep_kernels(job, corpus, setting, found);
-    model.set_version(job.id);
-    model.set_target(job.target());
-    model.set_llvm_version(libraries.llvm_version());
-    model.set_march(setting.march);
-    model.set_metric(libraries.counts_cycles() ? "cycles" : "add-chain");
-    result.set_resumed_experiments(result.resumed_experiments() + runner.resumed());
-    job.note(fmt::format("{}: {}", setting.march, model.verdict()));
+    model.version = job.id;
+    model.target = job.target();
+    model.llvm_version = libraries.llvm_version();
+    model.march = setting.march;
+    model.metric = libraries.counts_cycles() ? "cycles" : "add-chain";
+    result.resumed_experiments = result.resumed_experiments + runner.resumed();
+    job.note(fmt::format("{}: {}", setting.march, model.verdict));
   }
-  result.set_experiments(job.progress.trials());
-  v1::Job done = job.record;
-  done.set_state(v1::JOB_STATE_DONE);
-  *done.mutable_calibrate() = std::move(result);
+  result.experiments = job.progress.trials;
+  Job done = job.record;
+  done.state = JobState::kDone;
+  done.calibrate = std::move(result);
   job.store.publish_models(done);
   job.record = std::move(done);
 }
 
 }  // namespace
 
-void check_calibration(const v1::CalibrateSpec& spec) {
-  if (spec.marches_size() > kMostMarches) {
+void check_calibration(const CalibrateSpec& spec) {
+  if (spec.marches.size() > kMostMarches) {
     throw Error("more than {} instruction sets in one calibration", kMostMarches);
   }
-  for (const std::string& march : spec.marches()) {
+  for (const std::string& march : spec.marches) {
     if (RE2::FullMatch(march, "[a-z0-9][a-z0-9._+-]{0,63}")) continue;
     throw Error("'{}' is no instruction set; give generic, native, or a value of -march", march);
   }

@@ -6,7 +6,7 @@
 namespace truecost {
 
 /// Throws Error for a spec that cannot be run.
-void check_calibration(const v1::CalibrateSpec& spec);
+void check_calibration(const CalibrateSpec& spec);
 
 /// Serves the models that beat LLVM's. Throws Error and Cancelled; what was measured is kept.
 void calibrate(JobContext& job);

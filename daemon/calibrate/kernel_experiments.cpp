@@ -9,8 +9,7 @@
 #include <set>
 
 #include "daemon/store/quoted_output.h"
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -18,20 +17,13 @@ namespace {
 
 constexpr std::array kLevels = {2, 3};
 
-Prices to_prices(const google::protobuf::RepeatedPtrField<v1::Price>& messages, double share = 1) {
-  Prices prices;
-  for (const v1::Price& price : messages) {
-    prices.push_back(
-        {{price.knob().empty() ? KnobId() : knob_named(price.knob()), price.op(), price.type()},
-         price.count() * share,
-         price.cost() * share});
-  }
-  return prices;
-}
-
 /// The prices of a probe's operation, if the optimizer left every repeat of it in the loop.
-Prices prices_of(const Probe& probe, const v1::KernelObservation& seen) {
-  Prices prices = to_prices(seen.prices(), 1.0 / kProbeRepeats);
+Prices prices_of(const Probe& probe, const KernelObservation& seen) {
+  Prices prices = seen.prices;
+  for (Price& price : prices) {
+    price.count /= kProbeRepeats;
+    price.cost /= kProbeRepeats;
+  }
   const auto own = std::ranges::find(prices, probe.operation, &Price::operation);
   if (own == prices.end() || own->count < 1) return {};
   if (!probe.operation.is_vector()) return {{probe.operation, 1, own->cost / own->count}};
@@ -39,23 +31,23 @@ Prices prices_of(const Probe& probe, const v1::KernelObservation& seen) {
   return prices;
 }
 
-v1::KernelObservation observe(const Kernel& kernel, const Library& library, bool priced) {
-  const v1::FunctionLog& log = library.functions.at(kernel.name);
+KernelObservation observe(const Kernel& kernel, const Library& library, bool priced) {
+  const FunctionLog& log = library.functions.at(kernel.name);
   const auto helper = library.functions.find(kernel.name + "_helper");
-  v1::KernelObservation seen;
-  seen.set_name(kernel.name);
-  seen.set_code(log.code() + (helper == library.functions.end() ? "" : helper->second.code()));
-  seen.set_code_bytes(static_cast<double>(library.sizes.at(kernel.name)));
-  if (priced) *seen.mutable_prices() = log.prices();
+  KernelObservation seen;
+  seen.name = kernel.name;
+  seen.code = log.code + (helper == library.functions.end() ? "" : helper->second.code);
+  seen.code_bytes = static_cast<double>(library.sizes.at(kernel.name));
+  if (priced) seen.prices = log.prices;
   std::vector<std::string> summaries;
-  for (const v1::Decision& decision : log.decisions()) {
-    if (decision.transform() != kernel.transform) continue;
-    summaries.push_back(decision.summary());
-    if (decision.width() == 0) continue;
-    seen.set_width(decision.width());
-    if (priced) *seen.mutable_prices() = decision.prices();
+  for (const Decision& decision : log.decisions) {
+    if (decision.transform != kernel.transform) continue;
+    summaries.push_back(decision.summary);
+    if (decision.width == 0) continue;
+    seen.width = decision.width;
+    if (priced) seen.prices = decision.prices;
   }
-  seen.set_decision(fmt::to_string(fmt::join(summaries, "; ")));
+  seen.decision = fmt::to_string(fmt::join(summaries, "; "));
   return seen;
 }
 
@@ -77,7 +69,7 @@ bool KernelExperiments::affords(std::size_t kernels) const {
 std::string KernelExperiments::key_of(const std::string& text, const Plan& plan) const {
   const std::string all =
       fmt::format("{}\n{}\n{}\n{}\n{}", libraries_.llvm_version(), libraries_.counts_cycles(),
-                  setting_.flags, to_json(to_message(plan)), text);
+                  setting_.flags, to_json(PluginPlan{plan}), text);
   return fmt::format("{:016x}", XXH3_64bits(all.data(), all.size()));
 }
 
@@ -94,22 +86,22 @@ std::vector<OperationTime> KernelExperiments::time_operations() {
   std::string text;
   for (const Probe& probe : probes) text += probe.source;
   const ExperimentKey key{job_.target(), setting_.march, key_of(text, {})};
-  std::optional<v1::ExperimentRecord> record = job_.store.unfinished_experiment(key);
+  std::optional<ExperimentRecord> record = job_.store.unfinished_experiment(key);
   resumed_ += record ? 1 : 0;
   if (!record) job_.store.add_experiment(job_.id, key, record.emplace(measure_operations(probes)));
 
   std::vector<OperationTime> times;
-  for (int index = 0; index < record->observations_size(); ++index) {
+  for (std::size_t index = 0; index < record->observations.size(); ++index) {
     const Probe& probe = probes.at(index);
-    Prices prices = prices_of(probe, record->observations(index));
+    Prices prices = prices_of(probe, record->observations[index]);
     if (total_cost(prices) == 0) continue;
     times.push_back(
-        {probe.operation, probe.form, std::move(prices), record->observations(index).time()});
+        {probe.operation, probe.form, std::move(prices), record->observations[index].time});
   }
   return times;
 }
 
-v1::ExperimentRecord KernelExperiments::measure_operations(const std::vector<Probe>& probes) {
+ExperimentRecord KernelExperiments::measure_operations(const std::vector<Probe>& probes) {
   constexpr std::size_t kFiles = 4;
   std::vector<LibrarySource> sources(
       kFiles, {"ir", chain_source(),
@@ -127,15 +119,15 @@ v1::ExperimentRecord KernelExperiments::measure_operations(const std::vector<Pro
   }
   const std::vector<Timing> timings = libraries_.time(groups, kFirstSteadyDataSet, 1);
 
-  v1::ExperimentRecord record;
+  ExperimentRecord record;
   for (std::size_t index = 0; index < probes.size(); ++index) {
     const Timing& timing = timings[(2 * index) + 1];
     const double iteration =
         libraries_.counts_cycles() ? timing.per_element : timing.ratio * kChainLength;
-    v1::KernelObservation& seen = *record.add_observations();
-    seen.set_name(probes[index].name);
-    *seen.mutable_prices() = libraries[index % kFiles].functions.at(seen.name()).prices();
-    seen.set_time(iteration / kProbeRepeats);
+    KernelObservation& seen = record.observations.emplace_back();
+    seen.name = probes[index].name;
+    seen.prices = libraries[index % kFiles].functions.at(seen.name).prices;
+    seen.time = iteration / kProbeRepeats;
   }
   return record;
 }
@@ -154,22 +146,22 @@ std::vector<KernelExperiments::Built> KernelExperiments::build(
   std::vector<Built> all(experiments.size());
   for (std::size_t index = 0; index < experiments.size(); ++index) {
     const auto own = std::span(libraries).subspan(index * kLevels.size(), kLevels.size());
-    v1::ExperimentRecord& record = all[index].record;
-    *record.mutable_plan() = to_message(experiments[index].plan);
+    ExperimentRecord& record = all[index].record;
+    record.plan = experiments[index].plan;
     for (const Library& library : own) {
-      if (!library.failure.empty()) record.set_failure(library.failure);
+      if (!library.failure.empty()) record.failure = library.failure;
     }
-    if (!record.failure().empty()) continue;
+    if (!record.failure.empty()) continue;
     for (const std::size_t kernel : experiments[index].kernels) {
       const Library& library = own[corpus_[kernel].level - kLevels.front()];
-      *record.add_observations() = observe(corpus_[kernel], library, experiments[index].priced);
-      record.set_isa(library.functions.at(corpus_[kernel].name).isa());
+      record.observations.push_back(observe(corpus_[kernel], library, experiments[index].priced));
+      record.isa = library.functions.at(corpus_[kernel].name).isa;
       all[index].files.emplace_back(kernel, library.file);
     }
     if (!experiments[index].plan.empty()) continue;
     for (int place = 0; const auto& [kernel, file] : all[index].files) {
       references_[kernel] = file;
-      gains_[{kernel, record.observations(place++).code()}] = {};
+      gains_[{kernel, record.observations[place++].code}] = {};
     }
   }
   return all;
@@ -179,7 +171,7 @@ void KernelExperiments::build_reference() {
   if (references_.size() == corpus_.size()) return;
   Experiment own{.kernels = std::vector<std::size_t>(corpus_.size())};
   std::iota(own.kernels.begin(), own.kernels.end(), 0);
-  const std::string failure = build({own}).front().record.failure();
+  const std::string failure = build({own}).front().record.failure;
   if (!failure.empty()) throw Error("the kernels cannot be built: {}", failure);
 }
 
@@ -189,7 +181,7 @@ void KernelExperiments::time(const std::vector<Built*>& all) {
   std::map<std::size_t, std::map<std::string, std::string>> untimed;
   for (const Built* built : all) {
     for (int place = 0; const auto& [kernel, file] : built->files) {
-      const std::string& code = built->record.observations(place++).code();
+      const std::string& code = built->record.observations[place++].code;
       if (!gains_.contains({kernel, code})) untimed[kernel].emplace(code, file);
     }
   }
@@ -230,8 +222,8 @@ void KernelExperiments::time_or_blame(std::vector<Built>& all) {
       try {
         time({&built});
       } catch (const Error& fault) {
-        built.record.set_failure(fault.what());
-        built.record.clear_observations();
+        built.record.failure = fault.what();
+        built.record.observations = {};
         built.files.clear();
       }
     }
@@ -239,27 +231,27 @@ void KernelExperiments::time_or_blame(std::vector<Built>& all) {
 }
 
 ExperimentResult KernelExperiments::take_in(const Experiment& experiment,
-                                            const v1::ExperimentRecord& record) {
+                                            const ExperimentRecord& record) {
   // It becomes part of the stored model.
-  ExperimentResult result{.failure = without_quoted_output(record.failure())};
-  if (!record.isa().empty()) isa_ = record.isa();
-  for (std::size_t place = 0; const v1::KernelObservation& seen : record.observations()) {
+  ExperimentResult result{.failure = without_quoted_output(record.failure)};
+  if (!record.isa.empty()) isa_ = record.isa;
+  for (std::size_t place = 0; const KernelObservation& seen : record.observations) {
     const std::size_t kernel = experiment.kernels.at(place++);
-    Observation& own = result.observations[kernel] = {.code = seen.code(),
-                                                      .code_bytes = seen.code_bytes(),
-                                                      .decision = seen.decision(),
-                                                      .width = static_cast<int>(seen.width()),
-                                                      .prices = to_prices(seen.prices())};
+    Observation& own = result.observations[kernel] = {.code = seen.code,
+                                                      .code_bytes = seen.code_bytes,
+                                                      .decision = seen.decision,
+                                                      .width = seen.width,
+                                                      .prices = seen.prices};
     for (std::size_t data = 0; data < own.gains.size(); ++data) {
-      own.gains[data] = seen.gains(static_cast<int>(data));
+      own.gains[data] = seen.gains.at(data);
     }
     gains_.emplace(std::pair(kernel, own.code), own.gains);
   }
-  if (!record.failure().empty()) {
+  if (!record.failure.empty()) {
     job_.warn(
-        fmt::format("{}: a setting is passed over, since {}", setting_.march, record.failure()));
+        fmt::format("{}: a setting is passed over, since {}", setting_.march, record.failure));
   }
-  job_.progress.set_trials(job_.progress.trials() + 1);
+  job_.progress.trials = job_.progress.trials + 1;
   return result;
 }
 
@@ -285,10 +277,10 @@ std::vector<ExperimentResult> KernelExperiments::run(const std::vector<Experimen
   std::vector<Built> all = build(fresh);
   time_or_blame(all);
   for (std::size_t index = 0; index < all.size(); ++index) {
-    v1::ExperimentRecord& record = all[index].record;
+    ExperimentRecord& record = all[index].record;
     for (int place = 0; const auto& [kernel, file] : all[index].files) {
-      v1::KernelObservation& seen = *record.mutable_observations(place++);
-      for (const double gain : gains_.at({kernel, seen.code()})) seen.add_gains(gain);
+      KernelObservation& seen = record.observations[place++];
+      for (const double gain : gains_.at({kernel, seen.code})) seen.gains.push_back(gain);
     }
     job_.store.add_experiment(job_.id, places[index].second, record);
     results[places[index].first] = take_in(fresh[index], record);

@@ -2,8 +2,6 @@
 // the store where a calibration that was cut short has already made it.
 #pragma once
 
-#include <truecost/v1/model.pb.h>
-
 #include <map>
 #include <set>
 #include <string>
@@ -12,11 +10,12 @@
 #include "daemon/calibrate/kernel_libraries.h"
 #include "models/calibration/experiment_runner.h"
 #include "models/calibration/probes.h"
+#include "models/records/cost_model.h"
 
 namespace truecost {
 
 struct InstructionSet {
-  /// As in v1::Model.
+  /// As in Model.
   std::string march;
   std::string flags;
   VectorUnit unit;
@@ -43,19 +42,19 @@ class KernelExperiments : public ExperimentRunner {
  private:
   /// An experiment that is built and not yet timed.
   struct Built {
-    v1::ExperimentRecord record;
+    ExperimentRecord record;
     /// By kernel, in the order of the observations.
     std::vector<std::pair<std::size_t, std::string>> files;
   };
 
   [[nodiscard]] std::string key_of(const std::string& text, const Plan& plan) const;
   [[nodiscard]] std::string source_of(const std::vector<std::size_t>& kernels, int level) const;
-  v1::ExperimentRecord measure_operations(const std::vector<Probe>& probes);
+  ExperimentRecord measure_operations(const std::vector<Probe>& probes);
   std::vector<Built> build(const std::vector<Experiment>& experiments);
   void build_reference();
   void time(const std::vector<Built*>& all);
   void time_or_blame(std::vector<Built>& all);
-  ExperimentResult take_in(const Experiment& experiment, const v1::ExperimentRecord& record);
+  ExperimentResult take_in(const Experiment& experiment, const ExperimentRecord& record);
 
   JobContext& job_;
   KernelLibraries& libraries_;

@@ -10,8 +10,8 @@
 #include "daemon/binary/binary_image.h"
 #include "daemon/build/compile_unit.h"
 #include "models/kernels/kernels.h"
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "models/records/compile.h"
+#include "proto/marshal/marshal.h"
 #include "support/cpus.h"
 #include "support/error.h"
 #include "support/locations.h"
@@ -32,12 +32,12 @@ constexpr const char* kLibraryFlags =
 
 KernelLibraries::KernelLibraries(JobContext& job)
     : job_(job),
-      counts_cycles_(job.first_node().facts().counts_cycles()),
-      cpus_(job.surroundings().cpus) {
+      counts_cycles_(job.first_node().facts().counts_cycles),
+      cpus_(job.spec.caller.cpus) {
   if (cpus_.empty()) cpus_ = allowed_cpus();
-  fs::path compiler = job.spec.calibrate().compiler();
+  fs::path compiler = job.spec.calibrate->compiler;
   if (compiler.empty()) compiler = "clang-" TRUECOST_LLVM_MAJOR;
-  if (compiler.has_parent_path()) compiler = job.spec.caller().directory() / compiler;
+  if (compiler.has_parent_path()) compiler = job.spec.caller.directory / compiler;
   compiler_ = shell_word(compiler);
 
   auto defined = macros("");
@@ -54,7 +54,7 @@ KernelLibraries::KernelLibraries(JobContext& job)
 
 Command KernelLibraries::command_for(const std::string& text, const std::string& input) const {
   Command command{.text = text,
-                  .surroundings = job_.surroundings(),
+                  .surroundings = job_.spec.caller,
                   .time_limit = std::max(job_.time_left(), Seconds(0.01)),
                   .standard_input = input};
   command.surroundings.directory = job_.scratch;
@@ -87,8 +87,8 @@ std::map<std::string, std::string> KernelLibraries::macros(const std::string& fl
 Library KernelLibraries::build_one(const LibrarySource& source, std::size_t number,
                                    bool watched) const {
   const std::string name = fmt::format("library-{}", number);
-  v1::Plan plan = to_message(source.plan);
-  if (watched) plan.add_watch("*");
+  PluginPlan plan{source.plan};
+  if (watched) plan.watch.push_back("*");
   std::ofstream(job_.scratch / (name + ".json")) << to_json(plan);
   const Completion done = run(
       fmt::format(
@@ -101,9 +101,9 @@ Library KernelLibraries::build_one(const LibrarySource& source, std::size_t numb
                 "the compiler " + done.describe_ending() + output_tail(without_stack_dump(done))};
   }
   Library library{.file = "./" + name + ".so"};
-  for (v1::UnitLog& log : read_logs(job_.scratch / name)) {
-    for (v1::FunctionLog& function : *log.mutable_functions()) {
-      const std::string symbol = function.name();
+  for (UnitLog& log : read_logs(job_.scratch / name)) {
+    for (FunctionLog& function : log.functions) {
+      const std::string symbol = function.name;
       library.functions[symbol] = std::move(function);
     }
   }
@@ -136,10 +136,10 @@ Completion KernelLibraries::run_timer(Node& node, std::span<const TimingGroup> g
   }
   Command command = command_for(fmt::format("exec ./timer {} {}", kRounds, data_sets), list);
   if (counts_cycles_) {
-    const std::uint64_t pmu = node.facts().pmu_type();
+    const std::uint64_t pmu = node.facts().pmu_type;
     command.text += fmt::format(" {}", pmu << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES);
   }
-  command.surroundings.cpus = {node.facts().cores(0)};
+  command.surroundings.cpus = {node.facts().cores[0]};
   return node.run(command, job_.stop);
 }
 

@@ -1,8 +1,6 @@
 // A calibration's folder and compiler: builds generated code into libraries, and times functions.
 #pragma once
 
-#include <truecost/v1/compile_log.pb.h>
-
 #include <cstdint>
 #include <map>
 #include <span>
@@ -12,6 +10,7 @@
 #include "daemon/context/job_context.h"
 #include "models/calibration/corpus.h"
 #include "models/plan/plan.h"
+#include "models/records/compile_log.h"
 
 namespace truecost {
 
@@ -30,7 +29,7 @@ struct Library {
   /// Empty if it was built.
   std::string failure;
   std::string file;
-  std::map<std::string, v1::FunctionLog> functions;
+  std::map<std::string, FunctionLog> functions;
   std::map<std::string, std::uint64_t> sizes;
 };
 

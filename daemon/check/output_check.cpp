@@ -138,31 +138,30 @@ struct OutputCheck::State {
   }
 };
 
-OutputCheck::OutputCheck(const v1::Workload& workload, Surroundings surroundings)
+OutputCheck::OutputCheck(const Workload& workload, Surroundings surroundings)
     : state_(std::make_unique<State>()) {
-  const v1::OutputRules& rules = workload.output();
+  const OutputRules& rules = workload.output;
   State& state = *state_;
   state.surroundings = std::move(surroundings);
-  state.check_command = rules.check_command();
-  state.only_run_command = workload.runs_size() <= 1;
-  state.tolerance = rules.tolerance();
+  state.check_command = rules.check_command;
+  state.only_run_command = workload.runs.size() <= 1;
+  state.tolerance = rules.tolerance;
   if (std::isnan(state.tolerance) || state.tolerance < 0 || state.tolerance >= 1) {
     throw Error("--tolerance is a fraction from 0 to below 1, such as 1e-6, not {}",
                 state.tolerance);
   }
-  for (const std::string& expression : rules.masks())
-    state.masks.emplace_back("--mask", expression);
-  if (workload.score_case() != v1::Workload::SCORE_NOT_SET) {
-    state.maximize = workload.score_case() == v1::Workload::kMaximize;
-    state.score = state.maximize ? Pattern("--maximize", workload.maximize())
-                                 : Pattern("--minimize", workload.minimize());
+  for (const std::string& expression : rules.masks) state.masks.emplace_back("--mask", expression);
+  if (workload.maximize || workload.minimize) {
+    state.maximize = workload.maximize.has_value();
+    state.score = state.maximize ? Pattern("--maximize", *workload.maximize)
+                                 : Pattern("--minimize", *workload.minimize);
     if (!state.score->has_group()) {
       throw Error("{} needs parentheses around the number, as in '([0-9.]+) MB/s'",
                   state.score->description());
     }
     state.masks.push_back(*state.score);
   }
-  for (const std::string& name : rules.compare_files()) {
+  for (const std::string& name : rules.compare_files) {
     state.files.push_back({printable(name), WrittenFile(state.surroundings.directory / name)});
   }
 }

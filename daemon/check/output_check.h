@@ -1,13 +1,12 @@
 // Decides whether a candidate's results are the baseline's, and reads the score from them.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "models/records/job.h"
 #include "support/process/process.h"
 
 namespace truecost {
@@ -16,7 +15,7 @@ namespace truecost {
 class OutputCheck {
  public:
   /// Throws Error for a bad expression or tolerance.
-  OutputCheck(const v1::Workload& workload, Surroundings surroundings);
+  OutputCheck(const Workload& workload, Surroundings surroundings);
   ~OutputCheck();
   OutputCheck(OutputCheck&&) noexcept;
 

@@ -1,8 +1,6 @@
 // What a running job has to work with, and how it tells of its progress.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <chrono>
 #include <filesystem>
 #include <functional>
@@ -14,7 +12,7 @@
 #include "daemon/nodes/node.h"
 #include "daemon/store/secrets.h"
 #include "daemon/store/store.h"
-#include "models/statistics/statistics.h"
+#include "models/records/job.h"
 
 namespace truecost {
 
@@ -26,33 +24,31 @@ inline constexpr const char* kWhyUntraced =
 
 struct JobContext {
   std::int64_t id = 0;
-  v1::JobSpec spec;
-  v1::Job& record;
+  JobSpec spec;
+  Job& record;
   std::filesystem::path state;
   /// The job's own; removed when it ends.
   std::filesystem::path scratch;
   Store& store;
   CompileExchange& exchange;
   std::stop_token stop;
-  std::function<void(const v1::JobEvent&)> emit;
-  Secrets secrets{spec.caller(), spec.workload()};
+  std::function<void(const JobEvent&)> emit;
+  Secrets secrets{spec.caller, spec.workload};
   Nodes nodes;
   WatchedFiles watched;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// Before it was resumed.
   Seconds spent{};
   Seconds spent_building{};
-  v1::Progress progress;
+  Progress progress;
   /// A sweep shows only the functions whose symbols start with this.
   std::string symbol_prefix;
 
   [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - started; }
-  [[nodiscard]] Seconds budget() const { return Seconds(spec.budget_seconds()); }
+  [[nodiscard]] Seconds budget() const { return Seconds(spec.budget_seconds); }
   [[nodiscard]] Seconds time_left() const { return budget() - elapsed(); }
-  [[nodiscard]] const std::string& target() const { return record.target(); }
+  [[nodiscard]] const std::string& target() const { return record.target; }
   [[nodiscard]] Node& first_node() const { return *nodes.front(); }
-  /// For what runs on the daemon's machine, and on a node.
-  [[nodiscard]] Surroundings surroundings() const;
   [[nodiscard]] Surroundings node_surroundings() const;
   /// Throws Error on a full disk, where a failure says nothing of a candidate.
   void require_free_space() const;
@@ -69,8 +65,5 @@ struct JobContext {
 std::string output_tail(const Completion& completion);
 /// A compiler that crashes names the cause first, and then fills pages.
 Completion without_stack_dump(Completion build);
-
-/// No gain, with no pairs, for an estimate from nothing.
-v1::Speedup to_speedup(const Estimate& gain, double confidence);
 
 }  // namespace truecost

@@ -19,12 +19,6 @@ constexpr std::size_t kMostQueued = 1000;
 // How soon a watcher that has gone away is noticed.
 constexpr std::chrono::seconds kWatcherCheck{1};
 
-v1::JobEvent finished_event(const v1::Job& record) {
-  v1::JobEvent event;
-  *event.mutable_finished() = record;
-  return event;
-}
-
 }  // namespace
 
 JobQueue::JobQueue(Store& store, CompileExchange& exchange, Locations locations)
@@ -33,55 +27,52 @@ JobQueue::JobQueue(Store& store, CompileExchange& exchange, Locations locations)
       locations_(std::move(locations)),
       worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
-std::int64_t JobQueue::submit(const v1::JobSpec& spec) {
+std::int64_t JobQueue::submit(const JobSpec& spec) {
   check_spec(spec);
-  v1::Job record;
-  record.set_directory(printable(spec.caller().directory()));
-  *record.mutable_workload() = Secrets(spec.caller(), spec.workload()).hide(spec.workload());
-  if (!spec.has_slurm()) record.set_target(host_target());
-  record.set_created_unix_seconds(std::time(nullptr));
+  Job record;
+  record.directory = printable(spec.caller.directory.native());
+  record.workload = Secrets(spec.caller, spec.workload).hide(spec.workload);
+  if (!spec.slurm) record.target = host_target();
+  record.created_unix_seconds = std::time(nullptr);
   const std::scoped_lock lock(mutex_);
   enqueue(spec, record);
-  return record.id();
+  return record.id;
 }
 
-void JobQueue::resume(const v1::ResumeJobRequest& request) {
+void JobQueue::resume(std::int64_t id, Surroundings caller, double budget_seconds) {
   const std::scoped_lock lock(mutex_);
-  v1::Job record = store_.job(request.job_id());
-  if (const auto entry = find(record.id()); entry && entry != last_finished_)
-    throw NotNow("job {0} has not ended; `truecost watch {0}` follows it", record.id());
-  std::optional<v1::JobSpec> spec = store_.spec_of(record.id());
+  Job record = store_.job(id);
+  if (const auto entry = find(record.id); entry && entry != last_finished_)
+    throw NotNow("job {0} has not ended; `truecost watch {0}` follows it", record.id);
+  std::optional<JobSpec> spec = store_.spec_of(record.id);
   if (!spec) {
-    throw NotNow("job {} {}", record.id(),
-                 record.result_case() == v1::Job::RESULT_NOT_SET
-                     ? "is from a version that could not resume; start it again"
-                     : "has its result already; see `truecost report`");
+    throw NotNow("job {} {}", record.id,
+                 !record.has_result() ? "is from a version that could not resume; start it again"
+                                      : "has its result already; see `truecost report`");
   }
-  const std::string directory = spec->caller().directory();
-  *spec->mutable_caller() = request.caller();
-  spec->mutable_caller()->set_directory(directory);
-  if (spec->has_workload())
-    *spec->mutable_workload() = reveal_secrets(spec->workload(), request.caller());
-  if (request.budget_seconds() != 0) spec->set_budget_seconds(request.budget_seconds());
+  caller.directory = spec->caller.directory;
+  spec->workload = reveal_secrets(spec->workload, caller);
+  spec->caller = std::move(caller);
+  if (budget_seconds != 0) spec->budget_seconds = budget_seconds;
   check_spec(*spec);
-  record.clear_error();
+  record.error = {};
   enqueue(*spec, record);
   last_finished_.reset();
 }
 
-void JobQueue::enqueue(const v1::JobSpec& spec, v1::Job& record) {
+void JobQueue::enqueue(const JobSpec& spec, Job& record) {
   if (closed_) throw NotNow("the daemon is stopping; try again");
   if (queue_.size() >= kMostQueued) throw TooMuch("{} jobs are waiting already", kMostQueued);
-  v1::JobSpec stored = spec;
-  stored.mutable_caller()->clear_environment();
-  if (spec.has_workload()) *stored.mutable_workload() = record.workload();
-  record.set_state(v1::JOB_STATE_QUEUED);
+  JobSpec stored = spec;
+  stored.caller.environment = {};
+  stored.workload = record.workload;
+  record.state = JobState::kQueued;
   store_.queue_job(record, stored);
 
   const auto entry = std::make_shared<Entry>(Entry{.spec = spec, .record = record});
   if (!queue_.empty()) {
-    entry->events.emplace_back().set_note(fmt::format(
-        "waiting for job {}, since only one can measure at a time", queue_.back()->record.id()));
+    entry->events.emplace_back().note = fmt::format(
+        "waiting for job {}, since only one can measure at a time", queue_.back()->record.id);
   }
   queue_.push_back(entry);
   changed_.notify_all();
@@ -91,7 +82,7 @@ void JobQueue::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !queue_.empty(); })) {
     const std::shared_ptr<Entry> entry = queue_.front();
-    entry->record.set_state(v1::JOB_STATE_RUNNING);
+    entry->record.state = JobState::kRunning;
     lock.unlock();
     run(*entry);
     lock.lock();
@@ -100,15 +91,19 @@ void JobQueue::work(const std::stop_token& stop) {
 }
 
 void JobQueue::run(Entry& entry) {
-  const auto emit = [&](const v1::JobEvent& event) {
+  const auto emit = [&](const JobEvent& event) {
     const std::scoped_lock lock(mutex_);
-    (event.has_progress() ? entry.progress : entry.events.emplace_back()) = event;
+    if (event.progress) {
+      entry.progress = *event.progress;
+    } else {
+      entry.events.push_back(event);
+    }
     changed_.notify_all();
   };
   // Only this thread writes a running job's record, so it may read it with no lock.
-  v1::Job record = entry.record;
-  spdlog::info("job {} starts in {}", record.id(), record.directory());
-  JobContext job{.id = record.id(),
+  Job record = entry.record;
+  spdlog::info("job {} starts in {}", record.id, record.directory);
+  JobContext job{.id = record.id,
                  .spec = entry.spec,
                  .record = record,
                  .state = locations_.state,
@@ -130,46 +125,46 @@ void JobQueue::finish(const std::shared_ptr<Entry>& entry) {
   try {
     store_.update_job(entry->record);
   } catch (const std::exception& failure) {
-    entry->events.emplace_back().set_warning(
-        fmt::format("the result could not be stored: {}", failure.what()));
+    entry->events.emplace_back().warning =
+        fmt::format("the result could not be stored: {}", failure.what());
   }
-  entry->spec.Clear();
-  entry->events.push_back(finished_event(entry->record));
+  entry->spec = {};
+  entry->events.push_back({.finished = entry->record});
   last_finished_ = entry;
   std::erase(queue_, last_finished_);
   changed_.notify_all();
 }
 
 std::shared_ptr<JobQueue::Entry> JobQueue::find(std::int64_t id) const {
-  if (last_finished_ && last_finished_->record.id() == id) return last_finished_;
+  if (last_finished_ && last_finished_->record.id == id) return last_finished_;
   const auto found =
-      std::ranges::find_if(queue_, [id](const auto& entry) { return entry->record.id() == id; });
+      std::ranges::find_if(queue_, [id](const auto& entry) { return entry->record.id == id; });
   return found == queue_.end() ? nullptr : *found;
 }
 
-void JobQueue::watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
+void JobQueue::watch(std::int64_t id, const std::function<void(const JobEvent&)>& deliver,
                      const std::function<bool()>& wanted) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Entry> entry = find(id);
   if (!entry) {
     lock.unlock();
-    deliver(finished_event(store_.job(id)));
+    deliver({.finished = store_.job(id)});
     return;
   }
   std::size_t delivered = 0;
   double progress_delivered = 0;
   const auto has_news = [&] {
     return delivered < entry->events.size() ||
-           entry->progress.progress().elapsed_seconds() != progress_delivered;
+           entry->progress.elapsed_seconds != progress_delivered;
   };
   while (wanted()) {
     if (!changed_.wait_for(lock, kWatcherCheck, has_news)) continue;
-    const v1::JobEvent event =
-        delivered < entry->events.size() ? entry->events[delivered++] : entry->progress;
-    if (event.has_progress()) progress_delivered = event.progress().elapsed_seconds();
+    const JobEvent event = delivered < entry->events.size() ? entry->events[delivered++]
+                                                            : JobEvent{.progress = entry->progress};
+    if (event.progress) progress_delivered = event.progress->elapsed_seconds;
     lock.unlock();
     deliver(event);
-    if (event.has_finished()) break;
+    if (event.finished) break;
     lock.lock();
   }
 }
@@ -182,8 +177,8 @@ void JobQueue::cancel(std::int64_t id) {
     return;
   }
   entry->stop.request_stop();
-  if (entry->record.state() == v1::JOB_STATE_QUEUED) {
-    entry->record.set_state(v1::JOB_STATE_CANCELLED);
+  if (entry->record.state == JobState::kQueued) {
+    entry->record.state = JobState::kCancelled;
     finish(entry);
   }
 }
@@ -195,9 +190,9 @@ void JobQueue::close() {
   changed_.wait(lock, [this] { return queue_.empty(); });
 }
 
-std::vector<v1::Job> JobQueue::active_jobs() {
+std::vector<Job> JobQueue::active_jobs() {
   const std::scoped_lock lock(mutex_);
-  std::vector<v1::Job> jobs;
+  std::vector<Job> jobs;
   jobs.reserve(queue_.size());
   for (const auto& entry : queue_) jobs.push_back(entry->record);
   return jobs;

@@ -24,29 +24,29 @@ class JobQueue {
   JobQueue(Store& store, CompileExchange& exchange, Locations locations);
 
   /// Throws Error for a bad spec, and once the queue is closed.
-  std::int64_t submit(const v1::JobSpec& spec);
+  std::int64_t submit(const JobSpec& spec);
   /// This and the next two throw NotFound for an unknown job.
-  void resume(const v1::ResumeJobRequest& request);
+  void resume(std::int64_t id, Surroundings caller, double budget_seconds);
   /// Hands the job's events to `deliver` until the job is finished or `wanted` turns false.
-  void watch(std::int64_t id, const std::function<void(const v1::JobEvent&)>& deliver,
+  void watch(std::int64_t id, const std::function<void(const JobEvent&)>& deliver,
              const std::function<bool()>& wanted);
   void cancel(std::int64_t id);
   /// Cancels all jobs, and waits until their trees are restored.
   void close();
-  std::vector<v1::Job> active_jobs();
+  std::vector<Job> active_jobs();
 
  private:
   struct Entry {
-    v1::JobSpec spec;
-    v1::Job record;
+    JobSpec spec;
+    Job record;
     std::stop_source stop;
     /// All but progress, of which a late watcher needs only the latest.
-    std::vector<v1::JobEvent> events;
-    v1::JobEvent progress;
+    std::vector<JobEvent> events;
+    Progress progress;
   };
 
   /// With the mutex held.
-  void enqueue(const v1::JobSpec& spec, v1::Job& record);
+  void enqueue(const JobSpec& spec, Job& record);
   void work(const std::stop_token& stop);
   void run(Entry& entry);
   void finish(const std::shared_ptr<Entry>& entry);

@@ -8,7 +8,6 @@
 
 #include "daemon/calibrate/calibration_job.h"
 #include "daemon/nodes/local_node.h"
-#include "daemon/nodes/node_messages.h"
 #include "daemon/nodes/slurm_allocation.h"
 #include "daemon/sweep/kernel_workload.h"
 #include "daemon/sweep/sweep_job.h"
@@ -28,43 +27,41 @@ constexpr int kMostRetries = 3;
 // A node that lasted this long was lost to a time limit or by chance, and not for good.
 constexpr std::chrono::minutes kLongHold{5};
 
-bool has_result(const v1::Job& record) { return record.result_case() != v1::Job::RESULT_NOT_SET; }
-
 void take_nodes(JobContext& job) {
-  v1::Job& record = job.record;
-  const std::string earlier = record.has_machine() ? record.target() : "";
-  if (job.spec.has_slurm()) {
+  Job& record = job.record;
+  const std::string earlier = record.machine.hosts.empty() ? "" : record.target;
+  if (job.spec.slurm) {
     job.note("asking Slurm for nodes; the budget starts once it gives one");
-    job.nodes = allocate_nodes({.spec = job.spec.slurm(),
-                                .surroundings = job.surroundings(),
+    job.nodes = allocate_nodes({.spec = *job.spec.slurm,
+                                .surroundings = job.spec.caller,
                                 .budget = job.budget(),
-                                .shared_folders = {job.surroundings().directory, job.scratch},
+                                .shared_folders = {job.spec.caller.directory, job.scratch},
                                 .target = earlier,
                                 .note = [&](const std::string& text) { job.note(text); }},
                                job.stop);
     job.started = std::chrono::steady_clock::now();
   } else {
-    job.nodes.push_back(std::make_unique<LocalNode>(job.surroundings().cpus));
+    job.nodes.push_back(std::make_unique<LocalNode>(job.spec.caller.cpus));
   }
-  const v1::NodeFacts& facts = job.first_node().facts();
-  if (!earlier.empty() && earlier != facts.target())
-    throw Error("the job measured {}, and this is {}; start a new one", earlier, facts.target());
-  record.set_target(facts.target());
-  v1::Machine& machine = *record.mutable_machine();
-  machine.set_cpu(facts.cpu_model());
-  machine.set_cpus(facts.cpus());
+  const NodeFacts& facts = job.first_node().facts();
+  if (!earlier.empty() && earlier != facts.target)
+    throw Error("the job measured {}, and this is {}; start a new one", earlier, facts.target);
+  record.target = facts.target;
+  Machine& machine = record.machine;
+  machine.cpu = facts.cpu_model;
+  machine.cpus = facts.cpus;
   for (const auto& node : job.nodes) {
-    if (std::ranges::count(machine.hosts(), node->facts().host()) == 0)
-      machine.add_hosts(node->facts().host());
+    if (std::ranges::count(machine.hosts, node->facts().host) == 0)
+      machine.hosts.push_back(node->facts().host);
   }
-  if (job.spec.has_slurm())
-    job.note(fmt::format("measuring {} on {} node{}", facts.target(), job.nodes.size(),
+  if (job.spec.slurm)
+    job.note(fmt::format("measuring {} on {} node{}", facts.target, job.nodes.size(),
                          job.nodes.size() == 1 ? "" : "s"));
 }
 
 /// A job's builds are for the CPU that it measures, and take their plans from this daemon.
 void aim_builds(JobContext& job) {
-  Surroundings around = job.surroundings();
+  Surroundings& around = job.spec.caller;
   const std::string assignment = kTargetVariable + std::string("=");
   for (const std::string& entry : around.environment) {
     if (entry.starts_with(assignment) && entry != assignment && entry != assignment + job.target())
@@ -74,7 +71,6 @@ void aim_builds(JobContext& job) {
   set_variable(around, kTargetVariable, job.target() == host_target() ? "" : job.target());
   set_variable(around, kServerVariable, "");
   set_variable(around, kTokenVariable, "");
-  *job.spec.mutable_caller() = to_message(around);
 }
 
 std::string cause_of(JobContext& job, const std::exception& failure) {
@@ -91,23 +87,23 @@ std::string cause_of(JobContext& job, const std::exception& failure) {
 
 /// False when a node was lost.
 bool attempt(JobContext& job, const std::function<void()>& step) {
-  v1::Job& record = job.record;
+  Job& record = job.record;
   const auto fail = [&](const std::string& why) {
-    if (record.state() == v1::JOB_STATE_FAILED) return;
-    record.set_state(v1::JOB_STATE_FAILED);
-    record.set_error(printable(job.secrets.hide(why)));
+    if (record.state == JobState::kFailed) return;
+    record.state = JobState::kFailed;
+    record.error = printable(job.secrets.hide(why));
   };
   try {
     step();
   } catch (const Cancelled&) {
-    if (!has_result(record)) record.set_state(v1::JOB_STATE_CANCELLED);
+    if (!record.has_result()) record.state = JobState::kCancelled;
   } catch (const NodeLost& loss) {
-    if (has_result(record)) return true;
+    if (record.has_result()) return true;
     if (!job.stop.stop_requested()) {
       fail(loss.what());
       return false;
     }
-    record.set_state(v1::JOB_STATE_CANCELLED);
+    record.state = JobState::kCancelled;
   } catch (const FileChanged& change) {
     fail(change.what());
   } catch (const std::exception& failure) {
@@ -118,22 +114,22 @@ bool attempt(JobContext& job, const std::function<void()>& step) {
 
 /// False when a node was lost.
 bool run_once(JobContext& job, const std::function<void()>& on_start) {
-  v1::Job& record = job.record;
-  const bool own_kernels = job.spec.workload().build().empty();
+  Job& record = job.record;
+  const bool own_kernels = job.spec.workload.build.empty();
   std::optional<BuildTree> tree;
-  record.set_state(v1::JOB_STATE_RUNNING);
-  record.clear_error();
+  record.state = JobState::kRunning;
+  record.error = {};
   const bool kept_nodes = attempt(job, [&] {
     fs::remove_all(job.scratch);
     fs::create_directories(job.scratch);
     take_nodes(job);
     on_start();
     aim_builds(job);
-    if (job.spec.has_calibrate()) return calibrate(job);
+    if (job.spec.calibrate) return calibrate(job);
     if (own_kernels) use_built_in_kernels(job);
     job.watched = WatchedFiles(job.scratch);
     tree.emplace(job);
-    job.spec.has_tune() ? tune(job, *tree) : sweep(job, *tree);
+    job.spec.tune.has_value() ? tune(job, *tree) : sweep(job, *tree);
   });
   job.nodes.clear();
   if (tree && !own_kernels) attempt(job, [&] { tree->restore(); });
@@ -141,13 +137,13 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
   std::error_code already_gone;
   fs::remove_all(job.scratch, already_gone);
 
-  if (record.state() == v1::JOB_STATE_RUNNING) record.set_state(v1::JOB_STATE_DONE);
+  if (record.state == JobState::kRunning) record.state = JobState::kDone;
   const double seconds = (job.spent + job.elapsed()).count();
-  if (record.has_calibrate()) record.mutable_calibrate()->set_seconds(seconds);
-  if (record.has_sweep()) record.mutable_sweep()->set_seconds(seconds);
-  if (tree && record.has_tune()) {
-    record.mutable_tune()->set_seconds(seconds);
-    record.mutable_tune()->set_build_seconds((job.spent_building + tree->build_time()).count());
+  if (record.calibrate) record.calibrate->seconds = seconds;
+  if (record.sweep) record.sweep->seconds = seconds;
+  if (tree && record.tune) {
+    record.tune->seconds = seconds;
+    record.tune->build_seconds = (job.spent_building + tree->build_time()).count();
   }
   return kept_nodes;
 }
@@ -155,21 +151,21 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
 }  // namespace
 
 void run_job(JobContext& job, const std::function<void()>& on_start) {
-  const v1::JobSpec spec = job.spec;
+  const JobSpec spec = job.spec;
   for (int retries = 0; !run_once(job, on_start); ++retries) {
     if (job.elapsed() > kLongHold) retries = 0;
     if (retries == kMostRetries) {
-      job.record.mutable_error()->append(
+      job.record.error.append(
           fmt::format("\nThat was the last of {} tries; `truecost resume {}` goes on from here.",
                       kMostRetries + 1, job.id));
       break;
     }
-    job.warn(job.record.error() + "\nIts last runs do not count. Trying again.");
+    job.warn(job.record.error + "\nIts last runs do not count. Trying again.");
     job.spec = spec;
-    job.progress.Clear();
+    job.progress = {};
   }
-  spdlog::info("job {} ended as {} after {:.1f} s", job.id, v1::JobState_Name(job.record.state()),
-               job.elapsed().count());
+  spdlog::info("job {} ended {} a result after {:.1f} s", job.id,
+               job.record.has_result() ? "with" : "without", job.elapsed().count());
 }
 
 }  // namespace truecost

@@ -7,7 +7,6 @@
 
 #include "daemon/calibrate/calibration_job.h"
 #include "daemon/check/output_check.h"
-#include "daemon/nodes/slurm_allocation.h"
 #include "models/plan/catalogue.h"
 #include "support/error.h"
 
@@ -17,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kLongestBudget = 30 * 24 * 3600;
-constexpr int kMostRuns = 1000;
+constexpr std::size_t kMostRuns = 1000;
 
 void check_transform(const std::string& name) {
   if (find_transform(name) != nullptr) return;
@@ -26,16 +25,16 @@ void check_transform(const std::string& name) {
   throw Error("unknown transform '{}'; choose from {}", name, fmt::join(known, ", "));
 }
 
-void check_workload(const v1::Workload& workload) {
-  if (workload.build().empty()) throw Error("no build command; give one with --build");
-  if (workload.runs_size() > kMostRuns) throw Error("more than {} run commands", kMostRuns);
-  for (const v1::RunCommand& run : workload.runs()) {
-    if (run.command().empty()) throw Error("a run command is empty");
-    if (!std::isfinite(run.weight()) || run.weight() < 0) {
-      throw Error("the weight of `{}` must be a number that is not negative", run.command());
+void check_workload(const Workload& workload) {
+  if (workload.build.empty()) throw Error("no build command; give one with --build");
+  if (workload.runs.size() > kMostRuns) throw Error("more than {} run commands", kMostRuns);
+  for (const RunCommand& run : workload.runs) {
+    if (run.command.empty()) throw Error("a run command is empty");
+    if (!std::isfinite(run.weight) || run.weight < 0) {
+      throw Error("the weight of `{}` must be a number that is not negative", run.command);
     }
   }
-  if (std::ranges::none_of(workload.runs(), [](const auto& run) { return run.weight() > 0; })) {
+  if (std::ranges::none_of(workload.runs, [](const auto& run) { return run.weight > 0; })) {
     throw Error("no command to time; give one with --run");
   }
   const OutputCheck compiles_its_expressions(workload, {});
@@ -43,34 +42,35 @@ void check_workload(const v1::Workload& workload) {
 
 }  // namespace
 
-void check_spec(const v1::JobSpec& spec) {
-  const double budget = spec.budget_seconds();
+void check_spec(const JobSpec& spec) {
+  const double budget = spec.budget_seconds;
   if (std::isnan(budget) || budget <= 0 || budget > kLongestBudget) {
     throw Error("the budget must be more than nothing, and at most 30 days");
   }
-  const fs::path directory = spec.caller().directory();
+  const fs::path& directory = spec.caller.directory;
   if (!directory.is_absolute() || !fs::is_directory(directory)) {
     throw Error("the caller's directory is not the absolute path of a folder");
   }
-  if (spec.slurm().nodes() > kMostNodes) throw Error("a job can use at most {} nodes", kMostNodes);
-  if (spec.has_calibrate()) {
-    check_calibration(spec.calibrate());
-    if (spec.has_workload())
+  if (spec.slurm && spec.slurm->nodes > kMostNodes)
+    throw Error("a job can use at most {} nodes", kMostNodes);
+  if (spec.calibrate) {
+    check_calibration(*spec.calibrate);
+    if (spec.workload != Workload())
       throw Error("a calibration measures its own kernels, and takes no workload");
     return;
   }
-  if (spec.has_sweep()) {
-    check_transform(spec.sweep().transform());
-    if (spec.workload().build().empty() && spec.workload().runs().empty()) return;
-  } else if (spec.has_tune()) {
-    std::ranges::for_each(spec.tune().transforms(), check_transform);
-    if (!std::isfinite(spec.tune().min_gain()) || spec.tune().min_gain() < 0) {
+  if (spec.sweep) {
+    check_transform(spec.sweep->transform);
+    if (spec.workload.build.empty() && spec.workload.runs.empty()) return;
+  } else if (spec.tune) {
+    std::ranges::for_each(spec.tune->transforms, check_transform);
+    if (!std::isfinite(spec.tune->min_gain) || spec.tune->min_gain < 0) {
       throw Error("the least gain must be a number that is not negative");
     }
   } else {
     throw Error("the job is not a tuning, a sweep or a calibration");
   }
-  check_workload(spec.workload());
+  check_workload(spec.workload);
 }
 
 }  // namespace truecost

@@ -1,10 +1,9 @@
 #pragma once
-
-#include <truecost/v1/job.pb.h>
+#include "models/records/job.h"
 
 namespace truecost {
 
 /// Throws Error, naming the field, for a job that makes no sense.
-void check_spec(const v1::JobSpec& spec);
+void check_spec(const JobSpec& spec);
 
 }  // namespace truecost

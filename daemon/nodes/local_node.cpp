@@ -18,16 +18,16 @@ LocalNode::LocalNode(std::vector<unsigned> cpus) {
   if (cpus.empty()) cpus = allowed_cpus();
   utsname system{};
   ::uname(&system);
-  facts_.set_version(TRUECOST_VERSION);
+  facts_.version = TRUECOST_VERSION;
   const char* name_in_slurm = std::getenv("SLURMD_NODENAME");
-  facts_.set_host(printable(name_in_slurm != nullptr ? name_in_slurm : system.nodename));
-  facts_.set_target(host_target());
-  facts_.set_cpu_model(printable(cpu_model()));
-  facts_.set_cpus(cpus.size());
-  for (const unsigned core : separate_cores(cpus)) facts_.add_cores(core);
-  facts_.set_memory_bytes(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  facts_.set_counts_cycles(has_hardware_counters());
-  facts_.set_pmu_type(hybrid_pmu_type(facts_.cores(0)).value_or(0));
+  facts_.host = printable(name_in_slurm != nullptr ? name_in_slurm : system.nodename);
+  facts_.target = host_target();
+  facts_.cpu_model = printable(cpu_model());
+  facts_.cpus = cpus.size();
+  facts_.cores = separate_cores(cpus);
+  facts_.memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  facts_.counts_cycles = has_hardware_counters();
+  facts_.pmu_type = hybrid_pmu_type(facts_.cores[0]).value_or(0);
 }
 
 Completion LocalNode::run(const Command& command, const std::stop_token& stop) {

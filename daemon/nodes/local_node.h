@@ -11,7 +11,7 @@ class LocalNode final : public Node {
   /// allowed.
   explicit LocalNode(std::vector<unsigned> cpus);
 
-  [[nodiscard]] const v1::NodeFacts& facts() const override { return facts_; }
+  [[nodiscard]] const NodeFacts& facts() const override { return facts_; }
   Completion run(const Command& command, const std::stop_token& stop) override;
   std::vector<Measurement> measure(const std::vector<Command>& commands, MeterOptions options,
                                    const std::stop_token& stop) override;
@@ -21,7 +21,7 @@ class LocalNode final : public Node {
   static void install_copies(const Isolation::StandIns& copies);
 
  private:
-  v1::NodeFacts facts_;
+  NodeFacts facts_;
 };
 
 }  // namespace truecost

@@ -1,13 +1,12 @@
 // A machine that a job measures on. It sees the job's files at the same paths as the daemon does.
 #pragma once
 
-#include <truecost/v1/node.pb.h>
-
 #include <memory>
 #include <stdexcept>
 #include <vector>
 
 #include "daemon/perf/meter.h"
+#include "models/records/measurement.h"
 
 namespace truecost {
 
@@ -25,7 +24,7 @@ class Node {
 
   virtual ~Node() = default;
 
-  [[nodiscard]] virtual const v1::NodeFacts& facts() const = 0;
+  [[nodiscard]] virtual const NodeFacts& facts() const = 0;
   virtual Completion run(const Command& command, const std::stop_token& stop) = 0;
   /// Several commands run at once, as measure_together has it.
   virtual std::vector<Measurement> measure(const std::vector<Command>& commands,

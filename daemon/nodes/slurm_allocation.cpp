@@ -36,10 +36,9 @@ Command slurm_command(const Allocation& wanted) {
       "exec salloc --job-name=truecost --nodes=1 --ntasks=1 --exclusive --mem=0 --time={} "
       "--time-min={}",
       minutes, std::min(minutes, kFewestMinutes));
-  if (!wanted.spec.partition().empty())
-    text += " --partition=" + shell_word(wanted.spec.partition());
-  if (!wanted.spec.constraint().empty())
-    text += " --constraint=" + shell_word(wanted.spec.constraint());
+  if (!wanted.spec.partition.empty()) text += " --partition=" + shell_word(wanted.spec.partition);
+  if (!wanted.spec.constraint.empty())
+    text += " --constraint=" + shell_word(wanted.spec.constraint);
   Command command{.text = text + " srun --whole --cpu-bind=none --mpi=none --chdir=/ " +
                           shell_word(program_folder() / "truecostd") + " --node",
                   .surroundings = wanted.surroundings};
@@ -56,18 +55,18 @@ bool shares(Node& node, const fs::path& folder) {
 }
 
 void require_suitable(Node& node, const Allocation& wanted, const std::string& target) {
-  const v1::NodeFacts& facts = node.facts();
-  if (facts.version() != TRUECOST_VERSION)
-    throw Error("{} has truecost {}, and this is " TRUECOST_VERSION, facts.host(), facts.version());
-  if (!target.empty() && facts.target() != target) {
-    throw Error("{} is {}, and the job measures {}; choose the nodes with --constraint",
-                facts.host(), facts.target(), target);
+  const NodeFacts& facts = node.facts();
+  if (facts.version != TRUECOST_VERSION)
+    throw Error("{} has truecost {}, and this is " TRUECOST_VERSION, facts.host, facts.version);
+  if (!target.empty() && facts.target != target) {
+    throw Error("{} is {}, and the job measures {}; choose the nodes with --constraint", facts.host,
+                facts.target, target);
   }
   for (const fs::path& folder : wanted.shared_folders) {
     if (shares(node, folder)) continue;
     throw Error(
         "{} does not see {}; the project and TRUECOST_HOME must be on a file system that it shares",
-        facts.host(), folder.string());
+        facts.host, folder.string());
   }
 }
 
@@ -75,7 +74,7 @@ void require_suitable(Node& node, const Allocation& wanted, const std::string& t
 
 // One Slurm job for each node, so that ours starts as soon as any is free.
 Nodes allocate_nodes(const Allocation& wanted, const std::stop_token& stop) {
-  const unsigned count = std::max(wanted.spec.nodes(), 1U);
+  const unsigned count = std::max(wanted.spec.nodes, 1U);
   std::list<std::unique_ptr<SlurmNode>> pending;
   while (pending.size() < count)
     pending.push_back(std::make_unique<SlurmNode>(slurm_command(wanted)));
@@ -89,11 +88,11 @@ Nodes allocate_nodes(const Allocation& wanted, const std::stop_token& stop) {
         if (const std::string said = node->take_messages(); !said.empty()) wanted.note(said);
         return false;
       }
-      require_suitable(*node, wanted, ready.empty() ? wanted.target : ready[0]->facts().target());
+      require_suitable(*node, wanted, ready.empty() ? wanted.target : ready[0]->facts().target);
       // Two metrics are never compared.
-      if (!ready.empty() && node->facts().counts_cycles() != ready[0]->facts().counts_cycles())
-        throw Error("only one of {} and {} counts cycles", node->facts().host(),
-                    ready[0]->facts().host());
+      if (!ready.empty() && node->facts().counts_cycles != ready[0]->facts().counts_cycles)
+        throw Error("only one of {} and {} counts cycles", node->facts().host,
+                    ready[0]->facts().host);
       ready.push_back(std::move(node));
       deadline = std::min(deadline, Clock::now() + kWaitForOthers);
     } catch (const std::runtime_error& failure) {

@@ -5,13 +5,12 @@
 #include <string>
 
 #include "daemon/nodes/node.h"
+#include "models/records/job_spec.h"
 
 namespace truecost {
 
-inline constexpr unsigned kMostNodes = 16;
-
 struct Allocation {
-  v1::SlurmSpec spec;
+  SlurmSpec spec;
   /// The caller's, in which Slurm's commands run.
   Surroundings surroundings;
   Seconds budget{};

@@ -6,8 +6,7 @@
 
 #include <array>
 
-#include "daemon/nodes/node_messages.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 #include "support/printable.h"
 
 namespace truecost {
@@ -42,8 +41,7 @@ SlurmNode::SlurmNode(const Command& srun)
 // An agent that leaves by itself has ended its workloads, and its Slurm job counts as completed.
 SlurmNode::~SlurmNode() {
   ::shutdown(line_.get(), SHUT_WR);
-  if (srun_ && !lost_ && !facts_.host().empty())
-    becomes_readable(srun_->descriptor(), kTimeToLeave);
+  if (srun_ && !lost_ && !facts_.host.empty()) becomes_readable(srun_->descriptor(), kTimeToLeave);
 }
 
 std::string SlurmNode::take_messages() {
@@ -59,11 +57,11 @@ std::string SlurmNode::take_messages() {
 void SlurmNode::give_up(const std::string& how) {
   lost_ = true;
   const std::string said = take_messages();
-  throw NodeLost(fmt::format("the Slurm job{}{} {}{}{}", facts_.host().empty() ? "" : " on ",
-                             facts_.host(), how, said.empty() ? "" : ":\n", said));
+  throw NodeLost(fmt::format("the Slurm job{}{} {}{}{}", facts_.host.empty() ? "" : " on ",
+                             facts_.host, how, said.empty() ? "" : ":\n", said));
 }
 
-std::optional<v1::NodeReply> SlurmNode::receive(Seconds patience) {
+std::optional<NodeReply> SlurmNode::receive(Seconds patience) {
   const auto deadline = Clock::now() + patience;
   std::array<char, 1 << 16> block;
   for (std::size_t searched = 0;;) {
@@ -82,9 +80,7 @@ std::optional<v1::NodeReply> SlurmNode::receive(Seconds patience) {
     // A site's prolog may print lines of its own.
     if (!text.starts_with('{')) continue;
     try {
-      v1::NodeReply reply;
-      parse_json(text, reply);
-      return reply;
+      return from_json<NodeReply>(text);
     } catch (const Error&) {
       give_up("sent a broken answer");
     }
@@ -92,13 +88,13 @@ std::optional<v1::NodeReply> SlurmNode::receive(Seconds patience) {
 }
 
 bool SlurmNode::wait_until_ready(Seconds patience) {
-  if (!facts_.host().empty()) return true;
-  const std::optional<v1::NodeReply> greeting = receive(patience);
-  if (greeting) facts_ = greeting->facts();
+  if (!facts_.host.empty()) return true;
+  const std::optional<NodeReply> greeting = receive(patience);
+  if (greeting) facts_ = greeting->facts;
   return greeting.has_value();
 }
 
-v1::NodeReply SlurmNode::ask(const v1::NodeRequest& request, const std::stop_token& stop) {
+NodeReply SlurmNode::ask(const NodeRequest& request, const std::stop_token& stop) {
   const std::string text = to_json(request) + '\n';
   for (std::string_view rest = text; !rest.empty();) {
     const ssize_t sent = ::send(line_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
@@ -106,13 +102,12 @@ v1::NodeReply SlurmNode::ask(const v1::NodeRequest& request, const std::stop_tok
     rest.remove_prefix(sent);
   }
   Seconds longest{};
-  for (const v1::NodeCommand& command : request.commands())
-    longest = std::max(longest, Seconds(command.time_limit()));
+  for (const Command& command : request.commands) longest = std::max(longest, command.time_limit);
   const auto deadline = Clock::now() + longest + kPatience;
   while (Clock::now() < deadline && !stop.stop_requested()) {
-    const std::optional<v1::NodeReply> reply = receive(Seconds(0.2));
+    const std::optional<NodeReply> reply = receive(Seconds(0.2));
     if (!reply) continue;
-    if (!reply->error().empty()) throw Error("on {}: {}", facts_.host(), reply->error());
+    if (!reply->error.empty()) throw Error("on {}: {}", facts_.host, reply->error);
     return *reply;
   }
   if (stop.stop_requested()) throw NodeLost("the job was cancelled");
@@ -120,37 +115,18 @@ v1::NodeReply SlurmNode::ask(const v1::NodeRequest& request, const std::stop_tok
 }
 
 Completion SlurmNode::run(const Command& command, const std::stop_token& stop) {
-  v1::NodeRequest request;
-  *request.add_commands() = to_message(command);
-  return from_message(ask(request, stop).measurements().at(0)).completion;
+  return ask({.commands = {command}}, stop).measurements.at(0).completion;
 }
 
 std::vector<Measurement> SlurmNode::measure(const std::vector<Command>& commands,
                                             MeterOptions options, const std::stop_token& stop) {
-  v1::NodeRequest request;
-  for (const Command& command : commands) *request.add_commands() = to_message(command);
-  request.set_metered(true);
-  request.set_sample(options.sample);
-  request.set_pin(options.pin);
-  request.set_expected_time(options.expected_time.count());
-  const v1::NodeReply reply = ask(request, stop);
-  std::vector<Measurement> all;
-  for (const v1::NodeMeasurement& measured : reply.measurements())
-    all.push_back(from_message(measured));
-  return all;
+  return ask({.commands = commands, .meter = options}, stop).measurements;
 }
 
-void SlurmNode::install(const Isolation::StandIns& copies) {
-  v1::NodeRequest request;
-  *request.mutable_install() = to_message(copies);
-  ask(request);
-}
+void SlurmNode::install(const Isolation::StandIns& copies) { ask({.install = copies}); }
 
 std::vector<std::int64_t> SlurmNode::dates_of(const Files& files) {
-  v1::NodeRequest request;
-  for (const std::filesystem::path& file : files) request.add_dates_of(file);
-  const v1::NodeReply reply = ask(request);
-  return {reply.dates().begin(), reply.dates().end()};
+  return ask({.dates_of = files}).dates;
 }
 
 }  // namespace truecost

@@ -22,7 +22,7 @@ class SlurmNode final : public Node {
   /// What srun has printed since this was last asked, as a quote.
   std::string take_messages();
 
-  [[nodiscard]] const v1::NodeFacts& facts() const override { return facts_; }
+  [[nodiscard]] const NodeFacts& facts() const override { return facts_; }
   Completion run(const Command& command, const std::stop_token& stop) override;
   std::vector<Measurement> measure(const std::vector<Command>& commands, MeterOptions options,
                                    const std::stop_token& stop) override;
@@ -31,8 +31,8 @@ class SlurmNode final : public Node {
 
  private:
   /// Nothing if no whole line comes in time.
-  std::optional<v1::NodeReply> receive(Seconds patience);
-  v1::NodeReply ask(const v1::NodeRequest& request, const std::stop_token& stop = {});
+  std::optional<NodeReply> receive(Seconds patience);
+  NodeReply ask(const NodeRequest& request, const std::stop_token& stop = {});
   [[noreturn]] void give_up(const std::string& how);
 
   /// To srun's standard input, and from its standard output.
@@ -41,7 +41,7 @@ class SlurmNode final : public Node {
   off_t messages_taken_ = 0;
   std::optional<Supervisor> srun_;
   std::string received_;
-  v1::NodeFacts facts_;
+  NodeFacts facts_;
   bool lost_ = false;
 };
 

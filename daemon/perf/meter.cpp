@@ -4,7 +4,6 @@
 #include <deque>
 #include <future>
 
-#include "daemon/perf/counters.h"
 #include "daemon/perf/recorder.h"
 #include "support/cpus.h"
 #include "support/process/held_command.h"
@@ -75,12 +74,6 @@ class Meter {
 };
 
 }  // namespace
-
-bool has_hardware_counters() {
-  // Some hypervisors let a counter be opened that then never counts, so a real run decides.
-  static const bool counts = measure({.text = ":"}, {.pin = true}, {}).hardware.has_value();
-  return counts;
-}
 
 Measurement measure(const Command& command, MeterOptions options, const std::stop_token& stop) {
   return Meter(command, options).run(stop);

@@ -9,7 +9,7 @@
 #include <ctime>
 #include <limits>
 
-#include "daemon/perf/counters.h"
+#include "support/perf_events.h"
 
 namespace truecost {
 namespace {

@@ -1,1 +1,1 @@
-truecost_library(truecost_profile PUBLIC truecost_context)
+truecost_library(truecost_profile PUBLIC truecost_build)

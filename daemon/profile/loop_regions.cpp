@@ -12,21 +12,19 @@ namespace {
 constexpr std::uint32_t kFewestSamplesInPart = 12;
 constexpr std::size_t kMostParts = 512;
 
-bool is_call(const v1::SiteLog& site) { return site.id().starts_with("call:"); }
-bool is_loop(const v1::SiteLog& site) {
-  return !is_call(site) && !site.id().starts_with("select:");
-}
+bool is_call(const SiteLog& site) { return site.id.starts_with("call:"); }
+bool is_loop(const SiteLog& site) { return !is_call(site) && !site.id.starts_with("select:"); }
 
 /// Numbers the lines of loops, so that loops which share a line share a number.
-std::map<SourceLine, std::size_t> group_lines(const v1::FunctionLog& log) {
+std::map<SourceLine, std::size_t> group_lines(const FunctionLog& log) {
   std::map<SourceLine, std::size_t> groups;
   std::size_t next = 0;
-  for (const v1::SiteLog& site : log.sites()) {
+  for (const SiteLog& site : log.sites) {
     if (!is_loop(site)) continue;
     const std::size_t own = next++;
     std::set<std::size_t> met;
-    for (const v1::SourceLine& line : site.lines()) {
-      met.insert(groups.try_emplace({line.file(), line.line()}, own).first->second);
+    for (const SourceLine& line : site.lines) {
+      met.insert(groups.try_emplace(line, own).first->second);
     }
     met.erase(own);
     if (met.empty()) continue;
@@ -77,33 +75,31 @@ std::size_t LoopRegions::function_of(std::size_t region) const {
   return is_part ? owners_[region - functions_.size()] : region;
 }
 
-std::optional<std::size_t> LoopRegions::part_of(std::size_t function,
-                                                const v1::SiteLog& site) const {
+std::optional<std::size_t> LoopRegions::part_of(std::size_t function, const SiteLog& site) const {
   if (size() == 0 || is_call(site)) return std::nullopt;
-  std::vector<SourceLine> lines;
-  for (const v1::SourceLine& line : site.lines()) lines.push_back({line.file(), line.line()});
-  return innermost_match(functions_[function].part_by_line, lines);
+  return innermost_match(functions_[function].part_by_line, site.lines);
 }
 
 Codes LoopRegions::codes(const Program::Logs& logs, const Plan& plan) const {
   std::map<std::size_t, std::string> texts;
   for (const std::size_t function : std::set(owners_.begin(), owners_.end())) {
     if (logs[function].empty()) continue;
-    const v1::FunctionLog& log = logs[function].front();
-    std::string& shared = texts[function] = log.fingerprint();
+    const FunctionLog& log = logs[function].front();
+    std::string& shared = texts[function] = log.fingerprint;
     for (const auto& [key, value] : plan) {
-      if (key.site.empty() && (key.function.empty() || key.function == log.name())) {
+      if (key.site.empty() && (key.function.empty() || key.function == log.name)) {
         shared += describe_setting(key, value);
       }
     }
     std::map<std::string, std::size_t> part_by_site;
-    for (const v1::SiteLog& site : log.sites()) {
-      if (const auto part = part_of(function, site)) part_by_site[site.id()] = *part;
+    for (const SiteLog& site : log.sites) {
+      if (const auto part = part_of(function, site)) part_by_site[site.id] = *part;
     }
-    for (const v1::Decision& decision : log.decisions()) {
-      const auto part = part_by_site.find(decision.site());
+    for (const Decision& decision : log.decisions) {
+      const auto part = part_by_site.find(decision.site);
       if (part == part_by_site.end()) continue;
-      texts[part->second] += fmt::format("{} {};", decision.summary(), decision.predicted_cost());
+      texts[part->second] +=
+          fmt::format("{} {};", decision.summary, decision.predicted_cost.value_or(0));
     }
   }
   Codes all(size());

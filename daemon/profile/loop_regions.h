@@ -17,14 +17,13 @@ namespace truecost {
 class LoopRegions {
  public:
   LoopRegions() = default;
-  /// From a watched build with samples. LoopRegions are numbered after the functions.
+  /// From a watched build with samples. They are numbered after the functions.
   LoopRegions(const Program& baseline, const std::vector<Region>& functions);
 
   [[nodiscard]] std::size_t size() const { return owners_.size(); }
   /// The region itself, unless it is a part.
   [[nodiscard]] std::size_t function_of(std::size_t region) const;
-  [[nodiscard]] std::optional<std::size_t> part_of(std::size_t function,
-                                                   const v1::SiteLog& site) const;
+  [[nodiscard]] std::optional<std::size_t> part_of(std::size_t function, const SiteLog& site) const;
 
   /// Names each part's code by what was decided in it, and by the settings for all its function.
   [[nodiscard]] Codes codes(const Program::Logs& logs, const Plan& plan) const;

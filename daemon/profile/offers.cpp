@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "daemon/binary/source_lines.h"
-#include "proto/marshal/plan_messages.h"
 
 namespace truecost {
 namespace {
@@ -23,14 +22,14 @@ struct Tally {
   std::map<std::size_t, double> by_region;
 };
 
-Tally tally(const Program& program, std::size_t function, const v1::FunctionLog& log,
+Tally tally(const Program& program, std::size_t function, const FunctionLog& log,
             const SourceLines& lines) {
   std::map<SourceLine, std::set<std::string>> sites_by_line;
   Tally counts;
-  for (const v1::SiteLog& site : log.sites()) {
-    if (!site.lines().empty()) counts.by_site[site.id()] = 0;
-    for (const v1::SourceLine& line : site.lines()) {
-      sites_by_line[{line.file(), line.line()}].insert(site.id());
+  for (const SiteLog& site : log.sites) {
+    if (!site.lines.empty()) counts.by_site[site.id] = 0;
+    for (const SourceLine& line : site.lines) {
+      sites_by_line[line].insert(site.id);
     }
   }
   for (const auto& [offset, count] : program.samples[function]) {
@@ -51,43 +50,33 @@ Tally tally(const Program& program, std::size_t function, const v1::FunctionLog&
   return counts;
 }
 
-Offer to_offer(const v1::Option& option) {
-  Offer offer{
-      .key = to_key(option.override()),
-      .weight = option.weight(),
-      .flipping_values = {option.flipping_values().begin(), option.flipping_values().end()}};
-  offer.key.fingerprint.clear();
-  offer.key.fp_as_flags_allow = false;
-  if (option.has_current()) offer.current = option.current();
-  return offer;
-}
-
 }  // namespace
 
 std::vector<std::vector<Offer>> offers_of(const Program& program,
                                           const std::vector<Region>& functions,
-                                          const LoopRegions& parts, bool fp_as_flags_allow) {
+                                          const LoopRegions& loops, bool fp_as_flags_allow) {
   LineTables tables(*program.snapshot);
-  std::vector<std::vector<Offer>> offers(functions.size() + parts.size());
+  std::vector<std::vector<Offer>> offers(functions.size() + loops.size());
   for (std::size_t function = 0; function < functions.size(); ++function) {
     std::set<OverrideKey> seen;
-    for (const v1::FunctionLog& log : program.logs[function]) {
+    for (const FunctionLog& log : program.logs[function]) {
       Tally counts = tally(program, function, log, tables.of(functions[function].image));
       std::map<std::string, std::size_t> regions;
-      for (const v1::SiteLog& site : log.sites()) {
-        regions[site.id()] = parts.part_of(function, site).value_or(function);
+      for (const SiteLog& site : log.sites) {
+        regions[site.id] = loops.part_of(function, site).value_or(function);
       }
-      std::vector<v1::Option> options(log.options().begin(), log.options().end());
-      for (const v1::Option& option : log.withheld()) {
-        if (fp_as_flags_allow && option.override().fp_as_flags_allow()) options.push_back(option);
+      std::vector<Offer> own_offers = log.offers;
+      for (const Offer& offer : log.withheld) {
+        if (fp_as_flags_allow && offer.key.fp_as_flags_allow) own_offers.push_back(offer);
       }
-      for (const v1::Option& option : options) {
-        Offer offer = to_offer(option);
+      for (Offer& offer : own_offers) {
+        offer.key.fingerprint.clear();
+        offer.key.fp_as_flags_allow = false;
         if (!seen.insert(offer.key).second) continue;
         const std::size_t region = regions.try_emplace(offer.key.site, function).first->second;
         if (const auto own = counts.by_site.find(offer.key.site); own != counts.by_site.end()) {
           const double share = std::min(1.0, own->second / std::max(1.0, counts.by_region[region]));
-          offer.weight = std::lerp(share * option.relevance(), offer.weight, kTrustInEstimate);
+          offer.weight = std::lerp(share * offer.relevance, offer.weight, kTrustInEstimate);
         }
         offers[region].push_back(std::move(offer));
       }

@@ -13,6 +13,6 @@ namespace truecost {
 /// knobs that it frees.
 std::vector<std::vector<Offer>> offers_of(const Program& program,
                                           const std::vector<Region>& functions,
-                                          const LoopRegions& parts, bool fp_as_flags_allow);
+                                          const LoopRegions& loops, bool fp_as_flags_allow);
 
 }  // namespace truecost

@@ -23,7 +23,7 @@ void narrow(std::vector<CompileUnit*>& copies, Predicate preferred) {
 }
 
 std::vector<CompileUnit*> copies_of(const Symbol& symbol, const fs::path& image,
-                                    std::map<std::string, CompileUnit>& units) {
+                                    std::map<CompileKey, CompileUnit>& units) {
   std::vector<CompileUnit*> copies;
   for (auto& [key, unit] : units) {
     if (unit.defines(symbol.name)) copies.push_back(&unit);
@@ -36,7 +36,7 @@ std::vector<CompileUnit*> copies_of(const Symbol& symbol, const fs::path& image,
 }  // namespace
 
 Profile::Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
-                 const std::vector<double>& weights, std::map<std::string, CompileUnit>& units) {
+                 const std::vector<double>& weights, std::map<CompileKey, CompileUnit>& units) {
   std::map<std::pair<fs::path, std::vector<const Symbol*>>, double> shares;
   double least_share = kLeastFunctionShare;
   for (const WorkloadRun& run : runs) {
@@ -116,17 +116,16 @@ void Profile::attribute(
   }
 }
 
-std::vector<const v1::FunctionLog*> logs_of(const Region& region,
-                                            const std::vector<v1::UnitLog>& logs) {
-  const auto is_its_file = [&](const v1::UnitLog& log) {
-    return fs::path(log.source()).filename() == region.local_unit;
+std::vector<const FunctionLog*> logs_of(const Region& region, const std::vector<UnitLog>& logs) {
+  const auto is_its_file = [&](const UnitLog& log) {
+    return fs::path(log.source).filename() == region.local_unit;
   };
   const bool file_known = std::ranges::any_of(logs, is_its_file);
-  std::vector<const v1::FunctionLog*> found;
-  for (const v1::UnitLog& log : logs) {
+  std::vector<const FunctionLog*> found;
+  for (const UnitLog& log : logs) {
     if (file_known && !is_its_file(log)) continue;
-    for (const v1::FunctionLog& function : log.functions()) {
-      if (function.name() == region.symbol) found.push_back(&function);
+    for (const FunctionLog& function : log.functions) {
+      if (function.name == region.symbol) found.push_back(&function);
     }
   }
   return found;

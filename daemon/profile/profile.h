@@ -7,11 +7,20 @@
 #include <tuple>
 #include <vector>
 
+#include <functional>
 #include "daemon/build/compile_unit.h"
 #include "daemon/build/snapshot.h"
-#include "daemon/trial/workload_runner.h"
+#include "models/records/measurement.h"
 
 namespace truecost {
+
+struct CommandRun {
+  Measurement measurement;
+  /// In the metric; lower is better.
+  double cost = 0;
+};
+/// One for each timed command.
+using WorkloadRun = std::vector<CommandRun>;
 
 /// A hot function.
 struct Region {
@@ -28,7 +37,7 @@ class Profile {
  public:
   /// From sampled runs of `snapshot`, whose commands have these weights.
   Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
-          const std::vector<double>& weights, std::map<std::string, CompileUnit>& units);
+          const std::vector<double>& weights, std::map<CompileKey, CompileUnit>& units);
 
   /// Hottest first.
   [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
@@ -51,7 +60,6 @@ class Profile {
 };
 
 /// The region's logs among those of a compile that holds a copy of it.
-std::vector<const v1::FunctionLog*> logs_of(const Region& region,
-                                            const std::vector<v1::UnitLog>& logs);
+std::vector<const FunctionLog*> logs_of(const Region& region, const std::vector<UnitLog>& logs);
 
 }  // namespace truecost

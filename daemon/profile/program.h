@@ -1,21 +1,20 @@
 // A build of a job, with all that is needed to run it again and to explain it.
 #pragma once
 
-#include <truecost/v1/compile_log.pb.h>
-
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "daemon/build/snapshot.h"
 #include "daemon/profile/profile.h"
-#include "models/search/lab.h"
+#include "models/records/compile_log.h"
+#include "models/search/build.h"
 
 namespace truecost {
 
 struct Program : Build {
   /// For each hot function, the log of each of its copies.
-  using Logs = std::vector<std::vector<v1::FunctionLog>>;
+  using Logs = std::vector<std::vector<FunctionLog>>;
   /// The region that a function's code belongs to, from each offset in its image on.
   using Stretches = std::map<std::uint64_t, std::size_t>;
 

@@ -6,7 +6,9 @@
 #include <csignal>
 #include <ctime>
 
-#include "daemon/service/model_queries.h"
+#include <charconv>
+
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 #include "support/printable.h"
 #include "support/target.h"
@@ -19,6 +21,24 @@ using grpc::Status;
 
 constexpr int kMostSources = 4096;
 constexpr const char* kNoSuchBuild = "the job token is not that of a running build";
+
+/// Fills in the token for the next page of a list that `fetch(after, most)` gives in order of `id`.
+auto page_of(const v1::Page& page, auto& response, auto id, const auto& fetch) {
+  constexpr unsigned kUsual = 100;
+  constexpr unsigned kMost = 1000;
+  const int size = static_cast<int>(page.size() == 0 ? kUsual : std::min(page.size(), kMost));
+  std::int64_t after = 0;
+  const char* end = page.token().data() + page.token().size();
+  const auto [stop, error] = std::from_chars(page.token().data(), end, after);
+  if (!page.token().empty() && (stop != end || error != std::errc()))
+    throw Error("the page token is not one that this list gave");
+  auto items = fetch(after, size + 1);
+  if (std::ssize(items) > size) {
+    items.pop_back();
+    response.set_next_page_token(std::to_string(items.back().*id));
+  }
+  return items;
+}
 
 }  // namespace
 
@@ -56,14 +76,18 @@ Status Service::handle(const ServerContext* context, const std::function<void()>
 
 /// A job's baseline must not change beneath it.
 void Service::require_no_job() {
-  const std::vector<v1::Job> active = jobs_.active_jobs();
+  const std::vector<Job> active = jobs_.active_jobs();
   if (!active.empty())
-    throw NotNow("job {} is not finished; wait for it, or cancel it", active.back().id());
+    throw NotNow("job {} is not finished; wait for it, or cancel it", active.back().id);
 }
 
-std::vector<v1::Model> Service::models(v1::ModelChoice choice) {
-  if (choice.target().empty()) choice.set_target(target_);
-  std::vector<v1::Model> found = store_.models(choice);
+const std::string& Service::target_or_own(const std::string& target) const {
+  return target.empty() ? target_ : target;
+}
+
+std::vector<Model> Service::models(const v1::ModelChoice& choice) {
+  std::vector<Model> found = store_.models(
+      {target_or_own(choice.target()), choice.compiler(), choice.march(), choice.version()});
   if (found.empty()) throw NotFound("there is no such model; `truecost calibrate` makes one");
   return found;
 }
@@ -73,14 +97,18 @@ Status Service::GetPlan(ServerContext* context, const v1::GetPlanRequest* reques
   return handle(context, [&] {
     if (request->compile().sources_size() > kMostSources)
       throw TooMuch("a compile may have {} sources", kMostSources);
-    if (request->job_token().empty()) {
-      store_.served().answer(request->target().empty() ? target_ : request->target(),
-                             request->compile(), *response);
-      return;
+    const auto asked = from_message<PlanRequest>(*request);
+    PlanAnswer answer;
+    if (asked.job_token.empty()) {
+      answer = store_.served().plan(target_or_own(asked.target), asked.compile);
+      answer.plan.overrides.merge(
+          store_.served().model(target_or_own(asked.target), asked.compile));
+    } else if (std::optional<PluginPlan> candidate = exchange_.plan_for(asked)) {
+      answer.plan = *std::move(candidate);
+    } else {
+      throw NotNow("{}", kNoSuchBuild);
     }
-    const std::optional<v1::Plan> candidate = exchange_.plan_for(*request);
-    if (!candidate) throw NotNow("{}", kNoSuchBuild);
-    *response->mutable_plan() = *candidate;
+    to_message(answer, response);
   });
 }
 
@@ -88,23 +116,30 @@ Status Service::ReportCompile(ServerContext* context, const v1::ReportCompileReq
                               v1::ReportCompileResponse* /*response*/) {
   return handle(context, [&] {
     if (!request->job_token().empty()) {
-      if (!exchange_.report(*request)) throw NotNow("{}", kNoSuchBuild);
+      if (!exchange_.report(from_message<CompileReport>(*request)))
+        throw NotNow("{}", kNoSuchBuild);
     } else if (request->failed()) {
-      store_.add_failed_compile(request->compile());
+      store_.add_failed_compile(from_message<CompileReport>(*request).compile);
     }
   });
 }
 
 Status Service::SubmitJob(ServerContext* context, const v1::SubmitJobRequest* request,
                           v1::SubmitJobResponse* response) {
-  return handle(context, [&] { response->set_job_id(jobs_.submit(request->spec())); });
+  return handle(
+      context, [&] { response->set_job_id(jobs_.submit(from_message<JobSpec>(request->spec()))); });
 }
 
 Status Service::WatchJob(ServerContext* context, const v1::WatchJobRequest* request,
                          grpc::ServerWriter<v1::JobEvent>* writer) {
   return handle(context, [&] {
     jobs_.watch(
-        request->job_id(), [&](const v1::JobEvent& event) { writer->Write(event); },
+        request->job_id(),
+        [&](const JobEvent& event) {
+          v1::JobEvent message;
+          to_message(event, &message);
+          writer->Write(message);
+        },
         [&] { return !context->IsCancelled(); });
   });
 }
@@ -116,19 +151,35 @@ Status Service::CancelJob(ServerContext* context, const v1::CancelJobRequest* re
 
 Status Service::ResumeJob(ServerContext* context, const v1::ResumeJobRequest* request,
                           v1::ResumeJobResponse* /*response*/) {
-  return handle(context, [&] { jobs_.resume(*request); });
+  return handle(context, [&] {
+    jobs_.resume(request->job_id(), from_message<Surroundings>(request->caller()),
+                 request->budget_seconds());
+  });
 }
 
 Status Service::ListJobs(ServerContext* context, const v1::ListJobsRequest* request,
                          v1::ListJobsResponse* response) {
-  return handle(context, [&] { *response = store_.list_jobs(request->page()); });
+  return handle(context, [&] {
+    const auto fetch = std::bind_front(&Store::jobs_after, &store_);
+    for (const Job& job : page_of(request->page(), *response, &Job::id, fetch))
+      to_message(job, response->add_jobs());
+  });
 }
 
 Status Service::ListOverrides(ServerContext* context, const v1::ListOverridesRequest* request,
                               v1::ListOverridesResponse* response) {
   return handle(context, [&] {
-    *response = store_.served().list(request->target().empty() ? target_ : request->target(),
-                                     request->page());
+    const auto fetch = [&](std::int64_t row, int most) {
+      return store_.served().after(row, target_or_own(request->target()), most);
+    };
+    for (const ListedOverride& each :
+         page_of(request->page(), *response, &ListedOverride::row, fetch)) {
+      v1::ListOverridesResponse::Entry& entry = *response->add_entries();
+      to_message<Override>(each, entry.mutable_override());
+      entry.set_job_id(each.job);
+      entry.set_compiler(each.compiler);
+      entry.set_flags(each.flags);
+    }
   });
 }
 
@@ -143,14 +194,29 @@ Status Service::PruneSamples(ServerContext* context, const v1::PruneSamplesReque
 Status Service::GetModel(ServerContext* context, const v1::GetModelRequest* request,
                          v1::GetModelResponse* response) {
   return handle(context, [&] {
-    for (v1::Model& model : models(request->model())) *response->add_models() = std::move(model);
+    for (const Model& model : models(request->model())) to_message(model, response->add_models());
   });
 }
 
 Status Service::GetCost(ServerContext* context, const v1::GetCostRequest* request,
                         v1::GetCostResponse* response) {
   return handle(context, [&] {
-    *response = find_costs(models(request->model()), *request);
+    const auto selects = [](const std::string& wanted, std::string_view own) {
+      return wanted.empty() || wanted == own;
+    };
+    for (const Model& model : models(request->model())) {
+      for (const OperationCost& cost : model.costs) {
+        const auto& [knob, op, type] = cost.operation;
+        if (!selects(request->knob(), knob->name) || !selects(request->op(), op) ||
+            !selects(request->type(), type))
+          continue;
+        v1::GetCostResponse::Answer& answer = *response->add_answers();
+        answer.set_version(model.version);
+        answer.set_march(model.march);
+        answer.set_metric(model.metric);
+        to_message(cost, answer.mutable_cost());
+      }
+    }
     if (response->answers().empty())
       throw NotFound("no such cost was measured; GetModel lists all that were");
   });
@@ -159,15 +225,15 @@ Status Service::GetCost(ServerContext* context, const v1::GetCostRequest* reques
 Status Service::ImportPlans(ServerContext* context, const v1::ImportPlansRequest* request,
                             v1::ImportPlansResponse* response) {
   return handle(context, [&] {
-    v1::Job job;
-    job.set_state(v1::JOB_STATE_DONE);
-    job.set_directory(printable(request->directory()));
-    job.set_target(request->plans().target());
-    job.set_created_unix_seconds(std::time(nullptr));
-    job.mutable_imported()->set_file(printable(request->file()));
-    if (request->plans().has_model()) require_no_job();
-    store_.import_plans(job, request->plans());
-    response->set_job_id(job.id());
+    const auto plans = from_message<PlanSet>(request->plans());
+    Job job{.state = JobState::kDone,
+            .directory = printable(request->directory()),
+            .target = plans.target,
+            .created_unix_seconds = std::time(nullptr),
+            .imported = ImportResult{printable(request->file())}};
+    if (!plans.model.empty()) require_no_job();
+    store_.import_plans(job, plans);
+    response->set_job_id(job.id);
   });
 }
 
@@ -182,13 +248,14 @@ Status Service::RollBack(ServerContext* context, const v1::RollBackRequest* requ
 Status Service::GetStatus(ServerContext* context, const v1::GetStatusRequest* /*request*/,
                           v1::GetStatusResponse* response) {
   return handle(context, [&] {
-    *response = store_.counts();
-    response->set_version(TRUECOST_VERSION);
-    response->set_pid(::getpid());
-    response->set_target(target_);
-    response->set_database(printable(database_.string()));
-    response->set_port(port_);
-    for (const v1::Job& job : jobs_.active_jobs()) *response->add_active_jobs() = job;
+    DaemonStatus status = store_.counts();
+    status.version = TRUECOST_VERSION;
+    status.pid = ::getpid();
+    status.target = target_;
+    status.database = printable(database_.string());
+    status.port = port_;
+    status.active_jobs = jobs_.active_jobs();
+    to_message(status, response);
   });
 }
 

@@ -1,7 +1,7 @@
 truecost_library(truecost_secrets
   SOURCES assignments.cpp quoted_output.cpp secrets.cpp
-  PUBLIC truecost_messages
-  PRIVATE truecost_printable fmt::fmt re2::re2)
+  PUBLIC truecost_catalogue truecost_process
+  PRIVATE truecost_printable re2::re2)
 truecost_library(truecost_store_reader
   SOURCES schema.cpp secrets_migration.cpp store_reader.cpp store_reader_plans.cpp
     store_reader_reports.cpp

@@ -6,8 +6,7 @@ namespace truecost {
 namespace {
 
 void edit_findings(auto& holder, const MessageEdit& edit) {
-  for (v1::Finding& finding : *holder.mutable_findings())
-    finding.set_detail(edit(finding.detail()));
+  for (Finding& finding : holder.findings) finding.detail = edit(finding.detail);
 }
 
 }  // namespace
@@ -18,13 +17,13 @@ std::string without_quoted_output(std::string message) {
   return message;
 }
 
-void edit_messages(v1::Job& job, const MessageEdit& edit) {
-  job.set_error(edit(job.error()));
-  if (job.has_tune()) edit_findings(*job.mutable_tune(), edit);
-  if (job.has_sweep()) edit_findings(*job.mutable_sweep(), edit);
+void edit_messages(Job& job, const MessageEdit& edit) {
+  job.error = edit(job.error);
+  if (job.tune) edit_findings(*job.tune, edit);
+  if (job.sweep) edit_findings(*job.sweep, edit);
 }
 
-void edit_messages(v1::TuneCheckpoint& checkpoint, const MessageEdit& edit) {
+void edit_messages(TuneCheckpoint& checkpoint, const MessageEdit& edit) {
   edit_findings(checkpoint, edit);
 }
 

@@ -2,11 +2,10 @@
 // and never kept. A message quotes it in indented lines.
 #pragma once
 
-#include <truecost/v1/checkpoint.pb.h>
-#include <truecost/v1/job.pb.h>
-
 #include <functional>
 #include <string>
+#include "models/records/checkpoint.h"
+#include "models/records/job.h"
 
 namespace truecost {
 
@@ -15,7 +14,7 @@ std::string without_quoted_output(std::string message);
 using MessageEdit = std::function<std::string(std::string)>;
 
 /// Replaces each message that may quote a command.
-void edit_messages(v1::Job& job, const MessageEdit& edit);
-void edit_messages(v1::TuneCheckpoint& checkpoint, const MessageEdit& edit);
+void edit_messages(Job& job, const MessageEdit& edit);
+void edit_messages(TuneCheckpoint& checkpoint, const MessageEdit& edit);
 
 }  // namespace truecost

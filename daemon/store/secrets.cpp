@@ -46,21 +46,19 @@ std::string mark_for(const std::string& name) {
   return fmt::format("{}{}]", kMarkStart, printable(name));
 }
 
-std::vector<std::string*> commands_in(v1::Workload& workload) {
-  std::vector texts = {workload.mutable_build()};
-  for (v1::RunCommand& run : *workload.mutable_runs()) texts.push_back(run.mutable_command());
-  if (workload.has_output()) texts.push_back(workload.mutable_output()->mutable_check_command());
+std::vector<std::string*> commands_in(Workload& workload) {
+  std::vector texts = {&workload.build};
+  for (RunCommand& run : workload.runs) texts.push_back(&run.command);
+  texts.push_back(&workload.output.check_command);
   return texts;
 }
 
-std::vector<std::string*> texts_in(v1::Workload& workload) {
+std::vector<std::string*> texts_in(Workload& workload) {
   std::vector texts = commands_in(workload);
-  if (workload.has_maximize()) texts.push_back(workload.mutable_maximize());
-  if (workload.has_minimize()) texts.push_back(workload.mutable_minimize());
-  if (!workload.has_output()) return texts;
-  for (std::string& mask : *workload.mutable_output()->mutable_masks()) texts.push_back(&mask);
-  for (std::string& file : *workload.mutable_output()->mutable_compare_files())
-    texts.push_back(&file);
+  if (workload.maximize) texts.push_back(&*workload.maximize);
+  if (workload.minimize) texts.push_back(&*workload.minimize);
+  for (std::string& mask : workload.output.masks) texts.push_back(&mask);
+  for (std::string& file : workload.output.compare_files) texts.push_back(&file);
   return texts;
 }
 
@@ -69,11 +67,11 @@ Assignment split_entry(const std::string& entry) {
   return {entry.substr(0, sign), entry.substr(std::min(sign + 1, entry.size()))};
 }
 
-bool names_file_or_program(const std::string& value, const v1::Caller& caller) {
-  const std::filesystem::path folder = caller.directory();
+bool names_file_or_program(const std::string& value, const Surroundings& caller) {
+  const std::filesystem::path& folder = caller.directory;
   std::error_code no_path;
   if (std::filesystem::exists(folder / value, no_path)) return true;
-  for (const std::string& entry : caller.environment()) {
+  for (const std::string& entry : caller.environment) {
     if (!entry.starts_with("PATH=")) continue;
     std::istringstream path(split_entry(entry).value);
     for (std::string part; std::getline(path, part, ':');) {
@@ -83,7 +81,7 @@ bool names_file_or_program(const std::string& value, const v1::Caller& caller) {
   return false;
 }
 
-bool may_be_secret(const Assignment& variable, const v1::Caller& caller) {
+bool may_be_secret(const Assignment& variable, const Surroundings& caller) {
   static const RE2 standard(
       "CC|CXX|CPP|FC|F77|F90|LD|AR|AS|NM|RANLIB|STRIP|(C|CXX|CPP|F|FC|LD|MAKE)FLAGS|LDLIBS|LIBS|"
       "PREFIX|DESTDIR|CMAKE_BUILD_TYPE|CMAKE_GENERATOR|OMP_[A-Z_]+|PATH|LD_LIBRARY_PATH|PYTHONPATH|"
@@ -96,9 +94,9 @@ bool may_be_secret(const Assignment& variable, const v1::Caller& caller) {
 
 }  // namespace
 
-Secrets::Secrets(const v1::Caller& caller, v1::Workload workload) {
+Secrets::Secrets(const Surroundings& caller, Workload workload) {
   std::vector<Assignment> variables;
-  for (const std::string& entry : caller.environment()) {
+  for (const std::string& entry : caller.environment) {
     const Assignment& variable = variables.emplace_back(split_entry(entry));
     if (variable.value.empty()) continue;
     in_messages_[as_quote(entry)] = as_quote(printable(variable.name) + "=[hidden]");
@@ -125,14 +123,14 @@ std::string Secrets::hide(const std::string& message) const {
   return replaced(message, in_messages_);
 }
 
-v1::Workload Secrets::hide(v1::Workload workload) const {
+Workload Secrets::hide(Workload workload) const {
   for (std::string* text : texts_in(workload)) *text = replaced(*text, in_commands_);
   return workload;
 }
 
-v1::Workload reveal_secrets(v1::Workload workload, const v1::Caller& caller) {
+Workload reveal_secrets(Workload workload, const Surroundings& caller) {
   Replacements values;
-  for (const std::string& entry : caller.environment()) {
+  for (const std::string& entry : caller.environment) {
     const Assignment variable = split_entry(entry);
     values.emplace(mark_for(variable.name), variable.value);
   }

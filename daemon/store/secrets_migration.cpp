@@ -6,7 +6,7 @@
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/secrets.h"
 #include "daemon/store/statements.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 
 namespace truecost {
 namespace {
@@ -27,33 +27,31 @@ void edit_records(SQLite::Database& database, std::string_view table, std::int64
   auto rows =
       prepare(database, fmt::format("SELECT rowid, record FROM {} WHERE job = ?", table), job);
   while (rows.executeStep()) {
-    Message message;
-    if (!message.ParseFromString(rows.getColumn(1).getString())) continue;
+    auto message = from_bytes<Message>(rows.getColumn(1).getString());
     edit(message);
     auto update =
         prepare(database, fmt::format("UPDATE {} SET record = ?2 WHERE rowid = ?1", table),
                 rows.getColumn(0).getInt64());
-    bind_bytes(update, 2, message.SerializeAsString());
+    bind_bytes(update, 2, to_bytes(message));
     update.exec();
   }
 }
 
-void remove_from_job(SQLite::Database& database, std::int64_t id, v1::Job& job,
-                     v1::Caller& caller) {
-  caller.set_directory(job.directory());
-  const Secrets secrets(caller, job.workload());
+void remove_from_job(SQLite::Database& database, std::int64_t id, Job& job, Surroundings& caller) {
+  caller.directory = job.directory;
+  const Secrets secrets(caller, job.workload);
   const MessageEdit edit = [&](const std::string& message) {
     return without_old_quotes(secrets.hide(message));
   };
 
-  const std::string before = job.SerializeAsString();
+  const std::string before = to_bytes(job);
   edit_messages(job, edit);
-  const v1::Workload hidden = secrets.hide(job.workload());
-  if (hidden.SerializeAsString() != job.workload().SerializeAsString()) {
-    *job.mutable_workload() = hidden;
+  const Workload hidden = secrets.hide(job.workload);
+  if (hidden != job.workload) {
+    job.workload = hidden;
     prepare(database, "UPDATE attempts SET workload = '' WHERE job = ?", id).exec();
   }
-  if (const std::string after = job.SerializeAsString(); after != before) {
+  if (const std::string after = to_bytes(job); after != before) {
     auto update = prepare(
         database, "UPDATE jobs SET record = ?2, message = iif(finished, ?3, NULL) WHERE id = ?1",
         id, to_json(job));
@@ -68,25 +66,25 @@ void remove_from_job(SQLite::Database& database, std::int64_t id, v1::Job& job,
             edit(trials.getColumn(1).getString()), trials.getColumn(0).getInt64())
         .exec();
   }
-  edit_records<v1::JobSpec>(database, "specs", id, [&](v1::JobSpec& spec) {
-    if (spec.has_workload()) *spec.mutable_workload() = hidden;
-    if (!spec.has_tune()) return;
-    edit_records<v1::TuneCheckpoint>(database, "checkpoints", id,
-                                     [&](auto& checkpoint) { edit_messages(checkpoint, edit); });
+  edit_records<JobSpec>(database, "specs", id, [&](JobSpec& spec) {
+    spec.workload = hidden;
+    if (!spec.tune) return;
+    edit_records<TuneCheckpoint>(database, "checkpoints", id,
+                                 [&](auto& checkpoint) { edit_messages(checkpoint, edit); });
   });
 }
 
 }  // namespace
 
 void remove_stored_secrets(SQLite::Database& database) {
-  v1::Caller caller;
-  for (char** entry = environ; *entry != nullptr; ++entry) caller.add_environment(*entry);
+  Surroundings caller;
+  for (char** entry = environ; *entry != nullptr; ++entry) caller.environment.push_back(*entry);
   auto jobs = prepare(database, "SELECT id, message, record FROM jobs");
   while (jobs.executeStep()) {
-    v1::Job job;
+    Job job;
     try {
-      if (jobs.isColumnNull(1) || !job.ParseFromString(jobs.getColumn(1).getString()))
-        parse_json(jobs.getColumn(2).getString(), job);
+      job = jobs.isColumnNull(1) ? from_json<Job>(jobs.getColumn(2).getString())
+                                 : from_bytes<Job>(jobs.getColumn(1).getString());
     } catch (const Error&) {
       // One damaged record must not keep the plans from being served.
       continue;

@@ -4,13 +4,11 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/VariadicBind.h>
-#include <truecost/v1/service.pb.h>
 
-#include <charconv>
 #include <mutex>
 #include <string>
 
-#include "models/plan/plan.h"
+#include "models/records/compile.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -61,27 +59,6 @@ inline void compact(const std::string& file) {
   SQLite::Database(file, SQLite::OPEN_READWRITE, kBusyMilliseconds)
       .tryExec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
 }
-
-/// "22.1.8" of "clang 22.1.8".
-inline std::string llvm_version_of(const std::string& compiler) {
-  return compiler.substr(compiler.rfind(' ') + 1);
-}
-
-/// One page of a list that is ordered by row id.
-struct PageRange {
-  explicit PageRange(const v1::Page& page) {
-    constexpr unsigned kUsual = 100;
-    constexpr unsigned kMost = 1000;
-    size = static_cast<int>(page.size() == 0 ? kUsual : std::min(page.size(), kMost));
-    const char* end = page.token().data() + page.token().size();
-    const auto [stop, error] = std::from_chars(page.token().data(), end, after);
-    if (!page.token().empty() && (stop != end || error != std::errc()))
-      throw Error("the page token is not one that this list gave");
-  }
-
-  std::int64_t after = 0;
-  int size = 0;
-};
 
 template <typename... Values>
 SQLite::Statement prepare(const SQLite::Database& database, const std::string& sql,

@@ -10,8 +10,7 @@
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "proto/marshal/marshal.h"
 #include "support/private_home.h"
 
 namespace truecost {
@@ -44,17 +43,17 @@ void replace_earlier(SQLite::Database& database, std::int64_t job, const std::st
       SELECT overrides.rowid FROM (SELECT DISTINCT job, unit FROM same_code WHERE unit != '')
         CROSS JOIN overrides INDEXED BY overrides_served USING (job, unit)
         WHERE replaced_by IS NULL AND target = ?2 AND compiler = ?3 AND flags = ?4))sql",
-          job, target, publication.compile.compiler(), flags_of(publication.compile))
+          job, target, publication.compile.compiler, flags_key(publication.compile.codegen_flags))
       .exec();
   // The same commands in the same folder do tell, and there the code has been edited.
-  for (const v1::Source& source : publication.compile.sources()) {
+  for (const Source& source : publication.compile.sources) {
     prepare(database, R"sql(
       UPDATE overrides SET replaced_by = ?1
       WHERE replaced_by IS NULL AND job != ?1 AND target = ?2 AND unit = ?3 AND compiler = ?4
         AND flags = ?5 AND (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = job)
                          = (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = ?1))sql",
-            job, target, source.unit(), publication.compile.compiler(),
-            flags_of(publication.compile))
+            job, target, source.unit, publication.compile.compiler,
+            flags_key(publication.compile.codegen_flags))
         .exec();
   }
 }
@@ -95,7 +94,7 @@ std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::str
   const Lock lock(mutex_);
   const Unflushed quick(*database_);
   prepare(*database_, "INSERT INTO trials VALUES (NULL, ?, ?, ?, '', ?)", job,
-          to_json(to_message(plan)), outcome, build_time.count())
+          to_json(PluginPlan{plan}), outcome, build_time.count())
       .exec();
   return database_->getLastInsertRowid();
 }
@@ -150,11 +149,11 @@ Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
 }
 
 void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
-                         v1::TuneCheckpoint checkpoint) {
+                         TuneCheckpoint checkpoint) {
   edit_messages(checkpoint, without_quoted_output);
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
-  write_checkpoint(job, 0, checkpoint);
+  write_checkpoint(job, 0, to_bytes(checkpoint));
   for (const Attempt& attempt : all) {
     auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                           job, key.target, key.compiler, key.workload, attempt.code,
@@ -166,24 +165,24 @@ void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<c
   transaction.commit();
 }
 
-void Store::add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all) {
+void Store::add_evidence(std::int64_t job, const std::vector<Evidence>& all) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
-  for (const v1::Evidence& evidence : all) {
+  for (const Evidence& evidence : all) {
     auto insert = prepare(*database_, "INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?)", job,
-                          evidence.symbol(), evidence.unit());
-    bind_bytes(insert, 4, evidence.SerializeAsString());
+                          evidence.symbol, evidence.unit);
+    bind_bytes(insert, 4, to_bytes(evidence));
     insert.exec();
   }
   transaction.commit();
 }
 
-void Store::publish(const v1::Job& job, const std::vector<Publication>& all) {
+void Store::publish(const Job& job, const std::vector<Publication>& all) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   write_job(job);
-  insert_overrides(job.id(), job.target(), all);
-  const Stamps stamps = begin_change(job.id());
+  insert_overrides(job.id, job.target, all);
+  const Stamps stamps = begin_change(job.id);
   transaction.commit();
   announce(stamps);
 }
@@ -196,9 +195,9 @@ void Store::insert_overrides(std::int64_t job, const std::string& target,
                                       kOverrideColumns));
   for (const Publication& publication : all) {
     replace_earlier(*database_, job, target, publication);
-    const std::string flags = flags_of(publication.compile);
+    const std::string flags = flags_key(publication.compile.codegen_flags);
     for (const auto& [key, value] : publication.plan) {
-      SQLite::bind(insert, job, target, publication.compile.compiler(), flags,
+      SQLite::bind(insert, job, target, publication.compile.compiler, flags,
                    static_cast<int>(key.layer), key.unit, key.function, key.fingerprint, key.site,
                    std::string(key.knob->name), key.match.transform, key.match.op, key.match.type,
                    int{key.fp_as_flags_allow}, value);
@@ -241,32 +240,32 @@ std::vector<Plan> Store::earlier_winners(const std::string& target,
 }
 
 // Any client may report one, so neither their number nor their size is left to it.
-void Store::add_failed_compile(const v1::Compile& compile) {
+void Store::add_failed_compile(const CompileKey& compile) {
   const Lock lock(mutex_);
   const Unflushed quick(*database_);
   prepare(*database_,
           "INSERT INTO failed_compiles VALUES (unixepoch(), substr(?, 1, 255), substr(?, 1, 255))",
-          compile.compiler(), compile.sources().empty() ? std::string() : compile.sources(0).unit())
+          compile.compiler, compile.sources.empty() ? std::string() : compile.sources[0].unit)
       .exec();
   database_->exec("DELETE FROM failed_compiles WHERE rowid <= last_insert_rowid() - 10000");
 }
 
-v1::GetStatusResponse Store::counts() {
+DaemonStatus Store::counts() {
   const Lock lock(mutex_);
   if (!served_counts_) {
-    v1::GetStatusResponse served;
-    served.set_served_functions(count(*database_,
-                                      "(SELECT DISTINCT target, unit, function FROM overrides "
-                                      "WHERE replaced_by IS NULL AND function != '')"));
+    DaemonStatus served;
+    served.served_functions = count(*database_,
+                                    "(SELECT DISTINCT target, unit, function FROM overrides "
+                                    "WHERE replaced_by IS NULL AND function != '')");
     SQLite::Statement targets(*database_,
                               "SELECT target FROM overrides WHERE replaced_by IS NULL "
                               "UNION SELECT target FROM models WHERE served");
-    while (targets.executeStep()) served.add_targets(targets.getColumn(0).getString());
+    while (targets.executeStep()) served.targets.push_back(targets.getColumn(0).getString());
     served_counts_ = served;
   }
-  v1::GetStatusResponse all = *served_counts_;
-  all.set_finished_jobs(count(*database_, "jobs WHERE finished"));
-  all.set_failed_compiles(count(*database_, "failed_compiles"));
+  DaemonStatus all = *served_counts_;
+  all.finished_jobs = count(*database_, "jobs WHERE finished");
+  all.failed_compiles = count(*database_, "failed_compiles");
   return all;
 }
 

@@ -5,10 +5,6 @@
 // Safe to call from any thread: one mutex guards the one connection.
 #pragma once
 
-#include <truecost/v1/checkpoint.pb.h>
-#include <truecost/v1/evidence.pb.h>
-#include <truecost/v1/service.pb.h>
-
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -18,10 +14,15 @@
 #include <string>
 #include <vector>
 
-#include "daemon/perf/meter.h"
 #include "daemon/store/plan_stamps.h"
 #include "daemon/store/served_plans.h"
 #include "models/plan/plan.h"
+#include "models/records/checkpoint.h"
+#include "models/records/compile.h"
+#include "models/records/cost_model.h"
+#include "models/records/evidence.h"
+#include "models/records/job.h"
+#include "models/records/measurement.h"
 #include "models/search/experience.h"
 
 namespace SQLite {
@@ -43,7 +44,7 @@ struct RunRecord {
 
 /// What a confirmed plan means for one compile.
 struct Publication {
-  v1::Compile compile;
+  CompileKey compile;
   /// With fingerprints.
   Plan plan;
   /// All that identify this compile's code. Earlier overrides for that code are replaced.
@@ -64,6 +65,14 @@ struct ExperimentKey {
   std::string digest;
 };
 
+/// What is empty or 0 selects all.
+struct ModelChoice {
+  std::string target;
+  std::string compiler;
+  std::string march;
+  std::int64_t version = 0;
+};
+
 class Store {
  public:
   /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become interrupted.
@@ -71,13 +80,14 @@ class Store {
   ~Store();
 
   /// Gives a new job its id. The spec is kept until the job has a result.
-  void queue_job(v1::Job& job, const v1::JobSpec& spec);
-  void update_job(const v1::Job& job);
+  void queue_job(Job& job, const JobSpec& spec);
+  void update_job(const Job& job);
   /// Throws NotFound.
-  v1::Job job(std::int64_t id);
-  v1::ListJobsResponse list_jobs(const v1::Page& page);
-  std::optional<v1::JobSpec> spec_of(std::int64_t job);
-  void add_checkpoint(std::int64_t job, std::int64_t number, const v1::SweepCheckpoint& checkpoint);
+  Job job(std::int64_t id);
+  /// Oldest first, and without their results.
+  std::vector<Job> jobs_after(std::int64_t id, int most);
+  std::optional<JobSpec> spec_of(std::int64_t job);
+  void add_checkpoint(std::int64_t job, std::int64_t number, const SweepCheckpoint& checkpoint);
   /// Serialized, and in order.
   std::vector<std::string> checkpoints(std::int64_t job);
   /// Returns how many runs it removed.
@@ -91,44 +101,43 @@ class Store {
   /// Whatever `job` itself has tried is ruled out.
   Experience experience(std::int64_t job, const ExperienceKey& key);
   void add_attempts(std::int64_t job, const ExperienceKey& key, std::span<const Attempt> all,
-                    v1::TuneCheckpoint checkpoint);
-  void add_evidence(std::int64_t job, const std::vector<v1::Evidence>& all);
+                    TuneCheckpoint checkpoint);
+  void add_evidence(std::int64_t job, const std::vector<Evidence>& all);
 
   /// Stores the job, which is done, and serves all of its plan; or, on failure, does neither.
-  void publish(const v1::Job& job, const std::vector<Publication>& all);
+  void publish(const Job& job, const std::vector<Publication>& all);
   ServedPlans& served();
   /// The plans of the latest jobs that tuned these files, newest first and with no fingerprints,
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
 
-  void add_experiment(std::int64_t job, const ExperimentKey& key, v1::ExperimentRecord record);
+  void add_experiment(std::int64_t job, const ExperimentKey& key, ExperimentRecord record);
   /// From a calibration that did not come to its end.
-  std::optional<v1::ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
+  std::optional<ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
   /// As publish, for a calibration. A model that was not accepted leaves the earlier one served.
-  void publish_models(const v1::Job& job);
-  std::vector<v1::Model> models(const v1::ModelChoice& choice);
+  void publish_models(const Job& job);
+  std::vector<Model> models(const ModelChoice& choice);
 
   /// Adds the job, which is done, and serves the plans as its own. Throws Error for a bad one.
-  void import_plans(v1::Job& job, const v1::PlanSet& set);
+  void import_plans(Job& job, const PlanSet& set);
   /// 0 stands for the latest job that served anything. Returns the job, or throws Error.
   std::int64_t roll_back(std::int64_t wanted);
 
-  void add_failed_compile(const v1::Compile& compile);
+  void add_failed_compile(const CompileKey& compile);
   /// The fields that the store knows.
-  v1::GetStatusResponse counts();
+  DaemonStatus counts();
 
  private:
   using Stamps = std::vector<std::filesystem::path>;
 
   // These are called with the mutex held.
-  void insert_job(v1::Job& job);
-  void write_job(v1::Job job);
+  void insert_job(Job& job);
+  void write_job(Job job);
   void mark_interrupted_jobs();
-  void write_checkpoint(std::int64_t job, std::int64_t number,
-                        const google::protobuf::Message& checkpoint);
+  void write_checkpoint(std::int64_t job, std::int64_t number, const std::string& checkpoint);
   void insert_overrides(std::int64_t job, const std::string& target,
                         const std::vector<Publication>& all);
-  void insert_models(const google::protobuf::RepeatedPtrField<v1::Model>& models);
+  void insert_models(const std::vector<Model>& models);
   /// Before a change is committed. Returns the stamps of all that the job serves or has replaced.
   [[nodiscard]] Stamps begin_change(std::int64_t job) const;
   /// After a change to what is served.
@@ -139,7 +148,7 @@ class Store {
   std::unique_ptr<SQLite::Database> database_;
   std::unique_ptr<ServedPlans> served_;
   /// Counting them takes a scan.
-  std::optional<v1::GetStatusResponse> served_counts_;
+  std::optional<DaemonStatus> served_counts_;
 };
 
 }  // namespace truecost

@@ -5,19 +5,19 @@
 
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 
 namespace truecost {
 namespace {
 
-std::vector<Publication> publications_in(const v1::PlanSet& set) {
+std::vector<Publication> publications_in(const PlanSet& set) {
   std::vector<Publication> all;
-  for (const v1::CompilePlans& plans : set.compiles()) {
-    Publication& publication = all.emplace_back(Publication{.plan = from_message(plans.plan())});
-    publication.compile.set_compiler(plans.compiler() + ' ' + set.llvm_version());
-    publication.compile.add_codegen_flags(plans.flags());
+  for (const CompilePlans& plans : set.compiles) {
+    Publication& publication = all.emplace_back(Publication{.plan = plans.plan});
+    publication.compile.compiler = plans.compiler + ' ' + set.llvm_version;
+    publication.compile.codegen_flags.push_back(plans.flags);
     for (const auto& [key, value] : publication.plan) {
+      check_override(key, value);
       if (key.layer == Layer::kModel || key.fingerprint.empty()) {
         throw Error("a program's override must name a file or function, and its fingerprint");
       }
@@ -27,25 +27,26 @@ std::vector<Publication> publications_in(const v1::PlanSet& set) {
   return all;
 }
 
-google::protobuf::RepeatedPtrField<v1::Model> models_in(const v1::PlanSet& set) {
+std::vector<Model> models_in(const PlanSet& set) {
   std::map<std::string, Plan> by_isa;
-  for (const auto& [key, value] : set.has_model() ? from_message(set.model()) : Plan()) {
+  for (const auto& [key, value] : set.model) {
+    check_override(key, value);
     if (key.layer != Layer::kModel || key.fingerprint.empty() || key.fp_as_flags_allow) {
       throw Error(
           "a model's override must name its instruction set, and keep floating point exact");
     }
     by_isa[key.fingerprint][key] = value;
   }
-  google::protobuf::RepeatedPtrField<v1::Model> models;
+  std::vector<Model> models;
   for (const auto& [isa, plan] : by_isa) {
-    v1::Model& model = *models.Add();
-    model.set_target(set.target());
-    model.set_llvm_version(set.llvm_version());
-    model.set_march(isa);
-    model.set_isa(isa);
-    model.set_accepted(true);
-    model.set_verdict("it was imported");
-    *model.mutable_plan() = to_message(plan);
+    Model& model = models.emplace_back();
+    model.target = set.target;
+    model.llvm_version = set.llvm_version;
+    model.march = isa;
+    model.isa = isa;
+    model.accepted = true;
+    model.verdict = "it was imported";
+    model.plan = plan;
   }
   return models;
 }
@@ -84,8 +85,8 @@ constexpr const char* kRevision = R"sql(
 
 }  // namespace
 
-void Store::import_plans(v1::Job& job, const v1::PlanSet& set) {
-  if (set.target().empty() || set.llvm_version().empty()) {
+void Store::import_plans(Job& job, const PlanSet& set) {
+  if (set.target.empty() || set.llvm_version.empty()) {
     throw Error("the plans must name their target and their version of LLVM");
   }
   const std::vector<Publication> publications = publications_in(set);
@@ -93,10 +94,10 @@ void Store::import_plans(v1::Job& job, const v1::PlanSet& set) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   insert_job(job);
-  insert_overrides(job.id(), set.target(), publications);
-  for (v1::Model& model : models) model.set_version(job.id());
+  insert_overrides(job.id, set.target, publications);
+  for (Model& model : models) model.version = job.id;
   insert_models(models);
-  const Stamps stamps = begin_change(job.id());
+  const Stamps stamps = begin_change(job.id);
   transaction.commit();
   announce(stamps);
 }

@@ -4,7 +4,7 @@
 #include "daemon/store/quoted_output.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 
 namespace truecost {
 namespace {
@@ -21,36 +21,36 @@ constexpr const char* kPruneOldJobs = R"sql(
 
 }  // namespace
 
-void Store::write_job(v1::Job job) {
+void Store::write_job(Job job) {
   edit_messages(job, without_quoted_output);
-  const bool finished = job.state() != v1::JOB_STATE_QUEUED && job.state() != v1::JOB_STATE_RUNNING;
+  const bool finished = !job.is_active();
   auto update =
       prepare(*database_, "UPDATE jobs SET finished = ?2, record = ?3, message = ?4 WHERE id = ?1",
-              job.id(), int{finished}, to_json(job));
-  if (finished) bind_bytes(update, 4, job.SerializeAsString());
+              job.id, int{finished}, to_json(job));
+  if (finished) bind_bytes(update, 4, to_bytes(job));
   update.exec();
-  if (job.result_case() == v1::Job::RESULT_NOT_SET) return;
-  prepare(*database_, "DELETE FROM specs WHERE job = ?", job.id()).exec();
-  prepare(*database_, "DELETE FROM checkpoints WHERE job = ?", job.id()).exec();
+  if (!job.has_result()) return;
+  prepare(*database_, "DELETE FROM specs WHERE job = ?", job.id).exec();
+  prepare(*database_, "DELETE FROM checkpoints WHERE job = ?", job.id).exec();
 }
 
-void Store::insert_job(v1::Job& job) {
+void Store::insert_job(Job& job) {
   database_->exec("INSERT INTO jobs (finished, record) VALUES (0, '')");
-  job.set_id(database_->getLastInsertRowid());
+  job.id = database_->getLastInsertRowid();
   write_job(job);
 }
 
-void Store::queue_job(v1::Job& job, const v1::JobSpec& spec) {
+void Store::queue_job(Job& job, const JobSpec& spec) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
-  job.id() == 0 ? insert_job(job) : write_job(job);
-  auto insert = prepare(*database_, "INSERT OR REPLACE INTO specs VALUES (?, ?)", job.id());
-  bind_bytes(insert, 2, spec.SerializeAsString());
+  job.id == 0 ? insert_job(job) : write_job(job);
+  auto insert = prepare(*database_, "INSERT OR REPLACE INTO specs VALUES (?, ?)", job.id);
+  bind_bytes(insert, 2, to_bytes(spec));
   insert.exec();
   transaction.commit();
 }
 
-void Store::update_job(const v1::Job& job) {
+void Store::update_job(const Job& job) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   write_job(job);
@@ -64,55 +64,42 @@ void Store::mark_interrupted_jobs() {
     WHERE NOT finished)sql");
 }
 
-v1::Job Store::job(std::int64_t id) {
+Job Store::job(std::int64_t id) {
   const Lock lock(mutex_);
   auto query = prepare(*database_, "SELECT record FROM jobs WHERE id = ?", id);
   if (!query.executeStep()) throw NotFound("there is no job {}; see `truecost jobs`", id);
-  v1::Job found;
-  parse_json(query.getColumn(0).getString(), found);
-  return found;
+  return from_json<Job>(query.getColumn(0).getString());
 }
 
-v1::ListJobsResponse Store::list_jobs(const v1::Page& page) {
-  const PageRange range(page);
+std::vector<Job> Store::jobs_after(std::int64_t id, int most) {
   const Lock lock(mutex_);
-  auto query =
-      prepare(*database_,
-              "SELECT json_remove(record, '$.tune', '$.sweep', '$.calibrate', '$.imported') "
-              "FROM jobs WHERE id > ? ORDER BY id",
-              range.after);
-  v1::ListJobsResponse response;
-  while (query.executeStep()) {
-    if (response.jobs_size() == range.size) {
-      response.set_next_page_token(std::to_string(response.jobs().rbegin()->id()));
-      break;
-    }
-    parse_json(query.getColumn(0).getString(), *response.add_jobs());
-  }
-  return response;
+  auto query = prepare(*database_,
+                       "SELECT json_remove(record, '$.tune', '$.sweep', '$.calibrate', "
+                       "'$.imported') FROM jobs WHERE id > ? ORDER BY id LIMIT ?",
+                       id, most);
+  std::vector<Job> jobs;
+  while (query.executeStep()) jobs.push_back(from_json<Job>(query.getColumn(0).getString()));
+  return jobs;
 }
 
-std::optional<v1::JobSpec> Store::spec_of(std::int64_t job) {
+std::optional<JobSpec> Store::spec_of(std::int64_t job) {
   const Lock lock(mutex_);
   auto query = prepare(*database_, "SELECT record FROM specs WHERE job = ?", job);
-  v1::JobSpec spec;
-  if (!query.executeStep() || !spec.ParseFromString(query.getColumn(0).getString()))
-    return std::nullopt;
-  return spec;
+  if (!query.executeStep()) return std::nullopt;
+  return from_bytes<JobSpec>(query.getColumn(0).getString());
 }
 
-void Store::write_checkpoint(std::int64_t job, std::int64_t number,
-                             const google::protobuf::Message& checkpoint) {
+void Store::write_checkpoint(std::int64_t job, std::int64_t number, const std::string& checkpoint) {
   auto insert =
       prepare(*database_, "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)", job, number);
-  bind_bytes(insert, 3, checkpoint.SerializeAsString());
+  bind_bytes(insert, 3, checkpoint);
   insert.exec();
 }
 
 void Store::add_checkpoint(std::int64_t job, std::int64_t number,
-                           const v1::SweepCheckpoint& checkpoint) {
+                           const SweepCheckpoint& checkpoint) {
   const Lock lock(mutex_);
-  write_checkpoint(job, number, checkpoint);
+  write_checkpoint(job, number, to_bytes(checkpoint));
 }
 
 std::vector<std::string> Store::checkpoints(std::int64_t job) {

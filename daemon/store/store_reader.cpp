@@ -7,7 +7,7 @@
 
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/private_home.h"
@@ -95,27 +95,25 @@ std::vector<std::int64_t> StoreReader::job_ids(const JobFilter& filter) const {
   return ids;
 }
 
-v1::Job StoreReader::job(std::int64_t id) const {
+Job StoreReader::job(std::int64_t id) const {
   auto query = prepare(
       *database_, "SELECT message, iif(message IS NULL, record, '') FROM jobs WHERE id = ?", id);
   if (!query.executeStep()) throw Error("there is no job {}; see `truecost jobs`", id);
-  v1::Job found;
-  if (query.isColumnNull(0)) {
-    parse_json(query.getColumn(1).getString(), found);
-  } else if (!found.ParseFromString(query.getColumn(0).getString())) {
-    throw Error("the record of job {} is damaged", id);
+  Job found;
+  try {
+    found = query.isColumnNull(0) ? from_json<Job>(query.getColumn(1).getString())
+                                  : from_bytes<Job>(query.getColumn(0).getString());
+  } catch (const Error& cause) {
+    throw Error("the record of job {} is damaged: {}", id, cause.what());
   }
-  found.set_id(id);
+  found.id = id;
   // A daemon that was killed had no chance to write this down.
-  if ((found.state() == v1::JOB_STATE_QUEUED || found.state() == v1::JOB_STATE_RUNNING) &&
-      has_lost_its_daemon(file_)) {
-    found.set_state(v1::JOB_STATE_INTERRUPTED);
-  }
+  if (found.is_active() && has_lost_its_daemon(file_)) found.state = JobState::kInterrupted;
   return found;
 }
 
-std::vector<v1::Job> StoreReader::jobs() const {
-  std::vector<v1::Job> all;
+std::vector<Job> StoreReader::jobs() const {
+  std::vector<Job> all;
   for (const std::int64_t id : job_ids({})) all.push_back(job(id));
   return all;
 }

@@ -1,9 +1,6 @@
 // The store's read side, which reports use with no daemon, also while a job is writing.
 #pragma once
 
-#include <truecost/v1/evidence.pb.h>
-#include <truecost/v1/job.pb.h>
-
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -13,6 +10,8 @@
 #include <vector>
 
 #include "models/plan/plan.h"
+#include "models/records/evidence.h"
+#include "models/records/job.h"
 #include "models/search/experience.h"
 
 namespace SQLite {
@@ -21,14 +20,12 @@ class Database;
 
 namespace truecost {
 
-struct ServedOverride {
+struct ServedOverride : Override {
   std::int64_t job = 0;
   std::string target;
   /// Such as "clang 22.1.8".
   std::string compiler;
   std::string flags;
-  OverrideKey key;
-  int value = 0;
 };
 
 struct ServedModel {
@@ -38,7 +35,7 @@ struct ServedModel {
 
 /// A job that changed what is served.
 struct Change {
-  v1::Job job;
+  Job job;
   int models = 0;
   int overrides = 0;
   /// How many of both still are.
@@ -83,20 +80,20 @@ class StoreReader {
   void copy_to(const std::filesystem::path& file) const;
 
   /// Oldest first.
-  [[nodiscard]] std::vector<v1::Job> jobs() const;
+  [[nodiscard]] std::vector<Job> jobs() const;
   [[nodiscard]] std::vector<std::int64_t> job_ids(const JobFilter& filter) const;
   /// Throws Error for an unknown one.
-  [[nodiscard]] v1::Job job(std::int64_t id) const;
+  [[nodiscard]] Job job(std::int64_t id) const;
 
   /// How many of a job's candidate builds ended in each way.
   [[nodiscard]] std::map<std::string, int> trial_outcomes(std::int64_t job) const;
   [[nodiscard]] std::vector<TriedSetting> tried_settings(std::int64_t job) const;
   /// Those that took too long to compile, or gave too much code.
-  [[nodiscard]] std::vector<v1::Finding> trials_over_limits(std::int64_t job) const;
+  [[nodiscard]] std::vector<Finding> trials_over_limits(std::int64_t job) const;
   [[nodiscard]] std::vector<FunctionMention> hot_functions(std::int64_t job) const;
   /// An empty unit matches any.
-  [[nodiscard]] std::optional<v1::Evidence> evidence(std::int64_t job, const std::string& unit,
-                                                     const std::string& symbol) const;
+  [[nodiscard]] std::optional<Evidence> evidence(std::int64_t job, const std::string& unit,
+                                                 const std::string& symbol) const;
 
   /// All oldest first.
   [[nodiscard]] std::vector<ServedOverride> served_overrides() const;

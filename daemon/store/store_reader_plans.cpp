@@ -3,8 +3,7 @@
 
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
-#include "proto/marshal/message_json.h"
-#include "proto/marshal/plan_messages.h"
+#include "proto/marshal/marshal.h"
 
 namespace truecost {
 
@@ -15,12 +14,11 @@ std::vector<ServedOverride> StoreReader::served_overrides() const {
   std::vector<ServedOverride> all;
   while (query.executeStep()) {
     auto [key, value] = read_override(query);
-    all.push_back({.job = query.getColumn("job").getInt64(),
-                   .target = query.getColumn("target").getString(),
-                   .compiler = query.getColumn("compiler").getString(),
-                   .flags = query.getColumn("flags").getString(),
-                   .key = std::move(key),
-                   .value = value});
+    all.push_back({{std::move(key), value},
+                   query.getColumn("job").getInt64(),
+                   query.getColumn("target").getString(),
+                   query.getColumn("compiler").getString(),
+                   query.getColumn("flags").getString()});
   }
   return all;
 }
@@ -31,9 +29,8 @@ std::vector<ServedModel> StoreReader::served_models(const std::string& target) c
       target);
   std::vector<ServedModel> all;
   while (query.executeStep()) {
-    v1::Plan plan;
-    parse_json(query.getColumn(1).getString(), plan);
-    all.push_back({query.getColumn(0).getString(), from_message(plan)});
+    all.push_back({query.getColumn(0).getString(),
+                   from_json<PluginPlan>(query.getColumn(1).getString()).overrides});
   }
   return all;
 }
@@ -47,11 +44,11 @@ std::vector<Change> StoreReader::history() const {
     GROUP BY id ORDER BY id)sql");
   std::vector<Change> all;
   while (query.executeStep()) {
-    Change& change = all.emplace_back(Change{.models = query.getColumn(1).getInt(),
-                                             .overrides = query.getColumn(2).getInt(),
-                                             .served = query.getColumn(3).getInt(),
-                                             .rolled_back = query.getColumn(4).getInt() != 0});
-    parse_json(query.getColumn(0).getString(), change.job);
+    all.push_back({.job = from_json<Job>(query.getColumn(0).getString()),
+                   .models = query.getColumn(1).getInt(),
+                   .overrides = query.getColumn(2).getInt(),
+                   .served = query.getColumn(3).getInt(),
+                   .rolled_back = query.getColumn(4).getInt() != 0});
   }
   return all;
 }

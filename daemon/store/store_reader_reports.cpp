@@ -2,7 +2,7 @@
 
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 
 namespace truecost {
 
@@ -30,18 +30,14 @@ std::vector<TriedSetting> StoreReader::tried_settings(std::int64_t job) const {
   return all;
 }
 
-std::vector<v1::Finding> StoreReader::trials_over_limits(std::int64_t job) const {
+std::vector<Finding> StoreReader::trials_over_limits(std::int64_t job) const {
   const Lock lock(long_read_);
-  auto query = prepare(
-      *database_, "SELECT outcome, detail, plan FROM trials WHERE job = ? AND outcome GLOB 'too-*'",
-      job);
-  std::vector<v1::Finding> all;
-  while (query.executeStep()) {
-    v1::Finding& trial = all.emplace_back();
-    trial.set_outcome(query.getColumn(0).getString());
-    trial.set_detail(query.getColumn(1).getString());
-    parse_json(query.getColumn(2).getString(), *trial.mutable_plan());
-  }
+  auto query = prepare(*database_, R"sql(
+    SELECT json_object('outcome', outcome, 'detail', detail, 'plan', json(plan))
+    FROM trials WHERE job = ? AND outcome GLOB 'too-*')sql",
+                       job);
+  std::vector<Finding> all;
+  while (query.executeStep()) all.push_back(from_json<Finding>(query.getColumn(0).getString()));
   return all;
 }
 
@@ -58,15 +54,17 @@ std::vector<FunctionMention> StoreReader::hot_functions(std::int64_t job) const 
   return all;
 }
 
-std::optional<v1::Evidence> StoreReader::evidence(std::int64_t job, const std::string& unit,
-                                                  const std::string& symbol) const {
+std::optional<Evidence> StoreReader::evidence(std::int64_t job, const std::string& unit,
+                                              const std::string& symbol) const {
   auto query = prepare(
       *database_, "SELECT record FROM evidence WHERE job = ? AND symbol = ? AND ? IN ('', unit)",
       job, symbol, unit);
-  v1::Evidence found;
-  if (!query.executeStep() || !found.ParseFromString(query.getColumn(0).getString()))
+  if (!query.executeStep()) return std::nullopt;
+  try {
+    return from_bytes<Evidence>(query.getColumn(0).getString());
+  } catch (const Error&) {
     return std::nullopt;
-  return found;
+  }
 }
 
 }  // namespace truecost

@@ -26,19 +26,17 @@ void use_built_in_kernels(JobContext& job) {
   std::vector<std::string> runs;
   for (const KernelFile& file : kernel_files()) {
     std::ofstream(folder / file.name) << file.text;
-    if (!file.name.starts_with(job.spec.sweep().transform() + '.')) continue;
+    if (!file.name.starts_with(job.spec.sweep->transform + '.')) continue;
     std::string flags;
     RE2::PartialMatch(std::string(file.text), "(?m)^(?://|!) Flags: (.*)$", &flags);
     compiles.push_back(fmt::format("truecost-cc {} -O3 -march=native {} {} -o {}.out",
                                    compiler_for(file.name), flags, file.name, file.name));
     runs.push_back(fmt::format("./{}.out", file.name));
   }
-  v1::Workload& workload = *job.spec.mutable_workload();
-  workload.set_build(fmt::to_string(fmt::join(compiles, " && ")));
-  v1::RunCommand& run = *workload.add_runs();
-  run.set_command(fmt::to_string(fmt::join(runs, " && ")));
-  run.set_weight(1);
-  job.spec.mutable_caller()->set_directory(folder);
+  Workload& workload = job.spec.workload;
+  workload.build = fmt::to_string(fmt::join(compiles, " && "));
+  workload.runs.push_back({fmt::to_string(fmt::join(runs, " && ")), 1});
+  job.spec.caller.directory = folder;
   job.symbol_prefix = "kernel_";
 }
 

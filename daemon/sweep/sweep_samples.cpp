@@ -2,50 +2,47 @@
 
 #include <algorithm>
 
+#include "proto/marshal/marshal.h"
 #include "support/printable.h"
 
 namespace truecost {
 
-SweepSamples::SweepSamples(JobContext& job, const TrialRunner& bench) : job_(job), bench_(bench) {
+SweepSamples::SweepSamples(JobContext& job, const Trials& trials) : job_(job), trials_(trials) {
   for (const std::string& bytes : job.store.checkpoints(job.id)) {
-    v1::SweepCheckpoint block;
-    if (block.ParseFromString(bytes) && block.metric() == metric_name(bench.runner().metric()))
-      take_in(block);
+    const auto block = from_bytes<SweepCheckpoint>(bytes);
+    if (block.metric == metric_name(trials.workload.metric())) take_in(block);
     ++blocks_;
   }
   if (blocks_ > 0) job.note(fmt::format("going on after {} blocks of runs", blocks_));
 }
 
 SweepSamples::Key SweepSamples::key_of(std::size_t region, const Build& build) const {
-  const std::vector<Region>& regions = bench_.profile().regions();
+  const std::vector<Region>& regions = trials_.regions();
   if (region == regions.size()) return {"", build.codes[region]};
   // An option of the code generator changes a function and leaves the name of its code.
   const bool has_file_setting = std::ranges::any_of(
       build.plan, [](const auto& entry) { return entry.first.layer == Layer::kFile; });
   const bool stands_alone =
-      has_file_setting && build.machine_code != bench_.baseline()->machine_code;
+      has_file_setting && build.machine_code != trials_.builder.baseline()->machine_code;
   return {printable(regions[region].local_unit + ':' + regions[region].symbol),
           build.codes[region] + (stands_alone ? build.codes.back() : "")};
 }
 
-void SweepSamples::take_in(const v1::SweepCheckpoint& block) {
-  for (const v1::SweepCheckpoint::Sample& sample : block.samples())
-    samples_[{sample.region(), sample.code()}].push_back({sample.cost(), sample.reference()});
+void SweepSamples::take_in(const SweepCheckpoint& block) {
+  for (const SweepCheckpoint::Sample& sample : block.samples)
+    samples_[{sample.region, sample.code}].push_back({sample.cost, sample.reference});
 }
 
 void SweepSamples::add(const Block& block, const BlockCosts& costs) {
   const Costs& reference = costs.front().value();
-  v1::SweepCheckpoint stored;
-  stored.set_metric(metric_name(bench_.runner().metric()));
+  SweepCheckpoint stored;
+  stored.metric = metric_name(trials_.workload.metric());
   for (std::size_t i = 0; i < block.size(); ++i) {
     const std::optional<Costs>& own = costs[i];
     for (std::size_t region = 0; own && region < own->regions.size(); ++region) {
       const auto [name, code] = key_of(region, *block[i]);
-      v1::SweepCheckpoint::Sample& sample = *stored.add_samples();
-      sample.set_region(name);
-      sample.set_code(code);
-      sample.set_cost(bench_.unit_cost() * own->regions[region]);
-      sample.set_reference(bench_.unit_cost() * reference.regions[region]);
+      stored.samples.push_back({name, code, trials_.runner.unit_cost() * own->regions[region],
+                                trials_.runner.unit_cost() * reference.regions[region]});
     }
   }
   job_.store.add_checkpoint(job_.id, blocks_++, stored);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/trial/trial_runner.h"
+#include "daemon/trial/trials.h"
 
 namespace truecost {
 
@@ -18,7 +18,7 @@ class SweepSamples {
   };
 
   /// Starts from those that the job stored before an interruption.
-  SweepSamples(JobContext& job, const TrialRunner& bench);
+  SweepSamples(JobContext& job, const Trials& trials);
 
   /// The block's first build is the baseline.
   void add(const Block& block, const BlockCosts& costs);
@@ -29,10 +29,10 @@ class SweepSamples {
   using Key = std::pair<std::string, std::string>;
 
   [[nodiscard]] Key key_of(std::size_t region, const Build& build) const;
-  void take_in(const v1::SweepCheckpoint& block);
+  void take_in(const SweepCheckpoint& block);
 
   JobContext& job_;
-  const TrialRunner& bench_;
+  const Trials& trials_;
   std::map<Key, std::vector<Sample>> samples_;
   std::int64_t blocks_ = 0;
 };

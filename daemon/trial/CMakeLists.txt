@@ -1,1 +1,2 @@
-truecost_library(truecost_trial PUBLIC truecost_profile truecost_search)
+truecost_library(truecost_trial PUBLIC truecost_context truecost_profile truecost_search
+  PRIVATE truecost_disassembly)

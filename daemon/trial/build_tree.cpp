@@ -39,19 +39,20 @@ Seconds Survey::run_time() const {
 
 BuildTree::BuildTree(JobContext& job)
     : job_(job),
-      builder_({.command = job.spec.workload().build(),
-                .surroundings = job.surroundings(),
+      builder_({.command = job.spec.workload.build,
+                .surroundings = job.spec.caller,
                 .scratch = job.scratch,
-                .fp_as_flags_allow = job.spec.fp_as_flags_allow(),
+                .fp_as_flags_allow = job.spec.fp_as_flags_allow,
                 .model =
-                    [&job](const v1::Compile& compile) {
+                    [&job](const CompileKey& compile) {
                       // A sweep starts from LLVM's own decisions.
-                      return job.spec.has_tune() ? job.store.served().model(job.target(), compile)
-                                                 : Plan();
+                      return job.spec.tune.has_value()
+                                 ? job.store.served().model(job.target(), compile)
+                                 : Plan();
                     }},
                job.exchange, job.watched),
       guard_(job.state),
-      roots_(build_roots(job.spec.caller().directory(), job.spec.workload().build())),
+      roots_(build_roots(job.spec.caller.directory, job.spec.workload.build)),
       // By the clock that dates files, which lags the system's.
       started_(fs::last_write_time(job.scratch)) {}
 
@@ -188,7 +189,7 @@ void BuildTree::explain_no_code(const Survey& survey) {
   }
   std::string passed_over;
   for (const auto& [key, unit] : units) {
-    const std::string& reason = unit.report().passed_through();
+    const std::string& reason = unit.report().passed_through;
     if (!reason.empty()) passed_over = fmt::format("{} was not tuned: {}", unit.name(), reason);
   }
   if (survey.images.empty()) {
@@ -210,11 +211,11 @@ void BuildTree::explain_no_code(const Survey& survey) {
 void BuildTree::restore() {
   Paths stale = images_;
   for (const auto& [key, unit] : builder_.units()) {
-    const bool lacks_model =
-        !job_.spec.has_tune() && !job_.store.served().model(job_.target(), unit.compile()).empty();
+    const bool lacks_model = !job_.spec.tune.has_value() &&
+                             !job_.store.served().model(job_.target(), unit.compile()).empty();
     // A hot file's object may be a trial's, which has neither debug information nor side files.
     if (unit.hot() || !unit.is_bare() || lacks_model ||
-        !job_.store.served().plan(job_.target(), unit.compile()).empty()) {
+        !job_.store.served().plan(job_.target(), unit.compile()).plan.overrides.empty()) {
       stale.merge(dated_outputs(unit));
     }
   }

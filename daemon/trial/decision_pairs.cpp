@@ -11,16 +11,16 @@ constexpr std::size_t kMostPairs = 12;
 constexpr std::size_t kMostUnchanged = 3;
 
 struct Placed {
-  const v1::Decision* decision = nullptr;
+  const Decision* decision = nullptr;
   SourceLine start;
   double samples = 0;
 };
 
-std::list<Placed> place(const v1::FunctionLog& log, const std::map<SourceLine, double>& samples) {
+std::list<Placed> place(const FunctionLog& log, const std::map<SourceLine, double>& samples) {
   std::list<Placed> all;
-  for (const v1::Decision& decision : log.decisions()) {
+  for (const Decision& decision : log.decisions) {
     Placed& placed = all.emplace_back(Placed{.decision = &decision});
-    const std::vector<SourceLine> lines = lines_of_site(log, decision.site());
+    const std::vector<SourceLine> lines = lines_of_site(log, decision.site);
     if (!lines.empty()) placed.start = lines.front();
     for (const SourceLine& line : lines) {
       if (const auto found = samples.find(line); found != samples.end())
@@ -30,49 +30,39 @@ std::list<Placed> place(const v1::FunctionLog& log, const std::map<SourceLine, d
   return all;
 }
 
-v1::DecisionPair pair_of(const Placed* before, const Placed* after) {
+DecisionPair pair_of(const Placed* before, const Placed* after) {
   const Placed& either = before != nullptr ? *before : *after;
-  v1::DecisionPair pair;
-  pair.set_transform(either.decision->transform());
-  pair.set_site(either.decision->site());
-  pair.set_file(either.start.file);
-  pair.set_line(either.start.line);
-  if (before != nullptr) {
-    pair.set_llvm(before->decision->summary());
-    if (before->decision->has_predicted_cost())
-      pair.set_llvm_cost(before->decision->predicted_cost());
-  }
-  if (after != nullptr) {
-    pair.set_ours(after->decision->summary());
-    if (after->decision->has_predicted_cost()) pair.set_our_cost(after->decision->predicted_cost());
-  }
-  return pair;
+  const Decision llvm = before != nullptr ? *before->decision : Decision();
+  const Decision ours = after != nullptr ? *after->decision : Decision();
+  return {.transform = either.decision->transform,
+          .site = either.decision->site,
+          .file = either.start.file,
+          .line = either.start.line,
+          .llvm = llvm.summary,
+          .ours = ours.summary,
+          .llvm_cost = llvm.predicted_cost,
+          .our_cost = ours.predicted_cost};
 }
 
 }  // namespace
 
-std::vector<SourceLine> lines_of_site(const v1::FunctionLog& log, const std::string& site) {
-  std::vector<SourceLine> lines;
-  const auto found = std::ranges::find(log.sites(), site, &v1::SiteLog::id);
-  if (found == log.sites().end()) return lines;
-  for (const v1::SourceLine& line : found->lines()) lines.push_back({line.file(), line.line()});
-  return lines;
+std::vector<SourceLine> lines_of_site(const FunctionLog& log, const std::string& site) {
+  const auto found = std::ranges::find(log.sites, site, &SiteLog::id);
+  return found == log.sites.end() ? std::vector<SourceLine>() : found->lines;
 }
 
-std::vector<v1::DecisionPair> pair_decisions(const v1::FunctionLog& before,
-                                             const v1::FunctionLog& after,
-                                             const std::map<SourceLine, double>& samples) {
+std::vector<DecisionPair> pair_decisions(const FunctionLog& before, const FunctionLog& after,
+                                         const std::map<SourceLine, double>& samples) {
   std::list<Placed> olds = place(before, samples);
   std::list<Placed> news = place(after, samples);
-  std::multimap<std::tuple<bool, bool, double>, v1::DecisionPair, std::greater<>> ranked;
+  std::multimap<std::tuple<bool, bool, double>, DecisionPair, std::greater<>> ranked;
   const auto add = [&](const Placed* old, const Placed* now) {
     const bool fired =
-        (old != nullptr && old->decision->fired()) || (now != nullptr && now->decision->fired());
-    v1::DecisionPair pair = pair_of(old, now);
-    const bool differs = pair.llvm() != pair.ours();
+        (old != nullptr && old->decision->fired) || (now != nullptr && now->decision->fired);
+    DecisionPair pair = pair_of(old, now);
+    const bool differs = pair.llvm != pair.ours;
     // A loop that is not vectorized says why; any other transform that did nothing says nothing.
-    const bool on_vectors =
-        pair.transform() == "loop-vectorize" || pair.transform() == "early-exit";
+    const bool on_vectors = pair.transform == "loop-vectorize" || pair.transform == "early-exit";
     if (!fired && !on_vectors && (!differs || old == nullptr || now == nullptr)) return;
     ranked.emplace(std::tuple(differs, on_vectors, (old != nullptr ? old : now)->samples),
                    std::move(pair));
@@ -80,7 +70,7 @@ std::vector<v1::DecisionPair> pair_decisions(const v1::FunctionLog& before,
   const auto match = [&](const auto& same_place) {
     std::erase_if(olds, [&](const Placed& old) {
       const auto now = std::ranges::find_if(news, [&](const Placed& other) {
-        return other.decision->transform() == old.decision->transform() && same_place(old, other);
+        return other.decision->transform == old.decision->transform && same_place(old, other);
       });
       if (now == news.end()) return false;
       add(&old, &*now);
@@ -89,7 +79,7 @@ std::vector<v1::DecisionPair> pair_decisions(const v1::FunctionLog& before,
     });
   };
   match([](const Placed& old, const Placed& now) {
-    return old.decision->site() == now.decision->site();
+    return old.decision->site == now.decision->site;
   });
   // A site is named by its shape, which an earlier transform may have changed.
   match([](const Placed& old, const Placed& now) {
@@ -98,9 +88,9 @@ std::vector<v1::DecisionPair> pair_decisions(const v1::FunctionLog& before,
   for (const Placed& old : olds) add(&old, nullptr);
   for (const Placed& now : news) add(nullptr, &now);
 
-  std::vector<v1::DecisionPair> pairs;
+  std::vector<DecisionPair> pairs;
   for (auto& [rank, pair] : ranked) {
-    if (pairs.size() < (pair.llvm() != pair.ours() ? kMostPairs : kMostUnchanged))
+    if (pairs.size() < (pair.llvm != pair.ours ? kMostPairs : kMostUnchanged))
       pairs.push_back(std::move(pair));
   }
   return pairs;

@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "daemon/profile/offers.h"
 #include "models/plan/catalogue.h"
 #include "models/statistics/statistics.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -37,10 +37,9 @@ std::string outline(std::span<const std::string> functions, const Plan& plan) {
 Program::Logs logs_by_function(const std::vector<Region>& functions, const auto& logs_of_unit) {
   Program::Logs all;
   for (const Region& function : functions) {
-    std::vector<v1::FunctionLog>& copies = all.emplace_back();
+    std::vector<FunctionLog>& copies = all.emplace_back();
     for (const CompileUnit* copy : function.copies) {
-      for (const v1::FunctionLog* log : logs_of(function, logs_of_unit(copy)))
-        copies.push_back(*log);
+      for (const FunctionLog* log : logs_of(function, logs_of_unit(copy))) copies.push_back(*log);
     }
   }
   return all;
@@ -48,12 +47,12 @@ Program::Logs logs_by_function(const std::vector<Region>& functions, const auto&
 
 /// No compile can know that its code runs in a rounding mode which another file has set.
 void withhold_beside_reals(Program::Logs& logs) {
-  for (v1::FunctionLog& log : logs | std::views::join) {
-    if (!log.beside_reals()) continue;
-    for (v1::Option& option : std::exchange(*log.mutable_options(), {})) {
-      const bool harmless = find_knob(option.override().knob())->keeps_operations;
-      option.mutable_override()->set_fp_as_flags_allow(!harmless);
-      *(harmless ? log.add_options() : log.add_withheld()) = std::move(option);
+  for (FunctionLog& log : logs | std::views::join) {
+    if (!log.beside_reals) continue;
+    for (Offer& offer : std::exchange(log.offers, {})) {
+      const bool harmless = offer.key.knob->keeps_operations;
+      offer.key.fp_as_flags_allow = !harmless;
+      (harmless ? log.offers : log.withheld).push_back(std::move(offer));
     }
   }
 }
@@ -96,7 +95,7 @@ void TrialBuilder::build_baseline() {
     baseline = collect({}, /*watched=*/true, id);
     compiles_ahead_ = shortcut && same_functions(shortcut->codes, baseline->codes);
   }
-  if (job_.spec.has_tune()) find_parts(*baseline);
+  if (job_.spec.tune) find_loop_regions(*baseline);
   baseline_ = baseline;
   baseline_frames_ = tree_.builder().frames();
   times_.push_back(full_time_.count() / static_cast<double>(width()));
@@ -105,22 +104,22 @@ void TrialBuilder::build_baseline() {
 }
 
 // The survey ran the bare build, whose code lies where the baseline's does.
-void TrialBuilder::find_parts(Program& baseline) {
+void TrialBuilder::find_loop_regions(Program& baseline) {
   for (const CommandRun& command : survey_.runs.front()) {
     survey_.profile.attribute(*baseline.snapshot, command.measurement,
                               [&](auto function, auto offset, auto count) {
                                 baseline.samples[function][offset] += count;
                               });
   }
-  parts_ = LoopRegions(baseline, regions());
+  loops_ = LoopRegions(baseline, regions());
   name_codes(baseline, baseline.logs);
-  baseline.stretches = parts_.locate(*baseline.snapshot);
+  baseline.stretches = loops_.locate(*baseline.snapshot);
 }
 
 Seconds TrialBuilder::time_limit(Seconds usual) const {
   Seconds limit = kStallSlack + (kStallFactor * usual);
-  if (const v1::TuneSpec& spec = job_.spec.tune(); spec.has_max_compile_growth()) {
-    limit = usual + (spec.max_compile_growth() * full_time_);
+  if (job_.spec.tune && job_.spec.tune->max_compile_growth) {
+    limit = usual + (*job_.spec.tune->max_compile_growth * full_time_);
   }
   return std::min(limit, std::max(job_.time_left() - full_time_, 2 * usual));
 }
@@ -164,22 +163,27 @@ BuildPtr TrialBuilder::make(const Plan& plan, bool watched, bool shifted) {
 }
 
 std::optional<std::string> TrialBuilder::excess_of(const Program& program) const {
-  const v1::TuneSpec& spec = job_.spec.tune();
   const double growth = static_cast<double>(program.snapshot->code_size()) /
                         static_cast<double>(survey_.snapshot->code_size());
-  if (spec.has_max_code_growth() && growth > 1 + spec.max_code_growth()) {
+  if (job_.spec.tune && growth > 1 + job_.spec.tune->max_code_growth.value_or(growth)) {
     return fmt::format("{:.3f} times the code", growth);
   }
   return tree_.builder().frames().overgrown(baseline_frames_);
 }
 
-BuildPtr TrialBuilder::make_as_served(const Plan& plan, bool shifted) {
+BuildPtr TrialBuilder::build(const Plan& plan, BuildKind kind) {
+  if (kind <= BuildKind::kWatched)
+    return make(plan, kind == BuildKind::kWatched || loops_.size() > 0, /*shifted=*/false);
   ahead_.discard_objects();
   tree_.builder().invalidate_hot_units();
   const bool compiled_ahead = std::exchange(compiles_ahead_, false);
-  BuildPtr build = make(plan, /*watched=*/false, shifted);
+  BuildPtr build = make(plan, /*watched=*/false, kind == BuildKind::kShifted);
   compiles_ahead_ = compiled_ahead;
   return build;
+}
+
+std::vector<std::vector<Offer>> TrialBuilder::offers(const Build& watched) {
+  return offers_of(as_program(watched), regions(), loops_, job_.spec.fp_as_flags_allow);
 }
 
 void TrialBuilder::record_failure(std::int64_t trial, const Plan& plan, const Completion& done,
@@ -200,19 +204,16 @@ void TrialBuilder::reject(std::int64_t trial, const Plan& plan, const Failure& f
   spdlog::info("job {}: trial {} is passed over: {}", job_.id, trial, failure.outcome);
   const std::string detail = job_.secrets.hide(failure.detail);
   job_.store.set_outcome(trial, failure.outcome, detail);
-  v1::Finding& finding = findings_.emplace_back();
-  finding.set_outcome(failure.outcome);
-  finding.set_detail(detail);
-  *finding.mutable_plan() = to_message(tree_.builder().bind(plan));
+  findings_.push_back({failure.outcome, detail, tree_.builder().bind(plan)});
 }
 
 Codes TrialBuilder::codes_of(const Program::Logs& logs, const Plan& plan) const {
   Codes codes;
-  for (const std::vector<v1::FunctionLog>& copies : logs) {
+  for (const std::vector<FunctionLog>& copies : logs) {
     std::string& code = codes.emplace_back();
-    for (const v1::FunctionLog& copy : copies) code += copy.code();
+    for (const FunctionLog& copy : copies) code += copy.code;
   }
-  std::ranges::move(parts_.codes(logs, plan), std::back_inserter(codes));
+  std::ranges::move(loops_.codes(logs, plan), std::back_inserter(codes));
   return codes;
 }
 
@@ -240,7 +241,7 @@ std::shared_ptr<Program> TrialBuilder::collect(const Plan& plan, bool watched, s
     }
     program->logs = std::move(logs);
     program->samples.resize(regions().size());
-    program->stretches = parts_.locate(*program->snapshot);
+    program->stretches = loops_.locate(*program->snapshot);
   }
   require_linked(*program);
   return program;
@@ -271,7 +272,7 @@ void TrialBuilder::require_linked(const Program& program) const {
 // A preview leaves cold functions unoptimized, so it is trusted only where it gives the baseline's
 // code, and used only if it is much cheaper than a build.
 void TrialBuilder::try_previews() {
-  previewable_.assign(regions().size() + parts_.size(), compiles_ahead_);
+  previewable_.assign(regions().size() + loops_.size(), compiles_ahead_);
   const Seconds started = job_.elapsed();
   const Codes codes = preview({Plan()}).front();
   const bool cheap = job_.elapsed() - started < 0.5 * (full_time_ + (survey_.run_time() / 2));
@@ -305,6 +306,6 @@ std::vector<Codes> TrialBuilder::preview(const std::vector<Plan>& plans) {
   return all;
 }
 
-Seconds TrialBuilder::typical_time() const { return recent(times_); }
+Seconds TrialBuilder::typical_build() const { return recent(times_); }
 
 }  // namespace truecost

@@ -12,34 +12,34 @@
 #include "daemon/profile/loop_regions.h"
 #include "daemon/profile/program.h"
 #include "daemon/trial/build_tree.h"
+#include "models/search/environment.h"
 
 namespace truecost {
 
-class TrialBuilder {
+class TrialBuilder : public Builder {
  public:
   /// Builds the watched baseline. Throws Error when that fails.
   TrialBuilder(JobContext& job, BuildTree& tree, const Survey& survey);
 
-  /// Compiles for the next calls of make(), on all cores.
+  BuildPtr build(const Plan& plan, BuildKind kind) override;
+  // With loop nests as regions every trial is watched, since only line tables tell them apart.
+  void prepare(const std::vector<Plan>& plans) override { prepare(plans, loops_.size() > 0); }
   void prepare(const std::vector<Plan>& plans, bool watched);
-  /// Null when the build fails or breaks a limit.
-  BuildPtr make(const Plan& plan, bool watched, bool shifted = false);
-  /// With no shortcut and no added debug information, as the plan would be served. With
-  /// `shifted`, the same code lies at other addresses.
-  BuildPtr make_as_served(const Plan& plan, bool shifted = false);
-  /// See Lab::preview.
-  std::vector<Codes> preview(const std::vector<Plan>& plans);
+  std::vector<Codes> preview(const std::vector<Plan>& plans) override;
+  std::vector<std::vector<Offer>> offers(const Build& watched) override;
+  [[nodiscard]] std::size_t function_of(std::size_t region) const override {
+    return loops_.function_of(region);
+  }
   /// Records a trial that went wrong.
   void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
 
   [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
-  [[nodiscard]] const LoopRegions& parts() const { return parts_; }
-  [[nodiscard]] std::size_t width() const { return compiles_ahead_ ? ahead_.width() : 1; }
-  [[nodiscard]] Seconds typical_time() const;
-  /// Of a build of the hot files with no shortcut.
-  [[nodiscard]] Seconds full_time() const { return full_time_; }
+  [[nodiscard]] const LoopRegions& loops() const { return loops_; }
+  [[nodiscard]] std::size_t width() const override { return compiles_ahead_ ? ahead_.width() : 1; }
+  [[nodiscard]] Seconds typical_build() const override;
+  [[nodiscard]] Seconds full_build() const override { return full_time_; }
   [[nodiscard]] unsigned count() const { return count_; }
-  [[nodiscard]] const std::vector<v1::Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
  private:
   struct Prepared {
@@ -50,8 +50,9 @@ class TrialBuilder {
   };
 
   [[nodiscard]] const std::vector<Region>& regions() const { return survey_.profile.regions(); }
+  BuildPtr make(const Plan& plan, bool watched, bool shifted);
   void build_baseline();
-  void find_parts(Program& baseline);
+  void find_loop_regions(Program& baseline);
   void try_previews();
   [[nodiscard]] Seconds time_limit(Seconds usual) const;
   /// Describes a limit on size that the last build breaks.
@@ -70,7 +71,7 @@ class TrialBuilder {
   bool compiles_ahead_ = true;
   BuildPtr baseline_;
   Frames baseline_frames_;
-  LoopRegions parts_;
+  LoopRegions loops_;
   Seconds full_time_{};
   Seconds ahead_time_{};
   std::map<std::pair<Plan, bool>, Prepared> prepared_;
@@ -79,7 +80,7 @@ class TrialBuilder {
   /// Names a program's machine code by what a preview can tell of it.
   std::map<std::string, std::string> whole_codes_;
   std::vector<double> times_;
-  std::vector<v1::Finding> findings_;
+  std::vector<Finding> findings_;
   unsigned count_ = 0;
 };
 

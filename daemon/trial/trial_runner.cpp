@@ -4,9 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "daemon/profile/offers.h"
 #include "models/statistics/statistics.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -29,22 +27,19 @@ bool mapped(const CommandRun& run, const fs::path& image) {
 
 }  // namespace
 
-TrialRunner::TrialRunner(JobContext& job, BuildTree& tree)
-    : job_(job),
-      tree_(tree),
-      runner_(job),
-      survey_(tree.survey(runner_)),
-      builds_(job, tree, survey_) {
+TrialRunner::TrialRunner(JobContext& job, WorkloadRunner& workload, const Survey& survey,
+                         TrialBuilder& builds)
+    : job_(job), runner_(workload), survey_(survey), builds_(builds) {
   auto bare = std::make_shared<Program>();
-  bare->id = baseline()->id;
-  bare->codes = baseline()->codes;
+  bare->id = builds_.baseline()->id;
+  bare->codes = builds_.baseline()->codes;
   bare->snapshot = survey_.snapshot;
   bare->machine_code = bare->snapshot->machine_code();
   bare_ = bare;
   measured_.insert(bare_->id);
-  job.record.set_compiler(profile().regions().front().copies.front()->compile().compiler());
+  job.record.compiler = survey_.profile.regions().front().copies.front()->compile().compiler;
   measure_baseline();
-  if (!job.spec.one_at_a_time()) find_lanes();
+  if (!job.spec.one_at_a_time) find_lanes();
   if (job.nodes.size() > 1 && lanes_.empty()) {
     job.note("these runs need the build tree to themselves, so they use one node");
     job.nodes.resize(1);
@@ -57,30 +52,30 @@ void TrialRunner::measure_baseline() {
   const Seconds until = job_.elapsed() + (kBaselineShareOfBudget * job_.budget());
   while (baseline_runs_.size() <
          (job_.elapsed() < until ? kMostBaselineRuns : kFewestBaselineRuns)) {
-    baseline_runs_.push_back(run(*baseline()).value());
+    baseline_runs_.push_back(run(*builds_.baseline()).value());
   }
 }
 
 std::size_t TrialRunner::affordable_cores() const {
   const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
   // A round of trials must leave time for others.
-  if (!by_cpu || time_left() < 4 * kMostAtOnce * typical_run()) return 0;
+  if (!by_cpu || job_.time_left() < 4 * kMostAtOnce * typical_run()) return 0;
   std::uint64_t peak_bytes = 1;
   for (const CommandRun& run : survey_.runs.front()) {
     peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
   }
   std::size_t cores = kMostLanes;
   for (const auto& node : job_.nodes) {
-    const v1::NodeFacts& facts = node->facts();
-    cores = std::min<std::size_t>({cores, static_cast<std::size_t>(facts.cores_size()),
-                                   facts.memory_bytes() / 4 / kMostAtOnce / peak_bytes});
+    const NodeFacts& facts = node->facts();
+    cores = std::min<std::size_t>(
+        {cores, facts.cores.size(), facts.memory_bytes / 4 / kMostAtOnce / peak_bytes});
   }
   return cores;
 }
 
 void TrialRunner::find_lanes() {
-  const v1::OutputRules& rules = job_.spec.workload().output();
-  if (!rules.check_command().empty() || !rules.compare_files().empty()) return;
+  const OutputRules& rules = job_.spec.workload.output;
+  if (!rules.check_command.empty() || !rules.compare_files.empty()) return;
   at_once_ = true;
   const std::size_t cores = affordable_cores();
   // Noise alone can fail one try.
@@ -92,16 +87,16 @@ void TrialRunner::find_lanes() {
   lanes_.clear();
   if (job_.nodes.size() == 1) return;
   for (const auto& node : job_.nodes) lanes_.push_back({.node = node.get()});
-  if (!run_isolated(std::vector(lanes_.size(), Block{baseline()}))) lanes_.clear();
+  if (!run_isolated(std::vector(lanes_.size(), Block{builds_.baseline()}))) lanes_.clear();
 }
 
 // Programs that push each other out of the caches are slower together, and rank differently.
 bool TrialRunner::bears_company(std::size_t cores) {
   lanes_.clear();
   for (int core = 0; std::cmp_less(core, cores); ++core) {
-    for (const auto& node : job_.nodes) lanes_.push_back({node.get(), {node->facts().cores(core)}});
+    for (const auto& node : job_.nodes) lanes_.push_back({node.get(), {node->facts().cores[core]}});
   }
-  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, baseline())));
+  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, builds_.baseline())));
   if (!costs) {
     lanes_.clear();
     return false;
@@ -115,11 +110,11 @@ bool TrialRunner::bears_company(std::size_t cores) {
 
 void TrialRunner::count_trial(const Build& build) {
   // Confirmation runs no new candidate, whatever layout it gives the winner.
-  if (sampling_ && build.machine_code != baseline()->machine_code &&
+  if (sampling_ && build.machine_code != builds_.baseline()->machine_code &&
       build.machine_code != bare_->machine_code) {
     trial_codes_.insert(build.machine_code);
   }
-  job_.progress.set_trials(trials());
+  job_.progress.trials = trials();
 }
 
 void TrialRunner::install(const Build& build) const {
@@ -187,7 +182,7 @@ std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vect
 
 std::vector<BlockCosts> TrialRunner::run_blocks(const std::vector<Block>& blocks) {
   if (auto costs = isolates() ? run_isolated(blocks) : std::nullopt) return *std::move(costs);
-  std::vector<BlockCosts> alone = Lab::run_blocks(blocks);
+  std::vector<BlockCosts> alone = Runner::run_blocks(blocks);
   const auto all_ran = [](const BlockCosts& costs) {
     return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
   };
@@ -201,8 +196,8 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
   const Node& node = lane != nullptr ? *lane->node : job_.first_node();
   require_executed(run);
   if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
-  const std::size_t functions = profile().regions().size();
-  const std::size_t regions = functions + builds_.parts().size();
+  const std::size_t functions = survey_.profile.regions().size();
+  const std::size_t regions = functions + builds_.loops().size();
   const std::vector<double> weights = runner_.weights();
   Costs costs{.regions = std::vector<double>(regions + 1)};
   double log_total = 0;
@@ -210,12 +205,14 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
   for (std::size_t command = 0; command < run.size(); ++command) {
     const Measurement& measured = run[command].measurement;
     std::vector<std::uint64_t> samples(regions);
-    profile().attribute(*program.snapshot, measured, [&](auto function, auto offset, auto count) {
-      samples[function] += count;
-      const std::size_t part = program.region_at(function, offset);
-      if (part != function) samples[part] += count;
-      if (!program.samples.empty()) program.samples[function][offset] += count;
-    });
+    survey_.profile.attribute(*program.snapshot, measured,
+                              [&](auto function, auto offset, auto count) {
+                                samples[function] += count;
+                                const std::size_t part = program.region_at(function, offset);
+                                if (part != function) samples[part] += count;
+                                if (!program.samples.empty())
+                                  program.samples[function][offset] += count;
+                              });
     const double cost = run[command].cost / survey_.runs.front()[command].cost;
     const double per_sample =
         weights[command] * cost / static_cast<double>(measured.total_samples + 1);
@@ -228,8 +225,8 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
     log_total += weights[command] * std::log(cost);
     wall += (together ? measured.task_clock : measured.completion.wall).count();
     job_.store.add_run({.trial = program.id,
-                        .host = node.facts().host(),
-                        .phase = together ? "screen" : job_.progress.phase(),
+                        .host = node.facts().host,
+                        .phase = together ? "screen" : job_.progress.phase,
                         .command = static_cast<int>(command),
                         .metric = metric_name(runner_.metric()),
                         .cost = run[command].cost,
@@ -243,17 +240,18 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
 
 BuildPtr TrialRunner::with_samples(const BuildPtr& build) {
   if (!as_program(*build).logs.empty() && measured_.contains(build->id)) return build;
-  BuildPtr watched = as_program(*build).logs.empty() ? build_watched(build->plan) : build;
+  BuildPtr watched =
+      as_program(*build).logs.empty() ? builds_.build(build->plan, BuildKind::kWatched) : build;
   if (!watched) return nullptr;
   const Program& program = as_program(*watched);
   install(program);
   const auto result = runner_.run(/*sample=*/true);
   if (std::holds_alternative<Failure>(result)) return nullptr;
   for (const CommandRun& command : std::get<WorkloadRun>(result)) {
-    profile().attribute(*program.snapshot, command.measurement,
-                        [&](auto function, auto offset, auto count) {
-                          program.samples[function][offset] += count;
-                        });
+    survey_.profile.attribute(*program.snapshot, command.measurement,
+                              [&](auto function, auto offset, auto count) {
+                                program.samples[function][offset] += count;
+                              });
   }
   return watched;
 }
@@ -263,20 +261,6 @@ bool TrialRunner::passes_checks(const Build& build) {
   const std::optional<Failure> failure = runner_.run_checks();
   if (failure) builds_.reject(build.id, build.plan, *failure);
   return !failure;
-}
-
-std::vector<std::vector<Offer>> TrialRunner::offers(const Build& watched) {
-  return offers_of(as_program(watched), profile().regions(), builds_.parts(),
-                   job_.spec.fp_as_flags_allow());
-}
-
-void TrialRunner::announce_best(const Plan& plan, double speedup) {
-  job_.progress.set_best_speedup(speedup);
-  v1::Step& step = steps_.emplace_back();
-  step.set_trials(trials());
-  step.set_seconds((job_.spent + job_.elapsed()).count());
-  step.set_speedup(speedup);
-  *step.mutable_plan() = to_message(tree_.builder().bind(plan));
 }
 
 double TrialRunner::unit_cost() const {
@@ -293,10 +277,6 @@ double TrialRunner::baseline_cost() const {
   totals.reserve(baseline_runs_.size());
   for (const Costs& costs : baseline_runs_) totals.push_back(costs.total());
   return unit_cost() * median(totals);
-}
-
-Seconds TrialRunner::time_left() const {
-  return job_.time_left() - set_aside_ - (1.3 * builds_.full_time());
 }
 
 Seconds TrialRunner::typical_run() const { return recent(run_times_); }

@@ -17,11 +17,10 @@ constexpr int kTriesForCounters = 5;
 constexpr Seconds kRunSlack{2};
 
 /// Output that only has to be equal is kept just far enough to show where it differs.
-std::size_t kept_output(const v1::Workload& workload) {
-  const v1::OutputRules& rules = workload.output();
-  const bool is_read = !rules.masks().empty() || rules.tolerance() > 0 ||
-                       !rules.check_command().empty() ||
-                       workload.score_case() != v1::Workload::SCORE_NOT_SET;
+std::size_t kept_output(const Workload& workload) {
+  const OutputRules& rules = workload.output;
+  const bool is_read = !rules.masks.empty() || rules.tolerance > 0 ||
+                       !rules.check_command.empty() || workload.maximize || workload.minimize;
   return is_read ? kMaxOutputBytes : std::size_t{4} << 20;
 }
 
@@ -33,11 +32,11 @@ std::string metric_name(Metric metric) {
 }
 
 WorkloadRunner::WorkloadRunner(JobContext& job) : job_(job) {
-  for (const v1::RunCommand& run : job.spec.workload().runs()) {
-    (run.weight() > 0 ? timed_ : checked_)
-        .push_back({.text = run.command(),
-                    .weight = run.weight(),
-                    .check = OutputCheck(job.spec.workload(), job.surroundings())});
+  for (const RunCommand& run : job.spec.workload.runs) {
+    (run.weight > 0 ? timed_ : checked_)
+        .push_back({.text = run.command,
+                    .weight = run.weight,
+                    .check = OutputCheck(job.spec.workload, job.spec.caller)});
   }
 }
 
@@ -45,7 +44,7 @@ Command WorkloadRunner::command_for(const Entry& entry, Surroundings surrounding
   return {.text = entry.text,
           .surroundings = std::move(surroundings),
           .time_limit = entry.time_limit,
-          .kept_output = kept_output(job_.spec.workload())};
+          .kept_output = kept_output(job_.spec.workload)};
 }
 
 Measurement WorkloadRunner::execute(const Entry& entry, bool sample, bool trace_files) {

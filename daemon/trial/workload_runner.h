@@ -9,6 +9,7 @@
 #include "daemon/check/output_check.h"
 #include "daemon/context/job_context.h"
 #include "daemon/perf/meter.h"
+#include "daemon/profile/profile.h"
 
 namespace truecost {
 
@@ -16,19 +17,11 @@ enum class Metric : std::uint8_t { kCycles, kTaskClock, kWall, kScore };
 
 std::string metric_name(Metric metric);
 
-/// Why a candidate is passed over; see v1::Finding.
+/// Why a candidate is passed over; see Finding.
 struct Failure {
   std::string outcome;
   std::string detail;
 };
-
-struct CommandRun {
-  Measurement measurement;
-  /// In the metric; lower is better.
-  double cost = 0;
-};
-/// One for each timed command.
-using WorkloadRun = std::vector<CommandRun>;
 
 struct RunSlot {
   Node* node = nullptr;

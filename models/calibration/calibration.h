@@ -8,6 +8,7 @@
 
 #include "models/calibration/experiment_runner.h"
 #include "models/calibration/proposals.h"
+#include "models/records/cost_model.h"
 #include "models/statistics/statistics.h"
 
 namespace truecost {
@@ -19,15 +20,6 @@ struct Verdict {
   std::string reason;
   /// On the fitting and checking families.
   Effect effect;
-};
-
-/// The loop vectorizer's choices of width, 1 included, against the best that each loop could have.
-struct WidthErrors {
-  int loops = 0;
-  /// Those that take a tenth longer than the best.
-  int wrong = 0;
-  /// The mean, over all loops, of the time beyond the best, as a fraction of it.
-  double time_lost = 0;
 };
 
 struct CalibratedModel {

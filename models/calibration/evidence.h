@@ -8,28 +8,9 @@
 #include <vector>
 
 #include "models/calibration/corpus.h"
-#include "models/plan/catalogue.h"
+#include "models/records/compile_log.h"
 
 namespace truecost {
-
-/// A cost query, in the words of an override and its CostMatch.
-struct Operation {
-  KnobId knob;
-  std::string op;
-  std::string type;
-
-  [[nodiscard]] bool is_vector() const { return type.starts_with('v'); }
-  [[nodiscard]] bool is_on_mask() const { return is_vector() && type.ends_with("i1"); }
-  auto operator<=>(const Operation&) const = default;
-};
-
-/// What LLVM charges for all `count` of one operation in a piece of code.
-struct Price {
-  Operation operation;
-  double count = 0;
-  double cost = 0;
-};
-using Prices = std::vector<Price>;
 
 double total_cost(const Prices& prices);
 

@@ -7,6 +7,13 @@
 
 namespace truecost {
 
+bool applies(const OverrideKey& key, std::string_view unit, std::string_view function,
+             std::string_view fingerprint) {
+  return (key.unit.empty() || key.unit == unit) &&
+         (key.function.empty() || key.function == function) &&
+         (key.fingerprint.empty() || key.fingerprint == fingerprint);
+}
+
 void check_override(const OverrideKey& key, int value) {
   const KnobId knob = key.knob;
   if (value < knob->min || value > knob->max) {

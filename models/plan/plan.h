@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "models/plan/catalogue.h"
 
@@ -43,6 +44,12 @@ struct Override : OverrideKey {
 
 /// Overrides, of which no two have the same key.
 using Plan = std::map<OverrideKey, int>;
+
+/// Whether an override is for this code. An empty field of the key matches anything. `fingerprint`
+/// names the code in the key's layer: a function's fingerprint, a file's digest, or for a model the
+/// instruction set.
+bool applies(const OverrideKey& key, std::string_view unit, std::string_view function,
+             std::string_view fingerprint);
 
 /// Throws Error unless the catalogue allows this knob in this place, with this value.
 void check_override(const OverrideKey& key, int value);

@@ -21,7 +21,7 @@ struct Attempt {
   KnobId knob;
   std::string setting;
   Outcome outcome = Outcome::kNoGain;
-  /// The logarithm of the region's speed-up, where it was raced to the end.
+  /// The logarithm of the region's speed-up, where it was screened to the end.
   std::optional<double> gain;
 };
 

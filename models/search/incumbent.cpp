@@ -46,17 +46,19 @@ bool TrialCount::admit(const Build& build) {
   return seen(build);
 }
 
-Incumbent::Incumbent(Lab& lab, Screening& race, TrialCount& trials, std::mt19937_64& random,
-                     BuildPtr baseline, bool separable)
-    : lab_(lab),
-      screening_(race),
+Incumbent::Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trials,
+                     std::mt19937_64& random, BuildPtr baseline, bool separable)
+    : env_(env),
+      screening_(screen),
       trials_(trials),
       random_(random),
       build_(std::move(baseline)),
       separable_(separable),
       gains_(build_->codes.size()) {}
 
-std::size_t Incumbent::fewest_pairs() const { return lab_.runs_together() ? 2 : kFewestPairsApart; }
+std::size_t Incumbent::fewest_pairs() const {
+  return env_.runner.runs_together() ? 2 : kFewestPairsApart;
+}
 
 double Incumbent::error(const PairedRuns& paired, std::size_t region) const {
   const double pooled = screening_.noise(region) / std::sqrt(static_cast<double>(paired.pairs()));
@@ -67,7 +69,7 @@ double Incumbent::error(const PairedRuns& paired, std::size_t region) const {
 bool Incumbent::run_until(PairedRuns& paired, const std::function<bool()>& decided,
                           Seconds reserve) const {
   while (paired.pairs() < fewest_pairs() ||
-         (paired.pairs() < kMostPairs && lab_.time_left() > reserve && !decided())) {
+         (paired.pairs() < kMostPairs && env_.progress.time_left() > reserve && !decided())) {
     if (!paired.run_pairs()) return false;
   }
   return true;
@@ -78,12 +80,13 @@ bool Incumbent::helps_whole_program(const PairedRuns& paired, const Build& combi
                                     const std::vector<Candidate>& group) const {
   std::set<std::size_t> counted;
   for (std::size_t region = 0; region < whole(); ++region) {
-    if (lab_.function_of(region) == region && combined.codes[region] != build_->codes[region]) {
+    if (env_.builder.function_of(region) == region &&
+        combined.codes[region] != build_->codes[region]) {
       counted.insert(region);
     }
   }
   for (const Candidate& winner : group) {
-    counted.erase(lab_.function_of(winner.move.region));
+    counted.erase(env_.builder.function_of(winner.move.region));
     counted.insert(winner.move.region);
   }
   double saved = 0;
@@ -98,15 +101,17 @@ std::vector<Candidate> Incumbent::absorb(std::vector<Candidate> winners, Seconds
                     [this](const auto& one) { return screening_.saving(one); });
   std::vector<Candidate> adopted;
   std::vector<Candidate> suspects;
-  if (lab_.runs_together()) {
+  if (env_.runner.runs_together()) {
     std::ranges::copy_if(winners, std::back_inserter(suspects), may_slow_core);
     std::erase_if(winners, may_slow_core);
   }
   std::vector<std::vector<Candidate>> groups = {std::move(winners)};
   // With nothing to confirm yet, the time for that is not worth keeping whole.
   const auto has_time = [&] {
-    const Seconds needed = lab_.typical_build() + (2 * fewest_pairs() * lab_.typical_run());
-    return lab_.time_left() > (build_->plan.empty() ? reserve / 2 : (0.8 * reserve) + needed);
+    const Seconds needed =
+        env_.builder.typical_build() + (2 * fewest_pairs() * env_.runner.typical_run());
+    return env_.progress.time_left() >
+           (build_->plan.empty() ? reserve / 2 : (0.8 * reserve) + needed);
   };
   while (!groups.empty() && has_time()) {
     std::vector<Candidate> group = std::move(groups.back());
@@ -138,7 +143,7 @@ std::vector<Candidate> Incumbent::absorb(std::vector<Candidate> winners, Seconds
 BuildPtr Incumbent::build_with(const std::vector<Candidate>& group) {
   Plan plan = build_->plan;
   for (const Candidate& winner : group) plan = with_settings(std::move(plan), winner.move.settings);
-  const BuildPtr combined = lab_.build_watched(plan);
+  const BuildPtr combined = env_.builder.build(plan, BuildKind::kWatched);
   return combined && trials_.admit(*combined) ? combined : nullptr;
 }
 
@@ -153,7 +158,7 @@ BuildPtr Incumbent::build_rest(const std::vector<Candidate>& rest, const Build& 
 bool Incumbent::try_group(std::vector<Candidate>& group, Seconds reserve) {
   BuildPtr combined = build_with(group);
   if (!combined) return false;
-  PairedRuns paired(lab_, build_, combined, random_);
+  PairedRuns paired(env_.runner, build_, combined, random_);
   const auto lead_in = [&](std::size_t region) {
     return paired.region_gain(region).mean / std::max(error(paired, region), kLeastError);
   };
@@ -164,7 +169,7 @@ bool Incumbent::try_group(std::vector<Candidate>& group, Seconds reserve) {
   const auto lead = [&](const Candidate& winner) {
     return lead_in(wins_outright() ? whole() : winner.move.region);
   };
-  // The race's own estimate is what made it the winner, so only these runs count.
+  // Screening's own estimate is what made it the winner, so only these runs count.
   const Candidate& chief = group.front();
   const auto decided = [&] { return lead(chief) > kDoubt || lead(chief) < 0; };
   if (!run_until(paired, decided, reserve)) return false;
@@ -190,15 +195,16 @@ bool Incumbent::try_group(std::vector<Candidate>& group, Seconds reserve) {
 bool Incumbent::try_apart(const std::vector<Candidate>& group, Seconds reserve) {
   const BuildPtr combined = build_with(group);
   if (!combined) return false;
-  PairedRuns paired(lab_, build_, combined, random_);
+  PairedRuns paired(env_.runner, build_, combined, random_);
   const auto lead = [&] {
     const Estimate gain = paired.total_gain();
     const double pooled =
         screening_.serial_noise() / std::sqrt(static_cast<double>(paired.pairs()));
     return gain.mean / (std::hypot(pooled, gain.standard_error) / std::numbers::sqrt2);
   };
-  while (paired.pairs() < kFewestPairsApart || (paired.pairs() < kMostPairs / 2 && lead() > 0 &&
-                                                lead() < kDoubt && lab_.time_left() > reserve)) {
+  while (paired.pairs() < kFewestPairsApart ||
+         (paired.pairs() < kMostPairs / 2 && lead() > 0 && lead() < kDoubt &&
+          env_.progress.time_left() > reserve)) {
     if (!paired.run_pair_apart()) return false;
   }
   return lead() > kDoubt / 2 && !paired.slowed_command() && accept(group, combined, paired);
@@ -206,7 +212,7 @@ bool Incumbent::try_apart(const std::vector<Candidate>& group, Seconds reserve) 
 
 bool Incumbent::accept(const std::vector<Candidate>& group, const BuildPtr& combined,
                        const PairedRuns& paired) {
-  if (!lab_.passes_checks(*combined)) return false;
+  if (!env_.runner.passes_checks(*combined)) return false;
   for (const Candidate& winner : group) {
     for (const auto& [key, value] : winner.move.settings) owners_[key] = winner.move.region;
   }
@@ -225,7 +231,7 @@ void Incumbent::replace(BuildPtr build, const PairedRuns& paired) {
   }
   for (const Costs& costs : paired.candidate_runs()) screening_.add_reference(costs);
   build_ = std::move(build);
-  lab_.announce_best(build_->plan, std::exp(gains_.back()));
+  env_.progress.announce_best(build_->plan, std::exp(gains_.back()));
 }
 
 std::size_t Incumbent::judge_of(const OverrideKey& key) const {
@@ -237,7 +243,8 @@ std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<OverrideKey>&
   std::set<std::size_t> functions;
   for (const OverrideKey& key : keys) {
     const std::size_t region = judge_of(key);
-    if (lab_.function_of(region) != region) functions.insert(lab_.function_of(region));
+    if (env_.builder.function_of(region) != region)
+      functions.insert(env_.builder.function_of(region));
   }
   return functions;
 }
@@ -269,7 +276,7 @@ std::vector<std::vector<OverrideKey>> Incumbent::removal_groups() const {
 BuildPtr Incumbent::build_without(const std::vector<OverrideKey>& keys) const {
   Plan plan = build_->plan;
   for (const OverrideKey& key : keys) plan.erase(key);
-  return lab_.build(plan);
+  return env_.builder.build(plan, BuildKind::kTrial);
 }
 
 void Incumbent::try_without(const std::vector<OverrideKey>& group, Seconds reserve) {
@@ -282,7 +289,7 @@ void Incumbent::try_without(const std::vector<OverrideKey>& group, Seconds reser
   const auto unchanged = [&](std::size_t region) {
     return without->codes[region] == build_->codes[region];
   };
-  PairedRuns paired(lab_, build_, without, random_);
+  PairedRuns paired(env_.runner, build_, without, random_);
   const auto decided = [&] {
     return paired.pairs() >= kMostPairs / 2 ||
            std::ranges::all_of(group, [&](const OverrideKey& key) {
@@ -319,14 +326,16 @@ void Incumbent::try_without(const std::vector<OverrideKey>& group, Seconds reser
 }
 
 Seconds Incumbent::pruning_time() const {
-  const Seconds each = lab_.typical_build() + (4 * fewest_pairs() * lab_.typical_run());
+  const Seconds each =
+      env_.builder.typical_build() + (4 * fewest_pairs() * env_.runner.typical_run());
   return static_cast<double>(removal_groups().size()) * each;
 }
 
 void Incumbent::prune(Seconds reserve) {
   for (const std::vector<OverrideKey>& group : removal_groups()) {
-    const Seconds least = (2 * lab_.typical_build()) + (2 * fewest_pairs() * lab_.typical_run());
-    if (lab_.time_left() < reserve + least) return;
+    const Seconds least =
+        (2 * env_.builder.typical_build()) + (2 * fewest_pairs() * env_.runner.typical_run());
+    if (env_.progress.time_left() < reserve + least) return;
     try_without(group, reserve);
   }
 }

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "models/search/lab.h"
+#include "models/search/environment.h"
 #include "models/search/paired_runs.h"
 #include "models/search/screening.h"
 
@@ -37,7 +37,7 @@ class TrialCount {
 class Incumbent {
  public:
   /// With `separable`, a region's cost depends on its own code alone.
-  Incumbent(Lab& lab, Screening& race, TrialCount& trials, std::mt19937_64& random,
+  Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trials, std::mt19937_64& random,
             BuildPtr baseline, bool separable);
 
   [[nodiscard]] const BuildPtr& build() const { return build_; }
@@ -45,7 +45,7 @@ class Incumbent {
   [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
 
   /// Adopts as many of the winners as hold up together, and returns those. It stops trying when
-  /// the lab's time left falls to `reserve`.
+  /// the time left falls to `reserve`.
   std::vector<Candidate> absorb(std::vector<Candidate> winners, Seconds reserve);
   void prune(Seconds reserve);
   [[nodiscard]] Seconds pruning_time() const;
@@ -78,7 +78,7 @@ class Incumbent {
   [[nodiscard]] std::set<std::size_t> judged_by_parts(const std::vector<OverrideKey>& keys) const;
   void try_without(const std::vector<OverrideKey>& group, Seconds reserve);
 
-  Lab& lab_;
+  SearchEnvironment env_;
   Screening& screening_;
   TrialCount& trials_;
   std::mt19937_64& random_;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "models/search/environment.h"
 #include "models/search/experience.h"
-#include "models/search/lab.h"
 
 namespace truecost {
 

@@ -6,8 +6,9 @@
 
 namespace truecost {
 
-PairedRuns::PairedRuns(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random)
-    : lab_(lab),
+PairedRuns::PairedRuns(Runner& runner, BuildPtr reference, BuildPtr candidate,
+                       std::mt19937_64& random)
+    : runner_(runner),
       reference_(std::move(reference)),
       candidate_(std::move(candidate)),
       random_(random) {}
@@ -30,8 +31,8 @@ bool PairedRuns::record(const Block& pair, BlockCosts costs) {
 
 bool PairedRuns::run_pairs() {
   std::vector<Block> blocks;
-  while (blocks.size() < lab_.lanes()) blocks.push_back(order_pair(pairs() + blocks.size()));
-  std::vector<BlockCosts> costs = lab_.run_blocks(blocks);
+  while (blocks.size() < runner_.lanes()) blocks.push_back(order_pair(pairs() + blocks.size()));
+  std::vector<BlockCosts> costs = runner_.run_blocks(blocks);
   for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
     if (!record(blocks[lane], std::move(costs[lane]))) return false;
   }
@@ -40,7 +41,7 @@ bool PairedRuns::run_pairs() {
 
 bool PairedRuns::run_pair_apart() {
   const Block pair = order_pair(pairs());
-  return record(pair, {lab_.run(*pair.front()), lab_.run(*pair.back())});
+  return record(pair, {runner_.run(*pair.front()), runner_.run(*pair.back())});
 }
 
 template <typename Part>

@@ -4,16 +4,16 @@
 #include <random>
 #include <vector>
 
-#include "models/search/lab.h"
+#include "models/search/environment.h"
 #include "models/statistics/statistics.h"
 
 namespace truecost {
 
 class PairedRuns {
  public:
-  PairedRuns(Lab& lab, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random);
+  PairedRuns(Runner& runner, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random);
 
-  /// One in each of the lab's lanes. False when a run went wrong; that pair does not count.
+  /// One in each of the runner's lanes. False when a run went wrong; that pair does not count.
   [[nodiscard]] bool run_pairs();
   /// Likewise one pair, one run after the other.
   [[nodiscard]] bool run_pair_apart();
@@ -33,7 +33,7 @@ class PairedRuns {
   template <typename Part>
   Estimate gain(Part part) const;
 
-  Lab& lab_;
+  Runner& runner_;
   BuildPtr reference_;
   BuildPtr candidate_;
   std::mt19937_64& random_;

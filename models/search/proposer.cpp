@@ -44,9 +44,9 @@ Plan without_covered_sites(const Plan& settings) {
 
 }  // namespace
 
-Proposer::Proposer(Lab& lab, std::size_t regions, Experience& experience,
+Proposer::Proposer(SearchEnvironment env, std::size_t regions, Experience& experience,
                    std::function<bool(const OverrideKey&)> allowed)
-    : lab_(lab),
+    : env_(env),
       allowed_(std::move(allowed)),
       ready_(regions),
       previewed_codes_(regions),
@@ -70,7 +70,7 @@ void Proposer::rebase(const Build& best, const std::vector<double>& shares) {
   shares_ = shares;
 
   std::map<Plan, std::pair<Plan, double>> everywhere;
-  const std::vector<std::vector<Offer>> offers = lab_.offers(best);
+  const std::vector<std::vector<Offer>> offers = env_.builder.offers(best);
   for (std::size_t region = 0; region < whole(); ++region) {
     enqueue(region, offers[region], everywhere);
   }
@@ -138,7 +138,7 @@ std::vector<std::size_t> Proposer::regions_due(std::size_t wanted) const {
   std::vector<double> promise_of_parts(whole());
   std::vector<std::size_t> due;
   for (std::size_t region = 0; region < whole(); ++region) {
-    const std::size_t function = lab_.function_of(region);
+    const std::size_t function = env_.builder.function_of(region);
     if (function == region) continue;
     trials_for_parts[function] = std::max(trials_for_parts[function], ready_[region].size());
     if (ready_[function].size() + ready_[region].size() >= wanted) continue;
@@ -146,12 +146,12 @@ std::vector<std::size_t> Proposer::regions_due(std::size_t wanted) const {
     due.push_back(region);
   }
   for (std::size_t region = 0; region < whole(); ++region) {
-    if (lab_.function_of(region) != region ||
+    if (env_.builder.function_of(region) != region ||
         ready_[region].size() + trials_for_parts[region] >= wanted ||
         shares_[region] * queues_[region].best_promise() <= promise_of_parts[region]) {
       continue;
     }
-    std::erase_if(due, [&](std::size_t part) { return lab_.function_of(part) == region; });
+    std::erase_if(due, [&](std::size_t part) { return env_.builder.function_of(part) == region; });
     due.push_back(region);
   }
   return due;
@@ -184,7 +184,7 @@ Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wa
     auto move = queues_[region].take();
     if (!move) continue;
     const OverrideKey& key = move->settings.begin()->first;
-    const std::size_t function = lab_.function_of(region);
+    const std::size_t function = env_.builder.function_of(region);
     if (claimed.try_emplace(key.unit + ':' + key.function, function).first->second == function) {
       trial.push_back(*std::move(move));
     } else {
@@ -200,7 +200,7 @@ void Proposer::preview(const std::vector<Trial>& trials) {
     Plan& plan = plans.emplace_back(best_plan_);
     for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
   }
-  const std::vector<Codes> previews = lab_.preview(plans);
+  const std::vector<Codes> previews = env_.builder.preview(plans);
   for (std::size_t i = 0; i < trials.size(); ++i) {
     for (const Move& move : trials[i]) {
       const std::string& code = previews[i][move.region];
@@ -218,7 +218,7 @@ Trial Proposer::take_ready() {
   // Functions come before their parts.
   std::set<std::size_t> changed;
   for (std::size_t region = 0; region < whole(); ++region) {
-    if (ready_[region].empty() || changed.contains(lab_.function_of(region))) continue;
+    if (ready_[region].empty() || changed.contains(env_.builder.function_of(region))) continue;
     changed.insert(region);
     trial.push_back(std::move(ready_[region].front()));
     ready_[region].pop_front();
@@ -234,14 +234,15 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
   const std::size_t whole_wanted = whole_program_trials(count - trials.size());
   const std::size_t narrow_wanted = count - trials.size() - whole_wanted;
 
-  const Seconds give_up_at = lab_.time_left() - patience;
+  const Seconds give_up_at = env_.progress.time_left() - patience;
   const auto any_ready = [this] {
     return std::ranges::any_of(ready_, [](const auto& moves) { return !moves.empty(); });
   };
-  while (lab_.time_left() > give_up_at || (!any_ready() && lab_.time_left() > patience)) {
+  while (env_.progress.time_left() > give_up_at ||
+         (!any_ready() && env_.progress.time_left() > patience)) {
     std::vector<Trial> batch;
     std::size_t whole_missing = whole_wanted - std::min(whole_wanted, ready_[whole()].size());
-    while (batch.size() < lab_.width()) {
+    while (batch.size() < env_.builder.width()) {
       Trial trial = take_for_preview(narrow_wanted, whole_missing);
       if (trial.empty()) break;
       if (trial.front().region == whole()) --whole_missing;
@@ -261,8 +262,9 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
   }
   // One kind of move ran out while the other still has some.
   const auto waiting = [](const MoveQueue& queue) { return queue.best_promise() > 0; };
-  if (trials.empty() && lab_.time_left() > give_up_at && std::ranges::any_of(queues_, waiting)) {
-    return propose(count, lab_.time_left() - give_up_at);
+  if (trials.empty() && env_.progress.time_left() > give_up_at &&
+      std::ranges::any_of(queues_, waiting)) {
+    return propose(count, env_.progress.time_left() - give_up_at);
   }
   return trials;
 }

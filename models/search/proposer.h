@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "models/search/environment.h"
 #include "models/search/experience.h"
-#include "models/search/lab.h"
 #include "models/search/move_queue.h"
 
 namespace truecost {
@@ -19,7 +19,7 @@ using Trial = std::vector<Move>;
 
 class Proposer {
  public:
-  Proposer(Lab& lab, std::size_t regions, Experience& experience,
+  Proposer(SearchEnvironment env, std::size_t regions, Experience& experience,
            std::function<bool(const OverrideKey&)> allowed);
 
   /// Proposes from this watched build's offers from now on.
@@ -50,7 +50,7 @@ class Proposer {
   void preview(const std::vector<Trial>& trials);
   Trial take_ready();
 
-  Lab& lab_;
+  SearchEnvironment env_;
   std::function<bool(const OverrideKey&)> allowed_;
   Plan best_plan_;
   Codes best_codes_;

@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/search/lab.h"
+#include "models/search/environment.h"
 #include "models/search/move_queue.h"
 
 namespace truecost {

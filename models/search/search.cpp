@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kRoundSize = 8;
 // A longer block would share its one run of the best build among runs that the machine's drift
 // has treated differently.
-constexpr std::size_t kBlockSize = Lab::kMostAtOnce - 2;
+constexpr std::size_t kBlockSize = Runner::kMostAtOnce - 2;
 constexpr std::size_t kRunsPerTrial = 2;
 // A few undecided builds would spend half of all runs on the best build. In the next round they
 // share its runs with new ones.
@@ -32,16 +32,16 @@ bool everyone(const Candidate& /*candidate*/) { return true; }
 
 }  // namespace
 
-Search::Search(Lab& lab, SearchOptions options, Experience& experience, const BuildPtr& baseline,
-               const std::vector<Costs>& baseline_runs)
-    : lab_(lab),
+Search::Search(SearchEnvironment env, SearchOptions options, Experience& experience,
+               const BuildPtr& baseline, const std::vector<Costs>& baseline_runs)
+    : env_(env),
       options_(std::move(options)),
       random_(options_.seed),
-      budget_(lab.time_left()),
-      proposer_(lab, baseline->codes.size(), experience, options_.allowed),
+      budget_(env.progress.time_left()),
+      proposer_(env, baseline->codes.size(), experience, options_.allowed),
       screening_(baseline_runs),
       trials_(*baseline, options_.max_trials, options_.earlier_trials),
-      best_(lab, screening_, trials_, random_, baseline, options_.regions_separable) {
+      best_(env, screening_, trials_, random_, baseline, options_.regions_separable) {
   for (std::size_t i = 1; i < options_.twin_runs.size(); ++i) {
     screening_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
   }
@@ -53,12 +53,13 @@ BuildPtr Search::run() {
   BuildPtr baseline = best_.build();
   take_up_leads();
   while (spare_time() > Seconds(0) && !best_failed_) {
-    const Seconds before = lab_.time_left();
+    const Seconds before = env_.progress.time_left();
     // The last of the time is better spent on the undecided than on a round that is cut short.
-    const bool can_build = blocks_run_ == 0 || spare_time() > 1.5 * trial_time() * lab_.width();
+    const bool can_build =
+        blocks_run_ == 0 || spare_time() > 1.5 * trial_time() * env_.builder.width();
     const std::optional<std::size_t> entered = can_build ? start_round() : std::nullopt;
-    // Racing gets at most as long as building took; the undecided stay in for later rounds.
-    const std::size_t blocks = race(entered.value_or(1), before - lab_.time_left());
+    // Screening gets at most as long as building took; the undecided stay in for later rounds.
+    const std::size_t blocks = screen(entered.value_or(1), before - env_.progress.time_left());
     if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
   }
   if (best_failed_) {
@@ -75,13 +76,13 @@ BuildPtr Search::run() {
 void Search::take_up_leads() {
   std::set<std::uint64_t> entered = {best_.build()->machine_code};
   for (const Plan& plan : options_.leads) {
-    const BuildPtr build = lab_.build(plan);
+    const BuildPtr build = env_.builder.build(plan, BuildKind::kTrial);
     if (!build || !trials_.admit(*build) || !entered.insert(build->machine_code).second) continue;
     screening_.enter(
         {.region = whole(), .settings = plan, .from_code = best_.build()->codes.back()}, build);
   }
   if (screening_.candidates().empty()) return;
-  race(screening_.candidates().size(), budget_);
+  screen(screening_.candidates().size(), budget_);
   // They have won or led before, so they need less of a lead.
   if (!best_failed_) adopt_winners(kLeadAtTheEnd);
 }
@@ -101,7 +102,7 @@ void Search::tell_standing() const {
 
 Seconds Search::confirmation_time() const {
   // The baseline is slower than the runs of late.
-  const Seconds pair = (1 + std::exp(gains().back())) * lab_.typical_run();
+  const Seconds pair = (1 + std::exp(gains().back())) * env_.runner.typical_run();
   const double gain = std::max(kShareThatHolds * gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
   // A gain far above the noise needs little, and with none yet the time is better spent on finding
@@ -113,31 +114,32 @@ Seconds Search::confirmation_time() const {
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
   // Two for a second layout; one because the step before may overrun.
   const double builds = gains().back() < Confirmation::kLayoutLuck ? 2 : 1;
-  return runs + (builds * lab_.full_build());
+  return runs + (builds * env_.builder.full_build());
 }
 
 // Also sets aside the time to combine the last winners, and to prune.
 Seconds Search::spare_time() const {
-  const Seconds combining = (1.5 * lab_.typical_build()) + (6 * lab_.typical_run());
-  return lab_.time_left() - confirmation_time() - combining -
+  const Seconds combining = (1.5 * env_.builder.typical_build()) + (6 * env_.runner.typical_run());
+  return env_.progress.time_left() - confirmation_time() - combining -
          std::min<Seconds>(best_.pruning_time(), 0.1 * budget_);
 }
 
 Seconds Search::trial_time() const {
-  return lab_.typical_build() + (kRunsPerTrial * lab_.typical_run() / lab_.lanes());
+  return env_.builder.typical_build() +
+         (kRunsPerTrial * env_.runner.typical_run() / env_.runner.lanes());
 }
 
 std::optional<std::size_t> Search::start_round() {
   const std::size_t left = trials_.left();
   if (left == 0) return std::nullopt;
-  const Seconds run = lab_.typical_run() / lab_.lanes();
-  const auto width = static_cast<double>(lab_.width());
+  const Seconds run = env_.runner.typical_run() / env_.runner.lanes();
+  const auto width = static_cast<double>(env_.builder.width());
   // Whole batches, since one compile takes as long as one on each core.
   const auto affordable = static_cast<std::size_t>(
       width * std::max(1.0, std::floor(spare_time() / trial_time() / 2 / width)));
   // One trial is kept for the combination of the winners.
   const std::size_t count = std::min(
-      {std::max(kRoundSize, lab_.width()), affordable, std::max<std::size_t>(left, 2) - 1});
+      {std::max(kRoundSize, env_.builder.width()), affordable, std::max<std::size_t>(left, 2) - 1});
   const Seconds patience = std::min<Seconds>(count * trial_time(), spare_time() / 3);
   std::vector<Trial> trials = proposer_.propose(count, patience);
   if (trials.empty()) return std::nullopt;
@@ -148,17 +150,17 @@ std::optional<std::size_t> Search::start_round() {
     Plan& plan = plans.emplace_back(best_.build()->plan);
     for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
   }
-  lab_.prepare(plans);
+  env_.builder.prepare(plans);
   std::size_t entered = 0;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const bool has_time = lab_.time_left() > confirmation_time() + (entered * run);
+    const bool has_time = env_.progress.time_left() > confirmation_time() + (entered * run);
     if (has_time && enter(trials[i], plans[i])) ++entered;
   }
   return entered;
 }
 
 bool Search::enter(const Trial& trial, const Plan& plan) {
-  const BuildPtr build = lab_.build(plan);
+  const BuildPtr build = env_.builder.build(plan, BuildKind::kTrial);
   if (!build) {
     proposer_.split(trial);
     return false;
@@ -178,15 +180,16 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
   return unproven_.contains(build->id);
 }
 
-std::size_t Search::race(std::size_t entered, Seconds allowance) {
-  const Seconds until = lab_.time_left() - allowance;
-  const std::size_t at_once = kBlockSize * lab_.lanes();
+std::size_t Search::screen(std::size_t entered, Seconds allowance) {
+  const Seconds until = env_.progress.time_left() - allowance;
+  const std::size_t at_once = kBlockSize * env_.runner.lanes();
   const std::size_t fewest =
-      (lab_.runs_together() ? 1 : kRunsPerTrial) * ((entered + at_once - 1) / at_once);
+      (env_.runner.runs_together() ? 1 : kRunsPerTrial) * ((entered + at_once - 1) / at_once);
   std::size_t blocks = 0;
-  while (blocks < fewest ? lab_.time_left() > confirmation_time() + lab_.typical_build()
-                         : blocks < fewest + kMostExtraBlocks && lab_.time_left() > until &&
-                               spare_time() > Seconds(0)) {
+  while (blocks < fewest
+             ? env_.progress.time_left() > confirmation_time() + env_.builder.typical_build()
+             : blocks < fewest + kMostExtraBlocks && env_.progress.time_left() > until &&
+                   spare_time() > Seconds(0)) {
     if (!run_blocks()) break;
     ++blocks;
   }
@@ -195,10 +198,10 @@ std::size_t Search::race(std::size_t entered, Seconds allowance) {
 
 // Where too few builds are in doubt to fill the lanes, they run in several.
 std::vector<Block> Search::next_blocks(std::size_t size) {
-  const std::vector<BuildPtr> due = screening_.next_builds(size * lab_.lanes());
+  const std::vector<BuildPtr> due = screening_.next_builds(size * env_.runner.lanes());
   if (due.empty()) return {};
   const std::size_t distinct = (due.size() + size - 1) / size;
-  std::vector<Block> blocks(lab_.lanes());
+  std::vector<Block> blocks(env_.runner.lanes());
   for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
     for (std::size_t i = lane % distinct; i < due.size(); i += distinct) {
       blocks[lane].push_back(due[i]);
@@ -210,9 +213,9 @@ std::vector<Block> Search::next_blocks(std::size_t size) {
 
 bool Search::run_blocks() {
   // A second run of the best build tells the noise, and takes a candidate's place.
-  const bool twins = lab_.runs_together() && blocks_run_ % 2 == 1;
+  const bool twins = env_.runner.runs_together() && blocks_run_ % 2 == 1;
   std::vector<Block> blocks =
-      next_blocks(lab_.runs_together() && !twins ? kBlockSize + 1 : kBlockSize);
+      next_blocks(env_.runner.runs_together() && !twins ? kBlockSize + 1 : kBlockSize);
   if (blocks.empty()) return false;
   ++blocks_run_;
   for (Block& block : blocks) {
@@ -221,7 +224,7 @@ bool Search::run_blocks() {
     block.insert(block.begin() + static_cast<std::ptrdiff_t>(middle), best_.build());
     if (twins) block.push_back(best_.build());
   }
-  const std::vector<BlockCosts> costs = lab_.run_blocks(blocks);
+  const std::vector<BlockCosts> costs = env_.runner.run_blocks(blocks);
   for (std::size_t lane = 0; lane < blocks.size() && !best_failed_; ++lane) {
     record(blocks[lane], costs[lane]);
   }
@@ -266,16 +269,16 @@ void Search::disqualify(const Build& build) {
 // others.
 void Search::set_aside_overlaps(std::vector<Candidate>& winners) {
   const auto is_part = [this](const Candidate& winner) {
-    return lab_.function_of(winner.move.region) != winner.move.region;
+    return env_.builder.function_of(winner.move.region) != winner.move.region;
   };
   std::map<std::size_t, double> lead_of_parts;
   for (const Candidate& winner : winners) {
-    lead_of_parts[lab_.function_of(winner.move.region)] +=
+    lead_of_parts[env_.builder.function_of(winner.move.region)] +=
         (is_part(winner) ? 1 : -1) * screening_.saving(winner);
   }
   std::erase_if(winners, [&](const Candidate& winner) {
     const bool lesser =
-        is_part(winner) != (lead_of_parts[lab_.function_of(winner.move.region)] > 0);
+        is_part(winner) != (lead_of_parts[env_.builder.function_of(winner.move.region)] > 0);
     if (lesser) proposer_.report(winner.move, Outcome::kFaster);
     return lesser;
   });

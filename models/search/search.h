@@ -1,4 +1,4 @@
-// The search for the fastest plan. Each round builds a few trials, races them, and offers each
+// The search for the fastest plan. Each round builds a few trials, screens them, and offers each
 // region's winner to the incumbent.
 #pragma once
 
@@ -8,9 +8,9 @@
 #include <set>
 #include <vector>
 
+#include "models/search/environment.h"
 #include "models/search/experience.h"
 #include "models/search/incumbent.h"
-#include "models/search/lab.h"
 #include "models/search/proposer.h"
 #include "models/search/screening.h"
 
@@ -21,7 +21,7 @@ struct Standing {
   Plan best;
   /// The same, with the settings that are ahead of it.
   Plan with_leaders;
-  /// Those that have run, and are still in the race.
+  /// Those that have run, and are still being screened.
   std::vector<Attempt> undecided;
 };
 
@@ -47,8 +47,8 @@ struct SearchOptions {
 class Search {
  public:
   /// `baseline` is a watched build of the empty plan, with two or more of its runs.
-  Search(Lab& lab, SearchOptions options, Experience& experience, const BuildPtr& baseline,
-         const std::vector<Costs>& baseline_runs);
+  Search(SearchEnvironment env, SearchOptions options, Experience& experience,
+         const BuildPtr& baseline, const std::vector<Costs>& baseline_runs);
 
   /// The best build, or the baseline. It leaves the time that is needed to confirm it.
   BuildPtr run();
@@ -65,10 +65,10 @@ class Search {
 
   void take_up_leads();
   void tell_standing() const;
-  /// How many builds entered the race; nothing when no move was left to try.
+  /// How many builds entered the screen; nothing when no move was left to try.
   std::optional<std::size_t> start_round();
   bool enter(const Trial& trial, const Plan& plan);
-  std::size_t race(std::size_t entered, Seconds allowance);
+  std::size_t screen(std::size_t entered, Seconds allowance);
   std::vector<Block> next_blocks(std::size_t size);
   bool run_blocks();
   void record(const Block& block, const BlockCosts& costs);
@@ -78,7 +78,7 @@ class Search {
   bool adopt(const std::vector<Candidate>& winners);
   void retire(const std::vector<Candidate>& candidates);
 
-  Lab& lab_;
+  SearchEnvironment env_;
   SearchOptions options_;
   std::mt19937_64 random_;
   Seconds budget_;

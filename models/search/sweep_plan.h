@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/search/lab.h"
+#include "models/search/environment.h"
 
 namespace truecost {
 

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -22,6 +21,7 @@
 #include <cstring>
 
 #include "support/process/file_calls.h"
+#include "support/spawn.h"
 
 namespace truecost {
 namespace {
@@ -127,24 +127,6 @@ void enter(const Surroundings& surroundings) {
           "make a private view of files");
 }
 
-pid_t spawn_shell(const Launch& launch) {
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  pid_t shell = 0;
-  errno = ::posix_spawn(&shell, launch.arguments[0], nullptr, &attributes,
-                        const_cast<char* const*>(launch.arguments.data()),
-                        const_cast<char* const*>(launch.environment.data()));
-  require(errno == 0, "start /bin/sh");
-  return shell;
-}
-
 /// Reaps the children that have exited, and says whether any is left.
 bool children_remain() {
   pid_t reaped = 0;
@@ -231,7 +213,10 @@ bool kill_children() {
   enter(launch.surroundings);
 
   const Clock::time_point start = Clock::now();
-  const pid_t shell = spawn_shell(launch);
+  const auto [shell, error] = spawn(
+      launch.arguments.data(),
+      {.environment = launch.environment.data(), .reset_signals = true, .leads = Leads::kGroup});
+  if (error != 0) leave({.failed_step = "start /bin/sh", .error = error});
   const std::optional<int> status = wait_for_shell(shell, child_signals);
   const Seconds wall = Clock::now() - start;
 
@@ -257,15 +242,12 @@ Supervisor::Supervisor(const Command& command, const std::array<int, 3>& streams
   Descriptor far_end(ends[1]);
 
   const int held = held_open;
-  Launch launch{.surroundings = command.surroundings,
-                .descriptors = {streams[0], streams[1], streams[2], far_end.get(),
-                                held < 0 ? far_end.get() : held},
-                .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr},
-                .trace_files = command.trace_files};
-  for (const std::string& entry : command.surroundings.environment) {
-    launch.environment.push_back(entry.c_str());
-  }
-  launch.environment.push_back(nullptr);
+  const Launch launch{.surroundings = command.surroundings,
+                      .descriptors = {streams[0], streams[1], streams[2], far_end.get(),
+                                      held < 0 ? far_end.get() : held},
+                      .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr},
+                      .environment = c_strings(command.surroundings.environment),
+                      .trace_files = command.trace_files};
 
 #ifdef TRUECOST_SANITIZED
   // A sanitizer's own locks are released in the child only by fork.

@@ -10,7 +10,6 @@
 #include "client/config/plan_file.h"
 #include "client/wrapper/command/invocation.h"
 #include "models/plan/catalogue.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -34,7 +33,7 @@ std::string awkward_name() {
   return name;
 }
 
-v1::PlanSet any_plan_set() {
+PlanSet any_plan_set() {
   Plan plan;
   for (std::size_t left = 1 + count_below(12); left > 0; --left) {
     const Knob& knob = any_of(knobs());
@@ -46,18 +45,13 @@ v1::PlanSet any_plan_set() {
           .site = knob.scope == Scope::kSite ? awkward_name() : "",
           .knob = knob}] = any_of(std::array{knob.min, knob.max});
   }
-  v1::PlanSet set;
-  set.set_target(awkward_name());
-  set.set_llvm_version("22.1.8");
-  set.set_plugin_version("1");
-  v1::CompilePlans& compile = *set.add_compiles();
-  compile.set_compiler("clang");
-  compile.set_flags(awkward_name());
-  *compile.mutable_plan() = to_message(plan);
-  return set;
+  return {.target = awkward_name(),
+          .llvm_version = "22.1.8",
+          .plugin_version = "1",
+          .compiles = {{"clang", awkward_name(), plan}}};
 }
 
-v1::PlanSet read_back(const std::string& text) {
+PlanSet read_back(const std::string& text) {
   const std::string file = fmt::format("{}/plan-{}", testing::TempDir(), ::getpid());
   const std::unique_ptr<const char, int (*)(const char*)> removal(file.c_str(), ::unlink);
   std::ofstream(file) << text;
@@ -65,8 +59,13 @@ v1::PlanSet read_back(const std::string& text) {
 }
 
 RC_GTEST_PROP(PlanFile, ReadsBackWhatWasWritten, ()) {
-  const v1::PlanSet set = any_plan_set();
-  RC_ASSERT(read_back(plan_file_text(set)).DebugString() == set.DebugString());
+  const PlanSet set = any_plan_set();
+  const std::string text = plan_file_text(set);
+  const PlanSet read = read_back(text);
+  RC_ASSERT(plan_file_text(read) == text);
+  RC_ASSERT(read.target == set.target && read.compiles.size() == 1U);
+  RC_ASSERT(read.compiles[0].flags == set.compiles[0].flags);
+  RC_ASSERT((read.compiles[0].plan == set.compiles[0].plan));
 }
 
 RC_GTEST_PROP(PlanFile, IsRefusedWithItsLineOrFitsTheCatalogueWhenDamaged, ()) {
@@ -77,15 +76,17 @@ RC_GTEST_PROP(PlanFile, IsRefusedWithItsLineOrFitsTheCatalogueWhenDamaged, ()) {
     text.replace(place, count_below(4),
                  any_of(Words{"", "9", "-", "\"", "[", "{", ",", "\n", "\xff", "x"}));
   }
-  v1::PlanSet set;
+  PlanSet set;
   try {
     set = read_back(text);
   } catch (const Error& refusal) {
     RC_ASSERT(std::string(refusal.what()).find(fmt::format("plan-{}:", ::getpid())) !=
               std::string::npos);
   }
-  for (const v1::CompilePlans& plans : set.compiles())
-    RC_ASSERT(!from_message(plans.plan()).empty());
+  for (const CompilePlans& plans : set.compiles) {
+    RC_ASSERT(!plans.plan.empty());
+    for (const auto& [key, value] : plans.plan) check_override(key, value);
+  }
 }
 
 RC_GTEST_PROP(Invocation, TakesAnyWordsAndKeepsPathsOutOfTheKey, ()) {

@@ -7,7 +7,7 @@
 
 #include "models/plan/knobs.h"
 #include "models/statistics/confirmation.h"
-#include "tests/models/simulated_lab.h"
+#include "tests/models/simulated_program.h"
 
 namespace truecost {
 namespace {
@@ -28,20 +28,21 @@ std::vector<Effect> one_good_width_each(std::size_t regions) {
   return effects;
 }
 
-Plan search(SimulatedLab& lab, const SearchOptions& options = {},
+Plan search(SimulatedProgram& program, const SearchOptions& options = {},
             Experience* experience = nullptr) {
-  const BuildPtr baseline = lab.build_watched({});
+  const BuildPtr baseline = program.build({}, BuildKind::kWatched);
   std::vector<Costs> runs(6);
-  for (Costs& costs : runs) costs = lab.run(*baseline).value_or(Costs());
+  for (Costs& costs : runs) costs = program.run(*baseline).value_or(Costs());
   Experience none;
-  return Search(lab, options, experience == nullptr ? none : *experience, baseline, runs)
+  return Search(program.environment(), options, experience == nullptr ? none : *experience,
+                baseline, runs)
       .run()
       ->plan;
 }
 
 class SeededSearch : public testing::TestWithParam<std::uint64_t> {
  protected:
-  static SimulatedLab lab_of(std::size_t regions, std::vector<Effect> effects) {
+  static SimulatedProgram program_of(std::size_t regions, std::vector<Effect> effects) {
     return {regions, std::move(effects), GetParam(), 0.01};
   }
 };
@@ -49,17 +50,17 @@ INSTANTIATE_TEST_SUITE_P(Seeds, SeededSearch, testing::Values(1, 2, 3));
 
 TEST_P(SeededSearch, GivesEachFunctionItsOwnBestInTrialsThatDoNotGrowWithTheirNumber) {
   for (const std::size_t regions : {4, 40}) {
-    SimulatedLab lab = lab_of(regions, one_good_width_each(regions));
-    const Plan plan = search(lab);
-    EXPECT_NEAR(lab.true_speedup(plan), 2, 1e-9) << regions;
+    SimulatedProgram program = program_of(regions, one_good_width_each(regions));
+    const Plan plan = search(program);
+    EXPECT_NEAR(program.true_speedup(plan), 2, 1e-9) << regions;
     EXPECT_EQ(plan.size(), regions);
-    EXPECT_LE(lab.programs_run.size(), 16U) << regions;
+    EXPECT_LE(program.programs_run.size(), 16U) << regions;
   }
 }
 
 TEST_P(SeededSearch, GoesOnFromAnyStandingAndRunsOnlyItsLeadsAgain) {
   for (const int blocks : {1, 3, 6}) {
-    SimulatedLab first = lab_of(1, one_good_width_each(1));
+    SimulatedProgram first = program_of(1, one_good_width_each(1));
     Experience known;
     SearchOptions options;
     std::vector<Attempt> tried;
@@ -77,7 +78,7 @@ TEST_P(SeededSearch, GoesOnFromAnyStandingAndRunsOnlyItsLeadsAgain) {
       attempt.outcome = Outcome::kSlower;
       resumed.add_earlier(attempt);
     }
-    SimulatedLab second = lab_of(1, one_good_width_each(1));
+    SimulatedProgram second = program_of(1, one_good_width_each(1));
     EXPECT_NEAR(second.true_speedup(search(second, options, &resumed)), 2, 1e-9) << blocks;
     const auto ran_before = [&](std::uint64_t code) {
       return options.earlier_trials.contains(code);
@@ -92,11 +93,11 @@ TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMov
   effects.push_back({unroll(0, 4), 0, 3, Effect::Fault::kRun});
   std::vector<Seconds> left;
   for (const std::size_t cores : {1, 4}) {
-    SimulatedLab lab = lab_of(8, effects);
-    lab.cores = cores;
-    lab.previews = true;
-    EXPECT_NEAR(lab.true_speedup(search(lab)), 2, 1e-9) << cores;
-    left.push_back(lab.left);
+    SimulatedProgram program = program_of(8, effects);
+    program.cores = cores;
+    program.previews = true;
+    EXPECT_NEAR(program.true_speedup(search(program)), 2, 1e-9) << cores;
+    left.push_back(program.left);
   }
   EXPECT_GT(left.back(), left.front());
 }
@@ -104,12 +105,13 @@ TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMov
 TEST_P(SeededSearch, TakesWideRegistersOnlyWhereTheyRepayTheLowerClock) {
   const Plan wide = {{key(0, knob::kVectorizeRegisterBits), 512}};
   for (const double slowdown : {1.02, 1.3}) {
-    SimulatedLab lab = lab_of(4, {{.settings = wide, .speedup = 2, .core_slowdown = slowdown},
-                                  {width(0, 8), 0, 1.3},
-                                  {with_settings(wide, width(0, 8)), 0, 1 / 1.3}});
-    lab.cores = 2;
-    lab.offered.emplace_back(knob::kVectorizeRegisterBits);
-    EXPECT_EQ(search(lab), slowdown < 1.1 ? wide : width(0, 8));
+    SimulatedProgram program =
+        program_of(4, {{.settings = wide, .speedup = 2, .core_slowdown = slowdown},
+                       {width(0, 8), 0, 1.3},
+                       {with_settings(wide, width(0, 8)), 0, 1 / 1.3}});
+    program.cores = 2;
+    program.offered.emplace_back(knob::kVectorizeRegisterBits);
+    EXPECT_EQ(search(program), slowdown < 1.1 ? wide : width(0, 8));
   }
 }
 
@@ -123,32 +125,34 @@ TEST_P(SeededSearch, TunesTheLoopsOfOneFunctionAtOnceAndTheFunctionApartFromThem
   }
   effects.push_back({unroll(0, 4), 0, 1.3});
   effects.push_back({unroll(0, 8), 0, 0.5});
-  SimulatedLab lab = lab_of(kRegions, effects);
-  lab.one_function = true;
-  EXPECT_EQ(search(lab, {.max_trials = 24}), best);
+  SimulatedProgram program = program_of(kRegions, effects);
+  program.one_function = true;
+  EXPECT_EQ(search(program, {.max_trials = 24}), best);
 }
 
 TEST_P(SeededSearch, RefinesAWinnerWithASecondKnob) {
   const Plan both = with_settings(width(0, 8), unroll(0, 4));
-  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 1.3}, {both, 0, 1.5}});
-  EXPECT_EQ(search(lab), both);
+  SimulatedProgram program = program_of(1, {{width(0, 8), 0, 1.3}, {both, 0, 1.5}});
+  EXPECT_EQ(search(program), both);
 }
 
 TEST_P(SeededSearch, PrunesASettingThatALaterOneMadeIdle) {
   const Plan both = with_settings(width(0, 8), unroll(0, 4));
-  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 1.3}, {unroll(0, 4), 0, 2}, {both, 0, 1 / 1.3}});
-  EXPECT_EQ(search(lab, {.suggestions = {both}}), unroll(0, 4));
+  SimulatedProgram program =
+      program_of(1, {{width(0, 8), 0, 1.3}, {unroll(0, 4), 0, 2}, {both, 0, 1 / 1.3}});
+  EXPECT_EQ(search(program, {.suggestions = {both}}), unroll(0, 4));
 }
 
 TEST_P(SeededSearch, KeepsTheSettingsOfAFunctionThatIsLaterInlined) {
   const Plan inlined = {{key(0, knob::kInlineExtraThreshold), 500}};
   const Plan two = with_settings(width(1, 8), unroll(1, 4));
   const Plan all = with_settings(two, inlined);
-  SimulatedLab lab = lab_of(2, {{width(1, 8), 1, 2},
-                                {two, 1, 1.5},
-                                {.settings = all, .region = 1, .speedup = 2, .inlines = true}});
-  lab.offered.emplace_back(knob::kInlineExtraThreshold);
-  EXPECT_EQ(search(lab), all);
+  SimulatedProgram program =
+      program_of(2, {{width(1, 8), 1, 2},
+                     {two, 1, 1.5},
+                     {.settings = all, .region = 1, .speedup = 2, .inlines = true}});
+  program.offered.emplace_back(knob::kInlineExtraThreshold);
+  EXPECT_EQ(search(program), all);
 }
 
 TEST_P(SeededSearch, AdoptsLittleThatOnlyNoiseFavours) {
@@ -157,46 +161,47 @@ TEST_P(SeededSearch, AdoptsLittleThatOnlyNoiseFavours) {
     for (const int value : kWidths) idle.push_back({width(region, value), region, 1});
   }
   idle.push_back({unroll(0, 4), 0, 3});
-  SimulatedLab lab(10, idle, GetParam(), 0.08);
-  const Plan plan = search(lab);
+  SimulatedProgram program(10, idle, GetParam(), 0.08);
+  const Plan plan = search(program);
   EXPECT_TRUE(std::ranges::includes(plan, unroll(0, 4)));
   EXPECT_LE(plan.size(), 2U);
 }
 
 TEST_P(SeededSearch, BacksOffWhereWinnersInterfere) {
   const Plan both = with_settings(width(0, 8), width(1, 4));
-  SimulatedLab lab = lab_of(2, {{width(0, 8), 0, 2}, {width(1, 4), 1, 1.3}, {both, 0, 0.2}});
-  EXPECT_EQ(search(lab).size(), 1U);
+  SimulatedProgram program =
+      program_of(2, {{width(0, 8), 0, 2}, {width(1, 4), 1, 1.3}, {both, 0, 0.2}});
+  EXPECT_EQ(search(program).size(), 1U);
 }
 
 TEST_P(SeededSearch, PassesOverAFaultyMoveAndKeepsThoseBuiltWithIt) {
   for (const auto fault : {Effect::Fault::kBuild, Effect::Fault::kRun, Effect::Fault::kCheck}) {
-    SimulatedLab lab = lab_of(2, {{width(0, 8), 0, 3, fault}, {width(1, 8), 1, 2}});
-    EXPECT_EQ(search(lab), width(1, 8)) << static_cast<int>(fault);
+    SimulatedProgram program = program_of(2, {{width(0, 8), 0, 3, fault}, {width(1, 8), 1, 2}});
+    EXPECT_EQ(search(program), width(1, 8)) << static_cast<int>(fault);
   }
 }
 
 TEST_P(SeededSearch, KeepsToTheTrialLimit) {
   for (const std::size_t limit : {1, 2, 5}) {
-    SimulatedLab lab = lab_of(8, one_good_width_each(8));
-    search(lab, {.max_trials = limit});
-    EXPECT_LE(lab.programs_run.size(), limit + 1);
+    SimulatedProgram program = program_of(8, one_good_width_each(8));
+    search(program, {.max_trials = limit});
+    EXPECT_LE(program.programs_run.size(), limit + 1);
   }
 }
 
 TEST_P(SeededSearch, BuildsNoCombinationThatTheTrialLimitForbidsToRun) {
   std::vector<Effect> effects = one_good_width_each(40);
   effects.push_back({with_settings(width(1, 4), width(3, 16)), 1, 0.4});
-  SimulatedLab lab = lab_of(40, effects);
-  EXPECT_GT(lab.true_speedup(search(lab, {.max_trials = 3})), 1.1);
-  EXPECT_LE(lab.builds, 8);
+  SimulatedProgram program = program_of(40, effects);
+  EXPECT_GT(program.true_speedup(search(program, {.max_trials = 3})), 1.1);
+  EXPECT_LE(program.builds, 8);
 }
 
 TEST_P(SeededSearch, LeavesTimeToConfirm) {
-  SimulatedLab lab = lab_of(8, one_good_width_each(8));
-  lab.left = Seconds(20);
-  EXPECT_GT(lab.true_speedup(search(lab)), 1.1);
-  EXPECT_GE(lab.left, 8 * SimulatedLab::kRun);
+  SimulatedProgram program = program_of(8, one_good_width_each(8));
+  program.left = Seconds(20);
+  EXPECT_GT(program.true_speedup(search(program)), 1.1);
+  EXPECT_GE(program.left, 8 * SimulatedProgram::kRun);
 }
 
 TEST_P(SeededSearch, LeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
@@ -204,48 +209,48 @@ TEST_P(SeededSearch, LeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
   constexpr double kJitter = 0.1;
   std::vector<Effect> effects = {{width(0, 8), 0, kSpeedup}};
   for (const int value : kWidths) effects.push_back({unroll(0, value), 0, 1});
-  SimulatedLab lab = lab_of(1, effects);
-  lab.cores = 1;
-  lab.neighbours = NoisyMachine(~GetParam(), kJitter);
-  lab.left = Seconds(80);
+  SimulatedProgram program = program_of(1, effects);
+  program.cores = 1;
+  program.neighbours = NoisyMachine(~GetParam(), kJitter);
+  program.left = Seconds(80);
   // More than there is time for.
-  lab.offered.insert(lab.offered.end(),
-                     {knob::kVectorizeInterleave, knob::kUnrollThreshold, knob::kSlpThreshold,
-                      knob::kUnrollPeel, knob::kUnrollPartialThreshold, knob::kUnrollPeelLimit,
-                      knob::kVectorizeThreshold, knob::kVectorizeMaxInterleave});
-  ASSERT_NEAR(lab.true_speedup(search(lab)), kSpeedup, 1e-9);
+  program.offered.insert(program.offered.end(),
+                         {knob::kVectorizeInterleave, knob::kUnrollThreshold, knob::kSlpThreshold,
+                          knob::kUnrollPeel, knob::kUnrollPartialThreshold, knob::kUnrollPeelLimit,
+                          knob::kVectorizeThreshold, knob::kVectorizeMaxInterleave});
+  ASSERT_NEAR(program.true_speedup(search(program)), kSpeedup, 1e-9);
   const double pairs = Confirmation::pairs_needed(std::log(kSpeedup) / 2, std::sqrt(2) * kJitter);
-  EXPECT_GE(lab.left.count(), (2 * pairs * SimulatedLab::kRun).count());
+  EXPECT_GE(program.left.count(), (2 * pairs * SimulatedProgram::kRun).count());
 }
 
 TEST_P(SeededSearch, NeverRunsCodeThatItHasSeenAndStopsWhenNothingIsLeft) {
-  SimulatedLab lab = lab_of(3, {});
-  EXPECT_TRUE(search(lab).empty());
-  EXPECT_EQ(lab.programs_run.size(), 1U);
-  EXPECT_GT(lab.left, Seconds(120));
+  SimulatedProgram program = program_of(3, {});
+  EXPECT_TRUE(search(program).empty());
+  EXPECT_EQ(program.programs_run.size(), 1U);
+  EXPECT_GT(program.left, Seconds(120));
 }
 
 TEST_P(SeededSearch, BuildsNothingThatAPreviewRulesOut) {
-  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 2}});
-  lab.previews = true;
-  EXPECT_EQ(search(lab), width(0, 8));
-  EXPECT_LE(lab.builds, 5);
+  SimulatedProgram program = program_of(1, {{width(0, 8), 0, 2}});
+  program.previews = true;
+  EXPECT_EQ(search(program), width(0, 8));
+  EXPECT_LE(program.builds, 5);
 }
 
 TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
-  SimulatedLab lab = lab_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
+  SimulatedProgram program = program_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
   const auto unrolls = [](const OverrideKey& one) { return one.knob == knob::kUnrollCount; };
-  EXPECT_EQ(search(lab, {.allowed = unrolls}), unroll(0, 4));
+  EXPECT_EQ(search(program, {.allowed = unrolls}), unroll(0, 4));
 }
 
 TEST_P(SeededSearch, TuningAgainStartsFromTheOldWinnerAndSkipsWhatFailed) {
-  SimulatedLab first = lab_of(4, one_good_width_each(4));
+  SimulatedProgram first = program_of(4, one_good_width_each(4));
   Experience then;
   const Plan winner = search(first, {}, &then);
   Experience now;
   for (const Attempt& attempt : then.new_attempts()) now.add_earlier(attempt);
 
-  SimulatedLab second = lab_of(4, one_good_width_each(4));
+  SimulatedProgram second = program_of(4, one_good_width_each(4));
   EXPECT_EQ(search(second, {.suggestions = {winner}}, &now), winner);
   EXPECT_LT(second.builds, first.builds / 2);
 }

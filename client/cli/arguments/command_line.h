@@ -14,30 +14,30 @@
 namespace truecost {
 
 /// Options arrive as text and are checked by our own parsers, whose messages say what to type.
-class OptionGroup {
+class OptionSection {
  public:
-  OptionGroup(CLI::App& command, const char* title) : command_(command), title_(title) {}
+  OptionSection(CLI::App& command, const char* title) : command_(command), title_(title) {}
 
   template <typename Text>
-  OptionGroup& value(const char* name, const char* kind, Text& into, const char* help) {
+  OptionSection& value(const char* name, const char* kind, Text& into, const char* help) {
     return add(name, kind, help, [&into](const CLI::results_t& given) { into = given.front(); });
   }
 
-  OptionGroup& repeated(const char* name, const char* kind, std::vector<std::string>& into,
-                        const char* help) {
+  OptionSection& repeated(const char* name, const char* kind, std::vector<std::string>& into,
+                          const char* help) {
     add(name, kind, help, [&into](const CLI::results_t& given) { into = given; });
     command_.get_option(name)->take_all();
     return *this;
   }
 
-  OptionGroup& flag(const char* name, bool& into, const char* help) {
+  OptionSection& flag(const char* name, bool& into, const char* help) {
     command_.add_flag(name, into, help)->group(title_);
     return *this;
   }
 
  private:
-  OptionGroup& add(const char* name, const char* kind, const char* help,
-                   const std::function<void(const CLI::results_t&)>& store) {
+  OptionSection& add(const char* name, const char* kind, const char* help,
+                     const std::function<void(const CLI::results_t&)>& store) {
     const CLI::callback_t accept = [store](const CLI::results_t& given) {
       store(given);
       return true;

@@ -45,7 +45,7 @@ constexpr const char* kJsonHelp = "Print the result as one JSON object";
 constexpr const char* kDetachHelp = "Print the job's number and leave; see `truecost watch`";
 
 void add_slurm_options(CLI::App& command, JobOptions& job) {
-  OptionGroup(command, "Slurm (any of these has the runs made on exclusive nodes)")
+  OptionSection(command, "Slurm (any of these has the runs made on exclusive nodes)")
       .flag("--slurm", job.slurm, "Measure on a node of the default partition")
       .value("--partition", "NAME", job.partition, "As for srun")
       .value("--constraint", "FEATURES", job.constraint, "As for srun")
@@ -53,7 +53,7 @@ void add_slurm_options(CLI::App& command, JobOptions& job) {
 }
 
 void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
-  OptionGroup(command, "Options")
+  OptionSection(command, "Options")
       .value("--build", "CMD", job.build, "Builds the program through truecost-cc")
       .repeated("--run", "CMD", job.runs, "Runs it; repeat for several workloads")
       .repeated("--weight", "N", job.weights, "One for each --run, in order (default: equal)")
@@ -67,7 +67,7 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
       .flag("--detach", job.detach, kDetachHelp)
       .flag("--json", job.json, kJsonHelp);
   add_slurm_options(command, job);
-  OptionGroup(command, "Output check (a candidate must exit and print as the baseline did)")
+  OptionSection(command, "Output check (a candidate must exit and print as the baseline did)")
       .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
       .repeated("--mask", "REGEX", job.masks, "Text to leave out, such as a timing")
       .value("--tolerance", "X", job.tolerance, "The fraction by which numbers may differ")
@@ -75,7 +75,7 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
 }
 
 void add_search_options(CLI::App& command, JobOptions& job) {
-  OptionGroup(command, "Search")
+  OptionSection(command, "Search")
       .value("--maximize", "REGEX", job.maximize, "Tune by the printed number in the first group")
       .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
       .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
@@ -138,12 +138,12 @@ std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
   return entries;
 }
 
-CommandLine::Action start(const v1::JobSpec& spec, const JobOptions& job) {
+CommandLine::Action start(const JobSpec& spec, const JobOptions& job) {
   return [spec, &job] { return run_job(spec, {job.json, job.detach}); };
 }
 
 CommandLine::Action start_with_config(CLI::App& app, const JobOptions& job,
-                                      const std::function<v1::JobSpec()>& make_spec) {
+                                      const std::function<JobSpec()>& make_spec) {
   const std::vector<ConfigEntry> entries = apply_config(app, job);
   try {
     return start(make_spec(), job);
@@ -172,7 +172,7 @@ void add_job_commands(CommandLine& line) {
   CLI::App& calibrate =
       line.add("calibrate", "Measure this CPU, and serve a cost model to every compile",
                kCalibrateExamples, [&] { return start(calibrate_spec(job), job); });
-  OptionGroup(calibrate, "Options")
+  OptionSection(calibrate, "Options")
       .value("--budget", "TIME", job.budget, "The most wall time for all of it (default: 10m)")
       .repeated("--march", "NAME", job.marches,
                 "Only this: generic, or a value of -march (default: native, generic, x86-64-v3)")
@@ -186,7 +186,7 @@ void add_job_commands(CommandLine& line) {
       [&] { return start_with_config(line.app, job, [&] { return sweep_spec(transform, job); }); });
   sweep.add_option("TRANSFORM", transform, "One of those below")->required();
   add_job_options(sweep, job, "Wall time (default: 50s on the built-in kernels, else 5m)");
-  OptionGroup(sweep, "Options")
+  OptionSection(sweep, "Options")
       .value("--rounds", "N", job.rounds, "The most runs of each candidate (default: 12)");
 
   auto& number = line.keep<std::string>();
@@ -198,7 +198,7 @@ void add_job_commands(CommandLine& line) {
         };
       });
   resume.add_option("JOB", number, "Its number, from `truecost jobs`")->required();
-  OptionGroup(resume, "Options")
+  OptionSection(resume, "Options")
       .value("--budget", "TIME", job.budget, "In place of the job's own")
       .flag("--detach", job.detach, kDetachHelp)
       .flag("--json", job.json, kJsonHelp);

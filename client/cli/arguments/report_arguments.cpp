@@ -51,7 +51,7 @@ struct ReportArguments {
 };
 
 void add_selection(CLI::App& command, ReportArguments& given, bool with_job = true) {
-  OptionGroup group(command, "Which jobs");
+  OptionSection group(command, "Which jobs");
   if (with_job) group.value("--job", "ID", given.job, "Only this job");
   group.value("--project", "DIR", given.where.filter.project, "Only those in or under this folder")
       .value("--target", "NAME", given.where.filter.target, "Only those that measured this CPU")
@@ -98,7 +98,7 @@ void add_report_commands(CommandLine& line) {
 
   CLI::App& reporter = line.add("report", "Show stored results; needs no daemon", kReportExamples,
                                 [&] { return report(given); });
-  OptionGroup(reporter, "Options")
+  OptionSection(reporter, "Options")
       .value("--format", "FORMAT", given.report.format, "text (default), json, csv or html")
       .value("--table", "NAME", given.report.table,
              "For CSV: functions, tunings, steps, rejected, sweep, costs or mispredictions")
@@ -118,7 +118,7 @@ void add_report_commands(CommandLine& line) {
                                 kCompareExamples, [&] { return compare(given); });
   comparer.add_option("OLD", given.compare.old_side, "A job, a target or a version")->required();
   comparer.add_option("NEW", given.compare.new_side, "Likewise")->required();
-  OptionGroup(comparer, "Options")
+  OptionSection(comparer, "Options")
       .value("--by", "WHAT", given.by, "gain (default), or the tuned program's time")
       .value("--max-loss", "X", given.max_loss, "The loss that still passes (default: 2%)")
       .flag("--json", given.compare.json, "Print one JSON object");
@@ -129,7 +129,7 @@ void add_report_commands(CommandLine& line) {
                kReproduceExamples, [&] { return reproduce(given); });
   reproducer.add_option("FUNCTION", given.reproduce.function,
                         "A mispredicted one (default: the worst)");
-  OptionGroup(reproducer, "Options")
+  OptionSection(reproducer, "Options")
       .value("--finding", "N", given.count, "A candidate that went wrong, instead")
       .value("--output", "DIR", given.reproduce.folder, "The folder to make (default: reproducer)");
   add_selection(reproducer, given);

@@ -16,61 +16,62 @@ namespace {
 
 constexpr std::size_t kCostsInText = 12;
 
-std::string verdict_text(const v1::Model& model) {
-  std::string text = fmt::format(
-      "{}, since {}.", model.accepted() ? "The model is served" : "No new model is served",
-      model.verdict());
-  const v1::HeldOut& test = model.held_out();
-  if (test.kernels() == 0) return text;
+std::string verdict_text(const Model& model) {
+  std::string text =
+      fmt::format("{}, since {}.",
+                  model.accepted ? "The model is served" : "No new model is served", model.verdict);
+  const HeldOut& test = model.held_out;
+  if (test.kernels == 0) return text;
   return text + fmt::format(
                     "\nOn those: {:.3f}x ({:.3f} to {:.3f}). Of {} with a choice of width, LLVM "
                     "gets {} wrong and loses {} of the time; the model gets {} wrong and loses {}.",
-                    test.speedup(), test.low(), test.high(), format_count(test.loops(), "loop"),
-                    test.llvm().wrong(), format_percent(test.llvm().time_lost()),
-                    test.model().wrong(), format_percent(test.model().time_lost()));
+                    test.speedup, test.low, test.high, format_count(test.llvm.loops, "loop"),
+                    test.llvm.wrong, format_percent(test.llvm.time_lost), test.model.wrong,
+                    format_percent(test.model.time_lost));
 }
 
-Table proposal_table(const v1::Model& model, Detail detail) {
+Table proposal_table(const Model& model, Detail detail) {
   Table table{.kinds = "<>><", .titles = {"Change", "Kernels", "Speed-up, by data", "Verdict"}};
-  for (const v1::Proposal& proposal : model.proposals()) {
-    if (detail == Detail::kBrief && !proposal.kept()) continue;
+  for (const ProposalOutcome& proposal : model.proposals) {
+    if (detail == Detail::kBrief && !proposal.kept) continue;
     Cell speedups;
-    if (proposal.changed() > 0 && !proposal.speedups().empty()) {
-      const auto [worst, best] = std::ranges::minmax(proposal.speedups());
+    if (proposal.changed > 0 && !proposal.speedups.empty()) {
+      const auto [worst, best] = std::ranges::minmax(proposal.speedups);
       speedups = {fmt::format("{:.2f}x to {:.2f}x", worst, best), worst};
     }
-    table.rows.push_back({proposal.name(),
-                          {std::to_string(proposal.changed()), proposal.changed()},
+    table.rows.push_back({proposal.name,
+                          {std::to_string(proposal.changed), proposal.changed},
                           speedups,
-                          {proposal.verdict().substr(0, proposal.verdict().find('\n')),
+                          {proposal.verdict.substr(0, proposal.verdict.find('\n')),
                            {},
-                           proposal.kept() ? Tone::kGood : Tone::kPlain}});
+                           proposal.kept ? Tone::kGood : Tone::kPlain}});
   }
   return table;
 }
 
-std::string operation_text(const v1::Cost& cost) {
-  return fmt::format("{} {}{}{}", cost.op(), cost.type(), cost.form().empty() ? "" : ", ",
-                     cost.form());
+std::string operation_text(const OperationCost& cost) {
+  return fmt::format("{} {}{}{}", cost.operation.op, cost.operation.type,
+                     cost.form.empty() ? "" : ", ", cost.form);
 }
 
 /// Those that LLVM has most wrong first.
-Table cost_table(const v1::Model& model) {
+Table cost_table(const Model& model) {
   const auto number = [](double value) { return Cell(fmt::format("{:.3g}", value), value); };
   std::multimap<double, std::vector<Cell>, std::greater<>> ranked;
-  for (const v1::Cost& cost : model.costs()) {
+  for (const OperationCost& cost : model.costs) {
     std::string served;
-    for (const v1::FittedCost& fitted : cost.transforms()) {
-      if (fitted.served_percent() == 100) continue;
-      served += fmt::format("{}{} {:.3g}", served.empty() ? "" : ", ", fitted.transform(),
-                            cost.llvm_cost() * fitted.served_percent() / 100);
+    for (const FittedCost& fitted : cost.transforms) {
+      if (fitted.served_percent == 100) continue;
+      served += fmt::format("{}{} {:.3g}", served.empty() ? "" : ", ", fitted.transform,
+                            cost.llvm_cost * fitted.served_percent / 100);
     }
-    const bool timed = cost.measured_cost() > 0 && cost.llvm_cost() > 0;
-    const double ratio = timed ? cost.measured_cost() / cost.llvm_cost() : 1;
+    const bool timed = cost.measured_cost > 0 && cost.llvm_cost > 0;
+    const double ratio = timed ? *cost.measured_cost / cost.llvm_cost : 1;
     ranked.emplace(
         std::abs(std::log(ratio)),
-        std::vector<Cell>{cost.knob(), operation_text(cost), number(cost.llvm_cost()),
-                          timed ? number(cost.measured_cost()) : "-", timed ? number(ratio) : "-",
+        std::vector<Cell>{std::string(cost.operation.knob->name), operation_text(cost),
+                          number(cost.llvm_cost), timed ? number(*cost.measured_cost) : "-",
+                          timed ? number(ratio) : "-",
                           served.empty() ? Cell("LLVM's", {}, Tone::kQuiet) : served});
   }
   Table table{.kinds = "$$>>><",
@@ -80,19 +81,19 @@ Table cost_table(const v1::Model& model) {
   return table;
 }
 
-Charts model_charts(const v1::Model& model) {
+Charts model_charts(const Model& model) {
   Chart::Series widths{"kernel"};
-  for (const v1::KernelOutcome& kernel : model.kernels()) {
-    for (const auto& [width, predicted] : kernel.predicted_by_width()) {
-      if (width == kernel.llvm_width() || !kernel.speedup_by_width().contains(width)) continue;
-      widths.points.push_back({predicted, kernel.speedup_by_width().at(width),
-                               fmt::format("{} at width {}", kernel.name(), width)});
+  for (const KernelOutcome& kernel : model.kernels) {
+    for (const auto& [width, predicted] : kernel.predicted_by_width) {
+      if (width == kernel.llvm_width || !kernel.speedup_by_width.contains(width)) continue;
+      widths.points.push_back({predicted, kernel.speedup_by_width.at(width),
+                               fmt::format("{} at width {}", kernel.name, width)});
     }
   }
   Chart::Series costs{"operation"};
-  for (const v1::Cost& cost : model.costs()) {
-    if (cost.measured_cost() > 0 && cost.llvm_cost() > 0)
-      costs.points.push_back({cost.llvm_cost(), cost.measured_cost(), operation_text(cost)});
+  for (const OperationCost& cost : model.costs) {
+    if (cost.measured_cost > 0 && cost.llvm_cost > 0)
+      costs.points.push_back({cost.llvm_cost, *cost.measured_cost, operation_text(cost)});
   }
   return {{{"ratios",
             "Predicted against measured gain, of other vector widths",
@@ -108,15 +109,14 @@ Charts model_charts(const v1::Model& model) {
 
 }  // namespace
 
-void add_calibration(const v1::Job& job, Detail detail, Document& document) {
-  const v1::CalibrateResult& result = job.calibrate();
+void add_calibration(const Job& job, Detail detail, Document& document) {
+  const CalibrateResult& result = *job.calibrate;
   document.emplace_back(Paragraph{
-      fmt::format("Calibrated in {}, from {}{}.", format_duration(result.seconds()),
-                  format_count(result.experiments(), "experiment"),
-                  result.resumed_experiments() == 0 ? "" : ", going on where the last run ended")});
-  for (const v1::Model& model : result.models()) {
-    document.emplace_back(
-        Heading{fmt::format("{} with LLVM {}", model.march(), model.llvm_version())});
+      fmt::format("Calibrated in {}, from {}{}.", format_duration(result.seconds),
+                  format_count(result.experiments, "experiment"),
+                  result.resumed_experiments == 0 ? "" : ", going on where the last run ended")});
+  for (const Model& model : result.models) {
+    document.emplace_back(Heading{fmt::format("{} with LLVM {}", model.march, model.llvm_version)});
     document.emplace_back(Paragraph{verdict_text(model)});
     if (detail != Detail::kBrief) {
       document.emplace_back(model_charts(model));
@@ -124,12 +124,12 @@ void add_calibration(const v1::Job& job, Detail detail, Document& document) {
       document.emplace_back(cost_table(model));
       document.emplace_back(Fold{"Changes that were considered"});
     }
-    if (model.accepted() || detail != Detail::kBrief)
+    if (model.accepted || detail != Detail::kBrief)
       document.emplace_back(proposal_table(model, detail));
   }
   if (detail != Detail::kBrief) {
     add_mispredictions(job, document);
-  } else if (std::ranges::any_of(result.models(), &v1::Model::accepted)) {
+  } else if (std::ranges::any_of(result.models, &Model::accepted)) {
     document.emplace_back(
         Paragraph{"Every matching compile through truecost-cc now gets its model; rebuild to apply "
                   "it. A model can still slow a given program: `truecost tune` finds out, and "

@@ -42,7 +42,7 @@ struct Paragraph {
   std::string text;
   Tone tone = Tone::kPlain;
 };
-struct Listing {
+struct Verbatim {
   std::vector<std::string> lines;
   /// Each line starts with '+', '-' or a space.
   bool is_diff = false;
@@ -86,7 +86,7 @@ struct Fold {
   bool open = false;
 };
 
-using Block = std::variant<Title, Heading, Paragraph, Table, Listing, Figures, Charts, Fold>;
+using Block = std::variant<Title, Heading, Paragraph, Table, Verbatim, Figures, Charts, Fold>;
 using Document = std::vector<Block>;
 
 struct TextStyle {

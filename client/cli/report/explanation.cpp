@@ -12,44 +12,41 @@
 #include "client/cli/report/sections.h"
 #include "client/cli/report/wording.h"
 #include "models/plan/equivalents.h"
-#include "proto/marshal/plan_messages.h"
 
 namespace truecost {
 namespace {
 
-Paragraph headline(const v1::TuneResult& result, const v1::HotFunction& function) {
-  const std::string share = fmt::format("It had {} of the time", format_percent(function.share()));
-  if (!function.changed()) {
+Paragraph headline(const TuneResult& result, const HotFunction& function) {
+  const std::string share = fmt::format("It had {} of the time", format_percent(function.share));
+  if (!function.changed) {
     return {fmt::format("{}, and keeps LLVM's own code: {}.", share,
-                        result.accepted() ? "no setting made it faster" : result.verdict())};
+                        result.accepted ? "no setting made it faster" : result.verdict)};
   }
-  const bool timed = function.speedup() != 1;
+  const bool timed = function.speedup != 1;
   return {fmt::format(
       "{}{}\n{}, and its code went from {} to {} bytes. The whole program is confirmed at {} by "
       "{}{}.",
-      change_text(function), timed ? fmt::format(": {:.2f}x", function.speedup()) : "", share,
-      function.bytes_before(), function.bytes_after(), with_interval(result.speedup()),
-      result.metric(),
+      change_text(function), timed ? fmt::format(": {:.2f}x", function.speedup) : "", share,
+      function.bytes_before, function.bytes_after, with_interval(result.speedup), result.metric,
       timed ? "" : "; inlining moved time between functions, so none has a gain of its own")};
 }
 
-Table decision_table(const v1::HotFunction& function) {
+Table decision_table(const HotFunction& function) {
   Table table{.kinds = "<$<><>",
               .titles = {"Transform", "Place", "LLVM's decision", "Its cost", "Ours", "Its cost"}};
-  const auto cost = [](bool known, double value) {
-    return known ? Cell(fmt::format("{:.3g}", value), value) : "-";
+  const auto cost = [](std::optional<double> value) {
+    return value ? Cell(fmt::format("{:.3g}", *value), value) : "-";
   };
-  std::vector<v1::DecisionPair> pairs = changed_decisions(function);
-  if (pairs.empty()) pairs.assign(function.decisions().begin(), function.decisions().end());
-  for (const v1::DecisionPair& pair : pairs) {
-    table.rows.push_back({pair.transform(), place_text(pair.file(), pair.line()), pair.llvm(),
-                          cost(pair.has_llvm_cost(), pair.llvm_cost()), pair.ours(),
-                          cost(pair.has_our_cost(), pair.our_cost())});
+  std::vector<DecisionPair> pairs = changed_decisions(function);
+  if (pairs.empty()) pairs = function.decisions;
+  for (const DecisionPair& pair : pairs) {
+    table.rows.push_back({pair.transform, place_text(pair.file, pair.line), pair.llvm,
+                          cost(pair.llvm_cost), pair.ours, cost(pair.our_cost)});
   }
   return table;
 }
 
-std::string meaning_of_costs(const v1::HotFunction& function) {
+std::string meaning_of_costs(const HotFunction& function) {
   static const std::map<std::string, std::string> meanings = {
       {"loop-vectorize",
        "A loop's cost is what LLVM's tables charge for one iteration of the source."},
@@ -58,34 +55,33 @@ std::string meaning_of_costs(const v1::HotFunction& function) {
        "SLP's cost is what its trees add to that of scalar code, so LLVM expects a gain below 0."},
       {"inline", "A call's cost is the callee's, which must stay under the inliner's threshold."}};
   std::set<std::string> sentences;
-  for (const v1::DecisionPair& pair : changed_decisions(function)) {
-    if (meanings.contains(pair.transform()) && pair.has_llvm_cost())
-      sentences.insert(meanings.at(pair.transform()));
+  for (const DecisionPair& pair : changed_decisions(function)) {
+    if (meanings.contains(pair.transform) && pair.llvm_cost)
+      sentences.insert(meanings.at(pair.transform));
   }
   return fmt::to_string(fmt::join(sentences, " "));
 }
 
-void add_equivalents(const v1::Job& job, const v1::HotFunction& function, Document& document) {
+void add_equivalents(const Job& job, const HotFunction& function, Document& document) {
   Table table{.kinds = "$$$", .titles = {"Setting", "In the source", "Or for the whole file"}};
-  for (const v1::Override& setting : function.settings()) {
-    const OverrideKey key = to_key(setting);
-    Equivalent same = equivalent_of(key, setting.value(), compiler_of(job).starts_with("flang"));
-    const auto pair = std::ranges::find(function.decisions(), key.site, &v1::DecisionPair::site);
-    if (!same.in_source.empty() && !key.site.empty() && pair != function.decisions().end() &&
-        pair->line() > 0) {
-      same.in_source += "\nat " + place_text(pair->file(), pair->line());
+  for (const Override& setting : function.settings) {
+    Equivalent same = equivalent_of(setting, setting.value, compiler_of(job).starts_with("flang"));
+    const auto pair = std::ranges::find(function.decisions, setting.site, &DecisionPair::site);
+    if (!same.in_source.empty() && !setting.site.empty() && pair != function.decisions.end() &&
+        pair->line > 0) {
+      same.in_source += "\nat " + place_text(pair->file, pair->line);
     }
     const auto or_none = [](const std::string& text) {
       return text.empty() ? Cell("none", {}, Tone::kQuiet) : text;
     };
     table.rows.push_back(
-        {describe_setting(key, setting.value()), or_none(same.in_source), or_none(same.flags)});
+        {describe_setting(setting, setting.value), or_none(same.in_source), or_none(same.flags)});
   }
   if (table.rows.empty()) return;
   document.emplace_back(
       Paragraph{"The same without truecost. Test the results: a forced width lets LLVM reorder "
                 "floating-point sums."});
-  if (settings_text(function.settings()).find(".width=") == std::string::npos)
+  if (settings_text(settings_of(function)).find(".width=") == std::string::npos)
     document.back() = Paragraph{"The same without truecost:"};
   document.emplace_back(std::move(table));
 }
@@ -108,9 +104,9 @@ std::vector<std::string> folded(const std::vector<std::string>& lines) {
   return kept;
 }
 
-Listing difference(const v1::Evidence& evidence) {
-  const auto& before = evidence.loop_before();
-  const auto& after = evidence.loop_after();
+Verbatim difference(const Evidence& evidence) {
+  const auto& before = evidence.loop_before;
+  const auto& after = evidence.loop_after;
   const auto numbered = [](const auto& lines) {
     std::vector<std::pair<int, std::string_view>> all;
     all.reserve(lines.size());
@@ -122,11 +118,11 @@ Listing difference(const v1::Evidence& evidence) {
                               llvm::ArrayRef<std::pair<int, std::string_view>>>(
       numbered(before), numbered(after), std::equal_to(),
       [&](int old, int now) { common[old] = now; });
-  Listing listing{.is_diff = true};
+  Verbatim listing{.is_diff = true};
   for (int old = 0, now = 0; const auto& [same_old, same_now] : common) {
     while (old < same_old) listing.lines.push_back('-' + before[old++]);
     while (now < same_now) listing.lines.push_back('+' + after[now++]);
-    if (old < before.size()) listing.lines.push_back(' ' + before[old]);
+    if (old < std::ssize(before)) listing.lines.push_back(' ' + before[old]);
     ++old;
     ++now;
   }
@@ -136,16 +132,15 @@ Listing difference(const v1::Evidence& evidence) {
 
 }  // namespace
 
-void add_explanation(const StoreReader& store, const v1::Job& job, const v1::HotFunction& function,
+void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document) {
-  document.emplace_back(headline(job.tune(), function));
+  document.emplace_back(headline(*job.tune, function));
   document.emplace_back(decision_table(function));
   if (const std::string meaning = meaning_of_costs(function); !meaning.empty())
     document.emplace_back(Paragraph{meaning, Tone::kQuiet});
   add_equivalents(job, function, document);
-  const std::optional<v1::Evidence> evidence =
-      store.evidence(job.id(), function.unit(), function.symbol());
-  if (!evidence || evidence->loop_before().empty()) return;
+  const std::optional<Evidence> evidence = store.evidence(job.id, function.unit, function.symbol);
+  if (!evidence || evidence->loop_before.empty()) return;
   document.emplace_back(Paragraph{"Its hot loop, with LLVM's decisions (-) and with ours (+):"});
   document.emplace_back(difference(*evidence));
 }

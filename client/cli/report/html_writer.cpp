@@ -88,7 +88,7 @@ class HtmlWriter {
   void operator()(const Paragraph& paragraph) {
     add(R"(<p class="{}">{}</p>)", class_of(paragraph.tone), escaped(paragraph.text));
   }
-  void operator()(const Listing& listing) {
+  void operator()(const Verbatim& listing) {
     add("<pre>");
     for (const std::string& line : listing.lines) {
       Tone tone = Tone::kPlain;

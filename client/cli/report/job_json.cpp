@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "client/cli/report/json_fields.h"
 #include "client/cli/report/mispredictions.h"
 #include "client/cli/report/rejections.h"
 #include "client/cli/report/wording.h"
+#include "proto/marshal/marshal.h"
 
 namespace truecost {
 namespace {
@@ -15,37 +15,43 @@ using Json = nlohmann::json;
 
 Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
-void flatten(const v1::Speedup& speedup, Json& into) {
-  into["speedup"] = speedup.value();
-  into["interval"] = {speedup.low(), speedup.high()};
-  into["pairs"] = speedup.pairs();
+template <typename Native>
+Json all_fields(const Native& native) {
+  return Marshal<Native>::all_fields(native);
+}
+
+void flatten(const Speedup& speedup, Json& into) {
+  into["speedup"] = speedup.value;
+  into["interval"] = {speedup.low, speedup.high};
+  into["pairs"] = speedup.pairs;
 }
 
 /// `json` holds the job's fields.
-void adapt_result(const v1::Job& job, Json& json) {
-  if (job.has_tune()) {
+void adapt_result(const Job& job, Json& json) {
+  if (job.tune) {
     Json& tune = json["tune"];
-    flatten(job.tune().speedup(), tune);
-    if (!job.tune().has_plan()) tune["plan"] = all_fields(job.tune().plan());
-    for (int index = 0; const v1::HotFunction& function : job.tune().functions()) {
+    flatten(job.tune->speedup, tune);
+    for (int index = 0; const HotFunction& function : job.tune->functions) {
       Json& own = tune["functions"][index++];
       own["llvm"] = decisions_text(function, /*ours=*/false);
       own["ours"] = decisions_text(function, /*ours=*/true);
     }
   }
-  for (int index = 0; const v1::SweepPoint& point : job.sweep().points()) {
-    Json& own = json["sweep"]["points"][index++];
-    flatten(point.speedup(), own);
-    if (!point.has_predicted_cost()) own["predicted_cost"] = nullptr;
+  if (job.sweep) {
+    for (int index = 0; const SweepPoint& point : job.sweep->points) {
+      Json& own = json["sweep"]["points"][index++];
+      flatten(point.speedup, own);
+      own["predicted_cost"] = or_null(point.predicted_cost);
+      if (!point.changed) own.erase("plan");
+    }
   }
-  if (job.has_calibrate()) {
-    json["calibrate"]["accepted"] =
-        std::ranges::any_of(job.calibrate().models(), &v1::Model::accepted);
+  if (job.calibrate) {
+    json["calibrate"]["accepted"] = std::ranges::any_of(job.calibrate->models, &Model::accepted);
   }
 }
 
-void add_candidates(const StoreReader& store, const v1::Job& job, Json& json) {
-  json["outcomes"] = store.trial_outcomes(job.id());
+void add_candidates(const StoreReader& store, const Job& job, Json& json) {
+  json["outcomes"] = store.trial_outcomes(job.id);
 
   Rejections rejections = rejections_of(store, job);
   json["settings_with_same_code"] = rejections.same_code;
@@ -61,20 +67,20 @@ void add_candidates(const StoreReader& store, const v1::Job& job, Json& json) {
 
 }  // namespace
 
-std::string result_json(const v1::Job& job) {
+std::string result_json(const Job& job) {
   Json whole = all_fields(job);
   adapt_result(job, whole);
   Json json;
   for (const char* kind : {"tune", "sweep", "calibrate"}) {
     if (whole.contains(kind)) json = std::move(whole[kind]);
   }
-  json["job"] = job.id();
-  json["target"] = job.target();
-  json["machine"] = all_fields(job.machine());
+  json["job"] = job.id;
+  json["target"] = job.target;
+  json["machine"] = all_fields(job.machine);
   return json.dump(2) + '\n';
 }
 
-Json job_json(const StoreReader& store, const v1::Job& job, bool with_candidates) {
+Json job_json(const StoreReader& store, const Job& job, bool with_candidates) {
   Json json = all_fields(job);
   adapt_result(job, json);
   json["state"] = state_name(job);

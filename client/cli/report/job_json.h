@@ -2,18 +2,17 @@
 // a number, with `interval` and `pairs` beside it.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
 #include "daemon/store/store_reader.h"
+#include "models/records/job.h"
 
 namespace truecost {
 
 /// One object: the result of a job that is done.
-std::string result_json(const v1::Job& job);
+std::string result_json(const Job& job);
 /// All that a report says of a job. Its candidates take the longest to read.
-nlohmann::json job_json(const StoreReader& store, const v1::Job& job, bool with_candidates = true);
+nlohmann::json job_json(const StoreReader& store, const Job& job, bool with_candidates = true);
 
 }  // namespace truecost

@@ -1,13 +1,12 @@
 // Where a job showed LLVM's cost model to be wrong.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "client/cli/report/document.h"
+#include "models/records/job.h"
 
 namespace truecost {
 
@@ -20,7 +19,7 @@ struct Misprediction {
   std::string unit;
   std::string llvm;
   std::string better;
-  v1::Plan plan;
+  Plan plan;
   /// The speed-up that LLVM's costs foretold for the better one.
   std::optional<double> predicted;
   double measured = 1;
@@ -29,12 +28,12 @@ struct Misprediction {
 };
 
 /// The worst first.
-std::vector<Misprediction> mispredictions_of(const v1::Job& job);
+std::vector<Misprediction> mispredictions_of(const Job& job);
 
 /// The speed-up of `point` over `own`, where both costs are those of a loop's iteration.
-std::optional<double> predicted_speedup(const std::string& transform, const v1::SweepPoint& own,
-                                        const v1::SweepPoint& point);
+std::optional<double> predicted_speedup(const std::string& transform, const SweepPoint& own,
+                                        const SweepPoint& point);
 
-void add_mispredictions(const v1::Job& job, Document& document);
+void add_mispredictions(const Job& job, Document& document);
 
 }  // namespace truecost

@@ -1,11 +1,12 @@
 #include "client/cli/report/rejections.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 #include "client/cli/report/wording.h"
-#include "daemon/binary/binary_image.h"
-#include "proto/marshal/plan_messages.h"
+#include "support/demangle.h"
 
 namespace truecost {
 namespace {
@@ -22,16 +23,17 @@ const char* reason_for(const TriedSetting& tried, bool accepted, bool has_rival)
 
 }  // namespace
 
-Rejections rejections_of(const StoreReader& store, const v1::Job& job) {
+Rejections rejections_of(const StoreReader& store, const Job& job) {
   std::set<std::string> kept;
   std::set<std::string> tuned_functions;
-  for (const v1::Override& entry : job.tune().plan().overrides()) {
-    kept.insert(entry.function() + ':' + describe_setting(to_key(entry), entry.value()));
-    tuned_functions.insert(entry.function());
+  const bool accepted = job.tune && job.tune->accepted;
+  for (const auto& [key, value] : job.tune ? job.tune->plan : Plan()) {
+    kept.insert(key.function + ':' + describe_setting(key, value));
+    tuned_functions.insert(key.function);
   }
   Rejections all;
   std::map<std::string, std::string> names;
-  for (const TriedSetting& tried : store.tried_settings(job.id())) {
+  for (const TriedSetting& tried : store.tried_settings(job.id)) {
     if (tried.outcome == Outcome::kSameCode) ++all.same_code;
     // Several words are mostly one setting in several functions.
     const std::string first = tried.settings.substr(0, tried.settings.find(' '));
@@ -43,14 +45,14 @@ Rejections rejections_of(const StoreReader& store, const v1::Job& job) {
     all.listed.push_back(
         {.function = more == 0 ? name->second : "",
          .setting = first.substr(colon + 1) + (more == 0 ? "" : fmt::format(" and {} more", more)),
-         .reason = reason_for(tried, job.tune().accepted(), tuned_functions.contains(name->first)),
+         .reason = reason_for(tried, accepted, tuned_functions.contains(name->first)),
          .speedup = tried.speedup});
   }
   std::ranges::sort(all.listed, std::greater(), &Rejection::speedup);
-  for (const v1::Finding& trial : store.trials_over_limits(job.id())) {
+  for (const Finding& trial : store.trials_over_limits(job.id)) {
     all.listed.push_back(
-        {.setting = settings_text(trial.plan().overrides()),
-         .reason = trial.outcome() == "too-large" ? trial.detail() : "too slow to compile"});
+        {.setting = settings_text(trial.plan),
+         .reason = trial.outcome == "too-large" ? trial.detail : "too slow to compile"});
   }
   return all;
 }

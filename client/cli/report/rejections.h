@@ -25,6 +25,6 @@ struct Rejections {
   int same_code = 0;
 };
 
-Rejections rejections_of(const StoreReader& store, const v1::Job& job);
+Rejections rejections_of(const StoreReader& store, const Job& job);
 
 }  // namespace truecost

@@ -1,10 +1,9 @@
 // The parts of a report. Each adds its blocks to a document.
 #pragma once
 
-#include <truecost/v1/job.pb.h>
-
 #include "client/cli/report/document.h"
 #include "daemon/store/store_reader.h"
+#include "models/records/job.h"
 
 namespace truecost {
 
@@ -17,18 +16,18 @@ enum class Detail : std::uint8_t {
 };
 
 /// All that is known of a job.
-void add_job(const StoreReader& store, const v1::Job& job, Detail detail, Document& document);
+void add_job(const StoreReader& store, const Job& job, Detail detail, Document& document);
 /// The result of a job that is done, in brief.
-Document result_of(const v1::Job& job);
-Table job_table(const std::vector<v1::Job>& jobs);
+Document result_of(const Job& job);
+Table job_table(const std::vector<Job>& jobs);
 
 /// `store` is null in brief.
-void add_tuning(const StoreReader* store, const v1::Job& job, Detail detail, Document& document);
-void add_sweep(const v1::Job& job, Detail detail, Document& document);
-void add_calibration(const v1::Job& job, Detail detail, Document& document);
+void add_tuning(const StoreReader* store, const Job& job, Detail detail, Document& document);
+void add_sweep(const Job& job, Detail detail, Document& document);
+void add_calibration(const Job& job, Detail detail, Document& document);
 
 /// What the plan did to a function, why, and how to do the same by hand.
-void add_explanation(const StoreReader& store, const v1::Job& job, const v1::HotFunction& function,
+void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document);
 
 }  // namespace truecost

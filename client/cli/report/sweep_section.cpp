@@ -18,12 +18,12 @@ constexpr std::size_t kMostCurves = 6;
 constexpr std::size_t kMostCharts = 9;
 
 /// One function's points, LLVM's own first.
-using Points = std::vector<const v1::SweepPoint*>;
+using Points = std::vector<const SweepPoint*>;
 
-std::vector<Points> by_function(const v1::SweepResult& result) {
+std::vector<Points> by_function(const SweepResult& result) {
   std::vector<Points> all;
-  for (const v1::SweepPoint& point : result.points()) {
-    if (all.empty() || point.setting().empty()) all.emplace_back();
+  for (const SweepPoint& point : result.points) {
+    if (all.empty() || point.setting.empty()) all.emplace_back();
     all.back().push_back(&point);
   }
   return all;
@@ -35,25 +35,25 @@ Table point_table(const Points& points, const std::string& metric) {
       .kinds = "$<>>><",
       .titles = {"Setting", "Fired", "LLVM's cost",
                  metric == "cycles" ? "Million cycles" : "Milliseconds", "Speed-up", "Decision"}};
-  for (const v1::SweepPoint* point : points) {
-    const bool is_own = point->setting().empty();
+  for (const SweepPoint* point : points) {
+    const bool is_own = point->setting.empty();
     Cell speedup(is_own ? "" : "same code", 1, Tone::kQuiet);
-    if (point->changed()) {
-      speedup = ratio_cell(point->speedup().value());
-      speedup.text = with_interval(point->speedup());
-      if (point->speedup().low() <= 1 && point->speedup().high() >= 1) speedup.tone = Tone::kPlain;
+    if (point->changed) {
+      speedup = ratio_cell(point->speedup.value);
+      speedup.text = with_interval(point->speedup);
+      if (point->speedup.low <= 1 && point->speedup.high >= 1) speedup.tone = Tone::kPlain;
     }
     table.rows.push_back(
-        {is_own ? "(LLVM's own)" : point->setting(),
-         point->fired() ? "yes" : "no",
-         point->has_predicted_cost()
-             ? Cell(fmt::format("{:.4g}", point->predicted_cost()), point->predicted_cost())
+        {is_own ? "(LLVM's own)" : point->setting,
+         point->fired ? "yes" : "no",
+         point->predicted_cost
+             ? Cell(fmt::format("{:.4g}", *point->predicted_cost), point->predicted_cost)
              : "-",
-         {fmt::format("{:.2f} ({:.2f} to {:.2f})", point->cost() * scale, point->cost_low() * scale,
-                      point->cost_high() * scale),
-          point->cost()},
+         {fmt::format("{:.2f} ({:.2f} to {:.2f})", point->cost * scale, point->cost_low * scale,
+                      point->cost_high * scale),
+          point->cost},
          speedup,
-         point->decision()});
+         point->decision});
   }
   return table;
 }
@@ -63,19 +63,18 @@ Charts threshold_curves(const std::vector<Points>& functions) {
   std::map<std::string, std::pair<double, Chart>> by_knob;
   for (const Points& points : functions) {
     std::map<std::string, Points> own;
-    for (const v1::SweepPoint* point : std::span(points).subspan(1))
-      own[point->setting().substr(0, point->setting().rfind('='))].push_back(point);
+    for (const SweepPoint* point : std::span(points).subspan(1))
+      own[point->setting.substr(0, point->setting.rfind('='))].push_back(point);
     for (const auto& [knob, settings] : own) {
-      if (std::ranges::none_of(settings, &v1::SweepPoint::changed)) continue;
+      if (std::ranges::none_of(settings, &SweepPoint::changed)) continue;
       auto& [effect, chart] =
           by_knob.try_emplace(knob, 0, Chart{"curves", knob, "value", "speed-up"}).first->second;
       if (chart.series.size() == kMostCurves) continue;
-      Chart::Series& curve = chart.series.emplace_back(points.front()->function());
-      for (const v1::SweepPoint* point : settings) {
-        const std::string value = point->setting().substr(point->setting().rfind('=') + 1);
-        curve.points.push_back(
-            {std::strtod(value.c_str(), nullptr), point->speedup().value(), value});
-        effect += std::abs(point->speedup().value() - 1);
+      Chart::Series& curve = chart.series.emplace_back(points.front()->function);
+      for (const SweepPoint* point : settings) {
+        const std::string value = point->setting.substr(point->setting.rfind('=') + 1);
+        curve.points.push_back({std::strtod(value.c_str(), nullptr), point->speedup.value, value});
+        effect += std::abs(point->speedup.value - 1);
       }
     }
   }
@@ -88,21 +87,21 @@ Charts threshold_curves(const std::vector<Points>& functions) {
   return charts;
 }
 
-Chart predictions(const v1::SweepResult& result, const std::vector<Points>& functions) {
+Chart predictions(const SweepResult& result, const std::vector<Points>& functions) {
   // SLP's costs are savings over scalar code whose own cost it does not tell.
-  const bool by_saving = result.transform() == "slp";
-  const auto cost = [](const v1::SweepPoint& point) {
-    return point.fired() ? point.predicted_cost() : 0;
+  const bool by_saving = result.transform == "slp";
+  const auto cost = [](const SweepPoint& point) {
+    return point.fired ? point.predicted_cost.value_or(0) : 0;
   };
   Chart::Series all{"setting"};
   for (const Points& points : functions) {
-    for (const v1::SweepPoint* point : points) {
+    for (const SweepPoint* point : points) {
       const std::optional<double> predicted =
           by_saving ? cost(*points[0]) - cost(*point)
-                    : predicted_speedup(result.transform(), *points[0], *point);
-      if (point->changed() && predicted)
+                    : predicted_speedup(result.transform, *points[0], *point);
+      if (point->changed && predicted)
         all.points.push_back(
-            {*predicted, point->speedup().value(), point->function() + ' ' + point->setting()});
+            {*predicted, point->speedup.value, point->function + ' ' + point->setting});
     }
   }
   if (all.points.empty()) return {};
@@ -115,12 +114,12 @@ Chart predictions(const v1::SweepResult& result, const std::vector<Points>& func
 
 }  // namespace
 
-void add_sweep(const v1::Job& job, Detail detail, Document& document) {
-  const v1::SweepResult& result = job.sweep();
+void add_sweep(const Job& job, Detail detail, Document& document) {
+  const SweepResult& result = *job.sweep;
   const std::vector<Points> functions = by_function(result);
   document.emplace_back(Paragraph{fmt::format(
-      "Sweep of {} by {}, in {}.{}", result.transform(), result.metric(),
-      format_duration(result.seconds()),
+      "Sweep of {} by {}, in {}.{}", result.transform, result.metric,
+      format_duration(result.seconds),
       functions.empty() ? " No hot function gave this transform a decision to make." : "")});
   if (detail == Detail::kPage && !functions.empty()) {
     document.emplace_back(Heading{"Speed-up over LLVM's own decision, by threshold"});
@@ -131,8 +130,8 @@ void add_sweep(const v1::Job& job, Detail detail, Document& document) {
   if (detail != Detail::kBrief) add_mispredictions(job, document);
   if (detail == Detail::kPage) document.emplace_back(Heading{"All settings"});
   for (const Points& points : functions) {
-    document.emplace_back(Fold{points.front()->function()});
-    document.emplace_back(point_table(points, result.metric()));
+    document.emplace_back(Fold{points.front()->function});
+    document.emplace_back(point_table(points, result.metric));
   }
 }
 

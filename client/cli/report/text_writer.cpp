@@ -79,7 +79,7 @@ class TextWriter {
     separate();
     write(paragraph.text, "", code_of(paragraph.tone));
   }
-  void operator()(const Listing& listing) {
+  void operator()(const Verbatim& listing) {
     separate();
     for (const std::string& line : listing.lines) {
       Tone tone = Tone::kPlain;

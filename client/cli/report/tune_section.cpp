@@ -16,62 +16,60 @@ constexpr std::size_t kRowsInText = 15;
 /// A smaller share of the time is not worth a remark.
 constexpr double kNotableShare = 0.005;
 
-Paragraph summary(const v1::TuneResult& result) {
-  const v1::Speedup& speedup = result.speedup();
-  std::string text = result.accepted() ? "Accepted" : "Nothing accepted";
-  if (speedup.pairs() > 0) {
-    text +=
-        fmt::format(": {} {} by {}, on {} of fresh runs",
-                    result.accepted() ? "a speed-up of" : "the best candidate gave",
-                    with_interval(speedup), result.metric(), format_count(speedup.pairs(), "pair"));
+Paragraph summary(const TuneResult& result) {
+  const Speedup& speedup = result.speedup;
+  std::string text = result.accepted ? "Accepted" : "Nothing accepted";
+  if (speedup.pairs > 0) {
+    text += fmt::format(": {} {} by {}, on {} of fresh runs",
+                        result.accepted ? "a speed-up of" : "the best candidate gave",
+                        with_interval(speedup), result.metric, format_count(speedup.pairs, "pair"));
   }
-  if (!result.accepted() || result.model().switched_off()) text += "; " + result.verdict();
-  if (const v1::ModelOutcome& model = result.model(); result.has_model()) {
+  const std::optional<ModelOutcome>& model = result.model;
+  if (!result.accepted || (model && model->switched_off)) text += "; " + result.verdict;
+  if (model) {
     text +=
-        ".\nOver a build without the cost model: the model alone " + with_interval(model.alone());
-    if (result.accepted() && !model.switched_off())
-      text += ", and with the plan " + with_interval(model.with_plan());
+        ".\nOver a build without the cost model: the model alone " + with_interval(model->alone);
+    if (result.accepted && !model->switched_off && model->with_plan)
+      text += ", and with the plan " + with_interval(*model->with_plan);
   }
-  return {text + fmt::format(
-                     ".\n{} from {} in {} (building {}, running {}); noise {} in {}.",
-                     format_count(result.trials(), "trial"), format_count(result.builds(), "build"),
-                     format_duration(result.seconds()), format_duration(result.build_seconds()),
-                     format_duration(result.run_seconds()), format_percent(result.noise()),
-                     result.metric())};
+  return {text + fmt::format(".\n{} from {} in {} (building {}, running {}); noise {} in {}.",
+                             format_count(result.trials, "trial"),
+                             format_count(result.builds, "build"), format_duration(result.seconds),
+                             format_duration(result.build_seconds),
+                             format_duration(result.run_seconds), format_percent(result.noise),
+                             result.metric)};
 }
 
-Figures figures(const v1::TuneResult& result) {
-  const v1::Speedup& speedup = result.speedup();
+Figures figures(const TuneResult& result) {
+  const Speedup& speedup = result.speedup;
   Figures made{{{"none", "no gain was confirmed"}}};
-  if (result.accepted()) {
-    made.all[0] = {
-        {fmt::format("{:.2f}x", speedup.value()), {}, Tone::kGood},
-        fmt::format("confirmed: {:.2f} to {:.2f}, at 99%", speedup.low(), speedup.high())};
+  if (result.accepted) {
+    made.all[0] = {{fmt::format("{:.2f}x", speedup.value), {}, Tone::kGood},
+                   fmt::format("confirmed: {:.2f} to {:.2f}, at 99%", speedup.low, speedup.high)};
   }
-  if (result.baseline_cost() > 0 && result.metric() != "score") {
-    const std::string before = cost_text(result.baseline_cost(), result.metric());
-    made.all.push_back(
-        result.accepted()
-            ? Figure{cost_text(result.baseline_cost() / speedup.value(), result.metric()),
-                     "a run, down from " + before}
-            : Figure{before, "a run"});
+  if (result.baseline_cost > 0 && result.metric != "score") {
+    const std::string before = cost_text(result.baseline_cost, result.metric);
+    made.all.push_back(result.accepted
+                           ? Figure{cost_text(result.baseline_cost / speedup.value, result.metric),
+                                    "a run, down from " + before}
+                           : Figure{before, "a run"});
   }
-  made.all.push_back({format_percent(result.noise()), "noise in " + result.metric()});
+  made.all.push_back({format_percent(result.noise), "noise in " + result.metric});
   made.all.push_back(
-      {std::to_string(result.trials()), "trials in " + format_duration(result.seconds())});
+      {std::to_string(result.trials), "trials in " + format_duration(result.seconds)});
   return made;
 }
 
-Charts charts(const v1::TuneResult& result) {
+Charts charts(const TuneResult& result) {
   Chart::Series best{"best plan", {{0, 1}}};
-  for (const v1::Step& step : result.steps()) {
-    best.points.push_back({static_cast<double>(step.trials()), step.speedup(),
-                           "after " + format_duration(step.seconds())});
+  for (const Step& step : result.steps) {
+    best.points.push_back(
+        {static_cast<double>(step.trials), step.speedup, "after " + format_duration(step.seconds)});
   }
-  best.points.push_back({static_cast<double>(result.trials()), best.points.back().y});
+  best.points.push_back({static_cast<double>(result.trials), best.points.back().y});
   Charts made{{{"steps", "Gain against trials, in the search", "trials", "speed-up", {best}}}};
   Chart::Series pairs{"pair"};
-  for (const double speedup : result.pair_speedups())
+  for (const double speedup : result.pair_speedups)
     pairs.points.push_back({static_cast<double>(pairs.points.size() + 1), speedup});
   if (!pairs.points.empty())
     made.all.push_back(
@@ -79,57 +77,56 @@ Charts charts(const v1::TuneResult& result) {
   return made;
 }
 
-Cell size_cell(const v1::HotFunction& function) {
-  if (!function.changed()) return {"-", {}, Tone::kQuiet};
+Cell size_cell(const HotFunction& function) {
+  if (!function.changed) return {"-", {}, Tone::kQuiet};
   const int growth =
-      static_cast<int>(function.bytes_after()) - static_cast<int>(function.bytes_before());
+      static_cast<int>(function.bytes_after) - static_cast<int>(function.bytes_before);
   return {fmt::format("{:+} B", growth), growth};
 }
 
-Table function_table(const v1::TuneResult& result, Detail detail) {
+Table function_table(const TuneResult& result, Detail detail) {
   Table table{.kinds = "$$><<>>",
               .titles = {"Function", "File", "Time", "LLVM's decision", "Ours", "Gain", "Code"},
               .rows_in_text = detail == Detail::kBrief ? kBriefRows : kRowsInText};
-  for (const v1::HotFunction& function : result.functions()) {
-    const bool timed = function.speedup() > 0 && function.speedup() != 1;
+  for (const HotFunction& function : result.functions) {
+    const bool timed = function.speedup > 0 && function.speedup != 1;
     Cell ours = decisions_text(function, /*ours=*/true);
-    if (!function.changed()) ours.tone = Tone::kQuiet;
+    if (!function.changed) ours.tone = Tone::kQuiet;
     table.rows.push_back(
-        {function.name(),
-         place_text(function.file().empty() ? function.unit() : function.file(), function.line()),
-         percent_cell(function.share()), decisions_text(function, /*ours=*/false), ours,
-         timed ? ratio_cell(function.speedup()) : Cell("-", {}, Tone::kQuiet),
-         size_cell(function)});
+        {function.name,
+         place_text(function.file.empty() ? function.unit : function.file, function.line),
+         percent_cell(function.share), decisions_text(function, /*ours=*/false), ours,
+         timed ? ratio_cell(function.speedup) : Cell("-", {}, Tone::kQuiet), size_cell(function)});
   }
   return table;
 }
 
-void add_untuned(const v1::TuneResult& result, Document& document) {
-  if (result.fp_withheld_share() >= kNotableShare) {
+void add_untuned(const TuneResult& result, Document& document) {
+  if (result.fp_withheld_share >= kNotableShare) {
     document.emplace_back(Paragraph{
         fmt::format("{} of the time is in code where some knobs were held back to keep "
                     "its results bit for bit. {}",
-                    format_percent(result.fp_withheld_share()),
-                    result.fp_freeable_share() >= kNotableShare
+                    format_percent(result.fp_withheld_share),
+                    result.fp_freeable_share >= kNotableShare
                         ? "To free them, tune with --fp as-flags-allow and a --tolerance. Where "
                           "products and sums are fused, building with -ffp-contract=off may do."
                         : "Where they would reorder a sum and that is fine, build with "
                           "-ffast-math, and tune with --fp as-flags-allow and a --tolerance.")});
   }
-  if (result.foreign_share() >= kNotableShare) {
+  if (result.foreign_share >= kNotableShare) {
     document.emplace_back(
         Paragraph{fmt::format("{} of the time is in code that was not compiled through "
                               "truecost-cc, such as system libraries, and cannot be tuned.",
-                              format_percent(result.foreign_share()))});
+                              format_percent(result.foreign_share))});
   }
 }
 
-void add_steps(const v1::TuneResult& result, Document& document) {
-  if (result.steps().empty()) return;
+void add_steps(const TuneResult& result, Document& document) {
+  if (result.steps.empty()) return;
   Table table{.kinds = ">>>", .titles = {"Trials", "Time", "Best so far"}};
-  for (const v1::Step& step : result.steps()) {
-    table.rows.push_back({std::to_string(step.trials()), format_duration(step.seconds()),
-                          ratio_cell(step.speedup())});
+  for (const Step& step : result.steps) {
+    table.rows.push_back(
+        {std::to_string(step.trials), format_duration(step.seconds), ratio_cell(step.speedup)});
   }
   document.emplace_back(Heading{"Gain against trials"});
   document.emplace_back(std::move(table));
@@ -154,31 +151,31 @@ void add_rejections(const Rejections& rejections, Document& document) {
 
 }  // namespace
 
-void add_tuning(const StoreReader* store, const v1::Job& job, Detail detail, Document& document) {
-  const v1::TuneResult& result = job.tune();
+void add_tuning(const StoreReader* store, const Job& job, Detail detail, Document& document) {
+  const TuneResult& result = *job.tune;
   document.emplace_back(figures(result));
   document.emplace_back(summary(result));
   document.emplace_back(charts(result));
-  if (!result.functions().empty()) document.emplace_back(Heading{"Hot functions"});
+  if (!result.functions.empty()) document.emplace_back(Heading{"Hot functions"});
   document.emplace_back(function_table(result, detail));
-  if (result.accepted()) {
+  if (result.accepted) {
     document.emplace_back(
         Paragraph{"A function's gain is from the search, and only the total is confirmed. "
                   "`truecost explain FUNCTION` says more.",
                   Tone::kQuiet});
   }
   add_untuned(result, document);
-  if (result.accepted() && detail == Detail::kPage) {
+  if (result.accepted && detail == Detail::kPage) {
     document.emplace_back(Heading{"What changed"});
-    for (const v1::HotFunction& function : result.functions()) {
-      if (!function.changed()) continue;
-      document.emplace_back(Fold{function.name()});
+    for (const HotFunction& function : result.functions) {
+      if (!function.changed) continue;
+      document.emplace_back(Fold{function.name});
       add_explanation(*store, job, function, document);
     }
   }
-  if (!result.plan().overrides().empty()) {
+  if (!result.plan.empty()) {
     document.emplace_back(Heading{"Plan"});
-    document.emplace_back(Listing{plan_lines(result.plan().overrides())});
+    document.emplace_back(Verbatim{plan_lines(result.plan)});
   }
   if (detail == Detail::kBrief) return;
   if (detail == Detail::kFull) add_steps(result, document);

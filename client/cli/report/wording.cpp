@@ -5,12 +5,12 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
 #include "client/cli/report/quantities.h"
-#include "daemon/binary/binary_image.h"
-#include "proto/marshal/plan_messages.h"
+#include "support/demangle.h"
 
 namespace truecost {
 namespace {
@@ -23,12 +23,12 @@ std::string joined(const auto& parts, const char* gap) {
 }
 
 /// Most summaries name their transform by their verb.
-std::string named(const v1::DecisionPair& pair, const std::string& summary) {
+std::string named(const DecisionPair& pair, const std::string& summary) {
   static const std::map<std::string, std::string> names = {
       {"slp", "SLP trees: "},       {"vector-combine", "VectorCombine: "},
       {"matrix", "matrix: "},       {"select", "select: "},
       {"loop-nest", "loop nest: "}, {"early-exit", "search loop: "}};
-  return (names.contains(pair.transform()) ? names.at(pair.transform()) : "") + summary;
+  return (names.contains(pair.transform) ? names.at(pair.transform) : "") + summary;
 }
 
 /// For two summaries that differ only in their numbers.
@@ -48,16 +48,15 @@ std::string change_of_numbers(re2::StringPiece before, re2::StringPiece after) {
 }
 
 /// Causes before their effects: a loop that only one build has comes of another decision.
-std::vector<v1::DecisionPair> main_changes(const v1::HotFunction& function) {
-  std::multimap<int, v1::DecisionPair> ranked;
-  for (const v1::DecisionPair& pair : changed_decisions(function)) {
+std::vector<DecisionPair> main_changes(const HotFunction& function) {
+  std::multimap<int, DecisionPair> ranked;
+  for (const DecisionPair& pair : changed_decisions(function)) {
     const bool is_steered =
-        !pair.site().empty() &&
-        std::ranges::count(function.settings(), pair.site(), &v1::Override::site) > 0;
-    const bool in_both = !pair.llvm().empty() && !pair.ours().empty();
+        !pair.site.empty() && std::ranges::count(function.settings, pair.site, &Override::site) > 0;
+    const bool in_both = !pair.llvm.empty() && !pair.ours.empty();
     ranked.emplace(in_both ? int{!is_steered} : 2, pair);
   }
-  std::vector<v1::DecisionPair> pairs;
+  std::vector<DecisionPair> pairs;
   std::set<std::string> said;
   for (const auto& [rank, pair] : ranked) {
     if (pairs.size() < kDecisionsInBrief && (rank < 2 || ranked.begin()->first == 2) &&
@@ -70,44 +69,54 @@ std::vector<v1::DecisionPair> main_changes(const v1::HotFunction& function) {
 
 }  // namespace
 
-std::string state_name(const v1::Job& job) {
-  std::string name = v1::JobState_Name(job.state());
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return name.substr(name.rfind('_') + 1);
+std::string state_name(const Job& job) {
+  constexpr std::array kNames = {"unspecified", "queued",    "running",    "done",
+                                 "failed",      "cancelled", "interrupted"};
+  const auto state = static_cast<std::size_t>(job.state);
+  return state < kNames.size() ? kNames.at(state) : "";
 }
 
-std::string created(const v1::Job& job) {
-  return fmt::format("{:%F %R}", fmt::localtime(job.created_unix_seconds()));
+std::string created(const Job& job) {
+  return fmt::format("{:%F %R}", fmt::localtime(job.created_unix_seconds));
 }
 
-std::string outcome_in_brief(const v1::Job& job) {
-  if (job.has_imported()) return "imported " + job.imported().file();
-  if (job.has_sweep()) return "sweep " + job.sweep().transform();
-  if (job.has_calibrate()) {
-    const auto& models = job.calibrate().models();
-    return fmt::format("{} of {} accepted", std::ranges::count_if(models, &v1::Model::accepted),
+std::string outcome_in_brief(const Job& job) {
+  if (job.imported) return "imported " + job.imported->file;
+  if (job.sweep) return "sweep " + job.sweep->transform;
+  if (job.calibrate) {
+    const auto& models = job.calibrate->models;
+    return fmt::format("{} of {} accepted", std::ranges::count_if(models, &Model::accepted),
                        format_count(models.size(), "model"));
   }
-  if (!job.has_tune()) return "";
-  if (!job.tune().accepted()) return "nothing accepted";
-  return fmt::format("accepted {:.2f}x", job.tune().speedup().value());
+  if (!job.tune) return "";
+  if (!job.tune->accepted) return "nothing accepted";
+  return fmt::format("accepted {:.2f}x", job.tune->speedup.value);
 }
 
-std::string compiler_of(const v1::Job& job) {
-  return job.compiler().empty() ? job.tune().compiler() : job.compiler();
+std::string compiler_of(const Job& job) {
+  return job.compiler.empty() && job.tune ? job.tune->compiler : job.compiler;
 }
 
-std::string machine_of(const v1::Job& job) {
-  const v1::Machine& machine = job.machine();
-  if (machine.hosts().empty()) return job.target();
-  return fmt::format("{}: {}{}{} on {}", job.target(), machine.cpu(),
-                     machine.cpu().empty() ? "" : ", ", format_count(machine.cpus(), "CPU"),
-                     joined(machine.hosts(), ", "));
+std::string machine_of(const Job& job) {
+  const Machine& machine = job.machine;
+  if (machine.hosts.empty()) return job.target;
+  return fmt::format("{}: {}{}{} on {}", job.target, machine.cpu, machine.cpu.empty() ? "" : ", ",
+                     format_count(machine.cpus, "CPU"), joined(machine.hosts, ", "));
 }
 
-std::string with_interval(const v1::Speedup& speedup) {
-  return fmt::format("{:.3f}x ({:.3f} to {:.3f})", speedup.value(), speedup.low(), speedup.high());
+std::vector<Finding> findings_of(const Job& job) {
+  if (job.sweep) return job.sweep->findings;
+  return job.tune ? job.tune->findings : std::vector<Finding>();
+}
+
+Plan settings_of(const HotFunction& function) {
+  Plan plan;
+  for (const Override& setting : function.settings) plan[setting] = setting.value;
+  return plan;
+}
+
+std::string with_interval(const Speedup& speedup) {
+  return fmt::format("{:.3f}x ({:.3f} to {:.3f})", speedup.value, speedup.low, speedup.high);
 }
 
 Cell ratio_cell(double speedup) {
@@ -129,14 +138,13 @@ std::string place_text(const std::string& file, unsigned line) {
   return line == 0 ? file : fmt::format("{}:{}", file, line);
 }
 
-std::vector<std::string> plan_lines(const Settings& settings) {
+std::vector<std::string> plan_lines(const Plan& settings) {
   std::map<std::string, std::set<std::string>> by_place;
-  for (const v1::Override& entry : settings) {
-    std::string place = demangle(entry.function());
-    if (!entry.unit().empty()) place += (place.empty() ? "all of " : " in ") + entry.unit();
+  for (const auto& [key, value] : settings) {
+    std::string place = demangle(key.function);
+    if (!key.unit.empty()) place += (place.empty() ? "all of " : " in ") + key.unit;
     // A function whose copies differ has an entry for each.
-    by_place[place.empty() ? "everywhere" : place].insert(
-        describe_setting(to_key(entry), entry.value()));
+    by_place[place.empty() ? "everywhere" : place].insert(describe_setting(key, value));
   }
   std::vector<std::string> lines;
   lines.reserve(by_place.size());
@@ -144,54 +152,54 @@ std::vector<std::string> plan_lines(const Settings& settings) {
   return lines;
 }
 
-std::string settings_text(const Settings& settings) {
+std::string settings_text(const Plan& settings) {
   std::set<std::string> words;
-  for (const v1::Override& entry : settings) {
-    OverrideKey key = to_key(entry);
-    key.site.clear();
-    words.insert(describe_setting(key, entry.value()));
+  for (const auto& [key, value] : settings) {
+    OverrideKey anywhere = key;
+    anywhere.site.clear();
+    words.insert(describe_setting(anywhere, value));
   }
   return joined(words, " ");
 }
 
-std::string change_text(const v1::DecisionPair& pair) {
-  if (pair.llvm().empty()) return named(pair, "new: " + pair.ours());
-  if (pair.ours().empty()) return named(pair, "gone: " + pair.llvm());
-  const std::string numbers = change_of_numbers(pair.llvm(), pair.ours());
-  return named(pair, numbers.empty() ? fmt::format("{}, instead of: {}", pair.ours(), pair.llvm())
-                                     : numbers);
+std::string change_text(const DecisionPair& pair) {
+  if (pair.llvm.empty()) return named(pair, "new: " + pair.ours);
+  if (pair.ours.empty()) return named(pair, "gone: " + pair.llvm);
+  const std::string numbers = change_of_numbers(pair.llvm, pair.ours);
+  return named(pair,
+               numbers.empty() ? fmt::format("{}, instead of: {}", pair.ours, pair.llvm) : numbers);
 }
 
-std::vector<v1::DecisionPair> changed_decisions(const v1::HotFunction& function) {
+std::vector<DecisionPair> changed_decisions(const HotFunction& function) {
   std::set<std::string> seen;
-  std::vector<v1::DecisionPair> changed;
-  for (const v1::DecisionPair& pair : function.decisions()) {
-    if (pair.llvm() != pair.ours() &&
-        seen.insert(place_text(pair.file(), pair.line()) + change_text(pair)).second) {
+  std::vector<DecisionPair> changed;
+  for (const DecisionPair& pair : function.decisions) {
+    if (pair.llvm != pair.ours &&
+        seen.insert(place_text(pair.file, pair.line) + change_text(pair)).second) {
       changed.push_back(pair);
     }
   }
   return changed;
 }
 
-std::string change_text(const v1::HotFunction& function) {
-  if (function.inlined()) return "inlined into its callers";
+std::string change_text(const HotFunction& function) {
+  if (function.inlined) return "inlined into its callers";
   std::vector<std::string> parts;
   std::ranges::transform(main_changes(function), std::back_inserter(parts),
-                         [](const v1::DecisionPair& pair) { return change_text(pair); });
+                         [](const DecisionPair& pair) { return change_text(pair); });
   if (!parts.empty()) return joined(parts, "; ");
-  return function.settings().empty() ? "other code, from a setting elsewhere"
-                                     : settings_text(function.settings());
+  return function.settings.empty() ? "other code, from a setting elsewhere"
+                                   : settings_text(settings_of(function));
 }
 
-std::string decisions_text(const v1::HotFunction& function, bool ours) {
-  std::vector<v1::DecisionPair> pairs = main_changes(function);
-  if (ours && (pairs.empty() || function.inlined()))
-    return function.changed() || function.inlined() ? change_text(function) : "the same";
-  if (pairs.empty() && !function.decisions().empty()) pairs = {function.decisions(0)};
+std::string decisions_text(const HotFunction& function, bool ours) {
+  std::vector<DecisionPair> pairs = main_changes(function);
+  if (ours && (pairs.empty() || function.inlined))
+    return function.changed || function.inlined ? change_text(function) : "the same";
+  if (pairs.empty() && !function.decisions.empty()) pairs = {function.decisions.front()};
   std::vector<std::string> lines;
-  for (const v1::DecisionPair& pair : pairs) {
-    const std::string& summary = ours ? pair.ours() : pair.llvm();
+  for (const DecisionPair& pair : pairs) {
+    const std::string& summary = ours ? pair.ours : pair.llvm;
     lines.push_back(named(pair, summary.empty() ? kNoSuchPlace : summary));
   }
   return joined(lines, "\n");

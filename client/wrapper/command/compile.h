@@ -9,6 +9,7 @@
 #include "client/wrapper/command/compiler_identity.h"
 #include "client/wrapper/command/compiler_process.h"
 #include "client/wrapper/command/invocation.h"
+#include "models/records/compile.h"
 
 namespace truecost::wrapper {
 
@@ -27,17 +28,11 @@ struct CompilerCommand {
   [[nodiscard]] Arguments with(const Arguments& our_flags = {}) const;
 };
 
-struct SourceIdentity {
-  std::string unit;
-  /// Empty for standard input.
-  std::string digest;
-};
-
 struct Compile {
   CompilerCommand command;
   Invocation invocation;
   CompilerIdentity compiler;
-  std::vector<SourceIdentity> sources;
+  std::vector<Source> sources;
   std::optional<PassThrough> pass_through;
 
   /// Asks the compiler for its version unless `cache` has it, and reads the sources.

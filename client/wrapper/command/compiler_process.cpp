@@ -4,7 +4,6 @@
 #include <pty.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,12 +12,13 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <system_error>
+
+#include "support/spawn.h"
 
 namespace truecost::wrapper {
 namespace {
-
-constexpr int kCannotExecute = 126;  // as in a shell
 
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
@@ -54,32 +54,15 @@ std::array<int, 2> diagnostics_channel() {
   return ends;
 }
 
-std::vector<char*> pointers_to(const Arguments& command) {
-  std::vector<char*> pointers;
-  pointers.reserve(command.size() + 1);
-  for (const std::string& word : command) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-[[noreturn]] void execute(const std::vector<char*>& command) {
-  ::execvp(command[0], command.data());
-  std::perror(command[0]);
-  ::_exit(kCannotExecute);
-}
-
-template <typename Prepare>
-pid_t start(const Arguments& command, Prepare prepare_child) {
-  const std::vector<char*> pointers = pointers_to(command);
+pid_t start(const Arguments& command, SpawnOptions options) {
   // Where it was inherited as ignored, there would be no status to wait for.
   std::signal(SIGCHLD, SIG_DFL);
-  const pid_t parent = ::getpid();
-  const pid_t child = checked(::fork(), "fork");
-  if (child != 0) return child;
-  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (::getppid() != parent) ::_exit(kCannotExecute);
-  prepare_child();
-  execute(pointers);
+  options.ends_with_caller = true;
+  const auto [child, error] = spawn(c_strings(command).data(), options);
+  if (child < 0) throw std::system_error(error, std::generic_category(), "fork");
+  const int errors = options.streams[2] < 0 ? STDERR_FILENO : options.streams[2];
+  if (error != 0) ::dprintf(errors, "%s: %s\n", command[0].c_str(), std::strerror(error));
+  return child;
 }
 
 WaitStatus wait_for(pid_t child) {
@@ -107,23 +90,20 @@ void WaitStatus::end_likewise() const {
   ::_exit(WEXITSTATUS(status_));
 }
 
-void become(const Arguments& command) { execute(pointers_to(command)); }
-
-WaitStatus run(const Arguments& command) {
-  return wait_for(start(command, [] {}));
+void become(const Arguments& command) {
+  ::execvp(command[0].c_str(), const_cast<char* const*>(c_strings(command).data()));
+  std::perror(command[0].c_str());
+  ::_exit(kCannotExecute);
 }
+
+WaitStatus run(const Arguments& command) { return wait_for(start(command, {})); }
 
 CapturedRun run_captured(const Arguments& command, std::chrono::seconds cpu_limit) {
   const int output = memory_file();
   const std::array<int, 2> diagnostics = diagnostics_channel();
-  const pid_t child = start(command, [&] {
-    ::dup2(output, STDOUT_FILENO);
-    ::dup2(diagnostics[1], STDERR_FILENO);
-    const auto seconds = static_cast<rlim_t>(cpu_limit.count());
-    const rlimit limit{.rlim_cur = seconds, .rlim_max = seconds};
-    // It fails where the user's own limit is lower.
-    if (cpu_limit != std::chrono::seconds::max()) ::setrlimit(RLIMIT_CPU, &limit);
-  });
+  SpawnOptions options{.streams = {-1, output, diagnostics[1]}};
+  if (cpu_limit != std::chrono::seconds::max()) options.cpu_seconds = cpu_limit.count();
+  const pid_t child = start(command, options);
   ::close(diagnostics[1]);
   std::string errors = read_to_end(diagnostics[0]);
   ::close(diagnostics[0]);

@@ -5,11 +5,13 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "client/connection/plan_client.h"
 #include "client/wrapper/job/object_cache.h"
-#include "client/wrapper/plan/plan_client.h"
+#include "client/wrapper/plan/compile_key.h"
 #include "client/wrapper/plan/plan_flags.h"
 #include "client/wrapper/served/plan_dependencies.h"
 #include "models/plan/plugin_variables.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -34,8 +36,8 @@ fs::path make_log_directory() {
   return folder;
 }
 
-WaitStatus compile_candidate(const Compile& compile, CompilePlan plan,
-                             const fs::path& log_directory, const Arguments& for_link) {
+WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::path& log_directory,
+                             const Arguments& for_link) {
   keep_applicable(plan.overrides, compile);
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
@@ -83,8 +85,15 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   if (!compile.pass_through && !fs::exists(plugin_path())) {
     compile.pass_through = PassThrough::kNoPlugin;
   }
-  PlanClient daemon(locations, {.patience = kPatienceInJob, .job_token = token});
-  CompileReport report{.arguments = command.as_typed()};
+  PlanClient daemon(locations, {.patience = kPatienceInJob, .in_job = true});
+  CompileReport report{.compile = key_of(compile, locations),
+                       .job_token = token,
+                       .arguments = command.as_typed(),
+                       .directory = fs::current_path()};
+  for (const fs::path& output : invocation.outputs) {
+    if (output != "-") report.outputs.push_back(fs::absolute(output));
+  }
+  if (compile.pass_through) report.passed_through = describe(*compile.pass_through);
   if (!compile.pass_through) report.log_directory = make_log_directory();
   Arguments for_link;
   if (!compile.pass_through && invocation.optimizes_in_link) {
@@ -96,14 +105,16 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
                                      {"-Xlinker", "--thinlto-cache-dir="});
   }
   const bool compiles = !compile.pass_through && !compile.sources.empty();
-  const WaitStatus status = compiles ? compile_candidate(compile, daemon.get_plan(compile),
-                                                         report.log_directory, for_link)
-                                     : run(compile.command.with(for_link));
+  const WaitStatus status =
+      compiles ? compile_candidate(compile,
+                                   daemon.ask({.compile = report.compile, .job_token = token}).plan,
+                                   report.log_directory, for_link)
+               : run(compile.command.with(for_link));
   // Objects that a job leaves alone stay in the tree.
   if (compiles && status.succeeded())
     record_dependencies(compile, plan_dependencies(compile, locations), locations);
   report.failed = !compile.pass_through && !status.succeeded();
-  daemon.report(compile, report);
+  daemon.report(report);
   status.end_likewise();
 }
 
@@ -115,7 +126,7 @@ void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
   if (compile.pass_through || !invocation.steps || folder.empty()) {
     throw Error("this command cannot be compiled ahead");
   }
-  CompilePlan plan = CompilePlan::from_json(read_file(plan_file).value_or(""));
+  auto plan = from_json<PluginPlan>(read_file(plan_file).value_or(""));
   keep_applicable(plan.overrides, compile);
   const ObjectCache cache(folder, compile, plan);
   const fs::path preview_logs = environment_variable(kJobPreviewVariable);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "client/wrapper/plan/plan_flags.h"
+#include "proto/marshal/marshal.h"
 #include "support/files.h"
 
 namespace truecost::wrapper {
@@ -37,14 +38,14 @@ Arguments joined(Arguments first, const Arguments& second) {
 
 }  // namespace
 
-ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompilePlan& plan)
+ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPlan& plan)
     : folder_(std::move(folder)), compile_(compile), steps_(compile.invocation.steps.value()) {
   const std::string command = digest(
       fmt::format("{}\n{}", fs::current_path().string(), fmt::join(compile.command.with(), "\n")));
   dependencies_ = folder_ / "dependencies" / command;
   for (std::size_t i = 0; i < compile.sources.size(); ++i) {
     Part& part = parts_.emplace_back(Part{.compile = compile, .plan = plan});
-    const SourceIdentity& source = compile.sources[i];
+    const Source& source = compile.sources[i];
     part.compile.sources = {source};
     part.compile.invocation.sources = {compile.invocation.sources[i]};
     std::erase_if(part.plan.overrides, [&](const auto& setting) {
@@ -53,7 +54,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const CompileP
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
     part.certificates = folder_ / "certificates" / digest(text);
-    part.entry = folder_ / "objects" / digest(text + part.plan.json());
+    part.entry = folder_ / "objects" / digest(text + to_json(part.plan));
   }
 }
 

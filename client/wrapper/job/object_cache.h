@@ -5,14 +5,13 @@
 #include <filesystem>
 
 #include "client/wrapper/command/compile.h"
-#include "client/wrapper/plan/plan_client.h"
 
 namespace truecost::wrapper {
 
 class ObjectCache {
  public:
   /// `compile` must be separable; see Invocation::steps.
-  ObjectCache(std::filesystem::path folder, const Compile& compile, const CompilePlan& plan);
+  ObjectCache(std::filesystem::path folder, const Compile& compile, const PluginPlan& plan);
 
   /// Compiles the sources whose objects are missing. It writes nothing outside the cache.
   [[nodiscard]] WaitStatus fill() const;
@@ -31,7 +30,7 @@ class ObjectCache {
   struct Part {
     /// The compile of this source alone.
     Compile compile;
-    CompilePlan plan;
+    PluginPlan plan;
     std::filesystem::path bitcode;
     /// Holds the object, and a folder of logs.
     std::filesystem::path certificates;

@@ -3,22 +3,18 @@
 #include <algorithm>
 
 #include "models/plan/catalogue.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace truecost::wrapper {
 namespace {
 
-bool applies_to(const OverrideKey& key, const SourceIdentity& source) {
-  return (key.unit.empty() || key.unit == source.unit) &&
-         (key.fingerprint.empty() || key.fingerprint == source.digest);
-}
-
 /// Levers are ordered by layer and then by unit, so the last one that applies is the narrowest.
-std::optional<int> value_for(const Plan& plan, const Knob& knob, const SourceIdentity& source) {
+std::optional<int> value_for(const Plan& plan, const Knob& knob, const Source& source) {
   std::optional<int> found;
   for (const auto& [key, value] : plan) {
-    if (key.knob == knob && applies_to(key, source)) found = value;
+    if (key.knob == knob && applies(key, source.unit, "", source.digest)) found = value;
   }
   return found;
 }
@@ -32,7 +28,7 @@ std::optional<int> option_value(const Plan& plan, const Knob& knob, const Compil
     return std::nullopt;
   }
   const std::optional<int> value = value_for(plan, knob, compile.sources.front());
-  const bool agreed = std::ranges::all_of(compile.sources, [&](const SourceIdentity& source) {
+  const bool agreed = std::ranges::all_of(compile.sources, [&](const Source& source) {
     return value_for(plan, knob, source) == value;
   });
   return agreed ? value : std::nullopt;
@@ -50,12 +46,9 @@ void add_plugin_option(Arguments& flags, const std::string& option, const Compil
 }  // namespace
 
 void keep_applicable(Plan& plan, const Compile& compile) {
-  std::erase_if(plan, [&](const Plan::value_type& entry) {
-    const OverrideKey& key = entry.first;
-    return key.layer == Layer::kFile &&
-           std::ranges::none_of(compile.sources, [&](const SourceIdentity& source) {
-             return applies_to(key, source);
-           });
+  const CompileKey sources{.sources = compile.sources};
+  std::erase_if(plan, [&](const auto& entry) {
+    return entry.first.layer == Layer::kFile && !sources.is_reached_by(entry.first);
   });
   for (const Knob& knob : knobs()) {
     if (knob.compiler_option.empty() || option_value(plan, knob, compile)) continue;
@@ -63,16 +56,16 @@ void keep_applicable(Plan& plan, const Compile& compile) {
   }
 }
 
-Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
+Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options) {
   const std::optional<std::string> plugin = read_file(plugin_path());
   if (!plugin) throw Error("{}", describe(PassThrough::kNoPlugin));
-  const std::string json = plan.json();
+  const std::string json = to_json(plan);
   const std::string name = digest(digest(*plugin) + json);
   std::string place = folder / "plans" / (name + ".json");
   if (read_file(place) != json && !try_to_write(place, json)) {
     // With no cache the plan itself goes on the command line. Watching a name changes nothing.
-    place = CompilePlan{.overrides = plan.overrides, .watch = {name}}.json();
+    place = to_json(PluginPlan{plan.overrides, {name}});
   }
 
   Arguments flags = {"-fpass-plugin=" + plugin_path().string()};

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "client/wrapper/command/compile.h"
-#include "client/wrapper/plan/plan_client.h"
 
 namespace truecost::wrapper {
 
@@ -14,7 +13,7 @@ void keep_applicable(Plan& plan, const Compile& compile);
 
 /// Writes the plan under `folder`, named by a hash of the plan and the plugin: ccache hashes these
 /// flags as text, and reads neither file. Throws Error when the plugin is missing.
-Arguments plan_flags(const CompilePlan& plan, const Compile& compile,
+Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options = {});
 
 }  // namespace truecost::wrapper

@@ -63,10 +63,9 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
     name += config->string();
     question_ += file_identity(*config);
   }
-  if (std::ranges::any_of(compile.sources, [&](const SourceIdentity& source) {
-        return may_name(plans, source.unit);
-      })) {
-    for (const SourceIdentity& source : compile.sources) {
+  if (std::ranges::any_of(compile.sources,
+                          [&](const Source& source) { return may_name(plans, source.unit); })) {
+    for (const Source& source : compile.sources) {
       name += '\n' + source.unit;
       question_ += source.digest;
     }

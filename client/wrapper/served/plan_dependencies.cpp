@@ -70,9 +70,9 @@ std::vector<fs::path> plan_dependencies(const Compile& compile, const Locations&
     return {fs::absolute(file)};
   const PlanStamps stamps(locations.state);
   const std::string compiler = compile.compiler.describe();
-  const std::string flags = fmt::to_string(fmt::join(compile.invocation.codegen_flags, " "));
+  const std::string flags = flags_key(compile.invocation.codegen_flags);
   std::vector<fs::path> all = {stamps.of_models(), stamps.of_plans(compiler, flags, "")};
-  for (const SourceIdentity& source : compile.sources)
+  for (const Source& source : compile.sources)
     all.push_back(stamps.of_plans(compiler, flags, source.unit));
   std::erase_if(all, std::not_fn(create_stamp));
   return all;

@@ -1,12 +1,13 @@
 #include "client/wrapper/served/plan_source.h"
 
 #include "client/config/plan_file.h"
+#include "client/connection/plan_client.h"
 #include "client/ledger/ledger.h"
-#include "client/wrapper/plan/plan_client.h"
+#include "client/wrapper/command/llvm_text.h"
+#include "client/wrapper/plan/compile_key.h"
 #include "client/wrapper/plan/plan_flags.h"
 #include "client/wrapper/served/outage.h"
 #include "client/wrapper/served/pinned_plan.h"
-#include "proto/marshal/plan_messages.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/target.h"
@@ -18,25 +19,26 @@ constexpr std::chrono::seconds kPatience{3};
 constexpr std::chrono::milliseconds kPatienceInOutage{100};
 constexpr std::chrono::seconds kPatienceForReport{1};
 
-v1::GetPlanResponse ask_file(const std::filesystem::path& file, const Compile& compile,
-                             const Locations& locations) {
-  v1::GetPlanRequest request = plan_request(compile, locations);
+PlanAnswer ask_file(const std::filesystem::path& file, const Compile& compile,
+                    const Locations& locations) {
+  PlanRequest request = {key_of(compile, locations),
+                         to_valid_utf8(environment_variable(kTargetVariable))};
   if (compile.invocation.is_native() && compile.command.native_cpu.empty())
-    request.set_target(host_target());
-  const v1::PlanSet set = read_plan_file(file);
+    request.target = host_target();
+  const PlanSet set = read_plan_file(file);
   Ledger(locations.state).note_plan_file(file);
-  v1::GetPlanResponse answer = pinned_plan(set, request, file);
-  if (set.plugin_version() == TRUECOST_VERSION) return answer;
+  PlanAnswer answer = pinned_plan(set, request, file);
+  if (set.plugin_version == TRUECOST_VERSION) return answer;
   const std::string doubt = fmt::format("{} pins truecost {}, and this is " TRUECOST_VERSION
                                         "; import and export it again",
-                                        file.string(), set.plugin_version());
+                                        file.string(), set.plugin_version);
   if (strict()) throw Error("{}", doubt);
   warn_once(locations.state, doubt);
   return answer;
 }
 
 /// Nothing in an outage.
-std::optional<v1::GetPlanResponse> ask_daemon(const Compile& compile, const Locations& locations) {
+std::optional<PlanAnswer> ask_daemon(const Compile& compile, const Locations& locations) {
   const std::string server = environment_variable(kServerVariable);
   const Outage outage(server.empty() ? locations.state
                                      : locations.state / "servers" / digest(server));
@@ -45,9 +47,10 @@ std::optional<v1::GetPlanResponse> ask_daemon(const Compile& compile, const Loca
     // Kept until the process becomes the compiler, which is sooner than shutting gRPC down.
     static PlanClient daemon(locations, {.patience = troubled ? kPatienceInOutage : kPatience,
                                          .start_daemon = !troubled});
-    v1::GetPlanRequest request = plan_request(compile, locations);
-    if (!server.empty() && request.target().empty()) request.set_target(host_target());
-    v1::GetPlanResponse answer = daemon.ask(request);
+    PlanRequest request = {key_of(compile, locations),
+                           to_valid_utf8(environment_variable(kTargetVariable))};
+    if (!server.empty() && request.target.empty()) request.target = host_target();
+    PlanAnswer answer = daemon.ask(request);
     outage.clear();
     return answer;
   } catch (const Unanswered& failure) {
@@ -66,10 +69,8 @@ PlanFlags work_out_flags(const Compile& compile, const Locations& locations,
       file.empty() ? ask_daemon(compile, locations) : ask_file(file, compile, locations);
   if (!answer) return cache.last().value_or(PlanFlags());
 
-  PlanFlags found{
-      .stale = {answer->stale_fingerprints().begin(), answer->stale_fingerprints().end()}};
-  CompilePlan plan{.overrides =
-                       answer->plan().overrides().empty() ? Plan() : from_message(answer->plan())};
+  PlanFlags found{.stale = {answer->stale_fingerprints.begin(), answer->stale_fingerprints.end()}};
+  PluginPlan plan{answer->plan.overrides};
   keep_applicable(plan.overrides, compile);
   for (const auto& [key, value] : plan.overrides) {
     if (key.layer == Layer::kFile) found.fresh.push_back(key.fingerprint);
@@ -86,8 +87,10 @@ void report_failure(const CompilerCommand& command) {
   const Locations locations = Locations::from_environment();
   try {
     PlanClient(locations, {.patience = kPatienceForReport})
-        .report(Compile::examine(command, Invocation::parse(command.arguments), locations.cache),
-                {.failed = true});
+        .report({.compile = key_of(Compile::examine(command, Invocation::parse(command.arguments),
+                                                    locations.cache),
+                                   locations),
+                 .failed = true});
   } catch (const Error&) {
     warn_once(locations.state, "a compile failed with its plan, and was done again bare");
   }

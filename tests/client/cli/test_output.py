@@ -12,7 +12,7 @@ ACCEPTED = {
     "fp_withheld_share": 0.4,
     "fp_freeable_share": 0.4,
     "functions": [{"name": "blend(int)", "symbol": "_Z5blendi", "unit": "a.cpp", "share": 0.9}],
-    "plan": {"overrides": [{"function": "_Z5blendi", "knob": "vectorize.width", "value": 16}]},
+    "plan": {"format_version": 1, "overrides": [{"function": "_Z5blendi", "knob": "vectorize.width", "value": 16}]},
     "findings": [{"outcome": "differs", "detail": "in line \033[2J1\nmore"}],
 }
 

@@ -171,14 +171,14 @@ def test_a_small_gain_is_a_functions_misprediction_only_if_it_has_the_whole_plan
     job = tuning(widened("f", speedup=1.03), speedup=1.03)
     [setting] = job["tune"]["functions"][0]["settings"]
     for plan in ([setting], [setting, setting | {"function": "g"}]):
-        store(job | {"tune": job["tune"] | {"plan": {"overrides": plan}}})
+        store(job | {"tune": job["tune"] | {"plan": {"format_version": 1, "overrides": plan}}})
     jobs = json.loads(project.run("truecost report --format json").stdout)["jobs"]
     assert [job["mispredictions"][0]["function"] for job in jobs] == ["f", "(whole program)"]
 
 
 def test_a_faster_setting_is_said_to_have_lost_only_to_one_in_its_own_function(project, store):
     job = tuning(widened("f"))
-    job["tune"]["plan"] = {"overrides": job["tune"]["functions"][0]["settings"]}
+    job["tune"]["plan"] = {"format_version": 1, "overrides": job["tune"]["functions"][0]["settings"]}
     store(job)
     with sqlite3.connect(project.home / "truecost.db") as database:
         faster = [("f:unroll.count=2", 1.2), ("g:unroll.count=2", 1.1)]

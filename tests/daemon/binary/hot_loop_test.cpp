@@ -1,54 +1,125 @@
 #include "daemon/binary/hot_loop.h"
 
 #include <gmock/gmock.h>
-#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "daemon/binary/disassembly.h"
+#include "support/process/process.h"
+#include "tests/scratch_folder.h"
 
 namespace truecost {
 namespace {
 
+using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
-using testing::SizeIs;
+using testing::EndsWith;
 
-constexpr const char* kNest = R"(
-0000000000001100 <f>:
-    1100:      	xorl	%eax, %eax
-    1102:      	callq	0x1030 <g@plt>
-    1107:      	vpaddd	0x2f10(%rip), %ymm0, %ymm0 # 0x4020 <table>
-    110f:      	je	0x1117 <f+0x17>
-    1111:      	jne	0x1107 <f+0x7>
-    1113:      	jb	0x1102 <f+0x2>
-    1115:      	jmp	0x1115 <f+0x15>
-    1117:      	retq
+// Each part of a function is known by what it calls.
+constexpr const char* kSource = R"(
+int before(void), outer(void), inner(void), first(void), second(void), third(void);
+static volatile int total;
+__attribute__((noinline)) static int own(void) { return total; }
+
+void nest(void) {
+  before();
+  do {
+    while (inner()) {}
+  } while (outer());
+}
+void three_loops(void) {
+  before();
+  while (first()) {}
+  while (second()) {}
+  while (third()) {}
+}
+void two_exits(void) {
+  while (own() && inner()) total = 0x123;
+}
+#define TEN(x) x x x x x x x x x x
+void straight(void) { TEN(TEN(TEN(before();))) }
 )";
 
-TEST(HotLoop, IsTheInnerOneAndHasNoAddresses) {
-  EXPECT_THAT(hot_loop(kNest, {{0x2, 30}, {0x7, 60}}),
-              ElementsAre("L1:", "  vpaddd      data(%rip), %ymm0, %ymm0",
-                          "  je          elsewhere", "  jne         L1"));
+using Listing = std::vector<std::string>;
+
+class HotLoop : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    folder_.write("a.c", kSource);
+    const Completion built = run_command(
+        {CLANG " -O1 -shared -fPIC -nostdlib -fuse-ld=lld a.c -o a.so --target=" + GetParam() +
+             "-linux-gnu",
+         {folder_.path()}},
+        {});
+    ASSERT_TRUE(built.succeeded()) << built.standard_error;
+  }
+
+  /// With the samples on the calls of the named functions.
+  [[nodiscard]] Listing listing(const std::string& name,
+                                const std::map<std::string, double>& heat) const {
+    const std::filesystem::path file = folder_.path() / "a.so";
+    const BinaryImage image(file);
+    const Symbol& function = *std::ranges::find(image.functions(), name, &Symbol::name);
+    std::map<std::uint64_t, double> samples;
+    for (const Instruction& instruction : disassemble(file, function)) {
+      if (heat.contains(instruction.callee))
+        samples[instruction.address - function.address] = heat.at(instruction.callee);
+    }
+    return hot_loop(file, function, samples);
+  }
+
+  static Listing stubs_called(const Listing& lines) {
+    Listing names;
+    for (const std::string& line : lines) {
+      if (line.ends_with("@plt")) names.push_back(line.substr(line.rfind(' ') + 1));
+    }
+    return names;
+  }
+
+ private:
+  ScratchFolder folder_;
+};
+
+TEST_P(HotLoop, IsTheInnerOneWithLabelsForAddresses) {
+  const std::map<std::string, Listing> expected = {
+      {"x86_64",
+       {"L1:", "  callq       inner@plt", "  testl       %eax, %eax", "  jne         L1"}},
+      {"aarch64", {"L1:", "  bl          inner@plt", "  cbnz        w0, L1"}}};
+  EXPECT_EQ(listing("nest", {{"outer@plt", 30}, {"inner@plt", 60}}), expected.at(GetParam()));
 }
 
-TEST(HotLoop, IsTheOuterOneOrAllWhereTheTimeIsThere) {
-  EXPECT_EQ(hot_loop(kNest, {{0x2, 90}, {0x7, 10}}).at(1), "  callq       g@plt");
-  EXPECT_THAT(hot_loop(kNest, {{0x0, 90}, {0x7, 10}}), SizeIs(12));
+TEST_P(HotLoop, IsTheOuterOneOrAllWhereTheTimeIsThere) {
+  EXPECT_THAT(stubs_called(listing("nest", {{"outer@plt", 90}, {"inner@plt", 10}})),
+              ElementsAre("inner@plt", "outer@plt"));
+  EXPECT_THAT(stubs_called(listing("nest", {{"before@plt", 90}, {"inner@plt", 10}})),
+              ElementsAre("before@plt", "inner@plt", "outer@plt"));
 }
 
-TEST(HotLoop, IsTheHottestOfSeveralThatShareTheTime) {
-  const char* listing = R"(
-    0: pushq %rbp
-    1: jne 0x1 <f+0x1>
-    3: jb 0x3 <f+0x3>
-    5: ja 0x5 <f+0x5>
-    7: retq)";
-  EXPECT_THAT(hot_loop(listing, {{0, 5}, {1, 30}, {3, 35}, {5, 30}}),
-              ElementsAre("L1:", "  jb          L1"));
+TEST_P(HotLoop, IsTheHottestOfSeveralThatShareTheTime) {
+  const Listing lines = listing(
+      "three_loops", {{"before@plt", 5}, {"first@plt", 30}, {"second@plt", 35}, {"third@plt", 30}});
+  EXPECT_THAT(stubs_called(lines), ElementsAre("second@plt"));
 }
 
-TEST(HotLoop, ReadsAArch64) {
-  const char* listing =
-      " 7a0: \tmov\tx8, #0x0 // =0\n 7a4: \tadd\tx8, x8, #0x4\n 7a8: \tcbnz\tx8, 0x7a4 <f+0x4>\n";
-  EXPECT_THAT(hot_loop(listing, {{4, 1}}),
-              ElementsAre("L1:", "  add         x8, x8, #0x4", "  cbnz        x8, L1"));
+TEST_P(HotLoop, NamesWhatLiesOutsideIt) {
+  const Listing lines = listing("two_exits", {{"own", 1}});
+  EXPECT_THAT(lines, Contains(EndsWith(" own")));
+  EXPECT_THAT(lines, Contains(EndsWith(" elsewhere")));
 }
+
+TEST_P(HotLoop, HidesWhereDataLies) {
+  EXPECT_THAT(listing("own", {}),
+              Contains(ContainsRegex(R"(movl +data\(%rip\), %eax$|adrp +x8, data$)")));
+}
+
+TEST_P(HotLoop, IsCutShortWhereItIsLong) {
+  const Listing lines = listing("straight", {});
+  ASSERT_EQ(lines.size(), 401);
+  EXPECT_THAT(lines.back(), ContainsRegex("and 60[0-9] more"));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, HotLoop, testing::Values("x86_64", "aarch64"));
 
 }  // namespace
 }  // namespace truecost

@@ -22,8 +22,8 @@ auto refused_with(const char* message) { return ThrowsMessage<Error>(HasSubstr(m
 
 class Check : public testing::Test {
  protected:
-  v1::Workload& workload() { return workload_; }
-  v1::OutputRules& rules() { return *workload_.mutable_output(); }
+  Workload& workload() { return workload_; }
+  OutputRules& rules() { return workload_.output; }
   [[nodiscard]] const ScratchFolder& folder() const { return folder_; }
 
   OutputCheck learn(const Completion& baseline) {
@@ -55,7 +55,7 @@ class Check : public testing::Test {
   }
 
   ScratchFolder folder_;
-  v1::Workload workload_;
+  Workload workload_;
 };
 
 TEST_F(Check, ADifferenceShowsItsLineFromBothRuns) {
@@ -79,7 +79,7 @@ TEST_F(Check, AProgressDisplayCountsByWhatItLeavesOnTheScreen) {
 }
 
 TEST_F(Check, AMaskHidesItsMatchAndNotItsLine) {
-  rules().add_masks("[0-9.]+ ms");
+  rules().masks.push_back("[0-9.]+ ms");
   EXPECT_EQ(compare("took  9.5 ms, sum 7\n", "took 10.25 ms, sum 7\n"), kSame);
   EXPECT_THAT(compare("took 9.5 ms, sum 7\n", "took 9.5 ms, sum 8\n"),
               HasSubstr("this run: took<masked>, sum 8"));
@@ -87,27 +87,27 @@ TEST_F(Check, AMaskHidesItsMatchAndNotItsLine) {
 }
 
 TEST_F(Check, MasksMayOverlapAndAnchorAtEachLine) {
-  rules().add_masks("^pid \\d+");
-  rules().add_masks("\\d+ at \\d+$");
-  rules().add_masks("q*");
+  rules().masks.push_back("^pid \\d+");
+  rules().masks.push_back("\\d+ at \\d+$");
+  rules().masks.push_back("q*");
   EXPECT_EQ(compare("x\npid 1 at 2\ny\n", "x\npid 34 at 56\ny\n"), kSame);
   EXPECT_NE(compare("the pid 1\n", "the pid 2\n"), kSame);
 }
 
 TEST_F(Check, BadRulesAreRefusedWithTheirOption) {
   const auto start = [&] { learn({}); };
-  rules().add_masks("(?<=a)b");
+  rules().masks.push_back("(?<=a)b");
   EXPECT_THAT(start, refused_with("--mask '(?<=a)b' is not a regular expression"));
-  rules().Clear();
-  rules().set_tolerance(1);
+  rules() = {};
+  rules().tolerance = 1;
   EXPECT_THAT(start, refused_with("--tolerance is a fraction"));
-  rules().Clear();
-  workload().set_maximize("[0-9]+ MB/s");
+  rules() = {};
+  workload().maximize = "[0-9]+ MB/s";
   EXPECT_THAT(start, refused_with("needs parentheses around the number"));
 }
 
 TEST_F(Check, AToleranceAppliesToEachNumberInAnyNotation) {
-  rules().set_tolerance(1e-6);
+  rules().tolerance = 1e-6;
   EXPECT_EQ(compare("x=1.0000001, y=-250.0\n", "x=1.0000002, y=-250.0001\n"), kSame);
   EXPECT_EQ(compare("  9.9999999 s\n", " 10.0000001 s\n"), kSame);
   EXPECT_EQ(compare("0.12345678D+03 1e3 2.0000001kg", "0.12345679D+03 1000 2.0000002kg"), kSame);
@@ -120,14 +120,14 @@ TEST_F(Check, AToleranceAppliesToEachNumberInAnyNotation) {
 }
 
 TEST_F(Check, AToleranceDoesNotBlurAHash) {
-  rules().set_tolerance(1e-6);
+  rules().tolerance = 1e-6;
   EXPECT_NE(compare("crc a123456789\n", "crc a123456788\n"), kSame);
   EXPECT_NE(compare("crc 123456789a\n", "crc 123456788a\n"), kSame);
   EXPECT_NE(compare("crc 0x123456789\n", "crc 0x123456788\n"), kSame);
 }
 
 TEST_F(Check, AFileMustBeWrittenAnewAndAlike) {
-  rules().add_compare_files("out");
+  rules().compare_files.push_back("out");
   EXPECT_EQ(compare_runs("echo 1 >out", "echo 1 >out"), kSame);
   EXPECT_THAT(compare_runs("echo 1 >out", "echo 2 >out"), HasSubstr("out differs in line 1"));
   EXPECT_EQ(compare_runs("echo 1 >out", "true"), "out was not written");
@@ -136,44 +136,44 @@ TEST_F(Check, AFileMustBeWrittenAnewAndAlike) {
 
 TEST_F(Check, AFileThatWasThereBeforeIsNeverRemoved) {
   folder().write("data", "b\na\n");
-  rules().add_compare_files("data");
+  rules().compare_files.push_back("data");
   EXPECT_EQ(compare_runs("sort -o data data", "sort -o data data"), kSame);
   EXPECT_EQ(std::filesystem::file_size(folder().path() / "data"), 4);
 }
 
 TEST_F(Check, AFileThatTheRunAppendsToStartsEmptyEachTime) {
-  rules().add_compare_files("log");
+  rules().compare_files.push_back("log");
   EXPECT_EQ(compare_runs("echo 1 >>log", "echo 1 >>log"), kSame);
 }
 
 TEST_F(Check, MasksAndToleranceReachIntoFiles) {
-  rules().add_compare_files("out");
-  rules().add_masks("at \\d+");
-  rules().set_tolerance(0.01);
+  rules().compare_files.push_back("out");
+  rules().masks.push_back("at \\d+");
+  rules().tolerance = 0.01;
   EXPECT_EQ(compare_runs("echo at 1: 5.00 >out", "echo at 22: 5.01 >out"), kSame);
   EXPECT_NE(compare_runs("printf '\\0 5.00' >out", "printf '\\0 5.01' >out"), kSame);
 }
 
 TEST_F(Check, ACheckCommandJudgesTheOutputInsteadOfTheComparison) {
-  rules().set_check_command("grep -q PASS || { echo no good; exit 4; }");
+  rules().check_command = "grep -q PASS || { echo no good; exit 4; }";
   EXPECT_EQ(compare("PASS 1\n", "PASS 2\n"), kSame);
   EXPECT_THAT(compare("PASS\n", "FAIL\n"), HasSubstr("status 4; its output ends:\n  no good"));
   EXPECT_THAT([&] { compare("FAIL\n", "PASS\n"); }, refused_with("on the untuned build"));
 }
 
 TEST_F(Check, ItKnowsWhenOnlyTheExitStatusIsLeft) {
-  rules().add_masks("[0-9.]+ ms");
+  rules().masks.push_back("[0-9.]+ ms");
   EXPECT_TRUE(learn({}).checks_only_exit_status());
   EXPECT_TRUE(learn(printing("time: 12 ms\n")).checks_only_exit_status());
   EXPECT_FALSE(learn(printing("time: 12 ms, sum 7\n")).checks_only_exit_status());
   EXPECT_FALSE(learn(printing("", "ok\n")).checks_only_exit_status());
-  rules().set_check_command("true");
+  rules().check_command = "true";
   EXPECT_FALSE(learn({}).checks_only_exit_status());
 }
 
 TEST_F(Check, AScoreBecomesACostAndIsMasked) {
   EXPECT_FALSE(learn(printing("4 MB/s")).has_score());
-  workload().set_maximize("([0-9.]+) MB/s");
+  workload().maximize = "([0-9.]+) MB/s";
   EXPECT_DOUBLE_EQ(cost("4 MB/s\n"), 0.25);
   EXPECT_DOUBLE_EQ(cost("2 MB/s\n", "8 MB/s\n"), 0.25);
   EXPECT_DOUBLE_EQ(cost("1 MB/s\r4 MB/s\r"), 0.25);
@@ -182,7 +182,7 @@ TEST_F(Check, AScoreBecomesACostAndIsMasked) {
 }
 
 TEST_F(Check, AScoreIsReadAsProgramsPrintIt) {
-  workload().set_minimize("took (\\S+)");
+  workload().minimize = "took (\\S+)";
   EXPECT_DOUBLE_EQ(cost("took 1,234.5"), 1234.5);
   EXPECT_DOUBLE_EQ(cost("took 12,5"), 12.5);
   EXPECT_DOUBLE_EQ(cost("took 12.5."), 12.5);

@@ -7,6 +7,7 @@
 #include "daemon/binary/binary_image.h"
 #include "daemon/binary/source_lines.h"
 #include "support/cpus.h"
+#include "support/demangle.h"
 #include "support/error.h"
 #include "tests/scratch_folder.h"
 

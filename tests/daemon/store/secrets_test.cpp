@@ -11,21 +11,21 @@ namespace {
 
 class SecretsTest : public testing::Test {
  protected:
-  SecretsTest() { caller.set_directory(folder.path()); }
+  SecretsTest() { caller.directory = folder.path(); }
 
-  static v1::Workload building(const std::string& command) {
-    v1::Workload workload;
-    workload.set_build(command);
+  static Workload building(const std::string& command) {
+    Workload workload;
+    workload.build = command;
     return workload;
   }
 
   [[nodiscard]] std::string stored(const std::string& command) const {
-    return Secrets(caller, building(command)).hide(building(command)).build();
+    return Secrets(caller, building(command)).hide(building(command)).build;
   }
 
  public:
   ScratchFolder folder;
-  v1::Caller caller;
+  Surroundings caller;
 };
 
 TEST_F(SecretsTest, HidesWhatACommandAssignsUnderAnyName) {
@@ -45,9 +45,9 @@ TEST_F(SecretsTest, HidesWhatACommandAssignsUnderAnyName) {
 
 TEST_F(SecretsTest, KeepsWhatIsNoSecret) {
   folder.write("large.dat", "");
-  caller.add_environment("PATH=/usr/bin:/bin");
-  caller.add_environment("CC=truecost-cc clang-22");
-  caller.add_environment("HERE=" + folder.path().string());
+  caller.environment.push_back("PATH=/usr/bin:/bin");
+  caller.environment.push_back("CC=truecost-cc clang-22");
+  caller.environment.push_back("HERE=" + folder.path().string());
   for (const std::string& command : std::vector<std::string>{
            "make CC='truecost-cc clang-22' CFLAGS=\"-O3 -march=native\" V=1",
            "DATA=large.dat SUM=sha256sum ./a size=1000000 --mode=decode",
@@ -59,21 +59,21 @@ TEST_F(SecretsTest, KeepsWhatIsNoSecret) {
 TEST_F(SecretsTest, HidesValuesThatOverlapOrSpanLines) {
   for (const char* entry :
        {"A=abcdefgh", "B=defghijk", "C=abcdef", "D=hidden", "PEM=first line\nsecond line"})
-    caller.add_environment(entry);
+    caller.environment.push_back(entry);
   EXPECT_EQ(stored("x abcdefghijk abcdef"), "x [hidden $A][hidden $B] [hidden $C]");
   EXPECT_EQ(Secrets(caller, {}).hide("got:\n  first line\n  second line"),
             "got:\n  [hidden $PEM]\n  [hidden $PEM]");
 }
 
 TEST_F(SecretsTest, ResumingNeedsEachValueAgain) {
-  caller.add_environment("K=from-the-shell");
+  caller.environment.push_back("K=from-the-shell");
   const std::string command = "K=first-typed ./a; K=second-typed ./a";
-  const v1::Workload hidden = building(stored(command));
+  const Workload hidden = building(stored(command));
   EXPECT_THAT([&] { reveal_secrets(hidden, caller); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("set K_2 and K_3")));
-  caller.add_environment("K_2=first-typed");
-  caller.add_environment("K_3=second-typed");
-  EXPECT_EQ(reveal_secrets(hidden, caller).build(), command);
+  caller.environment.push_back("K_2=first-typed");
+  caller.environment.push_back("K_3=second-typed");
+  EXPECT_EQ(reveal_secrets(hidden, caller).build, command);
 }
 
 }  // namespace

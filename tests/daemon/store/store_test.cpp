@@ -13,7 +13,7 @@
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
 #include "models/plan/knobs.h"
-#include "proto/marshal/message_json.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -23,13 +23,13 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-v1::Compile compile_of(const std::string& unit, const std::string& flag = "-O3") {
-  v1::Compile compile;
-  compile.set_compiler("clang 22.1.8");
-  compile.add_codegen_flags(flag);
-  v1::Source& source = *compile.add_sources();
-  source.set_unit(unit);
-  source.set_digest("text");
+CompileKey compile_of(const std::string& unit, const std::string& flag = "-O3") {
+  CompileKey compile;
+  compile.compiler = "clang 22.1.8";
+  compile.codegen_flags.push_back(flag);
+  Source& source = compile.sources.emplace_back();
+  source.unit = unit;
+  source.digest = "text";
   return compile;
 }
 
@@ -44,13 +44,13 @@ class StoreTest : public testing::Test {
   StoreTest() { fs::create_directories(folder); }
   ~StoreTest() override { fs::remove_all(folder); }
 
-  static std::int64_t publish(Store& store, const v1::Compile& compile, const Plan& plan) {
-    v1::Job job;
-    job.set_state(v1::JOB_STATE_DONE);
-    job.set_target("cpu");
+  static std::int64_t publish(Store& store, const CompileKey& compile, const Plan& plan) {
+    Job job;
+    job.state = JobState::kDone;
+    job.target = "cpu";
     store.queue_job(job, {});
     store.publish(job, {{compile, plan, {plan.begin()->first.fingerprint}}});
-    return job.id();
+    return job.id;
   }
 
  public:
@@ -65,19 +65,19 @@ TEST_F(StoreTest, ServesAPlanOnlyForItsTargetCompilerFlagsAndFile) {
     publish(store, compile_of("a.c"), plan);
   }
   Store store(file);
-  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")), plan);
-  EXPECT_TRUE(store.served().plan("other", compile_of("a.c")).empty());
-  EXPECT_TRUE(store.served().plan("cpu", compile_of("a.c", "-O2")).empty());
-  EXPECT_TRUE(store.served().plan("cpu", compile_of("b.c")).empty());
-  v1::Compile upgraded = compile_of("a.c");
-  upgraded.set_compiler("clang 22.1.9");
-  EXPECT_TRUE(store.served().plan("cpu", upgraded).empty());
+  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")).plan.overrides, plan);
+  EXPECT_TRUE(store.served().plan("other", compile_of("a.c")).plan.overrides.empty());
+  EXPECT_TRUE(store.served().plan("cpu", compile_of("a.c", "-O2")).plan.overrides.empty());
+  EXPECT_TRUE(store.served().plan("cpu", compile_of("b.c")).plan.overrides.empty());
+  CompileKey upgraded = compile_of("a.c");
+  upgraded.compiler = "clang 22.1.9";
+  EXPECT_TRUE(store.served().plan("cpu", upgraded).plan.overrides.empty());
 }
 
 TEST_F(StoreTest, ServesATemplatesPlanToEveryFile) {
   Store store(file);
   publish(store, compile_of("a.cpp"), plan_for("", "one", 8));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("b.cpp")), plan_for("", "one", 8));
+  EXPECT_EQ(store.served().plan("cpu", compile_of("b.cpp")).plan.overrides, plan_for("", "one", 8));
 }
 
 TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
@@ -87,32 +87,32 @@ TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
   publish(store, compile_of("main.c"), plan_for("main.c", "ours", 4));
   Plan expected = plan_for("main.c", "ours", 4);
   expected.merge(plan_for("main.c", "theirs", 2));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("main.c")), expected);
+  EXPECT_EQ(store.served().plan("cpu", compile_of("main.c")).plan.overrides, expected);
 }
 
 TEST_F(StoreTest, KeepsNamesAsText) {
   Store store(file);
   const std::string name = "it's \"odd\"; DROP TABLE overrides; --.c";
   publish(store, compile_of(name), plan_for(name, "one", 8));
-  EXPECT_EQ(store.served().plan("cpu", compile_of(name)), plan_for(name, "one", 8));
+  EXPECT_EQ(store.served().plan("cpu", compile_of(name)).plan.overrides, plan_for(name, "one", 8));
 }
 
 TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsInterruptedOnTheNextStart) {
-  v1::Job job;
-  job.set_state(v1::JOB_STATE_RUNNING);
+  Job job;
+  job.state = JobState::kRunning;
   Store(file).queue_job(job, {});
-  EXPECT_EQ(Store(file).job(job.id()).state(), v1::JOB_STATE_INTERRUPTED);
+  EXPECT_EQ(Store(file).job(job.id).state, JobState::kInterrupted);
 }
 
 TEST_F(StoreTest, AReaderSeesEachStateOfAJobThatIsResumed) {
-  v1::Job job;
-  job.set_state(v1::JOB_STATE_CANCELLED);
+  Job job;
+  job.state = JobState::kCancelled;
   Store(file).queue_job(job, {});
-  EXPECT_EQ(StoreReader(file).job(job.id()).SerializeAsString(), job.SerializeAsString());
-  job.set_state(v1::JOB_STATE_RUNNING);
+  EXPECT_EQ(StoreReader(file).job(job.id).state, job.state);
+  job.state = JobState::kRunning;
   Store(file).queue_job(job, {});
   const Store restarted(file);
-  EXPECT_EQ(StoreReader(file).job(job.id()).state(), v1::JOB_STATE_INTERRUPTED);
+  EXPECT_EQ(StoreReader(file).job(job.id).state, JobState::kInterrupted);
 }
 
 TEST_F(StoreTest, OpensEveryEarlierSchemaWithItsJobs) {
@@ -124,32 +124,32 @@ TEST_F(StoreTest, OpensEveryEarlierSchemaWithItsJobs) {
       database.exec(
           R"(INSERT INTO jobs (id, finished, record) VALUES (1, 1, '{"id": 1, "target": "cpu"}'))");
     }
-    EXPECT_EQ(StoreReader(old).job(1).target(), "cpu") << version;
-    EXPECT_EQ(Store(old).job(1).target(), "cpu") << version;
+    EXPECT_EQ(StoreReader(old).job(1).target, "cpu") << version;
+    EXPECT_EQ(Store(old).job(1).target, "cpu") << version;
   }
 }
 
 TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
   const std::string command = "OLD=[hidden $OLD] KEY=leak-typed ./a leak-exported";
   const std::string quoting = "`" + command + "` failed; its output ends:\nleak-printed";
-  v1::Job job;
-  job.set_state(v1::JOB_STATE_FAILED);
-  job.mutable_workload()->set_build("make CC='truecost-cc clang-22'");
-  job.mutable_workload()->add_runs()->set_command(command);
-  job.set_error(quoting);
-  v1::JobSpec spec;
-  spec.mutable_tune();
-  *spec.mutable_workload() = job.workload();
-  v1::TuneCheckpoint checkpoint;
-  checkpoint.add_findings()->set_detail(
-      "differs in line 1\n  baseline: leak-1\n  this run: leak-2");
+  Job job;
+  job.state = JobState::kFailed;
+  job.workload.build = "make CC='truecost-cc clang-22'";
+  job.workload.runs.emplace_back().command = command;
+  job.error = quoting;
+  JobSpec spec;
+  spec.tune.emplace();
+  spec.workload = job.workload;
+  TuneCheckpoint checkpoint;
+  checkpoint.findings.emplace_back().detail =
+      "differs in line 1\n  baseline: leak-1\n  this run: leak-2";
   {
     SQLite::Database old(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
     migrate(old, migrations().first(7));
     old.exec("PRAGMA secure_delete = OFF");
-    const auto insert = [&](const char* sql, const google::protobuf::Message& message) {
+    const auto insert = [&](const char* sql, const auto& message) {
       SQLite::Statement statement(old, sql);
-      bind_bytes(statement, 1, message.SerializeAsString());
+      bind_bytes(statement, 1, to_bytes(message));
       statement.exec();
     };
     prepare(old, "INSERT INTO jobs VALUES (1, 1, ?, NULL)", to_json(job)).exec();
@@ -170,15 +170,16 @@ TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
   ::setenv("ANY_NAME", "leak-exported", 1);
 
   const std::string hidden = "OLD=[hidden $OLD] KEY=[hidden $KEY] ./a [hidden $ANY_NAME]";
-  EXPECT_EQ(StoreReader(file).job(1).error(),
+  EXPECT_EQ(StoreReader(file).job(1).error,
             "`" + hidden + "` failed; its output ends:\n  [not stored]");
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   Store store(file);
   ::unsetenv("ANY_NAME");
-  EXPECT_EQ(store.job(1).workload().build(), job.workload().build());
-  EXPECT_EQ(store.spec_of(1)->workload().runs(0).command(), hidden);
+  EXPECT_EQ(store.job(1).workload.build, job.workload.build);
+  EXPECT_EQ(store.spec_of(1)->workload.runs[0].command, hidden);
   EXPECT_THAT(store.checkpoints(1), testing::ElementsAre(HasSubstr("differs in line 1")));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")), plan_for("a.c", "one", 8));
+  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")).plan.overrides,
+            plan_for("a.c", "one", 8));
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     std::ostringstream bytes;
     bytes << std::ifstream(entry.path()).rdbuf();

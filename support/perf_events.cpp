@@ -1,8 +1,9 @@
-#include "daemon/perf/counters.h"
+#include "support/perf_events.h"
 
 #include <sys/syscall.h>
 
 #include "support/cpus.h"
+#include "support/process/held_command.h"
 
 namespace truecost {
 namespace {
@@ -83,6 +84,21 @@ std::optional<HardwareCounts> Counters::hardware() const {
   const Reading instructions = read_counter(instructions_);
   if (!cycles.complete() || !instructions.complete()) return std::nullopt;
   return HardwareCounts{.cycles = cycles.value, .instructions = instructions.value};
+}
+
+Counters count_events(Command command) {
+  const unsigned cpu = preferred_cpu(allowed_cpus());
+  command.surroundings.cpus = {cpu};
+  HeldCommand held(command);
+  Counters counters(held.parent(), cpu);
+  held.run({});
+  return counters;
+}
+
+bool has_hardware_counters() {
+  // Some hypervisors let a counter be opened that then never counts, so a real run decides.
+  static const bool counts = count_events({.text = ":"}).hardware().has_value();
+  return counts;
 }
 
 }  // namespace truecost

@@ -1,4 +1,4 @@
-#include "client/cli/report/json_fields.h"
+#include "proto/marshal/json_fields.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,14 +37,14 @@ Json value_of(const Message& message, const FieldDescriptor* field, int index) {
     case FieldDescriptor::CPPTYPE_STRING:
       return get(&Reflection::GetString, &Reflection::GetRepeatedString);
     default:
-      return all_fields(field->is_repeated() ? fields.GetRepeatedMessage(message, field, index)
-                                             : fields.GetMessage(message, field));
+      return json_fields(field->is_repeated() ? fields.GetRepeatedMessage(message, field, index)
+                                              : fields.GetMessage(message, field));
   }
 }
 
 }  // namespace
 
-Json all_fields(const Message& message) {
+Json json_fields(const Message& message) {
   Json json = Json::object();
   for (int number = 0; number < message.GetDescriptor()->field_count(); ++number) {
     const FieldDescriptor* field = message.GetDescriptor()->field(number);

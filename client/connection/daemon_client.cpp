@@ -1,6 +1,7 @@
-#include "client/cli/daemon_client.h"
+#include "client/connection/daemon_client.h"
 
 #include "client/connection/daemon_connection.h"
+#include "proto/marshal/marshal.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -62,27 +63,32 @@ bool DaemonClient::call(Method method, const Request& request, Response& respons
   return true;
 }
 
-std::int64_t DaemonClient::submit(const v1::JobSpec& spec) const {
+std::int64_t DaemonClient::submit(const JobSpec& spec) const {
   v1::SubmitJobRequest request;
-  *request.mutable_spec() = spec;
+  to_message(spec, request.mutable_spec());
   v1::SubmitJobResponse response;
   call(&Stub::SubmitJob, request, response, kPatience);
   return response.job_id();
 }
 
-void DaemonClient::resume(const v1::ResumeJobRequest& request) const {
+void DaemonClient::resume(std::int64_t job, const Surroundings& caller,
+                          double budget_seconds) const {
+  auto request = about_job<v1::ResumeJobRequest>(job);
+  to_message(caller, request.mutable_caller());
+  request.set_budget_seconds(budget_seconds);
   v1::ResumeJobResponse response;
   call(&Stub::ResumeJob, request, response, kPatience);
 }
 
-v1::Job DaemonClient::watch(std::int64_t job,
-                            const std::function<void(const v1::JobEvent&)>& on_event) const {
+Job DaemonClient::watch(std::int64_t job,
+                        const std::function<void(const JobEvent&)>& on_event) const {
   // No deadline: the job may wait behind others for any time, and a daemon's death ends the stream.
   grpc::ClientContext context;
   const auto stream = connection_->stub().WatchJob(&context, about_job<v1::WatchJobRequest>(job));
-  std::optional<v1::Job> finished;
-  for (v1::JobEvent event; stream->Read(&event);) {
-    if (event.has_finished()) finished = event.finished();
+  std::optional<Job> finished;
+  for (v1::JobEvent message; stream->Read(&message);) {
+    const auto event = from_message<JobEvent>(message);
+    if (event.finished) finished = event.finished;
     on_event(event);
   }
   const grpc::Status status = stream->Finish();
@@ -100,7 +106,12 @@ void DaemonClient::cancel(std::int64_t job) const {
   call(&Stub::CancelJob, about_job<v1::CancelJobRequest>(job), response, kPatience);
 }
 
-std::int64_t DaemonClient::import_plans(const v1::ImportPlansRequest& request) const {
+std::int64_t DaemonClient::import_plans(const PlanSet& plans, const std::string& directory,
+                                        const std::string& file) const {
+  v1::ImportPlansRequest request;
+  to_message(plans, request.mutable_plans());
+  request.set_directory(directory);
+  request.set_file(file);
   v1::ImportPlansResponse response;
   call(&Stub::ImportPlans, request, response, kPatience);
   return response.job_id();
@@ -120,11 +131,11 @@ std::uint64_t DaemonClient::prune(unsigned days) const {
   return response.removed_samples();
 }
 
-std::optional<v1::GetStatusResponse> DaemonClient::status() const {
+std::optional<DaemonStatus> DaemonClient::status() const {
   v1::GetStatusResponse response;
   if (!call(&Stub::GetStatus, v1::GetStatusRequest(), response, kPatience, /*may_have_left=*/true))
     return std::nullopt;
-  return response;
+  return from_message<DaemonStatus>(response);
 }
 
 void DaemonClient::shut_down() const {

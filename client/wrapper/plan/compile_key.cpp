@@ -1,10 +1,10 @@
-#include "client/wrapper/plan/model_choice.h"
+#include "client/wrapper/plan/compile_key.h"
 
 #include <charconv>
 
 #include "client/config/config_file.h"
 #include "client/config/project_config.h"
-#include "client/wrapper/command/compile.h"
+#include "client/wrapper/command/llvm_text.h"
 #include "client/wrapper/served/outage.h"
 #include "support/error.h"
 
@@ -25,8 +25,7 @@ bool project_opts_out(const fs::path& source, const Locations& locations) {
   }
 }
 
-}  // namespace
-
+/// Nothing for no model, 0 for the one that is served, or else the job that made it.
 std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations& locations) {
   const std::string text = environment_variable("TRUECOST_MODEL");
   if (text == "off" || (text.empty() && project_opts_out(source, locations))) return std::nullopt;
@@ -37,6 +36,19 @@ std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations
     throw Error("TRUECOST_MODEL is '{}'; set it to on, off, or a calibration's job number", text);
   }
   return job;
+}
+
+}  // namespace
+
+CompileKey key_of(const Compile& compile, const Locations& locations) {
+  CompileKey key{to_valid_utf8(compile.compiler.describe()), compile.invocation.codegen_flags,
+                 compile.sources};
+  if (compile.pass_through || compile.sources.empty()) return key;
+  const std::optional<std::int64_t> model =
+      chosen_model(compile.invocation.sources.front().path, locations);
+  key.without_model = !model;
+  key.model_version = model.value_or(0);
+  return key;
 }
 
 }  // namespace truecost::wrapper

@@ -9,6 +9,6 @@ namespace truecost {
 
 /// As in Protobuf's own mapping, but with zeros and empty lists, so that a script can count on each
 /// key, and with no quotes around 64-bit numbers.
-nlohmann::json all_fields(const google::protobuf::Message& message);
+nlohmann::json json_fields(const google::protobuf::Message& message);
 
 }  // namespace truecost

@@ -5,10 +5,15 @@
 
 #include <optional>
 
-#include "daemon/perf/meter.h"
 #include "support/descriptor.h"
+#include "support/process/process.h"
 
 namespace truecost {
+
+struct HardwareCounts {
+  std::uint64_t cycles = 0;
+  std::uint64_t instructions = 0;
+};
 
 /// A user-mode event that children inherit and that starts at their exec.
 perf_event_attr command_event(std::uint32_t type, std::uint64_t config);
@@ -29,5 +34,12 @@ class Counters {
   Descriptor cycles_;
   Descriptor instructions_;
 };
+
+/// Runs the command on the preferred one of our CPUs.
+Counters count_events(Command command);
+
+/// Whether this machine counts cycles. Throws Error, with the remedy, when perf_event_open is not
+/// allowed at all.
+bool has_hardware_counters();
 
 }  // namespace truecost

@@ -5,15 +5,18 @@
 #include <random>
 #include <string>
 
-#include "daemon/trial/trial_runner.h"
+#include "models/records/job.h"
 #include "models/search/paired_runs.h"
 #include "models/statistics/confirmation.h"
 
 namespace truecost {
 
+/// No gain, with no pairs, for an estimate from nothing.
+Speedup to_speedup(const Estimate& gain, double confidence);
+
 class Comparison {
  public:
-  Comparison(TrialRunner& bench, BuildPtr reference, BuildPtr candidate, double min_gain,
+  Comparison(Runner& runner, BuildPtr reference, BuildPtr candidate, double min_gain,
              std::mt19937_64& random);
 
   /// Half of the pairs then use the same two programs at other addresses.
@@ -25,13 +28,13 @@ class Comparison {
   [[nodiscard]] bool run_pair();
 
   [[nodiscard]] bool won() const { return !paired_.slowed_command() && confirmation_.passed(); }
-  [[nodiscard]] v1::Speedup speedup() const;
+  [[nodiscard]] Speedup speedup() const;
   [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
   /// Why the candidate won or did not, in plain words.
-  [[nodiscard]] std::string verdict() const;
+  [[nodiscard]] std::string verdict(const Workload& workload) const;
 
  private:
-  TrialRunner& bench_;
+  Runner& runner_;
   double min_gain_;
   std::mt19937_64& random_;
   Confirmation confirmation_;

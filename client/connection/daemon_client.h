@@ -1,13 +1,13 @@
 // The calls that the command line makes, with gRPC kept out of sight.
 #pragma once
 
-#include <truecost/v1/service.pb.h>
-
 #include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
 
+#include "models/records/compile.h"
+#include "models/records/job.h"
 #include "support/locations.h"
 
 namespace truecost {
@@ -22,18 +22,20 @@ class DaemonClient {
   /// The one that TRUECOST_SERVER names, if any.
   static std::optional<DaemonClient> shared();
 
-  [[nodiscard]] std::int64_t submit(const v1::JobSpec& spec) const;
-  void resume(const v1::ResumeJobRequest& request) const;
+  [[nodiscard]] std::int64_t submit(const JobSpec& spec) const;
+  /// A budget of 0 keeps the job's own.
+  void resume(std::int64_t job, const Surroundings& caller, double budget_seconds) const;
   /// Blocks until the job has ended.
-  v1::Job watch(std::int64_t job, const std::function<void(const v1::JobEvent&)>& on_event) const;
+  Job watch(std::int64_t job, const std::function<void(const JobEvent&)>& on_event) const;
   void cancel(std::int64_t job) const;
   /// Both return the job.
-  [[nodiscard]] std::int64_t import_plans(const v1::ImportPlansRequest& request) const;
+  [[nodiscard]] std::int64_t import_plans(const PlanSet& plans, const std::string& directory,
+                                          const std::string& file) const;
   [[nodiscard]] std::int64_t roll_back(std::int64_t job) const;
   /// Returns how many samples went.
   [[nodiscard]] std::uint64_t prune(unsigned days) const;
   /// Nothing when a private daemon has just left.
-  [[nodiscard]] std::optional<v1::GetStatusResponse> status() const;
+  [[nodiscard]] std::optional<DaemonStatus> status() const;
   void shut_down() const;
 
  private:

@@ -1,4 +1,4 @@
-#include "daemon/tune/comparison.h"
+#include "models/search/comparison.h"
 
 #include <fmt/format.h>
 
@@ -6,16 +6,22 @@
 
 namespace truecost {
 
-Comparison::Comparison(TrialRunner& bench, BuildPtr reference, BuildPtr candidate, double min_gain,
+Speedup to_speedup(const Estimate& gain, double confidence) {
+  const Interval interval = gain.count == 0 ? Interval() : gain.interval(confidence);
+  return {std::exp(gain.mean), std::exp(interval.low), std::exp(interval.high),
+          static_cast<unsigned>(gain.count)};
+}
+
+Comparison::Comparison(Runner& runner, BuildPtr reference, BuildPtr candidate, double min_gain,
                        std::mt19937_64& random)
-    : bench_(bench),
+    : runner_(runner),
       min_gain_(min_gain),
       random_(random),
       confirmation_(min_gain),
-      paired_(bench, std::move(reference), std::move(candidate), random) {}
+      paired_(runner, std::move(reference), std::move(candidate), random) {}
 
 void Comparison::add_layout(BuildPtr reference, BuildPtr candidate) {
-  shifted_.emplace(bench_, std::move(reference), std::move(candidate), random_);
+  shifted_.emplace(runner_, std::move(reference), std::move(candidate), random_);
 }
 
 bool Comparison::wants_pair(bool has_time) const {
@@ -31,15 +37,15 @@ bool Comparison::run_pair() {
   return true;
 }
 
-v1::Speedup Comparison::speedup() const {
+Speedup Comparison::speedup() const {
   return to_speedup(confirmation_.gain(), Confirmation::kConfidence);
 }
 
-std::string Comparison::verdict() const {
+std::string Comparison::verdict(const Workload& workload) const {
   const Estimate gain = confirmation_.gain();
   const Interval interval = gain.interval(Confirmation::kConfidence);
   if (const std::optional<std::size_t> slowed = paired_.slowed_command()) {
-    return fmt::format("the best candidate slows `{}`", bench_.runner().timed_command(*slowed));
+    return fmt::format("the best candidate slows `{}`", workload.timed_runs().at(*slowed).command);
   }
   if (confirmation_.passed()) return fmt::format("faster on {} fresh pairs of runs", gain.count);
   if (interval.low > 0 && confirmation_.depends_on_layout()) {

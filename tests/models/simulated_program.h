@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "models/plan/knobs.h"
-#include "models/search/lab.h"
+#include "models/search/environment.h"
 #include "tests/models/noisy_machine.h"
 
 namespace truecost {
@@ -38,31 +38,29 @@ inline OverrideKey key(std::size_t region, KnobId knob) {
   return {.unit = "a.c", .function = "f" + std::to_string(region), .knob = knob};
 }
 
-class SimulatedLab : public Lab {
+class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
  public:
   static constexpr Seconds kBuild{1};
   static constexpr Seconds kRun{0.25};
 
-  SimulatedLab(std::size_t regions, std::vector<Effect> all, std::uint64_t seed, double jitter)
+  SimulatedProgram(std::size_t regions, std::vector<Effect> all, std::uint64_t seed, double jitter)
       : regions_(regions), effects_(std::move(all)), machine_(seed, jitter) {}
 
   [[nodiscard]] std::size_t function_of(std::size_t region) const override {
     return one_function && region < regions_ ? 0 : region;
   }
-  void prepare(const std::vector<Plan>& /*plans*/) override {}
-  BuildPtr build(const Plan& plan) override {
+  BuildPtr build(const Plan& plan, BuildKind /*kind*/) override {
     left -= kBuild;
     if (has_fault(plan, Effect::Fault::kBuild)) return nullptr;
     Codes codes = codes_of(plan);
     const std::uint64_t machine_code = std::hash<std::string>()(codes.back());
     return std::make_shared<Build>(Build{++builds, plan, std::move(codes), machine_code});
   }
-  BuildPtr build_watched(const Plan& plan) override { return build(plan); }
 
   std::vector<std::vector<Offer>> offers(const Build& /*watched*/) override {
     std::vector<std::vector<Offer>> all(regions_);
     for (std::size_t region = 0; region < regions_; ++region) {
-      for (KnobId knob : offered) all[region].push_back({.key = key(region, knob)});
+      for (const KnobId knob : offered) all[region].push_back({.key = key(region, knob)});
     }
     return all;
   }
@@ -92,7 +90,7 @@ class SimulatedLab : public Lab {
     const Seconds before = left;
     sharing_ = runs_together();
     shared_slowdown_ = neighbours.slowdown();
-    std::vector<BlockCosts> costs = Lab::run_blocks(blocks);
+    std::vector<BlockCosts> costs = Runner::run_blocks(blocks);
     sharing_ = false;
     left = before - ((before - left) / blocks.size());
     return costs;
@@ -108,6 +106,8 @@ class SimulatedLab : public Lab {
   [[nodiscard]] Seconds full_build() const override { return kBuild; }
   [[nodiscard]] Seconds typical_run() const override { return kRun; }
   void announce_best(const Plan& /*plan*/, double /*speedup*/) override {}
+
+  SearchEnvironment environment() { return {*this, *this, *this}; }
 
   [[nodiscard]] double true_speedup(const Plan& plan) const {
     return 1 / true_costs(plan).back() / core_slowdown(plan);

@@ -1,0 +1,89 @@
+// What the plugin saw in one source file. compile_log.proto says what each field means.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/plan/plan.h"
+
+namespace truecost {
+
+struct SourceLine {
+  /// Without its folder.
+  std::string file;
+  /// 0 for code that the compiler could give no one line.
+  unsigned line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+/// A cost query, in the words of an override and its CostMatch.
+struct Operation {
+  KnobId knob;
+  std::string op;
+  std::string type;
+
+  [[nodiscard]] bool is_vector() const { return type.starts_with('v'); }
+  [[nodiscard]] bool is_on_mask() const { return is_vector() && type.ends_with("i1"); }
+  auto operator<=>(const Operation&) const = default;
+};
+
+/// What LLVM charges for all `count` of one operation in a piece of code.
+struct Price {
+  Operation operation;
+  double count = 0;
+  double cost = 0;
+};
+using Prices = std::vector<Price>;
+
+/// A knob that a function's code depended on.
+struct Offer {
+  OverrideKey key;
+  std::optional<int> current;
+  double weight = 1;
+  std::vector<int> flipping_values;
+  double relevance = 1;
+};
+
+struct Decision {
+  std::string transform;
+  std::string site;
+  bool fired = false;
+  std::string summary;
+  std::optional<double> predicted_cost;
+  int width = 0;
+  Prices prices;
+};
+
+struct SiteLog {
+  std::string id;
+  std::vector<SourceLine> lines;
+};
+
+struct FunctionLog {
+  std::string name;
+  std::string fingerprint;
+  bool shared = false;
+  std::string code;
+  std::vector<Offer> offers;
+  std::vector<Offer> withheld;
+  std::vector<Decision> decisions;
+  std::vector<SiteLog> sites;
+  SourceLine start;
+  bool beside_reals = false;
+  std::string isa;
+  Prices prices;
+  std::vector<std::string> inlined;
+  std::vector<KnobId> withheld_before_link;
+};
+
+struct UnitLog {
+  std::string source;
+  std::string stamp;
+  std::vector<FunctionLog> functions;
+  bool awaits_link = false;
+  bool sets_fp_environment = false;
+};
+
+}  // namespace truecost
