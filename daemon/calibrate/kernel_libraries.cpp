@@ -84,11 +84,10 @@ std::map<std::string, std::string> KernelLibraries::macros(const std::string& fl
   return defined;
 }
 
-Library KernelLibraries::build_one(const LibrarySource& source, std::size_t number,
-                                   bool watched) const {
+Library KernelLibraries::build_one(const LibrarySource& source, std::size_t number) const {
   const std::string name = fmt::format("library-{}", number);
   PluginPlan plan{source.plan};
-  if (watched) plan.watch.push_back("*");
+  plan.watch.push_back("*");
   std::ofstream(job_.scratch / (name + ".json")) << to_json(plan);
   const Completion done = run(
       fmt::format(
@@ -116,10 +115,7 @@ Library KernelLibraries::build_one(const LibrarySource& source, std::size_t numb
 std::vector<Library> KernelLibraries::build(const std::vector<LibrarySource>& sources) {
   std::vector<Library> built(sources.size());
   run_side_by_side(sources.size(), cpus_.size(), [&](std::size_t index) {
-    built[index] = build_one(sources[index], libraries_ + index, /*watched=*/true);
-    // LLVM 22 can crash while it words a remark on an SLP reduction, which only watching asks for.
-    if (!built[index].failure.empty())
-      built[index] = build_one(sources[index], libraries_ + index, /*watched=*/false);
+    built[index] = build_one(sources[index], libraries_ + index);
   });
   libraries_ += sources.size();
   job_.require_free_space();

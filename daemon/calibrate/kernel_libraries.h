@@ -70,8 +70,7 @@ class KernelLibraries {
   [[nodiscard]] Completion run(const std::string& text, const std::string& input) const;
   [[nodiscard]] Completion run_timer(Node& node, std::span<const TimingGroup> groups,
                                      const std::string& data_sets) const;
-  [[nodiscard]] Library build_one(const LibrarySource& source, std::size_t number,
-                                  bool watched) const;
+  [[nodiscard]] Library build_one(const LibrarySource& source, std::size_t number) const;
   void end_if_due();
 
   JobContext& job_;

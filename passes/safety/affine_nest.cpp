@@ -7,14 +7,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "models/analysis/dependence.h"
+#include "passes/analysis/loops.h"
 
 namespace truecost::passes {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::Instruction;
-using llvm::isa;
-using llvm::Loop;
 using llvm::SCEV;
 
 // Pairs of accesses are compared, and constants are kept small enough to multiply.
@@ -28,7 +25,7 @@ std::optional<std::int64_t> small_constant(const SCEV* value) {
   return constant->getAPInt().getSExtValue();
 }
 
-bool is_scalar(const llvm::Type& type) { return type.isIntegerTy() || type.isFloatingPointTy(); }
+bool is_scalar(const Type& type) { return type.isIntegerTy() || type.isFloatingPointTy(); }
 
 bool is_plain_work(const Instruction& instruction) {
   if (const auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {
@@ -46,11 +43,9 @@ bool is_plain_work(const Instruction& instruction) {
 }
 
 bool is_used_after(const Loop& loop) {
-  return llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) {
-    return llvm::any_of(*block, [&](const Instruction& instruction) {
-      return llvm::any_of(instruction.users(), [&](const llvm::User* user) {
-        return !loop.contains(llvm::cast<Instruction>(user));
-      });
+  return llvm::any_of(instructions_in(loop), [&](const Instruction* instruction) {
+    return llvm::any_of(instruction->users(), [&](const llvm::User* user) {
+      return !loop.contains(llvm::cast<Instruction>(user));
     });
   });
 }
@@ -61,7 +56,7 @@ llvm::SmallSetVector<const Instruction*, 16> statement_of(const Instruction& sto
   llvm::SmallSetVector<const Instruction*, 16> needed;
   needed.insert(&store);
   for (std::size_t next = 0; next < needed.size(); ++next) {
-    for (const llvm::Value* operand : needed[next]->operand_values()) {
+    for (const Value* operand : needed[next]->operand_values()) {
       const auto* source = dyn_cast<Instruction>(operand);
       if (source != nullptr && loop.contains(source)) needed.insert(source);
     }
@@ -71,7 +66,7 @@ llvm::SmallSetVector<const Instruction*, 16> statement_of(const Instruction& sto
 
 }  // namespace
 
-NestProofs::NestProofs(llvm::Function& function, llvm::FunctionAnalysisManager& analyses)
+NestProofs::NestProofs(Function& function, llvm::FunctionAnalysisManager& analyses)
     : function_(function),
       analyses_(analyses),
       dominators_(function),
@@ -114,7 +109,7 @@ bool NestProofs::is_affine(const SCEV* value, const Loop& top) {
 bool NestProofs::is_affine_test(const llvm::BranchInst& branch, const Loop& top) {
   const auto* test = dyn_cast<llvm::ICmpInst>(branch.getCondition());
   if (test == nullptr || !test->getOperand(0)->getType()->isIntegerTy()) return false;
-  return llvm::all_of(test->operands(), [&](llvm::Value* operand) {
+  return llvm::all_of(test->operands(), [&](Value* operand) {
     const SCEV* side = evolution_.getSCEVAtScope(operand, loops_.getLoopFor(branch.getParent()));
     return is_affine(side, top) && (!test->isUnsigned() || evolution_.isKnownNonNegative(side));
   });
@@ -150,15 +145,13 @@ std::optional<std::vector<Access>> NestProofs::accesses_in(const Loop& top) {
     }
   }
   std::vector<Access> accesses;
-  for (llvm::BasicBlock* block : top.blocks()) {
-    for (Instruction& instruction : *block) {
-      const auto* branch = dyn_cast<llvm::BranchInst>(&instruction);
-      if (!is_plain_work(instruction) || accesses.size() > kMostAccesses ||
-          (branch != nullptr && branch->isConditional() && !is_affine_test(*branch, top))) {
-        return std::nullopt;
-      }
-      if (instruction.mayReadOrWriteMemory()) accesses.push_back(describe(instruction, top));
+  for (Instruction* instruction : instructions_in(top)) {
+    const auto* branch = dyn_cast<llvm::BranchInst>(instruction);
+    if (!is_plain_work(*instruction) || accesses.size() > kMostAccesses ||
+        (branch != nullptr && branch->isConditional() && !is_affine_test(*branch, top))) {
+      return std::nullopt;
     }
+    if (instruction->mayReadOrWriteMemory()) accesses.push_back(describe(*instruction, top));
   }
   return accesses;
 }
@@ -169,7 +162,7 @@ bool NestProofs::is_polyhedral(const Loop& top) {
   const std::optional<std::vector<Access>> accesses = accesses_in(top);
   // Polly takes assumptions from the whole function into its model.
   if (!accesses || !assumptions_.assumptions().empty()) return false;
-  llvm::SmallDenseMap<const llvm::Value*, std::int64_t> element_bytes;
+  llvm::SmallDenseMap<const Value*, std::int64_t> element_bytes;
   return llvm::all_of(*accesses, [&](const Access& access) {
     const std::int64_t bytes = element_bytes.try_emplace(access.base, access.bytes).first->second;
     return access.offset != nullptr && access.bytes == bytes && llvm::isPowerOf2_64(bytes) &&
@@ -187,7 +180,7 @@ bool NestProofs::is_induction(llvm::PHINode& phi, const Loop& top) {
 
 bool NestProofs::is_rectangular(const Loops& chain) {
   const Loop& top = *chain.front();
-  const auto only_loops_back = [&](const llvm::BasicBlock* block) {
+  const auto only_loops_back = [&](const BasicBlock* block) {
     return block->getSingleSuccessor() != nullptr || loops_.getLoopFor(block)->isLoopLatch(block);
   };
   return !is_used_after(top) && llvm::all_of(top.blocks(), only_loops_back) &&

@@ -13,12 +13,12 @@ namespace {
 using Edges = llvm::StringMap<llvm::StringSet<>>;
 
 void add_reachable(llvm::StringSet<>& names, const Edges& edges) {
-  std::vector<llvm::StringRef> pending(names.keys().begin(), names.keys().end());
+  std::vector<StringRef> pending(names.keys().begin(), names.keys().end());
   while (!pending.empty()) {
     const auto found = edges.find(pending.back());
     pending.pop_back();
     if (found == edges.end()) continue;
-    for (const llvm::StringRef next : found->second.keys()) {
+    for (const StringRef next : found->second.keys()) {
       if (names.insert(next).second) pending.push_back(next);
     }
   }
@@ -29,7 +29,7 @@ void add_differing(llvm::StringSet<>& names, const llvm::StringMap<Hash>& one,
   for (const auto& [name, hash] : one) {
     if (other.lookup(name) != hash) names.insert(name);
   }
-  for (const llvm::StringRef name : other.keys()) {
+  for (const StringRef name : other.keys()) {
     if (!one.contains(name)) names.insert(name);
   }
 }
@@ -43,7 +43,7 @@ Certificate Certificate::from(const Rehearsed& bare, const Rehearsed& pinned,
   add_differing(made.frozen, bare.optimized, pinned.optimized);
   Edges inlined_into;
   for (const auto& [caller, callees] : bare.inlined) {
-    for (const llvm::StringRef callee : callees.keys()) inlined_into[callee].insert(caller);
+    for (const StringRef callee : callees.keys()) inlined_into[callee].insert(caller);
   }
   // One that pins change only on the way may be pinned, unless a frozen one needs it as it was.
   // One that is neither kept nor inlined may have been evaluated, as a constructor is.
@@ -54,7 +54,7 @@ Certificate Certificate::from(const Rehearsed& bare, const Rehearsed& pinned,
     before = made.frozen.size();
     made.held = made.frozen;
     add_reachable(made.held, bare.inlined);
-    for (const llvm::StringRef name : changed.keys()) {
+    for (const StringRef name : changed.keys()) {
       if (made.held.contains(name) || (!made.bare.contains(name) && !inlined_into.contains(name))) {
         made.frozen.insert(name);
       }
@@ -83,7 +83,7 @@ std::optional<Certificate> CertificateFolder::certificate() const {
   const std::optional<std::string> text = read("module");
   if (!text) return std::nullopt;
   Certificate stored;
-  for (const llvm::StringRef line : llvm::split(*text, '\n')) {
+  for (const StringRef line : llvm::split(*text, '\n')) {
     const auto [word, name] = line.split(' ');
     if (word == "frozen" || word == "held") {
       (word == "frozen" ? stored.frozen : stored.held).insert(name);
@@ -96,8 +96,8 @@ std::optional<Certificate> CertificateFolder::certificate() const {
 
 void CertificateFolder::keep(const Certificate& certificate) const {
   write("module", [&](llvm::raw_ostream& file) {
-    for (const llvm::StringRef name : certificate.frozen.keys()) file << "frozen " << name << '\n';
-    for (const llvm::StringRef name : certificate.held.keys()) file << "held " << name << '\n';
+    for (const StringRef name : certificate.frozen.keys()) file << "frozen " << name << '\n';
+    for (const StringRef name : certificate.held.keys()) file << "held " << name << '\n';
     for (const auto& [name, hash] : certificate.bare) file << to_hex(hash) << ' ' << name << '\n';
   });
 }

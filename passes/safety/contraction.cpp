@@ -4,21 +4,19 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "passes/safety/muted.h"
+#include "passes/compat/remarks.h"
+#include "passes/safety/twins.h"
 
 namespace truecost::passes {
 namespace {
 
-using llvm::Instruction;
-
-constexpr llvm::StringLiteral kFusedMark = "truecost.fused";
+constexpr StringLiteral kFusedMark = "truecost.fused";
 
 Instruction* fusable_product(const Instruction& sum, unsigned side) {
-  auto* product = llvm::dyn_cast<Instruction>(sum.getOperand(side));
+  auto* product = dyn_cast<Instruction>(sum.getOperand(side));
   const bool fuses = product != nullptr && product->getOpcode() == Instruction::FMul &&
                      product->hasAllowContract() && product->hasOneUse() &&
                      product->getParent() == sum.getParent();
@@ -33,9 +31,9 @@ void fuse(Instruction& sum) {
   std::array operands = {product->getOperand(0), product->getOperand(1), sum.getOperand(1 - side)};
   if (sum.getOpcode() == Instruction::FSub) {
     // A negation that could leave the loop would be an instruction of its own.
-    const auto* first = llvm::dyn_cast<Instruction>(operands[0]);
+    const auto* first = dyn_cast<Instruction>(operands[0]);
     const unsigned factor = first != nullptr && first->getParent() == sum.getParent() ? 0 : 1;
-    llvm::Value*& negated = operands.at(side == 0 ? 2 : factor);
+    Value*& negated = operands.at(side == 0 ? 2 : factor);
     negated = builder.CreateFNeg(negated);
   }
   llvm::CallInst* fused =
@@ -50,10 +48,10 @@ void fuse(Instruction& sum) {
 
 }  // namespace
 
-void fix_contraction(llvm::Function& function) {
+void fix_contraction(Function& function) {
   std::vector<Instruction*> sums;
   for (Instruction& instruction : llvm::instructions(function)) {
-    const llvm::Type* lane = instruction.getType()->getScalarType();
+    const Type* lane = instruction.getType()->getScalarType();
     if (llvm::is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode()) &&
         instruction.hasAllowContract() && (lane->isFloatTy() || lane->isDoubleTy())) {
       sums.push_back(&instruction);
@@ -61,29 +59,24 @@ void fix_contraction(llvm::Function& function) {
   }
   for (Instruction* sum : sums) fuse(*sum);
   for (Instruction& instruction : llvm::instructions(function)) {
-    if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.setHasAllowContract(false);
+    if (isa<llvm::FPMathOperator>(instruction)) instruction.setHasAllowContract(false);
   }
 }
 
 std::optional<unsigned> fused_opcode(const Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const auto* call = dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr || !call->hasFnAttr(kFusedMark)) return std::nullopt;
   return call->getFnAttr(kFusedMark).getValueAsString() == "fsub" ? Instruction::FSub
                                                                   : Instruction::FAdd;
 }
 
-std::optional<Hash> machine_code_hash(const llvm::Function& function,
-                                      llvm::TargetMachine& machine) {
-  // A table of labels cannot be copied without the function that holds them.
-  for (const llvm::Function& any : *function.getParent()) {
-    if (llvm::any_of(any, [](const auto& block) { return block.hasAddressTaken(); }))
-      return std::nullopt;
-  }
-  const Muted muted(function.getContext());
+std::optional<Hash> machine_code_hash(const Function& function, llvm::TargetMachine& machine) {
+  if (llvm::any_of(*function.getParent(), has_label_table)) return std::nullopt;
+  const DiagnosticTap muted(function.getContext(), DiagnosticTap::kMuted);
   llvm::ValueToValueMapTy copies;
-  const std::unique_ptr<llvm::Module> alone =
+  const std::unique_ptr<Module> alone =
       llvm::CloneModule(*function.getParent(), copies, [&](const llvm::GlobalValue* global) {
-        const auto* table = llvm::dyn_cast<llvm::GlobalVariable>(global);
+        const auto* table = dyn_cast<llvm::GlobalVariable>(global);
         return global == &function || (table != nullptr && table->isConstant());
       });
   llvm::StripDebugInfo(*alone);

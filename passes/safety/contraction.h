@@ -3,22 +3,21 @@
 
 #include <optional>
 
-#include "passes/identity.h"
+#include "passes/analysis/identity.h"
 
 namespace llvm {
-class Instruction;
 class TargetMachine;
-}  // namespace llvm
+}
 
 namespace truecost::passes {
 
 /// Fuses what the code generator most likely would, and forbids it the rest. Only the machine code
 /// can tell whether the guess was right.
-void fix_contraction(llvm::Function& function);
+void fix_contraction(Function& function);
 /// For a call that it made, the opcode of the sum or difference.
-std::optional<unsigned> fused_opcode(const llvm::Instruction& instruction);
+std::optional<unsigned> fused_opcode(const Instruction& instruction);
 
 /// Of the function compiled alone, whatever its name. Empty where that fails.
-std::optional<Hash> machine_code_hash(const llvm::Function& function, llvm::TargetMachine& machine);
+std::optional<Hash> machine_code_hash(const Function& function, llvm::TargetMachine& machine);
 
 }  // namespace truecost::passes

@@ -1,27 +1,23 @@
 #include "passes/safety/freedom.h"
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <array>
 
-#include "passes/isa.h"
-#include "passes/llvm_options.h"
+#include "models/plan/knobs.h"
+#include "passes/analysis/isa.h"
+#include "passes/analysis/loops.h"
+#include "passes/compat/llvm_options.h"
 #include "passes/safety/real_range.h"
 
 namespace truecost::passes {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::Instruction;
-using llvm::isa;
 namespace intrinsic = llvm::Intrinsic;
 
 // IEEE 754 or C gives each of these one result, or it only moves values.
@@ -75,34 +71,32 @@ constexpr std::array kSealableIntrinsics = {
     intrinsic::sinh,  intrinsic::tan,  intrinsic::tanh};
 
 // With their float and long double forms.
-constexpr std::array<llvm::StringLiteral, 25> kExactFunctions = {
+constexpr std::array<StringLiteral, 25> kExactFunctions = {
     "atof",      "ceil",      "copysign", "fabs", "fdim",  "floor",  "fmod",
     "frexp",     "ilogb",     "ldexp",    "logb", "modf",  "nan",    "nearbyint",
     "nextafter", "remainder", "remquo",   "rint", "round", "scalbn", "sqrt",
     "strtod",    "strtof",    "strtold",  "trunc"};
 
-constexpr std::array<llvm::StringLiteral, 17> kEnvironmentFunctions = {
-    "fesetround",
-    "fesetenv",
-    "fesetmode",
-    "feupdateenv",
-    "feenableexcept",
-    "fetestexcept",
-    "fegetexceptflag",
-    "llvm.set.rounding",
-    "llvm.set.fpenv",
-    "llvm.set.fpmode",
-    "llvm.x86.sse.ldmxcsr",
-    "llvm.x86.sse.stmxcsr",
-    "llvm.aarch64.set.fpcr",
-    "llvm.aarch64.get.fpsr",
-    "llvm.write_register",
-    "llvm.experimental.constrained.",
-    "_FortranASetUnderflowMode"};
-constexpr std::array<llvm::StringLiteral, 4> kEnvironmentAssembly = {"mxcsr", "fldcw", "fpcr",
-                                                                     "fpsr"};
+constexpr std::array<StringLiteral, 17> kEnvironmentFunctions = {"fesetround",
+                                                                 "fesetenv",
+                                                                 "fesetmode",
+                                                                 "feupdateenv",
+                                                                 "feenableexcept",
+                                                                 "fetestexcept",
+                                                                 "fegetexceptflag",
+                                                                 "llvm.set.rounding",
+                                                                 "llvm.set.fpenv",
+                                                                 "llvm.set.fpmode",
+                                                                 "llvm.x86.sse.ldmxcsr",
+                                                                 "llvm.x86.sse.stmxcsr",
+                                                                 "llvm.aarch64.set.fpcr",
+                                                                 "llvm.aarch64.get.fpsr",
+                                                                 "llvm.write_register",
+                                                                 "llvm.experimental.constrained.",
+                                                                 "_FortranASetUnderflowMode"};
+constexpr std::array<StringLiteral, 4> kEnvironmentAssembly = {"mxcsr", "fldcw", "fpcr", "fpsr"};
 
-bool is_real(const llvm::Value* value) { return value->getType()->isFPOrFPVectorTy(); }
+bool is_real(const Value* value) { return value->getType()->isFPOrFPVectorTy(); }
 
 bool touches_reals(const Instruction& instruction) {
   return is_real(&instruction) || llvm::any_of(instruction.operand_values(), is_real);
@@ -114,27 +108,26 @@ bool only_moves(const Instruction& instruction) {
 }
 
 /// Others are computed in a wider type, and need not be rounded after each operation.
-bool is_ieee(const llvm::Type& type) {
-  const llvm::Type* lane = type.getScalarType();
+bool is_ieee(const Type& type) {
+  const Type* lane = type.getScalarType();
   return lane->isFloatTy() || lane->isDoubleTy() || lane->isX86_FP80Ty() || lane->isFP128Ty();
 }
 
 bool is_environment_assembly(const Instruction& instruction) {
   const auto* call = dyn_cast<llvm::CallBase>(&instruction);
   if (call == nullptr || !call->isInlineAsm()) return false;
-  const llvm::StringRef text =
-      llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString();
+  const StringRef text = llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString();
   return llvm::any_of(kEnvironmentAssembly,
-                      [&](llvm::StringRef word) { return text.contains_insensitive(word); });
+                      [&](StringRef word) { return text.contains_insensitive(word); });
 }
 
-bool touches_environment(const llvm::Function& function) {
+bool touches_environment(const Function& function) {
   if (!function.isDeclaration()) {
     return function.getDenormalMode(llvm::APFloat::IEEEsingle()) != llvm::DenormalMode::getIEEE() ||
            llvm::any_of(llvm::instructions(function), is_environment_assembly);
   }
   return llvm::any_of(kEnvironmentFunctions,
-                      [&](llvm::StringRef name) { return function.getName().starts_with(name); });
+                      [&](StringRef name) { return function.getName().starts_with(name); });
 }
 
 bool has_fast_math(const Instruction& instruction) {
@@ -144,7 +137,7 @@ bool has_fast_math(const Instruction& instruction) {
   return flags.any();
 }
 
-bool has_fast_math(const llvm::Function& function) {
+bool has_fast_math(const Function& function) {
   return llvm::any_of(
       std::array{"no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math"},
       [&](const char* name) { return function.getFnAttribute(name).getValueAsBool(); });
@@ -152,7 +145,7 @@ bool has_fast_math(const llvm::Function& function) {
 
 /// Either zero may come back from +0 and -0, and which one depends on the operands' order.
 bool cannot_meet_both_zeros(const llvm::CallBase& call) {
-  return llvm::any_of(call.args(), [](const llvm::Value* operand) {
+  return llvm::any_of(call.args(), [](const Value* operand) {
     const llvm::APFloat* bound = nullptr;
     return llvm::PatternMatch::match(operand, llvm::PatternMatch::m_APFloat(bound)) &&
            bound->isFiniteNonZero();
@@ -173,29 +166,19 @@ bool has_exact_product(const llvm::CallBase& call) {
   return product.multiply(*right, llvm::RoundingMode::NearestTiesToEven) == llvm::APFloat::opOK;
 }
 
-bool is_exact_function(llvm::StringRef name) {
+bool is_exact_function(StringRef name) {
   return llvm::is_contained(kExactFunctions, name) ||
          ((name.ends_with("f") || name.ends_with("l")) &&
           llvm::is_contained(kExactFunctions, name.drop_back()));
 }
 
-/// A division by a power of two becomes a product, and so does a multiply-add of -0.
-bool may_become_product(const Instruction& instruction) {
-  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) {
-    return llvm::is_contained({intrinsic::powi, intrinsic::fma, intrinsic::fmuladd},
-                              call->getIntrinsicID());
-  }
-  return instruction.getOpcode() == Instruction::FMul ||
-         instruction.getOpcode() == Instruction::FDiv;
-}
-
-bool may_become_sum(const Instruction& instruction) {
-  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) {
-    return llvm::is_contained({intrinsic::fma, intrinsic::fmuladd, intrinsic::vector_reduce_fadd},
-                              call->getIntrinsicID());
-  }
-  return instruction.getOpcode() == Instruction::FAdd ||
-         instruction.getOpcode() == Instruction::FSub;
+/// A division by a power of two becomes a product, and a multiply-add may become a product or a
+/// sum.
+bool may_become(const Instruction& instruction, ArrayRef<unsigned> opcodes, intrinsic::ID other) {
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (call == nullptr) return llvm::is_contained(opcodes, instruction.getOpcode());
+  const intrinsic::ID id = call->getIntrinsicID();
+  return id == other || id == intrinsic::fma || id == intrinsic::fmuladd;
 }
 
 /// A size that only a fortified function is given changes nothing in a correct program.
@@ -216,7 +199,7 @@ bool is_open_narrow_conversion(const Instruction& instruction) {
 bool asks_for_reordering(const Instruction& instruction) {
   llvm::MDNode* hints = instruction.getMetadata(llvm::LLVMContext::MD_loop);
   if (hints == nullptr) return false;
-  const auto number = [&](llvm::StringRef name) -> std::uint64_t {
+  const auto number = [&](StringRef name) -> std::uint64_t {
     const llvm::MDNode* hint = llvm::findOptionMDForLoopID(hints, name);
     if (hint == nullptr) return 0;
     if (hint->getNumOperands() < 2) return 1;
@@ -226,10 +209,6 @@ bool asks_for_reordering(const Instruction& instruction) {
 }
 
 }  // namespace
-
-bool uses_environment(const llvm::Module& module) {
-  return llvm::any_of(module, touches_environment);
-}
 
 Freedom& Freedom::operator|=(const Freedom& other) {
   for (const auto field :
@@ -241,12 +220,12 @@ Freedom& Freedom::operator|=(const Freedom& other) {
   return *this;
 }
 
-Arithmetic::Arithmetic(const llvm::Module& module, bool fuses_freely)
+Arithmetic::Arithmetic(const Module& module, bool fuses_freely)
     : fuses_freely_(fuses_freely),
       x86_(module.getTargetTriple().isX86()),
       aarch64_(module.getTargetTriple().isAArch64()),
-      uses_environment_(uses_environment(module)) {
-  for (const llvm::Function& function : module) {
+      uses_environment_(llvm::any_of(module, touches_environment)) {
+  for (const Function& function : module) {
     some_have_fma_ |= !function.isDeclaration() && features_of(function).fma;
     points_to_library_ |= function.isDeclarationForLinker() &&
                           function.getReturnType()->isFloatingPointTy() &&
@@ -254,7 +233,7 @@ Arithmetic::Arithmetic(const llvm::Module& module, bool fuses_freely)
   }
 }
 
-Arithmetic::Features Arithmetic::features_of(const llvm::Function& function) {
+Arithmetic::Features Arithmetic::features_of(const Function& function) {
   if (!x86_) return {.fma = true};
   const auto [known, is_new] =
       features_.try_emplace({function.getFnAttribute("target-cpu").getRawPointer(),
@@ -267,8 +246,7 @@ Arithmetic::Features Arithmetic::features_of(const llvm::Function& function) {
   return known->second;
 }
 
-bool Arithmetic::converts_alike(unsigned opcode, const llvm::Type& from,
-                                const llvm::Type& to) const {
+bool Arithmetic::converts_alike(unsigned opcode, const Type& from, const Type& to) const {
   const unsigned bits = to.getScalarSizeInBits();
   if (aarch64_) return bits >= from.getScalarSizeInBits();
   return x86_ && opcode == Instruction::FPToSI && bits >= 32;
@@ -282,7 +260,7 @@ bool Arithmetic::may_contract(const Instruction& instruction) const {
 Pin Arithmetic::pin_for_multiply_add(const llvm::CallBase& call) {
   if (!x86_ && !aarch64_) return Pin::kNone;
   if (has_exact_product(call)) return Pin::kExact;
-  const llvm::Type* lane = call.getType()->getScalarType();
+  const Type* lane = call.getType()->getScalarType();
   // LLVM's optimizer fuses one only by folding it, and otherwise keeps it or rounds its product.
   return features_of(*call.getFunction()).fma && (lane->isFloatTy() || lane->isDoubleTy())
              ? Pin::kFuse
@@ -290,7 +268,7 @@ Pin Arithmetic::pin_for_multiply_add(const llvm::CallBase& call) {
 }
 
 Pin Arithmetic::pin_for_call(const llvm::CallBase& call, const llvm::TargetLibraryInfo& library) {
-  const llvm::Function* callee = call.getCalledFunction();
+  const Function* callee = call.getCalledFunction();
   // A plan could make the call direct, and LLVM would fold it before any pin is on.
   if (callee == nullptr)
     return points_to_library_ && !call.isInlineAsm() ? Pin::kNone : Pin::kExact;
@@ -316,7 +294,7 @@ Pin Arithmetic::pin_for_call(const llvm::CallBase& call, const llvm::TargetLibra
       llvm::is_contained(kExactIntrinsics, id) ||
       ((id == intrinsic::minnum || id == intrinsic::maxnum) && cannot_meet_both_zeros(call)) ||
       (id == intrinsic::matrix_multiply && !may_contract(call) && !call.hasAllowContract() &&
-       !user_gave("matrix-allow-contract") && !user_gave("fuse-matrix-use-loops"));
+       !user_gave("matrix-allow-contract") && !user_gave(knob::kMatrixLoops.llvm_option));
   return exact ? Pin::kExact : Pin::kNone;
 }
 
@@ -333,7 +311,7 @@ Pin Arithmetic::pin_for(const Instruction& instruction, const llvm::TargetLibrar
   if (computes && is_real(&instruction) && !is_ieee(*instruction.getType())) return Pin::kNone;
   if (call != nullptr) return pin_for_call(*call, library);
   if (!isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) return Pin::kExact;
-  const llvm::Type& to = *instruction.getType();
+  const Type& to = *instruction.getType();
   if (converts_alike(instruction.getOpcode(), *instruction.getOperand(0)->getType(), to) ||
       converts_in_range(instruction)) {
     return Pin::kExact;
@@ -341,8 +319,8 @@ Pin Arithmetic::pin_for(const Instruction& instruction, const llvm::TargetLibrar
   return to.isVectorTy() ? Pin::kNone : Pin::kKeepScalar;
 }
 
-Freedom Arithmetic::freedom_of(const llvm::Function& function,
-                               const llvm::TargetLibraryInfo& library) {
+Freedom Arithmetic::freedom_of(Function& function, llvm::FunctionAnalysisManager& analyses) {
+  const auto& library = analyses.getResult<llvm::TargetLibraryAnalysis>(function);
   const Features features = features_of(function);
   Freedom found;
   bool reorders = user_gave("force-vector-width");
@@ -363,8 +341,11 @@ Freedom Arithmetic::freedom_of(const llvm::Function& function,
     found.unpinnable |= pin == Pin::kNone;
     found.pinnable |= pin != Pin::kNone && pin != Pin::kExact;
     found.arithmetic |= !only_moves(instruction);
-    found.fusable_product |= may_contract(instruction) && may_become_product(instruction);
-    found.fusable_sum |= may_contract(instruction) && may_become_sum(instruction);
+    if (!may_contract(instruction)) continue;
+    found.fusable_product |=
+        may_become(instruction, {Instruction::FMul, Instruction::FDiv}, intrinsic::powi);
+    found.fusable_sum |= may_become(instruction, {Instruction::FAdd, Instruction::FSub},
+                                    intrinsic::vector_reduce_fadd);
   }
   found.excess_precision = found.arithmetic && features.x87;
   // A sine and a cosine in one block become a call of sincos, which may round otherwise.
@@ -375,18 +356,18 @@ Freedom Arithmetic::freedom_of(const llvm::Function& function,
   return found;
 }
 
-bool trusts_narrow_conversion(const llvm::Function& function) {
+bool trusts_narrow_conversion(const Function& function) {
   return llvm::any_of(llvm::instructions(function), [](const Instruction& instruction) {
     return is_open_narrow_conversion(instruction) &&
            !llvm::all_of(instruction.users(), llvm::IsaPred<llvm::StoreInst>);
   });
 }
 
-void widen_narrow_conversions(llvm::Function& function) {
+void widen_narrow_conversions(Function& function) {
   for (Instruction& conversion : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (!is_open_narrow_conversion(conversion)) continue;
     llvm::IRBuilder<> builder(&conversion);
-    llvm::Type* narrow = conversion.getType();
+    Type* narrow = conversion.getType();
     // x86 has only the signed one, and AArch64 saturates by the source's sign.
     const auto opcode = function.getParent()->getTargetTriple().isX86()
                             ? Instruction::FPToSI
@@ -398,18 +379,16 @@ void widen_narrow_conversions(llvm::Function& function) {
   }
 }
 
-bool carries_strict_arithmetic(const llvm::Loop& loop) {
-  const auto carries_real = [](const llvm::Loop* inner) {
+bool carries_strict_arithmetic(const Loop& loop) {
+  const auto carries_real = [](const Loop* inner) {
     return llvm::any_of(inner->getHeader()->phis(), [](const auto& phi) { return is_real(&phi); });
   };
-  const auto is_strict = [](const Instruction& instruction) {
+  const auto is_strict = [](const Instruction* instruction) {
     return isa<llvm::FPMathOperator>(instruction) && !isa<llvm::PHINode>(instruction) &&
-           !instruction.hasAllowReassoc();
+           !instruction->hasAllowReassoc();
   };
   return llvm::any_of(loop.getLoopsInPreorder(), carries_real) &&
-         llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) {
-           return llvm::any_of(*block, is_strict);
-         });
+         llvm::any_of(instructions_in(loop), is_strict);
 }
 
 }  // namespace truecost::passes

@@ -2,19 +2,11 @@
 // here as exact count as exact, so one that nobody thought of is left untuned.
 #pragma once
 
-#include <llvm/ADT/DenseMap.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 
 #include <cstdint>
 
-namespace llvm {
-class CallBase;
-class Function;
-class Instruction;
-class Loop;
-class Module;
-class TargetLibraryInfo;
-class Type;
-}  // namespace llvm
+#include "passes/compat/llvm_names.h"
 
 namespace truecost::passes {
 
@@ -55,21 +47,24 @@ struct Freedom {
   bool contracts() const { return fusable_product && fusable_sum; }
   /// Whether pins cannot make it exact, where code may still move between functions.
   bool is_open_to_inlining() const { return unpinnable || fusable_product || depends_on_caller; }
-  bool any() const { return pinnable || is_open_to_inlining() || asks_optimizer; }
+  bool is_inexact() const { return pinnable || is_open_to_inlining(); }
+  bool any() const { return is_inexact() || asks_optimizer; }
 };
 
 /// What one module's operations mean on its target.
 class Arithmetic {
  public:
   /// `fuses_freely` is -ffp-contract=fast, of which the code generator knows and the IR need not.
-  Arithmetic(const llvm::Module& module, bool fuses_freely);
+  Arithmetic(const Module& module, bool fuses_freely);
 
-  Freedom freedom_of(const llvm::Function& function, const llvm::TargetLibraryInfo& library);
-  Pin pin_for(const llvm::Instruction& instruction, const llvm::TargetLibraryInfo& library);
+  Freedom freedom_of(Function& function, llvm::FunctionAnalysisManager& analyses);
+  Pin pin_for(const Instruction& instruction, const llvm::TargetLibraryInfo& library);
   /// Whether all instructions for this conversion to an integer agree on values out of its range.
-  bool converts_alike(unsigned opcode, const llvm::Type& from, const llvm::Type& to) const;
+  bool converts_alike(unsigned opcode, const Type& from, const Type& to) const;
   /// Then no flag in the IR keeps a product from its sum.
   bool fuses_freely() const { return fuses_freely_; }
+  /// It sets the rounding mode or reads the status flags, of which a folded constant knows nothing.
+  bool uses_environment() const { return uses_environment_; }
 
  private:
   struct Features {
@@ -77,8 +72,8 @@ class Arithmetic {
     bool x87 = false;
   };
 
-  bool may_contract(const llvm::Instruction& instruction) const;
-  Features features_of(const llvm::Function& function);
+  bool may_contract(const Instruction& instruction) const;
+  Features features_of(const Function& function);
   Pin pin_for_call(const llvm::CallBase& call, const llvm::TargetLibraryInfo& library);
   Pin pin_for_multiply_add(const llvm::CallBase& call);
 
@@ -93,17 +88,13 @@ class Arithmetic {
   llvm::DenseMap<std::pair<const void*, const void*>, Features> features_;
 };
 
-/// Whether it sets the rounding mode or reads the status flags, of which a folded constant knows
-/// nothing.
-bool uses_environment(const llvm::Module& module);
-
 /// For optimized code. A conversion to 8 or 16 bits is made to 32, and later code may take the
 /// upper ones for granted. Says whether that could show, for a value out of range.
-bool trusts_narrow_conversion(const llvm::Function& function);
+bool trusts_narrow_conversion(const Function& function);
 /// Cuts off those upper bits.
-void widen_narrow_conversions(llvm::Function& function);
+void widen_narrow_conversions(Function& function);
 
 /// Whether a forced vector width would reorder strict arithmetic in the loop.
-bool carries_strict_arithmetic(const llvm::Loop& loop);
+bool carries_strict_arithmetic(const Loop& loop);
 
 }  // namespace truecost::passes

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "models/plan/catalogue.h"
+#include "passes/plugin_options.h"
 
 namespace truecost::passes {
-
-/// -truecost-unguarded, with which tests show that they can fail.
-bool is_unguarded();
 
 struct Hazards {
   /// A floating-point result could change, in a way that the user's flags allow.
@@ -16,11 +14,12 @@ struct Hazards {
   /// Something else was not shown to be safe, and no flag frees it.
   bool unproven = false;
 
-  bool forbid(const Knob& knob, bool fp_as_flags_allow) const {
-    if (is_unguarded()) return false;
+  bool forbid(const Knob& knob, bool fp_as_flags_allow = false) const {
+    if (option::unguarded) return false;
     if (strict && knob.changes_strict_fp) return true;
     return !knob.keeps_operations && (unproven || (inexact && !fp_as_flags_allow));
   }
+  bool need_consent(const Knob& knob) const { return forbid(knob) && !forbid(knob, true); }
 };
 
 }  // namespace truecost::passes

@@ -4,7 +4,6 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "passes/safety/masks.h"
@@ -12,19 +11,15 @@
 namespace truecost::passes {
 namespace {
 
-using llvm::Instruction;
-using llvm::Type;
-using llvm::Value;
-
 /// The code generator then makes one choice for all lanes, with a branch.
 bool has_equal_lanes(const Value* vector, int depth = 6) {
   if (llvm::getSplatValue(vector) != nullptr) return true;
-  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(vector)) {
+  if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(vector)) {
     return llvm::all_equal(shuffle->getShuffleMask());
   }
   return depth > 0 &&
-         llvm::isa<llvm::CmpInst, llvm::BinaryOperator, llvm::ZExtInst, llvm::SExtInst,
-                   llvm::TruncInst, llvm::FreezeInst>(vector) &&
+         isa<llvm::CmpInst, llvm::BinaryOperator, llvm::ZExtInst, llvm::SExtInst, llvm::TruncInst,
+             llvm::FreezeInst>(vector) &&
          llvm::all_of(llvm::cast<Instruction>(vector)->operand_values(),
                       [&](const Value* operand) { return has_equal_lanes(operand, depth - 1); });
 }
@@ -36,16 +31,16 @@ class MaskWriter : llvm::IRBuilder<> {
   /// Null where the instruction needs nothing: vector instructions choose lanes without a branch.
   Value* rewrite(Instruction& instruction) {
     Type* type = instruction.getType();
-    if (llvm::isa<llvm::UIToFPInst, llvm::SIToFPInst>(instruction)) return convert(instruction);
+    if (isa<llvm::UIToFPInst, llvm::SIToFPInst>(instruction)) return convert(instruction);
     if (!is_from_mask(instruction)) return nullptr;
-    if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction)) {
+    if (auto* select = dyn_cast<llvm::SelectInst>(&instruction)) {
       Value* bit = select->getCondition();
       const bool by_lane = bit->getType()->isVectorTy();
       if (!type->isSingleValueType() || (by_lane && !has_equal_lanes(bit))) return nullptr;
       return choose(by_lane ? CreateExtractElement(bit, std::uint64_t{0}) : bit,
                     select->getTrueValue(), select->getFalseValue());
     }
-    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
     return call == nullptr || type->isVectorTy() ? nullptr : expand(*call);
   }
 
@@ -58,7 +53,7 @@ class MaskWriter : llvm::IRBuilder<> {
     if (!match(number, m_ZExtOrSExtOrSelf(m_Value(bit))) || !bit->getType()->isIntegerTy(1)) {
       return nullptr;
     }
-    const bool has_sign = llvm::isa<llvm::SIToFPInst>(conversion);
+    const bool has_sign = isa<llvm::SIToFPInst>(conversion);
     if (number == bit) number = CreateIntCast(bit, getInt32Ty(), has_sign);
     if (number->getType()->getIntegerBitWidth() < 32) {
       number = CreateIntCast(number, getInt32Ty(), has_sign);
@@ -75,10 +70,10 @@ class MaskWriter : llvm::IRBuilder<> {
       return choose(CreateIsNeg(left), CreateNeg(left), left);
     }
     Value* right = CreateFreeze(call.getArgOperand(1));
-    if (const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&call)) {
+    if (const auto* extreme = dyn_cast<llvm::MinMaxIntrinsic>(&call)) {
       return choose(CreateICmp(extreme->getPredicate(), left, right), left, right);
     }
-    if (const auto* order = llvm::dyn_cast<llvm::CmpIntrinsic>(&call)) {
+    if (const auto* order = dyn_cast<llvm::CmpIntrinsic>(&call)) {
       return CreateSub(mask(CreateICmp(order->getLTPredicate(), left, right), type),
                        mask(CreateICmp(order->getGTPredicate(), left, right), type));
     }
@@ -111,7 +106,7 @@ class MaskWriter : llvm::IRBuilder<> {
     const unsigned bits = type->getScalarSizeInBits() > 32 ? layout_.getPointerSizeInBits() : 32;
     Value* lane =
         CreateSExtOrTrunc(opaque(CreateSExt(bit, getIntNTy(bits))), type->getScalarType());
-    const auto* vector = llvm::dyn_cast<llvm::VectorType>(type);
+    const auto* vector = dyn_cast<llvm::VectorType>(type);
     return vector == nullptr ? lane : CreateVectorSplat(vector->getElementCount(), lane);
   }
 
@@ -130,7 +125,7 @@ class MaskWriter : llvm::IRBuilder<> {
 
 }  // namespace
 
-void restore_masks(llvm::Function& function) {
+void restore_masks(Function& function) {
   mark_new_choices(function);
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     Value* rewritten = MaskWriter(instruction).rewrite(instruction);

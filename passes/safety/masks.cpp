@@ -2,31 +2,18 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
-#include <array>
-
-#include "passes/ir_unit.h"
+#include "passes/compat/instrumentation.h"
 
 namespace truecost::passes {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::Instruction;
-using llvm::isa;
-using llvm::Value;
 using Values = llvm::SmallPtrSet<const Value*, 32>;
 
-constexpr llvm::StringLiteral kFromSource = "truecost.choice";
-constexpr llvm::StringLiteral kFromMask = "truecost.mask";
-constexpr llvm::StringLiteral kVeil = "truecost.veil";
+constexpr StringLiteral kFromSource = "truecost.choice";
+constexpr StringLiteral kFromMask = "truecost.mask";
+constexpr StringLiteral kVeil = "truecost.veil";
 constexpr int kDeepestTest = 6;
-
-constexpr llvm::StringLiteral kCombiner = "InstCombinePass";
-// These make a branch or a table of a select.
-constexpr std::array<llvm::StringLiteral, 4> kBranchingPasses = {
-    "SimpleLoopUnswitchPass", "LoopIdiomRecognizePass", "JumpThreadingPass",
-    "DFAJumpThreadingPass"};
 
 bool is_choice(const Instruction& instruction) {
   // A select of truth values is "and" or "or".
@@ -84,20 +71,14 @@ void add_conditions(const Value* value, Values& tested) {
   for (const Value* operand : instruction->operand_values()) add_conditions(operand, tested);
 }
 
-void add_tested(const Value* value, Values& tested, int depth = kDeepestTest) {
+/// For masks it goes `through_phis`, since jump threading gives each value of a phi its own branch.
+void add_tested(const Value* value, Values& tested, int depth = kDeepestTest,
+                bool through_phis = false) {
   if (isa<llvm::Constant>(value) || !tested.insert(value).second || depth == 0) return;
-  const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || !passes_test_on(*instruction)) return;
-  for (const Value* operand : instruction->operand_values()) add_tested(operand, tested, depth - 1);
-}
-
-/// Jump threading gives each value of a phi a branch of its own.
-void add_masked(const Value* value, Values& masked, int depth = kDeepestTest) {
-  if (isa<llvm::Constant>(value) || !masked.insert(value).second || depth == 0) return;
-  const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || !(isa<llvm::PHINode>(value) || passes_test_on(*instruction)))
-    return;
-  for (const Value* operand : instruction->operand_values()) add_masked(operand, masked, depth - 1);
+  const auto* step = dyn_cast<Instruction>(value);
+  if (step == nullptr || !(isa<llvm::PHINode>(step) ? through_phis : passes_test_on(*step))) return;
+  for (const Value* operand : step->operand_values())
+    add_tested(operand, tested, depth - 1, through_phis);
 }
 
 /// InstCombine rebuilds the source's choices, but of a branch it can only use the condition. So a
@@ -131,7 +112,7 @@ bool has_joined_condition(const Instruction& choice) {
 }
 
 /// A frozen condition is neither invariant nor a known one, as those passes need it to be.
-void veil(llvm::BasicBlock& block) {
+void veil(BasicBlock& block) {
   for (Instruction& instruction : block) {
     if (!isa<llvm::SelectInst>(instruction) || !is_choice(instruction) ||
         is_the_sources(instruction))
@@ -142,7 +123,7 @@ void veil(llvm::BasicBlock& block) {
   }
 }
 
-void unveil(llvm::Function& function) {
+void unveil(Function& function) {
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (!isa<llvm::FreezeInst>(instruction) || !instruction.hasMetadata(kVeil)) continue;
     instruction.replaceAllUsesWith(instruction.getOperand(0));
@@ -154,31 +135,32 @@ void unveil(llvm::Function& function) {
 
 bool is_from_mask(const Instruction& choice) { return choice.hasMetadata(kFromMask); }
 
-void assume_masks(llvm::Function& function) {
+void assume_masks(Function& function) {
   for (Instruction& instruction : llvm::instructions(function)) {
     if (is_choice(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/true);
   }
 }
 
-bool branches_on_mask(const llvm::Function& function) {
-  return llvm::any_of(function, [](const llvm::BasicBlock& block) {
+bool branches_on_mask(const Function& function) {
+  return llvm::any_of(function, [](const BasicBlock& block) {
     return is_branch(*block.getTerminator()) && is_from_mask(*block.getTerminator());
   });
 }
 
-void mark_new_choices(llvm::Function& function) {
+void mark_new_choices(Function& function) {
   for (Instruction& instruction : llvm::instructions(function)) {
     if (decides(instruction) && !is_marked(instruction)) mark(instruction, /*from_mask=*/false);
   }
 }
 
-void MaskTracker::remember_tests(llvm::Function& function, bool combines) {
+void MaskTracker::remember_tests(Function& function, bool combines) {
   Values tested;
   Values masked;
   for (Instruction& instruction : llvm::instructions(function)) {
     if (!decides(instruction)) continue;
     if (is_from_mask(instruction)) {
-      for (const Value* value : deciders(instruction)) add_masked(value, masked);
+      for (const Value* value : deciders(instruction))
+        add_tested(value, masked, kDeepestTest, /*through_phis=*/true);
       continue;
     }
     if (!is_the_sources(instruction)) mark(instruction, /*from_mask=*/false);
@@ -193,8 +175,8 @@ void MaskTracker::remember_tests(llvm::Function& function, bool combines) {
   for (const Value* value : masked) masked_.emplace_back(const_cast<Value*>(value));
 }
 
-void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded) {
-  auto* function = unwrap<llvm::Function>(unit);
+void MaskTracker::before_pass(StringRef pass, const llvm::Any& unit, bool guarded) {
+  auto* function = unwrap<Function>(unit);
   if (function != nullptr && followed_ == nullptr) {
     // Between two pipelines, the inliner may have brought some.
     if (function != std::exchange(current_, function) || only_runs_others(pass)) {
@@ -202,19 +184,19 @@ void MaskTracker::before_pass(llvm::StringRef pass, const llvm::Any& unit, bool 
         return decides(each) && is_from_mask(each);
       });
     }
-    if (!only_runs_others(pass) && (has_masks_ || pass == kCombiner)) {
-      remember_tests(*function, pass == kCombiner);
+    if (!only_runs_others(pass) && (has_masks_ || pass == llvm_pass::kCombiner)) {
+      remember_tests(*function, pass == llvm_pass::kCombiner);
       followed_ = function;
       pass_ = pass;
     }
   }
-  if (!guarded || !has_masks_ || !llvm::is_contained(kBranchingPasses, pass)) return;
+  if (!guarded || !has_masks_ || !llvm::is_contained(llvm_pass::kBranching, pass)) return;
   veiled_ = function_of(unit);
   veiled_pass_ = pass;
-  if (const auto* loop = unwrap<llvm::Loop>(unit)) {
-    for (llvm::BasicBlock* block : loop->blocks()) veil(*block);
+  if (const auto* loop = unwrap<Loop>(unit)) {
+    for (BasicBlock* block : loop->blocks()) veil(*block);
   } else {
-    for (llvm::BasicBlock& block : *veiled_) veil(block);
+    for (BasicBlock& block : *veiled_) veil(block);
   }
 }
 
@@ -252,10 +234,10 @@ void MaskTracker::judge_new(bool combined) {
   }
 }
 
-void MaskTracker::after_pass(llvm::StringRef pass) {
+void MaskTracker::after_pass(StringRef pass) {
   if (veiled_ != nullptr && pass == veiled_pass_) unveil(*std::exchange(veiled_, nullptr));
   if (followed_ == nullptr || pass != pass_) return;
-  judge_new(pass == kCombiner);
+  judge_new(pass == llvm_pass::kCombiner);
   followed_ = nullptr;
   tested_.clear();
   masked_.clear();

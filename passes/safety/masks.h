@@ -6,15 +6,11 @@
 #pragma once
 
 #include <llvm/ADT/Any.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/IR/ValueHandle.h>
 
 #include <vector>
 
-namespace llvm {
-class Function;
-class Instruction;
-}  // namespace llvm
+#include "passes/compat/llvm_names.h"
 
 namespace truecost::passes {
 
@@ -22,38 +18,38 @@ namespace truecost::passes {
 class MaskTracker {
  public:
   /// With `guarded`, the pass is also kept from branching on a mask.
-  void before_pass(llvm::StringRef pass, const llvm::Any& unit, bool guarded);
-  void after_pass(llvm::StringRef pass);
+  void before_pass(StringRef pass, const llvm::Any& unit, bool guarded);
+  void after_pass(StringRef pass);
 
  private:
-  void remember_tests(llvm::Function& function, bool combines);
+  void remember_tests(Function& function, bool combines);
   /// A choice or branch with no mark is the source's if it tests only what the source's did.
   void judge_new(bool combined);
 
   /// The function whose pipeline is running, and whether anything in it came from a mask.
-  const llvm::Function* current_ = nullptr;
+  const Function* current_ = nullptr;
   bool has_masks_ = false;
 
   /// Null unless the running pass could make a choice from a mask, or drop the mark of one.
-  llvm::Function* followed_ = nullptr;
-  llvm::StringRef pass_;
+  Function* followed_ = nullptr;
+  StringRef pass_;
   /// What the source's own branches and choices test, as that pass found it.
   std::vector<llvm::WeakTrackingVH> tested_;
   /// And what the masks test.
   std::vector<llvm::WeakTrackingVH> masked_;
 
-  llvm::Function* veiled_ = nullptr;
-  llvm::StringRef veiled_pass_;
+  Function* veiled_ = nullptr;
+  StringRef veiled_pass_;
 };
 
 /// Marks the choices that have no mark, in code of which nothing is known, as made from masks.
-void assume_masks(llvm::Function& function);
+void assume_masks(Function& function);
 /// Marks the choices that have no mark as the source's own. Only InstCombine makes one of a mask.
-void mark_new_choices(llvm::Function& function);
-bool is_from_mask(const llvm::Instruction& choice);
+void mark_new_choices(Function& function);
+bool is_from_mask(const Instruction& choice);
 /// Whether a pass has made a branch of a mask, which a later one may yet turn back.
-bool branches_on_mask(const llvm::Function& function);
+bool branches_on_mask(const Function& function);
 /// Writes the choices from masks as arithmetic that the code generator cannot see through.
-void restore_masks(llvm::Function& function);
+void restore_masks(Function& function);
 
 }  // namespace truecost::passes

@@ -3,24 +3,23 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
-#include "passes/ir_unit.h"
+#include "passes/compat/instrumentation.h"
 #include "passes/safety/contraction.h"
 
 namespace truecost::passes {
 namespace {
 
-constexpr llvm::StringLiteral kPinMark = "truecost.pin";
+constexpr StringLiteral kPinMark = "truecost.pin";
 
 void call_instead(llvm::CallBase& call, llvm::Intrinsic::ID id) {
   call.setCalledFunction(
       llvm::Intrinsic::getOrInsertDeclaration(call.getModule(), id, {call.getType()}));
 }
 
-void unpin(llvm::Function& function, bool every_fma) {
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+void unpin(Function& function, bool every_fma) {
+  for (Instruction& instruction : llvm::instructions(function)) {
+    auto* call = dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr) continue;
     const bool marked = call->getAttributes().hasFnAttr(kPinMark);
     if (call->getIntrinsicID() == llvm::Intrinsic::fma && (marked || every_fma)) {
@@ -34,13 +33,13 @@ void unpin(llvm::Function& function, bool every_fma) {
 
 }  // namespace
 
-void Pins::pin(llvm::Function& function) {
+void Pins::pin(Function& function) {
   if (function.isDeclaration() || !is_pinned_(function)) return;
   const auto& library = analyses_.getResult<llvm::TargetLibraryAnalysis>(function);
   Pinned pinned{.function = &function};
   bool changed = false;
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = dyn_cast<llvm::CallBase>(&instruction);
     pinned.has_own_fma |= call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::fma;
     const Pin how = arithmetic_.pin_for(instruction, library);
     if (how == Pin::kDenyConstant) {
@@ -67,51 +66,51 @@ void Pins::pin(llvm::Function& function) {
 }
 
 // The inliner folds calls as it copies them from a callee, whose own pins are off by then.
-void Pins::seal_declarations(llvm::Module& module) {
+void Pins::seal_declarations(Module& module) {
   for (const std::string& name : sealable_names_) {
-    llvm::Function* callee = module.getFunction(name);
+    Function* callee = module.getFunction(name);
     if (callee == nullptr || callee->hasFnAttribute(llvm::Attribute::NoBuiltin)) continue;
     callee->addFnAttr(llvm::Attribute::NoBuiltin);
     sealed_declarations_.emplace_back(callee);
   }
 }
 
-void Pins::before_pass(llvm::StringRef pass, const llvm::Any& unit) {
+void Pins::before_pass(StringRef pass, const llvm::Any& unit) {
   if (only_runs_others(pass) || depth_++ > 0) return;
-  overlays_->widens_singly = pass == "LoopVectorizePass";
-  if (auto* module = unwrap<llvm::Module>(unit)) {
-    for (llvm::Function& function : *module) pin(function);
+  overlays_->widens_singly = pass == llvm_pass::kLoopVectorizer;
+  if (auto* module = unwrap<Module>(unit)) {
+    for (Function& function : *module) pin(function);
     module_ = module;
   } else if (const auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) {
     // The others on cycles fold nothing.
-    if (pass == kInliner &&
+    if (pass == llvm_pass::kInliner &&
         llvm::any_of(*cycle, [&](const auto& node) { return is_pinned_(node.getFunction()); })) {
       seal_declarations(*function_of(unit)->getParent());
     }
-  } else if (llvm::Function* function = function_of(unit)) {
+  } else if (Function* function = function_of(unit)) {
     pin(*function);
   }
 }
 
-void Pins::after_pass(llvm::StringRef pass) {
+void Pins::after_pass(StringRef pass) {
   if (only_runs_others(pass) || depth_ == 0) return;
   if (--depth_ > 0) return;
   if (module_ != nullptr && !pinned_.empty()) {
-    for (llvm::Function& function : *module_) unpin(function, /*every_fma=*/false);
+    for (Function& function : *module_) unpin(function, /*every_fma=*/false);
   } else {
     for (const Pinned& each : pinned_) {
-      if (each.function) unpin(*llvm::cast<llvm::Function>(each.function), !each.has_own_fma);
+      if (each.function) unpin(*llvm::cast<Function>(each.function), !each.has_own_fma);
     }
   }
   for (const llvm::WeakVH& callee : sealed_declarations_) {
-    if (callee) llvm::cast<llvm::Function>(callee)->removeFnAttr(llvm::Attribute::NoBuiltin);
+    if (callee) llvm::cast<Function>(callee)->removeFnAttr(llvm::Attribute::NoBuiltin);
   }
   module_ = nullptr;
   forget();
   sealed_declarations_.clear();
 }
 
-void Pins::pin_for_good(llvm::Function& function) {
+void Pins::pin_for_good(Function& function) {
   if (!is_pinned_(function)) return;
   widen_narrow_conversions(function);
   pin(function);
@@ -125,7 +124,7 @@ void Pins::forget() {
 }
 
 std::string unpinned_name(const llvm::CallBase& call) {
-  const llvm::StringRef name = call.getCalledOperand()->getName();
+  const StringRef name = call.getCalledOperand()->getName();
   if (call.getIntrinsicID() != llvm::Intrinsic::fma || !call.hasFnAttr(kPinMark)) return name.str();
   return llvm::Intrinsic::getNameNoUnnamedTypes(llvm::Intrinsic::fmuladd, {call.getType()});
 }

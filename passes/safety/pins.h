@@ -4,7 +4,6 @@
 #pragma once
 
 #include <llvm/ADT/Any.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/PassManager.h>
 #include <llvm/IR/ValueHandle.h>
 
@@ -15,13 +14,13 @@
 #include <vector>
 
 #include "passes/safety/freedom.h"
-#include "passes/tti_overlay.h"
+#include "passes/tti/overlay.h"
 
 namespace truecost::passes {
 
 class Pins {
  public:
-  using Choice = std::function<bool(const llvm::Function&)>;
+  using Choice = std::function<bool(const Function&)>;
 
   Pins(Arithmetic& arithmetic, llvm::FunctionAnalysisManager& analyses,
        std::shared_ptr<Overlays> overlays, Choice is_pinned)
@@ -30,10 +29,10 @@ class Pins {
         overlays_(std::move(overlays)),
         is_pinned_(std::move(is_pinned)) {}
 
-  void before_pass(llvm::StringRef pass, const llvm::Any& unit);
-  void after_pass(llvm::StringRef pass);
+  void before_pass(StringRef pass, const llvm::Any& unit);
+  void after_pass(StringRef pass);
   /// For the code generator, which has optimizations of its own.
-  void pin_for_good(llvm::Function& function);
+  void pin_for_good(Function& function);
 
  private:
   struct Pinned {
@@ -43,9 +42,9 @@ class Pins {
     bool has_own_fma = false;
   };
 
-  void pin(llvm::Function& function);
+  void pin(Function& function);
   void forget();
-  void seal_declarations(llvm::Module& module);
+  void seal_declarations(Module& module);
 
   Arithmetic& arithmetic_;
   llvm::FunctionAnalysisManager& analyses_;
@@ -55,7 +54,7 @@ class Pins {
   /// How many passes are running, one inside the other.
   int depth_ = 0;
   /// The module that a pass was given, which may have copied pinned functions.
-  llvm::Module* module_ = nullptr;
+  Module* module_ = nullptr;
   std::vector<Pinned> pinned_;
   std::set<std::string> sealable_names_;
   std::vector<llvm::WeakVH> sealed_declarations_;

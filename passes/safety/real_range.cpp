@@ -12,9 +12,6 @@
 namespace truecost::passes {
 namespace {
 
-using llvm::Instruction;
-using llvm::Value;
-
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kDeepestExpression = 7;
 constexpr int kFarthestBranch = 3;
@@ -58,7 +55,7 @@ std::optional<double> constant_of(const Value* value) {
 }
 
 Facts given(Facts facts, const Value* condition, bool holds) {
-  const auto* test = llvm::dyn_cast<llvm::FCmpInst>(condition);
+  const auto* test = dyn_cast<llvm::FCmpInst>(condition);
   const std::optional<double> bound =
       test == nullptr ? std::nullopt : constant_of(test->getOperand(1));
   if (!bound) return facts;
@@ -70,10 +67,10 @@ Facts given(Facts facts, const Value* condition, bool holds) {
   return facts;
 }
 
-Facts on_edge(const llvm::BasicBlock* from, const llvm::BasicBlock* to) {
+Facts on_edge(const BasicBlock* from, const BasicBlock* to) {
   Facts facts;
   for (int step = 0; step < kFarthestBranch && from != nullptr; ++step) {
-    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(from->getTerminator());
+    const auto* branch = dyn_cast<llvm::BranchInst>(from->getTerminator());
     if (branch != nullptr && branch->isConditional() &&
         branch->getSuccessor(0) != branch->getSuccessor(1)) {
       facts = given(std::move(facts), branch->getCondition(), branch->getSuccessor(0) == to);
@@ -116,7 +113,7 @@ Range before_rounding(const Instruction& instruction, const Facts& facts, int de
     default:
       break;
   }
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
   switch (call == nullptr ? llvm::Intrinsic::not_intrinsic : call->getIntrinsicID()) {
     case llvm::Intrinsic::fma:
     case llvm::Intrinsic::fmuladd:
@@ -132,12 +129,12 @@ Range before_rounding(const Instruction& instruction, const Facts& facts, int de
 }
 
 Range computed_range(const Instruction& instruction, const Facts& facts, int depth) {
-  if (const auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction)) {
+  if (const auto* select = dyn_cast<llvm::SelectInst>(&instruction)) {
     const Value* condition = select->getCondition();
     return either(range_of(select->getTrueValue(), given(facts, condition, true), depth),
                   range_of(select->getFalseValue(), given(facts, condition, false), depth));
   }
-  if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) {
+  if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
     // What is known of this iteration's values says nothing of the last one's.
     Range all = kEmpty;
     for (const llvm::Use& incoming : phi->incoming_values()) {
@@ -148,7 +145,7 @@ Range computed_range(const Instruction& instruction, const Facts& facts, int dep
     }
     return all;
   }
-  if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(
+  if (isa<llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(
           instruction)) {
     // What is known of one lane says nothing of the others.
     Range all = kEmpty;
@@ -165,15 +162,15 @@ Range computed_range(const Instruction& instruction, const Facts& facts, int dep
 
 Range range_of(const Value* value, const Facts& facts, int depth) {
   if (const std::optional<double> number = constant_of(value)) return {*number, *number};
-  if (llvm::isa<llvm::PoisonValue>(value)) return kEmpty;
-  if (const auto* lanes = llvm::dyn_cast<llvm::ConstantDataVector>(value)) {
+  if (isa<llvm::PoisonValue>(value)) return kEmpty;
+  if (const auto* lanes = dyn_cast<llvm::ConstantDataVector>(value)) {
     Range all = kEmpty;
     for (unsigned lane = 0; lane < lanes->getNumElements(); ++lane) {
       all = either(all, range_of(lanes->getElementAsConstant(lane), {}, 0));
     }
     return all;
   }
-  const auto* instruction = llvm::dyn_cast<Instruction>(value);
+  const auto* instruction = dyn_cast<Instruction>(value);
   Range range = instruction != nullptr && depth > 0 ? computed_range(*instruction, facts, depth - 1)
                                                     : Range();
   if (std::isnan(range.low) || std::isnan(range.high)) range = {};
@@ -187,12 +184,12 @@ Range range_of(const Value* value, const Facts& facts, int depth) {
 }  // namespace
 
 bool converts_in_range(const Instruction& conversion) {
-  const llvm::BasicBlock* block = conversion.getParent();
+  const BasicBlock* block = conversion.getParent();
   Facts facts = on_edge(block->getSinglePredecessor(), block);
   // It may have been moved out of its branch, and then counts only where a select takes it.
   const Value* taken = &conversion;
   for (int step = 0; step < kFarthestBranch && taken->hasOneUse(); ++step) {
-    const auto* select = llvm::dyn_cast<llvm::SelectInst>(taken->user_back());
+    const auto* select = dyn_cast<llvm::SelectInst>(taken->user_back());
     if (select == nullptr || select->getCondition() == taken) break;
     facts = given(std::move(facts), select->getCondition(), select->getTrueValue() == taken);
     taken = select;

@@ -3,15 +3,12 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/SaveAndRestore.h>
 
-#include "passes/ir_unit.h"
-#include "passes/safety/muted.h"
+#include "passes/compat/instrumentation.h"
+#include "passes/compat/remarks.h"
 #include "passes/safety/pins.h"
-#include "passes/steering.h"
 
 namespace truecost::passes {
 namespace {
@@ -25,7 +22,7 @@ class HostLibrary : public llvm::PassInfoMixin<HostLibrary> {
 
   explicit HostLibrary(llvm::FunctionAnalysisManager& host) : host_(&host) {}
 
-  llvm::TargetLibraryInfo run(llvm::Function& function, llvm::FunctionAnalysisManager& /*own*/) {
+  llvm::TargetLibraryInfo run(Function& function, llvm::FunctionAnalysisManager& /*own*/) {
     llvm::TargetLibraryInfo library = host_->getResult<llvm::TargetLibraryAnalysis>(function);
     host_->clear(function, function.getName());
     return library;
@@ -35,7 +32,21 @@ class HostLibrary : public llvm::PassInfoMixin<HostLibrary> {
   llvm::FunctionAnalysisManager* host_;
 };
 
-void move_contents(llvm::Module& from, llvm::Module& into) {
+struct InliningListener final : RemarkListener {
+  explicit InliningListener(Rehearsed& found) : found(found) {}
+
+  bool wants_remarks() override { return !in_slp; }
+  void on_remark(const Remark& remark) override {
+    if (!remark.isPassed() || remark.getPassName() != "inline") return;
+    found.inlined[remark.getFunction().getName()].insert(remark_text(remark, "Callee"));
+  }
+
+  Rehearsed& found;
+  /// It inlines nothing, and see compat/slp_remarks.h.
+  bool in_slp = false;
+};
+
+void move_contents(Module& from, Module& into) {
   into.dropAllReferences();
   for (llvm::GlobalValue* old : llvm::to_vector(llvm::make_pointer_range(into.global_values()))) {
     old->replaceAllUsesWith(llvm::PoisonValue::get(old->getType()));
@@ -71,7 +82,7 @@ void move_contents(llvm::Module& from, llvm::Module& into) {
 
 }  // namespace
 
-Rehearsal::Rehearsal(Host& host, const llvm::Module& module)
+Rehearsal::Rehearsal(Host& host, const Module& module)
     : host_(host),
       name_(module.getModuleIdentifier()),
       discards_names_(module.getContext().shouldDiscardValueNames()) {
@@ -81,16 +92,13 @@ Rehearsal::Rehearsal(Host& host, const llvm::Module& module)
 }
 
 Rehearsed Rehearsal::run(llvm::LLVMContext& context, Arithmetic* pinned,
-                         llvm::function_ref<void(llvm::Module&)> at_finish) {
+                         llvm::function_ref<void(Module&)> at_finish) {
   Rehearsed found;
-  const Muted muted(context, [&](const Remark& remark) {
-    if (remark.isPassed() && remark.getPassName() == "inline") {
-      found.inlined[remark.getFunction().getName()].insert(remark_text(remark, "Callee"));
-    }
-  });
+  InliningListener listener(found);
+  const DiagnosticTap muted(context, DiagnosticTap::kMuted, &listener);
   context.setDiscardValueNames(discards_names_);
-  const std::unique_ptr<llvm::Module> module = llvm::cantFail(
-      llvm::parseBitcodeFile({llvm::StringRef(bitcode_.data(), bitcode_.size()), name_}, context));
+  const std::unique_ptr<Module> module = llvm::cantFail(
+      llvm::parseBitcodeFile({StringRef(bitcode_.data(), bitcode_.size()), name_}, context));
 
   const llvm::SaveAndRestore rehearsing(host_.rehearsing, true);
   llvm::PassInstrumentationCallbacks callbacks;
@@ -119,26 +127,27 @@ Rehearsed Rehearsal::run(llvm::LLVMContext& context, Arithmetic* pinned,
   }
   bool finished = false;
   callbacks.registerShouldRunOptionalPassCallback([&](const auto&...) { return !finished; });
-  callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any& unit) {
+  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass, const llvm::Any& unit) {
+    listener.in_slp = pass == llvm_pass::kSlp;
     if (pins) pins->before_pass(pass, unit);
     if (pass != kFinish) return;
     finished = true;
-    for (const llvm::Function& function : *module) {
+    for (const Function& function : *module) {
       if (!function.isDeclaration()) found.optimized[function.getName()] = code_hash(function);
       if (trusts_narrow_conversion(function)) found.open.insert(function.getName());
     }
     modules.clear();
     at_finish(*module);
   });
-  callbacks.registerAfterPassCallback([&](llvm::StringRef pass, const llvm::Any& unit, auto&&) {
+  callbacks.registerAfterPassCallback([&](StringRef pass, const llvm::Any& unit, auto&&) {
     if (pins) pins->after_pass(pass);
     const auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit);
-    if (cycle == nullptr || !pass.starts_with("CGSCCToFunction")) return;
+    if (cycle == nullptr || !simplifies_cycle(pass)) return;
     for (const llvm::LazyCallGraph::Node& node : *cycle) {
       found.simplified[node.getName()] = code_hash(node.getFunction());
     }
   });
-  callbacks.registerAfterPassInvalidatedCallback([&](llvm::StringRef pass, auto&&) {
+  callbacks.registerAfterPassInvalidatedCallback([&](StringRef pass, auto&&) {
     if (pins) pins->after_pass(pass);
   });
   host_.pipeline().run(*module, modules);
@@ -147,19 +156,19 @@ Rehearsed Rehearsal::run(llvm::LLVMContext& context, Arithmetic* pinned,
 
 Rehearsed Rehearsal::bare() {
   llvm::LLVMContext context;
-  return run(context, nullptr, [](llvm::Module&) {});
+  return run(context, nullptr, [](Module&) {});
 }
 
 Rehearsed Rehearsal::pinned(Arithmetic& arithmetic) {
   llvm::LLVMContext context;
   // It remembers addresses, and those of this context will be used again.
   Arithmetic own = arithmetic;
-  return run(context, &own, [](llvm::Module&) {});
+  return run(context, &own, [](Module&) {});
 }
 
-void Rehearsal::make_bare(llvm::Module& module) {
+void Rehearsal::make_bare(Module& module) {
   host_.analyses->clear();
-  run(module.getContext(), nullptr, [&](llvm::Module& bare) { move_contents(bare, module); });
+  run(module.getContext(), nullptr, [&](Module& bare) { move_contents(bare, module); });
 }
 
 }  // namespace truecost::passes

@@ -4,32 +4,12 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/IR/PassManager.h>
 
-#include <functional>
-
-#include "passes/identity.h"
+#include "passes/analysis/identity.h"
+#include "passes/compat/host.h"
 #include "passes/safety/freedom.h"
 
-namespace llvm {
-class LLVMContext;
-class PassBuilder;
-class TargetMachine;
-}  // namespace llvm
-
 namespace truecost::passes {
-
-/// The compiler that has loaded the plugin.
-struct Host {
-  llvm::PassBuilder* builder = nullptr;
-  /// May be null.
-  llvm::TargetMachine* machine = nullptr;
-  llvm::FunctionAnalysisManager* analyses = nullptr;
-  /// Makes the pipeline that is running. Empty where that was written by hand.
-  std::function<llvm::ModulePassManager()> pipeline;
-  /// While this is set, the plugin's own passes belong to a rehearsal and do nothing.
-  bool rehearsing = false;
-};
 
 /// What became of each function, by name.
 struct Rehearsed {
@@ -45,16 +25,16 @@ struct Rehearsed {
 class Rehearsal {
  public:
   /// Call before any pass has changed `module`.
-  Rehearsal(Host& host, const llvm::Module& module);
+  Rehearsal(Host& host, const Module& module);
 
   Rehearsed bare();
   Rehearsed pinned(Arithmetic& arithmetic);
   /// Replaces all that `module` holds by the bare compiler's code.
-  void make_bare(llvm::Module& module);
+  void make_bare(Module& module);
 
  private:
   Rehearsed run(llvm::LLVMContext& context, Arithmetic* pinned,
-                llvm::function_ref<void(llvm::Module&)> at_finish);
+                llvm::function_ref<void(Module&)> at_finish);
 
   Host& host_;
   std::string name_;

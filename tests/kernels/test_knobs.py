@@ -188,14 +188,14 @@ def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, tra
     )
     before = Built(tmp_path, source, []).functions["f"]
     offered = [each["override"] for each in before["options"]]
-    lever = next(each for each in offered if each["knob"] == knob and each.get("site"))
-    after = Built(tmp_path, source, [lever | {"value": value}]).functions["f"]
+    key = next(each for each in offered if each["knob"] == knob and each.get("site"))
+    after = Built(tmp_path, source, [key | {"value": value}]).functions["f"]
     old, new = (
         {each["site"]: each["summary"] for each in log["decisions"] if each["transform"] == transform}
         for log in (before, after)
     )
     assert len(old) >= 2
-    assert {site for site in old if new.get(site) != old[site]} == {lever["site"]}
+    assert {site for site in old if new.get(site) != old[site]} == {key["site"]}
 
 
 def test_a_running_maximum_is_first_tried_as_a_branch_that_keeps_it(tmp_path):

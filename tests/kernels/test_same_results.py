@@ -21,14 +21,14 @@ def random_plan(functions, chance):
     for name, log in functions.items():
         if "kernel_" not in name:
             continue
-        levers = [option["override"] for option in log["options"] + log["withheld"]]
-        levers = [lever for lever in levers if KNOBS[lever["knob"]]["scope"] != "file"]
-        levers = chance.sample(levers, min(4, len(levers)))
+        keys = [option["override"] for option in log["options"] + log["withheld"]]
+        keys = [key for key in keys if KNOBS[key["knob"]]["scope"] != "file"]
+        keys = chance.sample(keys, min(4, len(keys)))
         for knob in chance.sample(anywhere, 3):
-            levers.append({"layer": "LAYER_FUNCTION", "function": name, "knob": knob})
-        for lever in levers:
-            value = chance.choice(KNOBS[lever["knob"]]["trial_values"])
-            plan.append(lever | {"value": value, "fp_as_flags_allow": False})
+            keys.append({"layer": "LAYER_FUNCTION", "function": name, "knob": knob})
+        for key in keys:
+            value = chance.choice(KNOBS[key["knob"]]["trial_values"])
+            plan.append(key | {"value": value, "fp_as_flags_allow": False})
     return plan
 
 

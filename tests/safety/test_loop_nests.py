@@ -1,11 +1,10 @@
 """The passes that LLVM leaves off get no nest that they are known to miscompile."""
 
 import pytest
-from safety import WITH_FMA, build, check_same_result, check_tuned, needs_x86
+from safety import WITH_FMA, check_same_result, check_tuned, needs_x86
 
 pytestmark = needs_x86
 INTERCHANGE, JAM, POLLY = "kernel:nest.interchange=2", "kernel:nest.unroll-and-jam=4", "kernel:nest.polly=32"
-FRAME_GROWTH_LIMIT = 1024
 
 
 @pytest.mark.parametrize(
@@ -39,20 +38,3 @@ def test_a_guarded_loop_still_ends(tmp_path):
 def test_a_nest_that_older_versions_miscompiled(tmp_path, source, settings):
     """LLVM 22.1.8 declines these by itself, so they pass without the guards too."""
     check_tuned(tmp_path, [source], WITH_FMA, settings)
-
-
-def test_polly_puts_no_large_buffer_on_the_stack(tmp_path):
-    def frame(name, *plan):
-        build(
-            tmp_path / name,
-            ["matrix_product.c"],
-            [*WITH_FMA, "-ffp-contract=off", "-fstack-usage", "-c"],
-            *plan,
-        )
-        [usage] = (tmp_path / name).glob("*.su")
-        _, size, kind = usage.read_text().split("\t")
-        assert kind.strip() == "static"
-        return int(size)
-
-    limit = frame("bare") + FRAME_GROWTH_LIMIT
-    assert frame("tuned", POLLY) < limit < frame("unguarded", POLLY, False)

@@ -1,0 +1,28 @@
+// Hashes that name code. None depends on debug information, value names or a file's path.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "passes/compat/llvm_names.h"
+
+namespace truecost::passes {
+
+using Hash = std::uint64_t;
+
+Hash hash_text(StringRef text);
+std::string to_hex(Hash hash);
+
+/// A function's body as the front end wrote it, less the file names and line numbers that
+/// assertions and run-time libraries are handed.
+Hash source_hash(const Function& function);
+
+/// All in a function that the code generator acts on.
+Hash code_hash(const Function& function);
+
+/// What a loop or select does and to which data, whatever surrounds it. Sites are named by this,
+/// because marking them in the IR could itself change the code.
+Hash shape_hash(const Loop& loop);
+Hash shape_hash(const llvm::SelectInst& select);
+
+}  // namespace truecost::passes

@@ -1,0 +1,60 @@
+// LLVM's own command-line options, for the decisions that neither TTI nor the IR can reach.
+#pragma once
+
+#include <llvm/Support/CommandLine.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "passes/compat/llvm_names.h"
+
+namespace truecost::passes {
+
+/// Null where this build of LLVM lacks it.
+inline llvm::cl::Option* find_llvm_option(StringRef name) {
+  return llvm::cl::getRegisteredOptions().lookup(name);
+}
+
+inline bool user_gave(StringRef name) {
+  const llvm::cl::Option* option = find_llvm_option(name);
+  return option != nullptr && option->getNumOccurrences() > 0;
+}
+
+inline std::optional<int> llvm_option_value(StringRef name) {
+  const llvm::cl::Option* option = find_llvm_option(name);
+  if (const auto* flag = dynamic_cast<const llvm::cl::opt<bool>*>(option)) return flag->getValue();
+  if (const auto* number = dynamic_cast<const llvm::cl::opt<int>*>(option)) return *number;
+  if (const auto* count = dynamic_cast<const llvm::cl::opt<unsigned>*>(option)) return *count;
+  return std::nullopt;
+}
+
+/// Holds options at other values for as long as it lives. Options belong to the process, so this
+/// relies on no other module being optimized meanwhile; see PipelineDriver::open.
+class ScopedOptions {
+ public:
+  ScopedOptions() = default;
+  ScopedOptions(const ScopedOptions&) = delete;
+  ScopedOptions& operator=(const ScopedOptions&) = delete;
+  ~ScopedOptions() { restore(); }
+
+  /// Leaves alone an option that the user gave, whose value a reset would erase.
+  void set(StringRef name, const std::string& value) {
+    llvm::cl::Option* option = find_llvm_option(name);
+    if (option == nullptr || user_gave(name)) return;
+    option->addOccurrence(0, name, value);
+    changed_.push_back(option);
+  }
+
+  bool holds(StringRef name) const { return llvm::is_contained(changed_, find_llvm_option(name)); }
+
+  void restore() {
+    for (llvm::cl::Option* option : changed_) option->reset();
+    changed_.clear();
+  }
+
+ private:
+  std::vector<llvm::cl::Option*> changed_;
+};
+
+}  // namespace truecost::passes

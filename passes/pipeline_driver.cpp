@@ -1,0 +1,266 @@
+#include "passes/pipeline_driver.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "models/plan/stack_frames.h"
+#include "passes/compat/instrumentation.h"
+#include "passes/compat/recorded_command.h"
+#include "passes/log/compile_log.h"
+#include "passes/log/side_files.h"
+#include "passes/safety/twins.h"
+#include "passes/transforms/code_shift.h"
+
+namespace truecost::passes {
+namespace {
+
+const RegistryEntry* find_steered(StringRef pass) {
+  const auto* found = llvm::find_if(kRegistry, [&](const RegistryEntry& entry) {
+    return entry.action == Action::kSteer && entry.when == pass;
+  });
+  return found == std::end(kRegistry) ? nullptr : found;
+}
+
+void verify(Module& module) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool broken_debug_info = false;
+  if (!llvm::verifyModule(module, &stream, &broken_debug_info)) return;
+  // Fatal, because the code generator must not be given such a module.
+  llvm::reportFatalUsageError("truecost: the IR verifier failed: " + llvm::Twine(problems));
+}
+
+}  // namespace
+
+void PipelineDriver::enter(Stage stage, llvm::OptimizationLevel level) {
+  if (host_.rehearsing) return;
+  stage_ = stage;
+  host_.pipeline = [builder = host_.builder, stage, level] {
+    if (stage == Stage::kThinLink) return builder->buildThinLTODefaultPipeline(level, nullptr);
+    if (stage == Stage::kFullLink) return builder->buildLTODefaultPipeline(level, nullptr);
+    return builder->buildPerModuleDefaultPipeline(level);
+  };
+}
+
+void PipelineDriver::open(Module& module) {
+  if (plan_) return;
+  if (!option::plan_path.empty()) {
+    report(module, read_plan(option::plan_path).moveInto(plan_file_));
+  }
+  // ThinLTO optimizes modules on several threads, and LLVM's options belong to the process.
+  static std::shared_mutex options;
+  options_shared_ = std::shared_lock(options);
+  plan_.emplace(plan_file_, module, host_, !log_folder_.empty(), stage_);
+  if (!is_link(stage_)) {
+    if (const Override* unsafe = plan_->unsafe_file_override()) {
+      module.getContext().emitError(llvm::formatv(
+          "truecost: {0} could change floating-point results in {1}; take it out of the plan",
+          unsafe->knob->name, llvm::sys::path::filename(plan_->source())));
+    }
+    unrecord_our_options(module);
+    // The front end has applied a profile of its own.
+    if (module.getProfileSummary(/*IsCS=*/false) != nullptr) awaits_profile_ = false;
+    // Otherwise that waits for the start of the pipeline proper.
+    if (!host_.pipeline) guard(module);
+    return;
+  }
+  before_inlining_ends_ = true;
+  guard(module);
+  if (plan_->carried().may_set_options()) {
+    options_shared_.unlock();
+    options_owned_ = std::unique_lock(options);
+  }
+}
+
+void PipelineDriver::guard(Module& module) {
+  if (plan_->is_active() && !guard_) {
+    guard_.emplace(*plan_, module, host_, overlays_, option::certificates,
+                   plan_->is_watching() && !option::prices);
+  }
+}
+
+void PipelineDriver::refuse_stale_plan(Module& module) {
+  const auto& staleness = plan_->matcher().staleness();
+  const auto stale = llvm::find_if(staleness, [](const auto& each) { return each.second; });
+  if (stale == staleness.end()) return;
+  module.getContext().emitError(
+      llvm::formatv("truecost: the plan for {0} is stale, since its code has changed; tune again, "
+                    "or drop its entry",
+                    llvm::demangle(stale->first->function)));
+}
+
+// A profile is matched to a function by its control flow, so until then that must be LLVM's own.
+bool PipelineDriver::steers() const {
+  const bool waits_for_link = stage_ == Stage::kBeforeThinLink ||
+                              (stage_ == Stage::kBeforeFullLink && before_inlining_ends_);
+  return !finished_ && guard_ && !waits_for_link && !awaits_profile_;
+}
+
+bool PipelineDriver::steers(Function& function) {
+  open(*function.getParent());
+  return steers() && !function.isDeclaration() && !function.hasOptNone() && !is_twin(function) &&
+         plan_->state_of(function).is_steered();
+}
+
+std::optional<PassContext> PipelineDriver::context_for(const RegistryEntry& entry,
+                                                       Function& function) {
+  if (!steers(function) || !plan_->state_of(function).may_steer(entry.transform)) return {};
+  return PassContext{*plan_, function, host_, entry.transform, before_inlining_ends_};
+}
+
+bool PipelineDriver::run_hooks(StringRef when, Function& function) {
+  bool rewrote = false;
+  for (const RegistryEntry& entry : kRegistry) {
+    if (entry.action != Action::kHook || entry.when != when) continue;
+    const std::optional<PassContext> context = context_for(entry, function);
+    if (const std::unique_ptr<Steering> hook = context ? entry.make(*context) : nullptr) {
+      hook->finish();
+      rewrote |= hook->rewrote_code();
+    }
+  }
+  return rewrote;
+}
+
+// The passes before the inliner are cheap, and find the constants that callers pass.
+bool PipelineDriver::preview_skips(StringRef pass, const llvm::Any& unit) {
+  const Function* function = function_of(unit);
+  if (!option::preview || !inlining_began_) return false;
+  // Inlining code that was not simplified could grow a caller without bound.
+  if (const auto* cycle = unwrap<llvm::LazyCallGraph::SCC>(unit)) {
+    return pass == llvm_pass::kInliner &&
+           llvm::none_of(*cycle, [this](const llvm::LazyCallGraph::Node& node) {
+             return plan_->state_of(node.getFunction()).is_steered();
+           });
+  }
+  if (function == nullptr || is_twin(*function)) return false;
+  const FunctionState& state = plan_->state_of(*function);
+  return !(before_inlining_ends_ ? state.is_steered() : state.watched);
+}
+
+bool PipelineDriver::should_run(StringRef pass, const llvm::Any& unit) {
+  if (preview_skips(pass, unit)) return false;
+  const RegistryEntry* steered = find_steered(pass);
+  if (steered == nullptr || steered->enable_knob == KnobId()) return true;
+  const std::optional<PassContext> context = context_for(*steered, *function_of(unit));
+  return !context || !Steering(*context).switches_off(steered->enable_knob);
+}
+
+void PipelineDriver::settle(Function& function) {
+  if (!steers(function) || std::exchange(plan_->state_of(function).settled, true)) return;
+  guard_->late().settle(function);
+  run_hooks(point::kAfterInlining, function);
+}
+
+void PipelineDriver::before_pass(StringRef pass, const llvm::Any& unit) {
+  if (auto* module = unwrap<Module>(unit)) open(*module);
+  Function* function = function_of(unit);
+  if (function != nullptr && !before_inlining_ends_) settle(*function);
+  if (guard_) guard_->before_pass(pass, unit);
+  if (function == nullptr || steering_) return;
+  run_hooks(pass, *function);
+  const RegistryEntry* steered = find_steered(pass);
+  if (steered == nullptr) return;
+  if (pass != llvm_pass::kInliner) {
+    if (const auto context = context_for(*steered, *function)) begin_steering(*steered, *context);
+    return;
+  }
+  // The inliner takes a cycle of functions, of which any may have a plan.
+  inlining_began_ = true;
+  if (!steers()) return;
+  // Callees come first, so this gives every callee its overlay before a caller asks it.
+  for (const llvm::LazyCallGraph::Node& node : *unwrap<llvm::LazyCallGraph::SCC>(unit)) {
+    install_overlay(overlays_, node.getFunction(), *host_.analyses);
+  }
+  begin_steering(*steered, {*plan_, *function, host_, steered->transform,
+                            /*before_inlining_ends=*/true, guard_->early().diverges()});
+}
+
+void PipelineDriver::begin_steering(const RegistryEntry& entry, const PassContext& context) {
+  steering_ = entry.make(context);
+  if (!steering_) return;
+  install_overlay(overlays_, context.function, *host_.analyses);
+  steered_pass_ = entry.when;
+  overlays_->adjuster = steering_.get();
+  if (!steering_->wants_remarks()) return;
+  tap_.emplace(context.function.getContext(), DiagnosticTap::kAsUsual, steering_.get());
+}
+
+void PipelineDriver::after_pass(StringRef pass) {
+  if (instruments_or_applies_profile(pass)) awaits_profile_ = false;
+  if (guard_) guard_->after_pass(pass);
+  if (!steering_ || pass != steered_pass_) return;
+  tap_.reset();
+  overlays_->adjuster = nullptr;
+  steering_->finish();
+  steering_.reset();
+}
+
+bool PipelineDriver::start(Module& module) {
+  if (option::keep_ir && !option::preview && !log_folder_.empty()) {
+    report(module, write_ir(module, log_folder_));
+  }
+  open(module);
+  guard(module);
+  before_inlining_ends_ = true;
+  return false;
+}
+
+bool PipelineDriver::end_inlining(Module& module) {
+  before_inlining_ends_ = awaits_profile_ = false;
+  for (Function& function : module) {
+    if (steers(function) && (!option::preview || plan_->state_of(function).watched)) {
+      guard_->late().prepare(function, guard_->early());
+    }
+  }
+  return false;
+}
+
+bool PipelineDriver::before_vectorizer(Function& function) {
+  // Full LTO's pipeline has no other point after its inliner.
+  before_inlining_ends_ = false;
+  settle(function);
+  return run_hooks(point::kBeforeVectorizer, function);
+}
+
+void PipelineDriver::log(Module& module) {
+  llvm::Expected<std::string> file =
+      write_log(*plan_, module, log_folder_, option::prices ? host_.analyses : nullptr);
+  if (!file) {
+    report(module, file.takeError());
+  } else if ((option::frames || option::is_trial_link()) && host_.machine != nullptr) {
+    host_.machine->Options.StackUsageOutput = *file + std::string(kFramesSuffix);
+    report(module, write_recursive_functions(module, *file + std::string(kRecursionSuffix)));
+  }
+}
+
+bool PipelineDriver::finish(Module& module) {
+  open(module);
+  if (finished_) return false;
+  // A preview leaves most functions unoptimized, and is never run.
+  const bool undone = guard_ && !option::preview && guard_->undo_unless_held(module);
+  for (Function& function : module) run_hooks(point::kEnd, function);
+  finished_ = true;
+  if (guard_) guard_->late().remove_twins();
+  write_marks(*plan_, option::variable(kStaleFolderVariable));
+  if (option::strict) refuse_stale_plan(module);
+  if (is_before_link(stage_) && plan_->is_active()) {
+    for (Function& function : own_functions(module))
+      plan_->carried().hand_over(plan_->state_of(function), function);
+  }
+  if (option::shift) shift_code(module);
+  if (!log_folder_.empty()) log(module);
+  if (guard_) guard_->secure(module);
+  if (option::verify || option::is_trial_link()) verify(module);
+  for (const std::string& stamp : {plan_->matcher().stamp(), plan_->matcher().model_stamp()}) {
+    if (stamp.empty()) continue;
+    llvm::LLVMContext& context = module.getContext();
+    module.getOrInsertNamedMetadata("llvm.ident")
+        ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
+  }
+  return undone;
+}
+
+}  // namespace truecost::passes

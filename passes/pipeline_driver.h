@@ -1,0 +1,77 @@
+// Follows one module through LLVM's pipeline, and runs the registry's transforms and the guard
+// at their points in it.
+#pragma once
+
+#include <llvm/ADT/Any.h>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+
+#include "passes/plugin_options.h"
+#include "passes/safety/guard.h"
+#include "passes/transforms/registry.h"
+
+namespace truecost::passes {
+
+class PipelineDriver {
+ public:
+  explicit PipelineDriver(llvm::PassBuilder& builder) : host_(builder) {}
+
+  void use(llvm::FunctionAnalysisManager& analyses) {
+    if (!host_.rehearsing) host_.analyses = &analyses;
+  }
+  bool is_rehearsing() const { return host_.rehearsing; }
+
+  /// While one of LLVM's own pipelines is being put together.
+  void enter(Stage stage, llvm::OptimizationLevel level);
+
+  // Pass instrumentation. `unit` is the module, cycle of functions, function or loop.
+  bool should_run(StringRef pass, const llvm::Any& unit);
+  void before_pass(StringRef pass, const llvm::Any& unit);
+  void after_pass(StringRef pass);
+
+  // Fixed points in the pipeline, in this order. A hand-written pipeline may lack the first three.
+  // Each returns whether it changed the code.
+  bool start(Module& module);
+  bool end_inlining(Module& module);
+  bool before_vectorizer(Function& function);
+  bool finish(Module& module);
+
+ private:
+  void open(Module& module);
+  [[nodiscard]] bool steers() const;
+  /// False for a function that the plan neither changes nor watches.
+  bool steers(Function& function);
+  std::optional<PassContext> context_for(const RegistryEntry& entry, Function& function);
+  /// Returns whether one rewrote the function.
+  bool run_hooks(StringRef when, Function& function);
+  void guard(Module& module);
+  void settle(Function& function);
+  void refuse_stale_plan(Module& module);
+  void log(Module& module);
+  bool preview_skips(StringRef pass, const llvm::Any& unit);
+  void begin_steering(const RegistryEntry& entry, const PassContext& context);
+
+  const std::string log_folder_ = option::log_folder();
+  bool awaits_profile_ = option::awaits_profile;
+  PlanFile plan_file_;
+  Host host_;
+  std::optional<ModulePlan> plan_;
+  /// Only for an active plan.
+  std::optional<Guard> guard_;
+  Stage stage_ = Stage::kOnly;
+  std::shared_lock<std::shared_mutex> options_shared_;
+  std::unique_lock<std::shared_mutex> options_owned_;
+  bool finished_ = false;
+  bool inlining_began_ = false;
+  bool before_inlining_ends_ = false;
+
+  std::shared_ptr<Overlays> overlays_ = std::make_shared<Overlays>();
+  StringRef steered_pass_;
+  std::unique_ptr<Steering> steering_;
+  std::optional<DiagnosticTap> tap_;
+};
+
+}  // namespace truecost::passes

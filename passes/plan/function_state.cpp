@@ -1,0 +1,69 @@
+#include "passes/plan/function_state.h"
+
+namespace truecost::passes {
+namespace {
+
+constexpr std::size_t kCommonDigits = 6;
+
+bool changes_operations(const Override* entry) { return !entry->knob->keeps_operations; }
+
+std::string hash_of_all(const FunctionState& function, const Functions& parts) {
+  // A sum, because the order of callees must not matter.
+  Hash sum = 0;
+  for (const FunctionState* part : parts) sum += part->own_hash;
+  return to_hex(hash_text(to_hex(function.own_hash) + to_hex(sum)));
+}
+
+}  // namespace
+
+bool FunctionState::may_steer(std::string_view transform) const {
+  return observed || llvm::any_of(overrides, [&](const Override* entry) {
+           const std::string_view own =
+               entry->knob->is_cost ? entry->match.transform : entry->knob->transform;
+           return entry->layer != Layer::kModel || covers(own, transform);
+         });
+}
+
+bool FunctionState::plans_operations() const { return llvm::any_of(overrides, changes_operations); }
+
+bool FunctionState::is_changed() const {
+  return !option::unguarded && (near_plan || llvm::any_of(applied, changes_operations));
+}
+
+bool FunctionState::sets(KnobId knob) const {
+  return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob == knob; });
+}
+
+bool FunctionState::may_apply(const Override& entry, const Hazards& hazards) {
+  const bool allowed = !hazards.forbid(entry.knob, entry.fp_as_flags_allow);
+  (allowed ? applied : refused).insert(&entry);
+  return allowed;
+}
+
+Functions reachable(Functions found, std::vector<FunctionState*> FunctionState::* edges) {
+  for (std::size_t next = 0; next < found.size(); ++next) found.insert_range(found[next]->*edges);
+  return found;
+}
+
+// That of a shared function starts with what all files see alike: the shared code that it reaches.
+std::string fingerprint_of(FunctionState& function) {
+  Functions shared;
+  shared.insert(&function);
+  std::string whole = hash_of_all(function, reachable(shared, &FunctionState::callees));
+  if (!function.unit.empty()) return whole;
+  for (std::size_t next = 0; next < shared.size(); ++next) {
+    for (FunctionState* callee : shared[next]->callees) {
+      if (callee->unit.empty()) shared.insert(callee);
+    }
+  }
+  return hash_of_all(function, shared).substr(0, kCommonDigits) + whole.substr(kCommonDigits);
+}
+
+// Another file's copy of a shared function may have more or less to inline, with nothing edited.
+bool is_stale(const Override& entry, const FunctionState& function) {
+  return !applies(entry, entry.unit, function.name, function.fingerprint) &&
+         !(function.unit.empty() &&
+           entry.fingerprint.starts_with(function.fingerprint.substr(0, kCommonDigits)));
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,98 @@
+// All that the plugin knows of one function, and the ways from it to the others.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+
+#include <map>
+#include <set>
+
+#include "passes/analysis/identity.h"
+#include "passes/log/entries.h"
+#include "passes/safety/freedom.h"
+#include "passes/safety/hazards.h"
+
+namespace truecost::passes {
+
+struct InlineVerdict {
+  bool inlined = false;
+  int cost = 0;
+  int threshold = 0;
+};
+
+/// Kept by name, because passes replace a function to change its signature.
+struct FunctionState {
+  std::string name;
+  /// Empty where other files may hold a copy.
+  std::string unit;
+  std::string fingerprint;
+  /// Empty where no model applies, whatever its instruction set.
+  std::string isa;
+  /// The plan has a model for it, which `overrides` holds unless it is switched off.
+  bool has_model = false;
+  /// In order of precedence.
+  std::vector<const Override*> overrides;
+  /// Before link-time optimization: those for the link.
+  std::vector<const Override*> carried;
+  bool watched = false;
+  /// Watched, or may be inlined into a function that is.
+  bool observed = false;
+
+  /// As the front end wrote it.
+  Hash own_hash = 0;
+  Freedom freedom;
+  /// What could be inlined here, and the reverse.
+  std::vector<FunctionState*> callees;
+  std::vector<FunctionState*> callers;
+
+  /// For the knobs that act before inlining ends, and for the others. The guard sets them.
+  Hazards early{.unproven = true};
+  std::optional<Hazards> late;
+  /// As in Certificate.
+  bool frozen = false;
+  bool held = false;
+  bool pinned = false;
+  /// The first pass after inlining has reached it.
+  bool settled = false;
+  /// An early knob here or elsewhere may change it.
+  bool near_plan = false;
+  /// The overrides that acted somewhere, and those that hazards kept from acting somewhere.
+  std::set<const Override*> applied;
+  std::set<const Override*> refused;
+
+  std::vector<Option> options;
+  std::vector<Decision> decisions;
+  std::map<std::string, std::set<SourceLine>> sites;
+  /// How many sites of each shape full unrolling has met, since it takes one loop at a time.
+  std::map<Hash, int> shapes_met;
+  /// The target has a choice of vector width, and the user has not made it.
+  bool register_width_open = false;
+  std::set<std::string> inlined;
+  /// By callee, the last one.
+  std::map<std::string, InlineVerdict> inline_verdicts;
+
+  bool is_steered() const { return observed || !overrides.empty(); }
+  bool sets(KnobId knob) const;
+  /// Whether it has an override, or has acted on one, that could change a result.
+  bool plans_operations() const;
+  bool is_changed() const;
+  /// False only where a model alone steers it, and leaves that transform alone.
+  bool may_steer(std::string_view transform) const;
+  /// Whether the hazards allow it, which is noted.
+  bool may_apply(const Override& entry, const Hazards& hazards);
+};
+
+using Functions = llvm::SetVector<FunctionState*>;
+
+/// With all that `edges`, which is callees or callers, leads to from them.
+Functions reachable(Functions found, std::vector<FunctionState*> FunctionState::* edges);
+std::string fingerprint_of(FunctionState& function);
+/// Whether the override was made for other source than the function now has.
+bool is_stale(const Override& entry, const FunctionState& function);
+
+/// Whether what a plan says for the transform `named`, which may be empty, holds in `running`.
+inline bool covers(std::string_view named, std::string_view running) {
+  return named.empty() || named == running ||
+         (named == "early-exit" && running == "loop-vectorize");
+}
+
+}  // namespace truecost::passes

@@ -1,0 +1,40 @@
+// Finds a plan's overrides for one file's functions, and remembers which it found.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include "passes/plan/function_state.h"
+#include "passes/plan/plan_file.h"
+
+namespace truecost::passes {
+
+class OverrideMatcher {
+ public:
+  OverrideMatcher(const PlanFile& plan, const Module& module, std::string unit);
+
+  bool empty() const { return by_function_.empty() && for_file_.empty() && by_isa_.empty(); }
+  bool names_functions() const { return !by_function_.empty(); }
+  bool names(StringRef function) const { return by_function_.contains(function); }
+  const std::vector<const Override*>& for_file() const { return for_file_; }
+
+  /// Gives the function its overrides. It needs its fingerprint if the plan names it.
+  void match(FunctionState& function);
+
+  /// Each override that names a function here, and whether all for that function are stale.
+  const std::vector<std::pair<const Override*, bool>>& staleness() const { return staleness_; }
+  /// Empty until an override of a file or function matches.
+  std::string stamp() const;
+  /// Empty until a model is applied.
+  std::string model_stamp() const;
+
+ private:
+  std::string unit_;
+  llvm::StringMap<std::vector<const Override*>> by_function_;
+  std::vector<const Override*> for_file_;
+  llvm::StringMap<std::vector<const Override*>> by_isa_;
+  std::set<const Override*> matched_;
+  std::set<std::string> modelled_isas_;
+  std::vector<std::pair<const Override*, bool>> staleness_;
+};
+
+}  // namespace truecost::passes

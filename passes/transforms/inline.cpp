@@ -1,0 +1,197 @@
+// Steers the inliner through TTI. A knob belongs to the caller, and a site is one callee.
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+
+#include <algorithm>
+
+#include "models/plan/stack_frames.h"
+#include "passes/plan/carried_plan.h"
+#include "passes/transforms/registry.h"
+
+namespace truecost::passes {
+namespace {
+
+std::string site_of(StringRef callee) { return "call:" + unpromoted(callee).str(); }
+
+/// Without scope, template arguments and parameters, which can fill pages.
+std::string base_name(const std::string& symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
+}
+
+bool has_large_locals(const Function& function) {
+  std::uint64_t bytes = 0;
+  for (const Instruction& instruction : function.getEntryBlock()) {
+    const auto* local = dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local == nullptr) continue;
+    bytes += local->getAllocationSize(function.getDataLayout())
+                 .value_or(llvm::TypeSize::getZero())
+                 .getKnownMinValue();
+  }
+  return bytes > kMostFrameGrowth;
+}
+
+/// The inliner works on a cycle of functions at once, so the caller changes as it runs.
+class Inliner final : public Steering {
+ public:
+  explicit Inliner(const PassContext& context)
+      : Steering(context), needs_remarks_(context.checks_inlining || plan_.is_watching()) {}
+
+  bool wants_remarks() override { return needs_remarks_; }
+
+  void consider_call(const Function& caller, const Function& callee) override {
+    caller_ = &plan_.state_of(caller);
+    callee_ = &callee;
+  }
+
+  int setting(KnobId knob, int llvm_value) override {
+    if (caller_ == nullptr || knob->transform != transform_) return llvm_value;
+    return bounded(planned(knob, ""), llvm_value, callee_);
+  }
+
+  int extra_inline_threshold(const llvm::CallBase& call) override {
+    caller_ = &plan_.state_of(*call.getCaller());
+    return bounded(
+        planned(knob::kInlineExtraThreshold, site_of(call.getCalledOperand()->getName())), 0,
+        call.getCalledFunction());
+  }
+
+  void on_remark(const Remark& remark) override {
+    const std::optional<int> cost = remark_number(remark, "Cost");
+    const std::optional<int> threshold = remark_number(remark, "Threshold");
+    const std::string callee = remark_text(remark, "Callee").str();
+    if (remark.getPassName() != "inline" || callee.empty()) return;
+    FunctionState& caller = plan_.state_of(remark.getFunction());
+    if (remark.isPassed()) caller.inlined.insert(callee);
+    // An attribute decided, and no threshold can change that.
+    if (!cost || !threshold) return;
+    InlineVerdict& verdict = caller.inline_verdicts[callee];
+    verdict = {.inlined = remark.isPassed(), .cost = *cost, .threshold = *threshold};
+  }
+
+ private:
+  std::optional<int> planned(KnobId knob, std::string site) {
+    if (!caller_->sets(knob)) return std::nullopt;
+    return planned_value(*caller_, knob, {.site = std::move(site), .hazards = caller_->early});
+  }
+
+  /// To inline a frozen function would cost the file its whole plan.
+  int bounded(std::optional<int> wanted, int llvm_value, const Function* callee) {
+    if (!wanted) return llvm_value;
+    const bool stays = callee != nullptr && !callee->isDeclaration() && !option::unguarded &&
+                       (plan_.state_of(*callee).frozen || has_large_locals(*callee));
+    return stays ? std::min(*wanted, llvm_value) : *wanted;
+  }
+
+  bool needs_remarks_;
+  const Function* callee_ = nullptr;
+  FunctionState* caller_ = nullptr;
+};
+
+/// Which calls are worth a trial is clear only in the final code.
+class InlineOffers final : public Steering {
+ public:
+  using Steering::Steering;
+
+  void finish() override {
+    if (!state_.watched) return;
+    offer_remaining_calls();
+    offer_less();
+    offer_to_callers();
+  }
+
+ private:
+  int extra_in_force(FunctionState& caller, const CodeArea& area) const {
+    return planned_value(caller, knob::kInlineExtraThreshold, area).value_or(0);
+  }
+
+  /// LLVM stops counting once the cost passes the threshold, so the cost is only a lower bound.
+  OptionDraft more(FunctionState& caller, const CodeArea& area,
+                   const InlineVerdict& verdict) const {
+    const int current = extra_in_force(caller, area);
+    const int shortfall = verdict.cost - verdict.threshold;
+    return {.knob = knob::kInlineExtraThreshold,
+            .current = current,
+            .flipping_values = {std::min(current + shortfall + 3000, 10000)}};
+  }
+
+  void offer_remaining_calls() {
+    std::map<std::string, double> shares;
+    for (const Instruction& instruction : llvm::instructions(function_)) {
+      const auto* call = dyn_cast<llvm::CallBase>(&instruction);
+      if (call == nullptr) continue;
+      const std::string callee = call->getCalledOperand()->getName().str();
+      if (!state_.inline_verdicts.contains(callee)) continue;
+      shares[callee] = std::max(shares[callee], weights().share_around(*call->getParent()));
+      note_lines(site_of(callee), instruction, instruction.getDebugLoc());
+    }
+    CodeArea all{.hazards = state_.early, .weight = 0};
+    for (const auto& [callee, share] : shares) {
+      const CodeArea area{.site = site_of(callee), .hazards = state_.early, .weight = share};
+      offer(area, more(state_, area, state_.inline_verdicts[callee]));
+      all.weight = std::max(all.weight, share);
+    }
+    if (shares.size() > 1) {
+      offer(all, {.knob = knob::kInlineExtraThreshold,
+                  .current = extra_in_force(state_, all),
+                  .flipping_values = {500, 3000}});
+    }
+  }
+
+  void offer_less() {
+    const CodeArea all{.hazards = state_.early};
+    for (const auto& [callee, verdict] : state_.inline_verdicts) {
+      decide({.site = site_of(callee),
+              .fired = verdict.inlined,
+              .summary = (verdict.inlined ? "inlined " : "kept the call of ") + base_name(callee),
+              .predicted_cost = verdict.cost});
+      if (!verdict.inlined) continue;
+      if (verdict.cost < kOnlyCallCost) {
+        offer(all, {.knob = knob::kInlineLastCallBonus, .flipping_values = {0}});
+      } else if (verdict.cost > kSmallCallee) {
+        offer(all, {.knob = knob::kInlineExtraThreshold,
+                    .current = extra_in_force(state_, all),
+                    .relevance = 0.2,
+                    .flipping_values = {-200}});
+      }
+    }
+  }
+
+  /// A function that is short and hot loses its time to being called.
+  void offer_to_callers() {
+    llvm::SetVector<FunctionState*> callers;
+    for (const llvm::User* user : function_.users()) {
+      const auto* call = dyn_cast<llvm::CallBase>(user);
+      if (call == nullptr || call->getCalledOperand() != &function_) continue;
+      callers.insert(&plan_.state_of(*call->getCaller()));
+    }
+    for (FunctionState* caller : callers) {
+      const auto verdict = caller->inline_verdicts.find(function_.getName().str());
+      if (verdict == caller->inline_verdicts.end()) continue;
+      // Of a library's many entry points, most never ran.
+      if (!caller->watched && callers.size() > kFewCallers) continue;
+      const CodeArea area{.site = site_of(state_.name),
+                          .hazards = caller->early,
+                          .weight = weights().loops().empty() ? 0.6 : 0.25};
+      if (auto option = make_option(*caller, area, more(*caller, area, verdict->second))) {
+        state_.options.push_back(std::move(*option));
+      }
+    }
+  }
+
+  static constexpr std::size_t kFewCallers = 2;
+  // Only the bonus for a static function's one call takes a cost this low.
+  static constexpr int kOnlyCallCost = -5000;
+  static constexpr int kSmallCallee = 75;
+};
+
+}  // namespace
+
+const SteeringMaker kInliner = make_steering<Inliner>;
+const SteeringMaker kInlineOffers = make_steering<InlineOffers>;
+
+}  // namespace truecost::passes
