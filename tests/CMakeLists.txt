@@ -30,4 +30,5 @@ truecost_unit_test(properties_test
 add_subdirectory(client/wrapper)
 add_subdirectory(client/cli)
 add_subdirectory(end_to_end)
+add_subdirectory(release)
 add_subdirectory(packaging)

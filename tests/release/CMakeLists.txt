@@ -1,0 +1,1 @@
+truecost_pytest(release)
