@@ -16,7 +16,7 @@ SAMPLES = (1_000_000, 10_000_000)
 REPORTS = ("report", "report --format html", "report --format json", "report --format csv", "explain main")
 # Copy number ?1 of each row of the first job.
 COPIES = (
-    "INSERT INTO jobs SELECT 1 + ?1, 1, json_set(record, '$.id', 1 + ?1), message FROM jobs WHERE id = 1",
+    "INSERT INTO jobs SELECT 1 + ?1, state, created, directory, target, compiler, record FROM jobs WHERE id = 1",
     "INSERT INTO trials SELECT id + ?1 * 10000, 1 + ?1, plan, outcome, detail, build_seconds "
     "FROM trials WHERE job = 1",
     "INSERT INTO runs SELECT NULL, trial + ?1 * 10000, phase, command, metric, cost, wall_seconds, "

@@ -22,7 +22,7 @@ MODEL_ENTRIES = 30
 # Each function has two overrides. The first ?2 are templates, which every compile is sent.
 FILL = f"""
 WITH RECURSIVE each(n) AS (VALUES (0) UNION ALL SELECT n + 1 FROM each WHERE n + 1 < ?1)
-INSERT INTO overrides SELECT 1, NULL, 'cpu', 'clang 22.1.8', '-O3', 3,
+INSERT INTO overrides SELECT NULL, 1, TRUE, 'p', '', 'cpu', 'clang 22.1.8', '-O3', 3,
   iif(n < ?2, '', 'file' || (n / {FUNCTIONS_IN_FILE}) || '.cpp'), '_ZN7project6module8functionEv' || n,
   printf('%016x', n), '', column1, '', '', '', 0, 4
 FROM each, (VALUES ('vectorize.width'), ('unroll.count'))"""
@@ -56,6 +56,7 @@ def serving(functions: int, templates: int = 0, tls: bool = False) -> Iterator[S
         space.run("truecost", "import", "model")
         space.run("truecost", "stop")
         with sqlite3.connect(space.folder / "home/truecost.db") as store:
+            store.execute("INSERT INTO projects VALUES ('p', ?)", [field(1, b"p")])
             store.execute(FILL, (functions, templates))
         store.close()
         space.run(*"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=server "

@@ -14,3 +14,5 @@ truecost_library(truecost_toml
   SOURCES toml_limits.cpp toml_text.cpp PUBLIC tomlplusplus::tomlplusplus fmt::fmt-header-only)
 add_subdirectory(process)
 target_sources(truecost_process PRIVATE perf_events.cpp)
+truecost_library(truecost_project
+  SOURCES project.cpp PUBLIC truecost_support PRIVATE truecost_printable truecost_process truecost_toml)

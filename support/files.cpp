@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -49,6 +50,15 @@ std::string file_identity(const fs::path& path) {
   ::stat(path.c_str(), &file);
   return digest(fmt::format("{} {} {} {}.{}", path.string(), file.st_ino, file.st_size,
                             file.st_ctim.tv_sec, file.st_ctim.tv_nsec));
+}
+
+std::string folder_identity(const fs::path& folder) {
+  struct statx status{};
+  if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0 ||
+      (status.stx_mask & STATX_BTIME) == 0)
+    return "";
+  return digest(
+      fmt::format("{} {}.{}", status.stx_ino, status.stx_btime.tv_sec, status.stx_btime.tv_nsec));
 }
 
 std::string digest(std::string_view text) {

@@ -19,6 +19,10 @@ void write_atomically(const std::filesystem::path& path, std::string_view text);
 /// A digest that changes whenever the file is replaced or written.
 std::string file_identity(const std::filesystem::path& path);
 
+/// One that stays the same for as long as the folder exists, also when it is moved. Empty where the
+/// file system cannot tell it from one that was removed.
+std::string folder_identity(const std::filesystem::path& folder);
+
 /// 32 hexadecimal digits.
 std::string digest(std::string_view text);
 

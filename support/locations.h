@@ -6,6 +6,8 @@
 
 namespace truecost {
 
+inline constexpr const char* kConfigName = "truecost.toml";
+
 /// Names an exported file to build from.
 inline constexpr const char* kPlanVariable = "TRUECOST_PLAN";
 inline constexpr const char* kTargetVariable = "TRUECOST_TARGET";

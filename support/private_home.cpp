@@ -20,8 +20,9 @@ constexpr auto kInState = std::to_array<std::string_view>(
     {"ledger", "servers", "stamps", "warnings", "outage", "revision", "revision.new", "socket",
      "trial-outputs", "trial-outputs.lock", "truecost.db", "truecost.db-journal", "truecost.db-shm",
      "truecost.db-wal", "truecostd.lock", "truecostd.log", "truecostd.toml"});
-constexpr std::size_t kWrappersFoldersInCache = 3;
-constexpr auto kInCache = std::to_array<std::string_view>({"compilers", "flags", "plans", "job"});
+constexpr std::size_t kWrappersFoldersInCache = 4;
+constexpr auto kInCache =
+    std::to_array<std::string_view>({"compilers", "flags", "plans", "projects", "job"});
 
 bool is_open_to_others(const fs::path& path) {
   struct stat status{};

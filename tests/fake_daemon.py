@@ -27,7 +27,7 @@ def import_protos(*names):
 
 
 service, _job, _evidence = import_protos("service", "job", "evidence")
-JobEvent, Evidence = _job.JobEvent, _evidence.Evidence
+Job, JobEvent, JobState, Evidence = _job.Job, _job.JobEvent, _job.JobState, _evidence.Evidence
 
 
 def call_on(channel, method, token=None, **request):

@@ -3,7 +3,7 @@ add_subdirectory(arguments)
 
 truecost_library(truecost_commands
   SOURCES build_status.cpp caller.cpp compare.cpp daemon_commands.cpp doctor.cpp
-    explain.cpp function_names.cpp job_options.cpp knob_list.cpp plan_commands.cpp
+    explain.cpp folder_project.cpp function_names.cpp job_options.cpp knob_list.cpp plan_commands.cpp
     progress_display.cpp report_command.cpp reproduce.cpp reproducer.cpp run_job.cpp
   PUBLIC truecost_config truecost_process truecost_support truecost_report
   PRIVATE truecost_daemon_client truecost_demangle truecost_invocation truecost_ledger

@@ -55,8 +55,8 @@ std::vector<OverrideKey> entries_in_force(const Ledger& ledger, const Locations&
   }
   std::error_code missing;
   if (std::filesystem::file_size(locations.database(), missing) == 0 || missing) return keys;
-  for (const OverrideKey& key : StoreReader(locations.database()).served_overrides()) {
-    keys.push_back(key);
+  for (const StoredOverride& each : StoreReader(locations.database()).overrides()) {
+    if (each.served) keys.push_back(each);
   }
   return keys;
 }

@@ -37,7 +37,7 @@ int import_plans(const std::filesystem::path& file);
 int publish_plans(bool all, bool with_model);
 int show_history();
 /// 0 for the latest change.
-int roll_back(std::int64_t job);
+int roll_back(std::int64_t job, bool undo);
 
 int show_status();
 int list_jobs();

@@ -1,3 +1,3 @@
 truecost_library(truecost_config
-  SOURCES config_file.cpp plan_file.cpp PUBLIC truecost_catalogue truecost_toml)
-truecost_library(truecost_project SOURCES project_config.cpp)
+  SOURCES config_file.cpp plan_file.cpp plan_merge.cpp PUBLIC truecost_catalogue truecost_demangle truecost_project truecost_toml)
+truecost_library(truecost_project_config SOURCES project_config.cpp PRIVATE truecost_support)

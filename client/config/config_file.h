@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <string>
 #include <vector>
+#include "support/locations.h"
 
 namespace truecost {
 
-inline constexpr const char* kConfigName = "truecost.toml";
-/// The one key that is no option: the wrapper reads it.
+/// The keys that are no options: the wrapper reads them.
 inline constexpr const char* kModelKey = "--model";
+inline constexpr const char* kProjectKey = "--project";
 
 struct ConfigEntry {
   /// The key as the command line spells it, such as "--max-trials".

@@ -106,20 +106,24 @@ void DaemonClient::cancel(std::int64_t job) const {
   call(&Stub::CancelJob, about_job<v1::CancelJobRequest>(job), response, kPatience);
 }
 
-std::int64_t DaemonClient::import_plans(const PlanSet& plans, const std::string& directory,
-                                        const std::string& file) const {
+DaemonClient::Imported DaemonClient::import_plans(const PlanSet& plans,
+                                                  const std::string& directory,
+                                                  const std::string& file) const {
   v1::ImportPlansRequest request;
   to_message(plans, request.mutable_plans());
   request.set_directory(directory);
   request.set_file(file);
   v1::ImportPlansResponse response;
   call(&Stub::ImportPlans, request, response, kPatience);
-  return response.job_id();
+  return {response.job_id(), response.replaced()};
 }
 
-std::int64_t DaemonClient::roll_back(std::int64_t job) const {
+std::int64_t DaemonClient::roll_back(std::int64_t job, bool undo, const Marks& marks) const {
+  auto request = about_job<v1::RollBackRequest>(job);
+  request.set_undo(undo);
+  request.mutable_marks()->Add(marks.begin(), marks.end());
   v1::RollBackResponse response;
-  call(&Stub::RollBack, about_job<v1::RollBackRequest>(job), response, kPatience);
+  call(&Stub::RollBack, request, response, kPatience);
   return response.job_id();
 }
 

@@ -28,10 +28,15 @@ class DaemonClient {
   /// Blocks until the job has ended.
   Job watch(std::int64_t job, const std::function<void(const JobEvent&)>& on_event) const;
   void cancel(std::int64_t job) const;
-  /// Both return the job.
-  [[nodiscard]] std::int64_t import_plans(const PlanSet& plans, const std::string& directory,
-                                          const std::string& file) const;
-  [[nodiscard]] std::int64_t roll_back(std::int64_t job) const;
+  struct Imported {
+    std::int64_t job = 0;
+    /// Overrides for the same code that are no longer served.
+    std::size_t replaced = 0;
+  };
+  [[nodiscard]] Imported import_plans(const PlanSet& plans, const std::string& directory,
+                                      const std::string& file) const;
+  /// Returns the job.
+  [[nodiscard]] std::int64_t roll_back(std::int64_t job, bool undo, const Marks& marks) const;
   /// Returns how many samples went.
   [[nodiscard]] std::uint64_t prune(unsigned days) const;
   /// Nothing when a private daemon has just left.

@@ -8,7 +8,7 @@ truecost_library(truecost_served_build
   SOURCES main.cpp served/flag_cache.cpp served/outage.cpp served/plan_dependencies.cpp
     served/served_build.cpp
   PUBLIC truecost_invocation
-  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project)
+  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project_config)
 
 add_executable(truecost-cc hand_over.cpp)
 target_link_libraries(truecost-cc PRIVATE truecost_served_build fmt::fmt-header-only)

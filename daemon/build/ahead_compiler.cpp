@@ -31,11 +31,10 @@ std::vector<AheadCompiler::Task> AheadCompiler::tasks_for(const std::vector<Plan
   for (std::size_t plan = 0; plan < plans.size(); ++plan) {
     for (const auto& [key, unit] : builder_.units()) {
       if (!unit.hot()) continue;
-      const Plan bound = unit.bind(plans[plan], builder_.setting().fp_as_flags_allow);
+      const PluginPlan request =
+          unit.request(plans[plan], builder_.setting().fp_as_flags_allow, watched);
       tasks.push_back(
-          {.plan = plan,
-           .unit = &unit,
-           .request = builder_.over_model(unit.request(bound, watched), unit.compile())});
+          {.plan = plan, .unit = &unit, .request = builder_.over_model(request, unit.compile())});
     }
   }
   return tasks;

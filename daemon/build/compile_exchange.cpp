@@ -35,7 +35,7 @@ std::vector<CompileReport> CompileExchange::close() {
 std::optional<PluginPlan> CompileExchange::plan_for(const PlanRequest& request) {
   const std::scoped_lock lock(mutex_);
   if (token_.empty() || request.job_token != token_) return std::nullopt;
-  return planner_(request.compile);
+  return planner_(request);
 }
 
 bool CompileExchange::report(const CompileReport& request) {

@@ -15,7 +15,7 @@ namespace truecost {
 
 class CompileExchange {
  public:
-  using Planner = std::function<PluginPlan(const CompileKey&)>;
+  using Planner = std::function<PluginPlan(const PlanRequest&)>;
 
   /// Calls `build` with a fresh token, answers that token from `planner` until it returns, and
   /// gives the reports that came with it.

@@ -102,11 +102,13 @@ bool CompileUnit::defines(const std::string& symbol) const {
   return symbols_.contains(std::hash<std::string>()(symbol));
 }
 
-std::set<std::string> CompileUnit::fingerprints() const {
-  std::set<std::string> all;
-  for (const auto& [function, known] : fingerprints_) all.insert(known.begin(), known.end());
-  for (const Source& source : compile().sources) all.insert(source.digest);
-  return all;
+bool CompileUnit::has_code_of(const OverrideKey& key) const {
+  if (const auto known = fingerprints_.find({key.unit, key.function}); known != fingerprints_.end())
+    return known->second.contains(key.fingerprint);
+  const std::hash<std::string> hash;
+  const auto symbol = symbols_.find(hash(key.function));
+  return symbol != symbols_.end() && symbol->second == hash(key.fingerprint) &&
+         (key.unit.empty() || has_source(key.unit));
 }
 
 Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
@@ -114,14 +116,17 @@ Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
   if (!hot()) return bound;
   for (const auto& [loose, value] : plan) {
     OverrideKey key = loose;
-    key.fp_as_flags_allow = fp_as_flags_allow;
     const auto add = [&, value = value](const std::string& fingerprint) {
       key.fingerprint = fingerprint;
+      key.fp_as_flags_allow = true;
+      const auto served = freed_.find(key);
+      key.fp_as_flags_allow =
+          fp_as_flags_allow || (served != freed_.end() && served->second == value);
       bound.emplace(key, value);
     };
     if (key.layer == Layer::kFile) {
       for (const Source& source : compile().sources) {
-        if (source.unit == key.unit) add(source.digest);
+        if (source.unit == key.unit) add(source.fingerprint());
       }
     } else if (const auto known = fingerprints_.find({key.unit, key.function});
                known != fingerprints_.end()) {
@@ -131,9 +136,11 @@ Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
   return bound;
 }
 
-PluginPlan CompileUnit::request(const Plan& bound, bool watched) const {
-  return {bound,
-          watched ? std::vector(watched_.begin(), watched_.end()) : std::vector<std::string>()};
+PluginPlan CompileUnit::request(const Plan& plan, bool fp_as_flags_allow, bool watched) const {
+  PluginPlan request{bind(plan, fp_as_flags_allow)};
+  if (!plan.empty()) request.overrides.insert(kept_.begin(), kept_.end());
+  if (watched) request.watch.assign(watched_.begin(), watched_.end());
+  return request;
 }
 
 bool CompileUnit::is_built_with(const PluginPlan& request) const {

@@ -34,6 +34,10 @@ class CompileUnit {
   [[nodiscard]] const CompileReport& report() const { return report_; }
   [[nodiscard]] const CompileKey& compile() const { return report_.compile; }
   [[nodiscard]] std::string name() const;
+  /// Where it ran, and where its source is; see Checkout.
+  [[nodiscard]] std::vector<std::filesystem::path> folders() const {
+    return {report_.directory, report_.source_paths.at(0).parent_path()};
+  }
   [[nodiscard]] bool hot() const { return !watched_.empty(); }
   [[nodiscard]] const std::set<std::filesystem::path>& outputs() const { return outputs_; }
   [[nodiscard]] const std::set<std::string>& stamps() const { return stamps_; }
@@ -46,7 +50,9 @@ class CompileUnit {
   /// A hot source's code before it is optimized; empty where it is too large to keep.
   [[nodiscard]] std::string bitcode_of(const std::string& source) const;
   [[nodiscard]] bool defines(const std::string& symbol) const;
-  [[nodiscard]] std::set<std::string> fingerprints() const;
+  /// Whether a function's override was made for the code that this compile holds. Only for a hot
+  /// unit does that cover the functions that are inlined everywhere.
+  [[nodiscard]] bool has_code_of(const OverrideKey& key) const;
   /// Some function's differed between builds, so a plan for a trial may not match the user's build.
   [[nodiscard]] bool fingerprints_vary() const { return fingerprints_vary_; }
 
@@ -54,8 +60,14 @@ class CompileUnit {
 
   /// The part of a search's plan that concerns this compile, tied to the code that it holds.
   [[nodiscard]] Plan bind(const Plan& plan, bool fp_as_flags_allow) const;
-  /// What the wrapper is to be given.
-  [[nodiscard]] PluginPlan request(const Plan& bound, bool watched) const;
+  /// What the wrapper is to be given. Any plan but the empty one goes on top of what is kept.
+  [[nodiscard]] PluginPlan request(const Plan& plan, bool fp_as_flags_allow, bool watched) const;
+  /// Of the overrides that it is served: those that the job does not measure, and those that it
+  /// does and that are free to change floating point.
+  void set_served(Plan kept, Plan freed) {
+    kept_ = std::move(kept);
+    freed_ = std::move(freed);
+  }
   /// The outputs are those that `request` would give, debug information aside.
   [[nodiscard]] bool is_built_with(const PluginPlan& request) const;
   /// The outputs are the bare compiler's, byte for byte.
@@ -75,6 +87,8 @@ class CompileUnit {
   bool fingerprints_vary_ = false;
   bool sets_fp_environment_ = false;
   std::set<std::string> watched_;
+  Plan kept_;
+  Plan freed_;
   std::vector<UnitLog> logs_;
   std::vector<UnitLog> logs_before_link_;
   std::map<std::string, std::string> bitcode_;

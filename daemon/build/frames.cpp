@@ -44,7 +44,7 @@ void Frames::update(const CompileReport& report) {
   Listing listing;
   listing.read(report.log_directory);
   listing.read(report.link_log_directory);
-  by_command_[{report.compile, report.outputs}] = std::move(listing);
+  by_command_[{report.source_paths, report.outputs}] = std::move(listing);
 }
 
 std::optional<std::string> Frames::overgrown(const Frames& baseline) const {

@@ -19,6 +19,8 @@ class Frames {
   [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
 
  private:
+  using Files = std::vector<std::filesystem::path>;
+
   struct Listing {
     std::map<std::string, std::uint64_t> bytes;
     std::set<std::string> recursive;
@@ -26,7 +28,8 @@ class Frames {
     void read(const std::filesystem::path& logs);
   };
 
-  std::map<std::pair<CompileKey, std::vector<std::filesystem::path>>, Listing> by_command_;
+  /// By its sources and its outputs.
+  std::map<std::pair<Files, Files>, Listing> by_command_;
 };
 
 }  // namespace truecost

@@ -49,21 +49,49 @@ Paths dated_outputs(const CompileUnit& unit) {
   return files;
 }
 
+CompileKey UserBuild::key_of(const CompileKey& compile,
+                             const std::vector<fs::path>& outputs) const {
+  const auto without_definitions = [](CompileKey key) {
+    for (Source& source : key.sources) source.definitions.clear();
+    return key;
+  };
+  if (outputs.empty() || units_.contains(compile)) return compile;
+  for (const auto& [key, unit] : units_) {
+    if (unit.outputs().contains(outputs.front()) &&
+        without_definitions(key) == without_definitions(compile))
+      return key;
+  }
+  return compile;
+}
+
+PluginPlan UserBuild::request_for(const CompileUnit& unit, const BuildRequest& request) const {
+  PluginPlan own = unit.request(request.plan, setting_.fp_as_flags_allow, request.watched);
+  if (!request.as_served) return own;
+  for (const auto& [key, other] : units_) {
+    if (key.compiler != unit.compile().compiler ||
+        key.codegen_flags != unit.compile().codegen_flags)
+      continue;
+    for (const auto& entry : other.bind(request.plan, setting_.fp_as_flags_allow)) {
+      if (entry.first.unit.empty()) own.overrides.insert(entry);
+    }
+  }
+  return own;
+}
+
 Completion UserBuild::build(const BuildRequest& request, const std::stop_token& stop) {
   std::map<CompileKey, PluginPlan> wanted;
-  std::vector<CompileUnit*> outdated;
+  std::map<CompileUnit*, const PluginPlan*> outdated;
   Paths stale = request.stale;
   for (auto& [key, unit] : units_) {
     if (!unit.hot()) continue;
-    const PluginPlan& plan = wanted[key] =
-        unit.request(unit.bind(request.plan, setting_.fp_as_flags_allow), request.watched);
+    const PluginPlan& plan = wanted[key] = request_for(unit, request);
     if (unit.is_built_with(plan)) continue;
     unit.invalidate();
-    outdated.push_back(&unit);
+    outdated[&unit] = &plan;
     stale.merge(dated_outputs(unit));
   }
-  const auto planner = [&](const CompileKey& compile) {
-    const auto found = wanted.find(compile);
+  const auto planner = [&](const CompileKey& key) {
+    const auto found = wanted.find(key);
     return found == wanted.end() ? PluginPlan() : found->second;
   };
 
@@ -77,8 +105,8 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
 
   Completion completion;
-  const auto with_model = [&](const CompileKey& compile) {
-    return over_model(planner(compile), compile);
+  const auto with_model = [&](const PlanRequest& asked) {
+    return over_model(planner(key_of(asked.compile, asked.outputs)), asked.compile);
   };
   const auto reports = exchange_.host(with_model, [&](const std::string& token) {
     set_variable(command.surroundings, kJobTokenVariable, token);
@@ -87,17 +115,20 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   for (const CompileReport& report : reports) {
     frames_.update(report);
     if (!report.failed && !report.compile.sources.empty()) {
-      units_[report.compile].update(report, planner(report.compile));
+      const CompileKey key = key_of(report.compile, report.outputs);
+      units_[key].update(report, planner(key));
     }
   }
   all_stamps_.merge(stamps());
   // The build may have ended between a compile and the archive or link that takes it in.
-  if (!completion.succeeded()) std::ranges::for_each(outdated, &CompileUnit::invalidate);
+  if (!completion.succeeded()) {
+    for (const auto& [unit, plan] : outdated) unit->invalidate();
+  }
   take_in_files(completion.files, stale, reports);
   watched_.require_unchanged();
   if (!completion.succeeded()) return completion;
-  for (const CompileUnit* unit : outdated) {
-    if (unit->is_built_with(wanted.at(unit->compile()))) continue;
+  for (const auto& [unit, plan] : outdated) {
+    if (unit->is_built_with(*plan)) continue;
     throw Error(
         "the build did not compile {} again as it did before. Leave sources and flags alone during "
         "a job; if the build tool ignores file dates, remove the objects in --build first",

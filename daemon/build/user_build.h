@@ -26,6 +26,8 @@ struct BuildSetting {
 struct BuildRequest {
   Plan plan;
   bool watched = false;
+  /// Each hot unit gets every template's overrides, as in an ordinary build.
+  bool as_served = false;
   /// The hot code goes to other addresses. Only compiles that are not in the cache heed it.
   bool shifted = false;
   /// To be made again, beside the objects that the plan changes.
@@ -69,6 +71,10 @@ class UserBuild {
   [[nodiscard]] std::filesystem::path cache() const { return setting_.scratch / "cache"; }
 
  private:
+  /// Its own, unless only a macro such as a build number has changed since the same command's last.
+  [[nodiscard]] CompileKey key_of(const CompileKey& compile,
+                                  const std::vector<std::filesystem::path>& outputs) const;
+  [[nodiscard]] PluginPlan request_for(const CompileUnit& unit, const BuildRequest& request) const;
   Completion run_traced(Command command, const Paths& stale, const std::stop_token& stop);
   void take_in_files(std::optional<FileUses> uses, const Paths& stale,
                      const std::vector<CompileReport>& reports);

@@ -1,6 +1,7 @@
 #include "daemon/build/watched_files.h"
 
 #include <re2/re2.h>
+#include "support/files.h"
 
 namespace truecost {
 namespace {
@@ -130,6 +131,15 @@ void WatchedFiles::require_unchanged() {
       "{} changed during the job, so its measurements cannot be compared. Start it again, and "
       "leave sources and inputs alone until it ends",
       changed_->string());
+}
+
+std::string WatchedFiles::digest_of_inputs() const {
+  std::string all;
+  for (const auto& [file, entry] : files_) {
+    if (entry.is_input)
+      all += std::to_string(entry.state.digest.value_or(entry.state.status.modified.count())) + ' ';
+  }
+  return digest(all);
 }
 
 void WatchedFiles::glance() {

@@ -40,6 +40,8 @@ class WatchedFiles {
   /// False where a change may have gone unseen: a build was not traced, a generated source varies,
   /// or a file got a new date, as from an edit that was undone.
   [[nodiscard]] bool vouches_for_builds() const { return vouches_; }
+  /// Differs where the runs read other data.
+  [[nodiscard]] std::string digest_of_inputs() const;
   [[nodiscard]] const Paths& written_by_runs() const { return written_by_runs_.written; }
 
  private:

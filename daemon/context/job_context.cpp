@@ -18,7 +18,7 @@ Surroundings JobContext::node_surroundings() const {
 
 void JobContext::require_free_space() const {
   constexpr std::uintmax_t kLeastBytes = 2 << 20;
-  for (const std::filesystem::path& folder : {state, scratch, spec.caller.directory}) {
+  for (const std::filesystem::path& folder : {locations.state, scratch, spec.caller.directory}) {
     std::error_code missing;
     if (std::filesystem::space(folder, missing).available >= kLeastBytes) continue;
     throw Error("the disk that holds {} is full; make room, and run `truecost resume {}`",

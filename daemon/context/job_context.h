@@ -26,7 +26,7 @@ struct JobContext {
   std::int64_t id = 0;
   JobSpec spec;
   Job& record;
-  std::filesystem::path state;
+  Locations locations;
   /// The job's own; removed when it ends.
   std::filesystem::path scratch;
   Store& store;

@@ -6,7 +6,6 @@
 #include <ctime>
 #include <utility>
 
-#include "daemon/jobs/job_runner.h"
 #include "daemon/jobs/job_spec.h"
 #include "support/error.h"
 #include "support/printable.h"
@@ -21,10 +20,11 @@ constexpr std::chrono::seconds kWatcherCheck{1};
 
 }  // namespace
 
-JobQueue::JobQueue(Store& store, CompileExchange& exchange, Locations locations)
+JobQueue::JobQueue(Store& store, CompileExchange& exchange, Locations locations, Work run)
     : store_(store),
       exchange_(exchange),
       locations_(std::move(locations)),
+      run_(std::move(run)),
       worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
 std::int64_t JobQueue::submit(const JobSpec& spec) {
@@ -106,13 +106,13 @@ void JobQueue::run(Entry& entry) {
   JobContext job{.id = record.id,
                  .spec = entry.spec,
                  .record = record,
-                 .state = locations_.state,
+                 .locations = locations_,
                  .scratch = locations_.cache / "job",
                  .store = store_,
                  .exchange = exchange_,
                  .stop = entry.stop.get_token(),
                  .emit = emit};
-  run_job(job, [&] {
+  run_(job, [&] {
     store_.update_job(record);
     const std::scoped_lock lock(mutex_);
     entry.record = record;

@@ -13,15 +13,15 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/build/compile_exchange.h"
-#include "daemon/store/store.h"
-#include "support/locations.h"
+#include "daemon/context/job_context.h"
 
 namespace truecost {
 
 class JobQueue {
  public:
-  JobQueue(Store& store, CompileExchange& exchange, Locations locations);
+  /// `run` is as run_job.
+  using Work = std::function<void(JobContext&, const std::function<void()>& on_start)>;
+  JobQueue(Store& store, CompileExchange& exchange, Locations locations, Work run);
 
   /// Throws Error for a bad spec, and once the queue is closed.
   std::int64_t submit(const JobSpec& spec);
@@ -55,6 +55,7 @@ class JobQueue {
   Store& store_;
   CompileExchange& exchange_;
   Locations locations_;
+  Work run_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   /// The first is running, or about to.

@@ -132,7 +132,7 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
     job.spec.tune.has_value() ? tune(job, *tree) : sweep(job, *tree);
   });
   job.nodes.clear();
-  if (tree && !own_kernels) attempt(job, [&] { tree->restore(); });
+  if (tree && !own_kernels && !tree->is_restored()) attempt(job, [&] { tree->restore(); });
   job.watched = {};
   std::error_code already_gone;
   fs::remove_all(job.scratch, already_gone);

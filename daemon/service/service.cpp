@@ -8,6 +8,7 @@
 
 #include <charconv>
 
+#include "daemon/jobs/job_runner.h"
 #include "proto/marshal/marshal.h"
 #include "support/error.h"
 #include "support/printable.h"
@@ -20,6 +21,7 @@ using grpc::ServerContext;
 using grpc::Status;
 
 constexpr int kMostSources = 4096;
+constexpr int kMostMarks = 4096;
 constexpr const char* kNoSuchBuild = "the job token is not that of a running build";
 
 /// Fills in the token for the next page of a list that `fetch(after, most)` gives in order of `id`.
@@ -46,7 +48,7 @@ Service::Service(const Locations& locations)
     : target_(host_target()),
       database_(locations.database()),
       store_(database_),
-      jobs_(store_, exchange_, locations) {}
+      jobs_(store_, exchange_, locations, run_job) {}
 
 Status Service::handle(const ServerContext* context, const std::function<void()>& handler) {
   called_ = true;
@@ -97,12 +99,14 @@ Status Service::GetPlan(ServerContext* context, const v1::GetPlanRequest* reques
   return handle(context, [&] {
     if (request->compile().sources_size() > kMostSources)
       throw TooMuch("a compile may have {} sources", kMostSources);
-    const auto asked = from_message<PlanRequest>(*request);
+    if (request->marks_size() + request->projects_size() > kMostMarks)
+      throw TooMuch("a compile may have {} marks and projects", kMostMarks);
+    auto asked = from_message<PlanRequest>(*request);
+    asked.target = target_or_own(asked.target);
     PlanAnswer answer;
     if (asked.job_token.empty()) {
-      answer = store_.served().plan(target_or_own(asked.target), asked.compile);
-      answer.plan.overrides.merge(
-          store_.served().model(target_or_own(asked.target), asked.compile));
+      answer = store_.served().plan(asked);
+      answer.plan.overrides.merge(store_.served().model(asked.target, asked.compile));
     } else if (std::optional<PluginPlan> candidate = exchange_.plan_for(asked)) {
       answer.plan = *std::move(candidate);
     } else {
@@ -169,16 +173,17 @@ Status Service::ListJobs(ServerContext* context, const v1::ListJobsRequest* requ
 Status Service::ListOverrides(ServerContext* context, const v1::ListOverridesRequest* request,
                               v1::ListOverridesResponse* response) {
   return handle(context, [&] {
-    const auto fetch = [&](std::int64_t row, int most) {
-      return store_.served().after(row, target_or_own(request->target()), most);
+    const auto fetch = [&](std::int64_t id, int most) {
+      return store_.served().after(id, target_or_own(request->target()), most);
     };
-    for (const ListedOverride& each :
-         page_of(request->page(), *response, &ListedOverride::row, fetch)) {
+    for (const StoredOverride& each :
+         page_of(request->page(), *response, &StoredOverride::id, fetch)) {
       v1::ListOverridesResponse::Entry& entry = *response->add_entries();
       to_message<Override>(each, entry.mutable_override());
       entry.set_job_id(each.job);
       entry.set_compiler(each.compiler);
       entry.set_flags(each.flags);
+      entry.set_project(each.project);
     }
   });
 }
@@ -232,7 +237,7 @@ Status Service::ImportPlans(ServerContext* context, const v1::ImportPlansRequest
             .created_unix_seconds = std::time(nullptr),
             .imported = ImportResult{printable(request->file())}};
     if (!plans.model.empty()) require_no_job();
-    store_.import_plans(job, plans);
+    response->set_replaced(store_.import_plans(job, plans));
     response->set_job_id(job.id);
   });
 }
@@ -241,7 +246,9 @@ Status Service::RollBack(ServerContext* context, const v1::RollBackRequest* requ
                          v1::RollBackResponse* response) {
   return handle(context, [&] {
     require_no_job();
-    response->set_job_id(store_.roll_back(request->job_id()));
+    const Marks marks(request->marks().begin(), request->marks().end());
+    response->set_job_id(request->undo() ? store_.undo_rollback(request->job_id(), marks)
+                                         : store_.roll_back(request->job_id(), marks));
   });
 }
 

@@ -3,10 +3,11 @@ truecost_library(truecost_secrets
   PUBLIC truecost_catalogue truecost_process
   PRIVATE truecost_printable re2::re2)
 truecost_library(truecost_store_reader
-  SOURCES schema.cpp secrets_migration.cpp store_reader.cpp store_reader_plans.cpp
-    store_reader_reports.cpp
-  PUBLIC truecost_marshal truecost_secrets SQLiteCpp SQLite::SQLite3
-  PRIVATE truecost_support re2::re2)
+  SOURCES projects_migration.cpp read_connection.cpp rows.cpp schema.cpp secrets_migration.cpp
+    store_reader.cpp store_reader_plans.cpp store_reader_reports.cpp
+  PUBLIC truecost_marshal truecost_project truecost_secrets SQLiteCpp SQLite::SQLite3
+  PRIVATE truecost_printable re2::re2)
+
 truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)
 target_compile_definitions(truecost_plan_stamps PRIVATE XXH_INLINE_ALL)
 truecost_library(truecost_store

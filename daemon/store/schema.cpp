@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "daemon/store/projects_migration.h"
 #include "daemon/store/secrets_migration.h"
 #include "support/error.h"
 
@@ -170,6 +171,78 @@ constexpr std::string_view kWithoutSecrets = R"sql(
 PRAGMA secure_delete = ON;
 )sql";
 
+constexpr std::string_view kProjectTables = R"sql(
+CREATE TEMP TABLE old_jobs AS SELECT * FROM jobs;
+DROP TABLE jobs;
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY,
+  state INTEGER NOT NULL,  -- truecost.v1.JobState
+  created INTEGER NOT NULL,
+  directory TEXT NOT NULL,
+  target TEXT NOT NULL,
+  compiler TEXT NOT NULL,
+  record BLOB NOT NULL  -- truecost.v1.Job, without the fields above
+) STRICT;
+
+CREATE TABLE projects (
+  id TEXT PRIMARY KEY,
+  record BLOB NOT NULL  -- truecost.v1.Project, without its marks
+) STRICT;
+CREATE TABLE marks (
+  mark TEXT PRIMARY KEY,
+  project TEXT NOT NULL REFERENCES projects
+) STRICT, WITHOUT ROWID;
+CREATE INDEX marks_by_project ON marks (project);
+
+ALTER TABLE overrides RENAME TO old_overrides;
+DROP INDEX overrides_served;
+DROP INDEX overrides_by_code;
+-- Every override that a job has published. Only `served` ever changes.
+CREATE TABLE overrides (
+  id INTEGER PRIMARY KEY,
+  job INTEGER NOT NULL REFERENCES jobs,
+  served INTEGER NOT NULL,  -- its job is not rolled back, and no job that stands has replaced it
+  project TEXT NOT NULL REFERENCES projects,
+  definitions TEXT NOT NULL,
+  target TEXT NOT NULL,
+  compiler TEXT NOT NULL,
+  flags TEXT NOT NULL,
+  layer INTEGER NOT NULL,
+  unit TEXT NOT NULL,
+  function TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  site TEXT NOT NULL,
+  knob TEXT NOT NULL,
+  match_transform TEXT NOT NULL,
+  match_op TEXT NOT NULL,
+  match_type TEXT NOT NULL,
+  fp_as_flags_allow INTEGER NOT NULL,
+  value INTEGER NOT NULL
+) STRICT;
+INSERT INTO overrides SELECT rowid, job, replaced_by IS NULL, '', '', target, compiler, flags, layer,
+  unit, function, fingerprint, site, knob, match_transform, match_op, match_type, fp_as_flags_allow,
+  value FROM old_overrides;
+-- With every column, so that a compile's answer is on one or two pages however large the store is.
+CREATE INDEX overrides_served ON overrides (
+  target, unit, compiler, flags, project, function, fingerprint, layer, site, knob,
+  match_transform, match_op, match_type, fp_as_flags_allow, value, served) WHERE served;
+CREATE INDEX overrides_by_job ON overrides (job);
+
+-- The overrides that a job replaced or withdrew.
+CREATE TABLE replacements (
+  job INTEGER NOT NULL REFERENCES jobs,
+  override INTEGER NOT NULL REFERENCES overrides,
+  PRIMARY KEY (job, override)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX replacements_by_override ON replacements (override);
+INSERT INTO replacements SELECT replaced_by, rowid FROM old_overrides WHERE replaced_by != job;
+DROP TABLE old_overrides;
+
+-- A setting that failed or broke a limit was stored as slower, but with no speed-up.
+UPDATE attempts SET outcome = 4 WHERE outcome = 1 AND speedup IS NULL;
+-- move_into_projects follows.
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -181,7 +254,7 @@ int single_number(const SQLite::Database& database, const char* query) {
 std::span<const std::string_view> migrations() {
   static constexpr std::array kSteps = {kFirstTables,    kModelTables,      kRollbackTable,
                                         kEvidenceTable,  kResumptionTables, kJobMessages,
-                                        kServingIndexes, kWithoutSecrets};
+                                        kServingIndexes, kWithoutSecrets,   kProjectTables};
   return kSteps;
 }
 
@@ -211,6 +284,7 @@ int migrate(SQLite::Database& database, std::span<const std::string_view> steps)
   for (const std::string_view step : steps.subspan(version)) {
     database.exec(std::string(step));
     if (step == kWithoutSecrets) remove_stored_secrets(database);
+    if (step == kProjectTables) move_into_projects(database);
   }
   database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                             steps.size()));

@@ -1,34 +1,76 @@
 #include "daemon/store/served_plans.h"
 
-#include <set>
-
+#include "daemon/store/read_connection.h"
+#include "daemon/store/rows.h"
 #include "daemon/store/statements.h"
 #include "proto/marshal/marshal.h"
 
 namespace truecost {
 
-ServedPlans::ServedPlans(const std::filesystem::path& database)
-    : database_(std::make_unique<SQLite::Database>(
-          database.string(), SQLite::OPEN_READONLY | SQLite::OPEN_NOMUTEX, kBusyMilliseconds)),
-      overrides_(std::make_unique<SQLite::Statement>(
-          *database_, fmt::format("SELECT {} FROM overrides WHERE replaced_by IS NULL AND target = "
-                                  "? AND compiler = ? AND flags = ? AND unit = ?",
-                                  kOverrideColumns))) {
-  database_->exec("PRAGMA cache_size = -49152");  // 48 MB
-}
+ServedPlans::ServedPlans(const std::filesystem::path& database) { open(database); }
 
 ServedPlans::~ServedPlans() = default;
 
-PlanAnswer ServedPlans::plan(const std::string& target, const CompileKey& compile) {
-  // Templates and inline functions belong to no one file.
-  std::set<std::string> units = {""};
-  for (const Source& source : compile.sources) units.insert(source.unit);
-  PlanAnswer answer;
+void ServedPlans::open(const std::filesystem::path& database) {
+  auto connection = open_for_reading(database, /*for_several_threads=*/false);
+  connection->exec("PRAGMA cache_size = -49152");  // 48 MB
   const Lock lock(mutex_);
-  for (const std::string& unit : units) {
-    overrides_->reset();
-    SQLite::bind(*overrides_, target, compile.compiler, flags_key(compile.codegen_flags), unit);
-    while (overrides_->executeStep()) answer.add(read_override(*overrides_), compile);
+  overrides_ = std::make_unique<SQLite::Statement>(
+      *connection, fmt::format("SELECT {}, project FROM overrides WHERE served AND target = ? AND "
+                               "compiler = ? AND flags = ? AND unit = ?",
+                               kOverrideColumns));
+  database_ = std::move(connection);
+}
+
+ServedPlans::PlansByProject ServedPlans::read(const PlanRequest& request, const std::string& unit) {
+  overrides_->reset();
+  SQLite::bind(*overrides_, request.target, request.compile.compiler,
+               flags_key(request.compile.codegen_flags), unit);
+  PlansByProject plans;
+  while (overrides_->executeStep())
+    plans[overrides_->getColumn(11).getString()].insert(read_override(*overrides_));
+  return plans;
+}
+
+// They belong to no one file, so every compile needs them.
+const ServedPlans::PlansByProject& ServedPlans::templates(const PlanRequest& request) {
+  static const PlansByProject none;
+  const std::array key = {request.target, request.compile.compiler,
+                          flags_key(request.compile.codegen_flags)};
+  if (const auto known = templates_.find(key); known != templates_.end()) return known->second;
+  PlansByProject plans = read(request, "");
+  return plans.empty() ? none : templates_[key] = std::move(plans);
+}
+
+PlanAnswer ServedPlans::plan(const PlanRequest& request) {
+  const Lock lock(mutex_);
+  PlansByProject of_files;
+  for (const Source& source : request.compile.sources) {
+    if (source.unit.empty()) continue;
+    for (auto& [project, plan] : read(request, source.unit)) of_files[project].merge(plan);
+  }
+  const PlansByProject& of_templates = templates(request);
+
+  PlanAnswer answer{.projects = request.projects};
+  if (std::string own = project_with_marks(*database_, request.marks); !own.empty())
+    answer.projects = {std::move(own)};
+  if (answer.projects.empty()) {
+    const auto add_candidate = [&](const std::string& id) {
+      if (!projects_.contains(id))
+        projects_[id] = read_project(*database_, id, /*with_marks=*/false);
+      // A caller with no marks has no folder to look for landmarks in.
+      if (!request.marks.empty()) answer.candidates.push_back(projects_[id]);
+    };
+    for (const auto& [project, plan] : of_files)
+      add_candidate(*answer.projects.insert(project).first);
+    for (const auto& [project, plan] : of_templates) {
+      if (!of_files.contains(project)) add_candidate(project);
+    }
+  }
+  for (const std::string& project : answer.projects) {
+    if (const auto found = of_templates.find(project); found != of_templates.end())
+      answer.plan.overrides.insert(found->second.begin(), found->second.end());
+    for (const auto& entry : of_files[project]) answer.add(entry, request.compile);
   }
   return answer;
 }
@@ -53,29 +95,33 @@ Plan ServedPlans::model(const std::string& target, const CompileKey& compile) {
   return {};
 }
 
-std::vector<ListedOverride> ServedPlans::after(std::int64_t row, const std::string& target,
+std::vector<StoredOverride> ServedPlans::after(std::int64_t id, const std::string& target,
                                                int most) {
   const Lock lock(mutex_);
-  auto query =
-      prepare(*database_,
-              fmt::format("SELECT {}, job, compiler, flags, rowid FROM overrides NOT INDEXED WHERE "
-                          "rowid > ? AND replaced_by IS NULL AND target = ? ORDER BY rowid LIMIT ?",
-                          kOverrideColumns),
-              row, target, most);
-  std::vector<ListedOverride> all;
-  while (query.executeStep()) {
-    const auto [key, value] = read_override(query);
-    all.push_back({{key, value},
-                   query.getColumn("rowid").getInt64(),
-                   query.getColumn("job").getInt64(),
-                   query.getColumn("compiler").getString(),
-                   query.getColumn("flags").getString()});
-  }
-  return all;
+  return overrides_where(*database_, "id > ? AND +served AND +target = ? ORDER BY id LIMIT ?", id,
+                         target, most);
+}
+
+std::vector<StoredOverride> ServedPlans::of_project(const std::string& project,
+                                                    const std::string& target) {
+  const Lock lock(mutex_);
+  return overrides_where(*database_, "served AND target = ? AND project = ?", target, project);
+}
+
+std::string ServedPlans::project_with(const Marks& marks) {
+  const Lock lock(mutex_);
+  return project_with_marks(*database_, marks);
+}
+
+std::vector<Project> ServedPlans::projects() {
+  const Lock lock(mutex_);
+  return read_projects(*database_);
 }
 
 void ServedPlans::forget() {
   const Lock lock(mutex_);
+  projects_.clear();
+  templates_.clear();
   models_.clear();
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "models/records/compile.h"
+#include "models/records/stored_override.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -22,7 +23,7 @@ inline constexpr std::string_view kOverrideColumns =
     "fp_as_flags_allow, value";
 
 /// From a row that starts with kOverrideColumns.
-inline std::pair<OverrideKey, int> read_override(const SQLite::Statement& row) {
+inline Plan::value_type read_override(const SQLite::Statement& row) {
   const auto text = [&](int column) { return row.getColumn(column).getString(); };
   return {{.layer = static_cast<Layer>(row.getColumn(0).getInt()),
            .unit = text(1),
@@ -66,6 +67,37 @@ SQLite::Statement prepare(const SQLite::Database& database, const std::string& s
   SQLite::Statement statement(database, sql);
   if constexpr (sizeof...(values) > 0) SQLite::bind(statement, values...);
   return statement;
+}
+
+/// `condition` is what follows WHERE.
+template <typename... Values>
+std::vector<StoredOverride> overrides_where(const SQLite::Database& database,
+                                            std::string_view condition, const Values&... values) {
+  auto rows = prepare(database,
+                      fmt::format("SELECT {}, id, job, project, target, compiler, flags, "
+                                  "definitions, served FROM overrides WHERE {}",
+                                  kOverrideColumns, condition),
+                      values...);
+  std::vector<StoredOverride> all;
+  while (rows.executeStep()) {
+    const auto text = [&](int column) { return rows.getColumn(column).getString(); };
+    const auto [key, value] = read_override(rows);
+    all.push_back({{key, value},
+                   rows.getColumn(11).getInt64(),
+                   rows.getColumn(12).getInt64(),
+                   text(13),
+                   text(14),
+                   text(15),
+                   text(16),
+                   text(17),
+                   rows.getColumn(18).getInt() != 0});
+  }
+  return all;
+}
+
+/// 0 where the query gives no row, or NULL.
+inline std::int64_t number_from(SQLite::Statement query) {
+  return query.executeStep() ? query.getColumn(0).getInt64() : 0;
 }
 
 }  // namespace truecost

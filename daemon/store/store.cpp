@@ -8,6 +8,7 @@
 #include <map>
 
 #include "daemon/store/quoted_output.h"
+#include "daemon/store/read_connection.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/statements.h"
 #include "proto/marshal/marshal.h"
@@ -22,42 +23,6 @@ int count(const SQLite::Database& database, const std::string& rows) {
   return query.getColumn(0).getInt();
 }
 
-// A file's name alone does not tell one project's main.c from another's, so an earlier job's
-// overrides for a file go only if one of them is for this very code.
-void replace_earlier(SQLite::Database& database, std::int64_t job, const std::string& target,
-                     const Publication& publication) {
-  database.exec("DELETE FROM temp.present");
-  SQLite::Statement add(database, "INSERT INTO temp.present VALUES (?)");
-  for (const std::string& fingerprint : publication.fingerprints) {
-    add.bind(1, fingerprint);
-    add.exec();
-    add.reset();
-  }
-  prepare(database, R"sql(
-    WITH same_code AS MATERIALIZED (
-      SELECT overrides.rowid AS id, job, unit FROM temp.present
-        CROSS JOIN overrides INDEXED BY overrides_by_code USING (fingerprint)
-      WHERE replaced_by IS NULL AND job != ?1 AND target = ?2 AND compiler = ?3 AND flags = ?4)
-    UPDATE overrides SET replaced_by = ?1 WHERE rowid IN (
-      SELECT id FROM same_code UNION ALL
-      SELECT overrides.rowid FROM (SELECT DISTINCT job, unit FROM same_code WHERE unit != '')
-        CROSS JOIN overrides INDEXED BY overrides_served USING (job, unit)
-        WHERE replaced_by IS NULL AND target = ?2 AND compiler = ?3 AND flags = ?4))sql",
-          job, target, publication.compile.compiler, flags_key(publication.compile.codegen_flags))
-      .exec();
-  // The same commands in the same folder do tell, and there the code has been edited.
-  for (const Source& source : publication.compile.sources) {
-    prepare(database, R"sql(
-      UPDATE overrides SET replaced_by = ?1
-      WHERE replaced_by IS NULL AND job != ?1 AND target = ?2 AND unit = ?3 AND compiler = ?4
-        AND flags = ?5 AND (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = job)
-                         = (SELECT record -> 'directory', record -> 'workload' FROM jobs WHERE id = ?1))sql",
-            job, target, source.unit, publication.compile.compiler,
-            flags_key(publication.compile.codegen_flags))
-        .exec();
-  }
-}
-
 /// What the migration removed is still in free pages, and in the daemon's log.
 void erase_traces_of_secrets(const std::filesystem::path& file) {
   compact(file);
@@ -67,19 +32,46 @@ void erase_traces_of_secrets(const std::filesystem::path& file) {
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& file) : stamps_(file.parent_path()) {
-  database_ = std::make_unique<SQLite::Database>(
-      file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
-  // First, because it refuses a file that is not ours before anything is written to it.
-  const int version = migrate(*database_, migrations());
-  for (const char* suffix : {"", "-wal", "-shm"}) close_to_others(file.string() + suffix);
-  if (version > 0 && version < kFirstPrivateSchema) erase_traces_of_secrets(file);
-  database_->exec(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-      "PRAGMA temp_store = MEMORY; CREATE TEMP TABLE present (fingerprint TEXT PRIMARY KEY)");
+Store::Store(const std::filesystem::path& file) : file_(file), stamps_(file.parent_path()) {
+  if (open_for_writing()) return;
+  database_ = open_for_reading(file, /*for_several_threads=*/false);
   served_ = std::make_unique<ServedPlans>(file);
-  mark_interrupted_jobs();
-  announce({});
+}
+
+bool Store::open_for_writing() {
+  try {
+    auto database = std::make_unique<SQLite::Database>(
+        file_.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
+    if (lacks_room(database->tryExec("PRAGMA schema_version"))) return false;
+    // First, because it refuses a file that is not ours before anything is written to it.
+    const int version = migrate(*database, migrations());
+    for (const char* suffix : {"", "-wal", "-shm"}) close_to_others(file_.string() + suffix);
+    if (version > 0 && version < kFirstPrivateSchema) erase_traces_of_secrets(file_);
+    database->exec(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA "
+        "temp_store = MEMORY");
+    prepare(*database, "UPDATE jobs SET state = ? WHERE state IN (?, ?)",
+            static_cast<int>(JobState::kInterrupted), static_cast<int>(JobState::kQueued),
+            static_cast<int>(JobState::kRunning))
+        .exec();
+    database_ = std::move(database);
+  } catch (const SQLite::Exception& failure) {
+    if (!lacks_room(failure.getErrorCode()) || !std::filesystem::exists(file_)) throw;
+    return false;
+  }
+  writable_ = true;
+  if (served_) {
+    served_->open(file_);
+  } else {
+    served_ = std::make_unique<ServedPlans>(file_);
+  }
+  announce();
+  return true;
+}
+
+void Store::require_writable() {
+  if (!writable_ && !open_for_writing())
+    throw NotNow("the disk that holds {} is full; make room, and try again", file_.string());
 }
 
 Store::~Store() {
@@ -135,11 +127,11 @@ Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
     experience.add_tally(knob_named(tallies.getColumn(0).getString()),
                          tallies.getColumn(1).getInt(), tallies.getColumn(2).getInt());
   }
-  auto attempts =
-      prepare(*database_,
-              "SELECT code, setting, iif(job = ?1, ?2, outcome) FROM attempts "
-              "WHERE target = ?3 AND workload = ?4 AND compiler = ?5 ORDER BY job = ?1, job",
-              job, static_cast<int>(Outcome::kSlower), key.target, key.workload, key.compiler);
+  auto attempts = prepare(
+      *database_,
+      "SELECT code, setting, iif(job = ?1, ?2, outcome) FROM attempts "
+      "WHERE job = ?1 OR (target = ?3 AND workload = ?4 AND compiler = ?5) ORDER BY job = ?1, job",
+      job, static_cast<int>(Outcome::kSlower), key.target, key.workload, key.compiler);
   while (attempts.executeStep()) {
     experience.add_earlier({.code = attempts.getColumn(0).getString(),
                             .setting = attempts.getColumn(1).getString(),
@@ -177,36 +169,6 @@ void Store::add_evidence(std::int64_t job, const std::vector<Evidence>& all) {
   transaction.commit();
 }
 
-void Store::publish(const Job& job, const std::vector<Publication>& all) {
-  const Lock lock(mutex_);
-  SQLite::Transaction transaction(*database_);
-  write_job(job);
-  insert_overrides(job.id, job.target, all);
-  const Stamps stamps = begin_change(job.id);
-  transaction.commit();
-  announce(stamps);
-}
-
-void Store::insert_overrides(std::int64_t job, const std::string& target,
-                             const std::vector<Publication>& all) {
-  auto insert =
-      prepare(*database_, fmt::format("INSERT INTO overrides (job, target, compiler, flags, {}) "
-                                      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                                      kOverrideColumns));
-  for (const Publication& publication : all) {
-    replace_earlier(*database_, job, target, publication);
-    const std::string flags = flags_key(publication.compile.codegen_flags);
-    for (const auto& [key, value] : publication.plan) {
-      SQLite::bind(insert, job, target, publication.compile.compiler, flags,
-                   static_cast<int>(key.layer), key.unit, key.function, key.fingerprint, key.site,
-                   std::string(key.knob->name), key.match.transform, key.match.op, key.match.type,
-                   int{key.fp_as_flags_allow}, value);
-      insert.exec();
-      insert.reset();
-    }
-  }
-}
-
 ServedPlans& Store::served() {
   stamps_.confirm_revision();
   return *served_;
@@ -219,13 +181,13 @@ std::vector<Plan> Store::earlier_winners(const std::string& target,
   std::map<std::int64_t, Plan, std::greater<>> by_job;
   auto query = prepare(*database_,
                        fmt::format("SELECT {}, job FROM overrides "
-                                   "WHERE replaced_by IS NULL AND target = ? AND unit = ?",
+                                   "WHERE served AND target = ? AND unit = ?",
                                    kOverrideColumns),
                        target);
   for (const std::string& unit : units) {
     query.bind(2, unit);
     while (query.executeStep()) {
-      auto row = read_override(query);
+      std::pair<OverrideKey, int> row = read_override(query);
       row.first.fingerprint.clear();
       row.first.fp_as_flags_allow = false;
       by_job[query.getColumn("job").getInt64()].insert(std::move(row));
@@ -242,6 +204,7 @@ std::vector<Plan> Store::earlier_winners(const std::string& target,
 // Any client may report one, so neither their number nor their size is left to it.
 void Store::add_failed_compile(const CompileKey& compile) {
   const Lock lock(mutex_);
+  if (!writable_) return;
   const Unflushed quick(*database_);
   prepare(*database_,
           "INSERT INTO failed_compiles VALUES (unixepoch(), substr(?, 1, 255), substr(?, 1, 255))",
@@ -256,15 +219,16 @@ DaemonStatus Store::counts() {
     DaemonStatus served;
     served.served_functions = count(*database_,
                                     "(SELECT DISTINCT target, unit, function FROM overrides "
-                                    "WHERE replaced_by IS NULL AND function != '')");
+                                    "WHERE served AND function != '')");
     SQLite::Statement targets(*database_,
-                              "SELECT target FROM overrides WHERE replaced_by IS NULL "
+                              "SELECT target FROM overrides WHERE served "
                               "UNION SELECT target FROM models WHERE served");
     while (targets.executeStep()) served.targets.push_back(targets.getColumn(0).getString());
     served_counts_ = served;
   }
   DaemonStatus all = *served_counts_;
-  all.finished_jobs = count(*database_, "jobs WHERE finished");
+  all.finished_jobs =
+      count(*database_, fmt::format("jobs WHERE state > {}", static_cast<int>(JobState::kRunning)));
   all.failed_compiles = count(*database_, "failed_compiles");
   return all;
 }

@@ -27,7 +27,8 @@
 
 namespace SQLite {
 class Database;
-}
+class Transaction;
+}  // namespace SQLite
 
 namespace truecost {
 
@@ -42,13 +43,12 @@ struct RunRecord {
   std::vector<std::uint64_t> function_samples;
 };
 
-/// What a confirmed plan means for one compile.
-struct Publication {
-  CompileKey compile;
-  /// With fingerprints.
-  Plan plan;
-  /// All that identify this compile's code. Earlier overrides for that code are replaced.
-  std::set<std::string> fingerprints;
+/// What a job does to the overrides that are served.
+struct PlanChange {
+  /// They take the place of all that their project has for the same code.
+  std::vector<StoredOverride> added;
+  /// Others that are to go, by id.
+  std::set<std::int64_t> withdrawn;
 };
 
 /// Jobs with the same key can learn from each other's attempts.
@@ -76,6 +76,7 @@ struct ModelChoice {
 class Store {
  public:
   /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become interrupted.
+  /// On a full disk it only serves, until a call that writes finds room.
   explicit Store(const std::filesystem::path& file);
   ~Store();
 
@@ -105,7 +106,9 @@ class Store {
   void add_evidence(std::int64_t job, const std::vector<Evidence>& all);
 
   /// Stores the job, which is done, and serves all of its plan; or, on failure, does neither.
-  void publish(const Job& job, const std::vector<Publication>& all);
+  void publish(const Job& job, const PlanChange& change);
+  /// See enrol_project.
+  std::string enrol(const Project& project);
   ServedPlans& served();
   /// The plans of the latest jobs that tuned these files, newest first and with no fingerprints,
   /// whatever the compiler, flags and code were then.
@@ -118,34 +121,40 @@ class Store {
   void publish_models(const Job& job);
   std::vector<Model> models(const ModelChoice& choice);
 
-  /// Adds the job, which is done, and serves the plans as its own. Throws Error for a bad one.
-  void import_plans(Job& job, const PlanSet& set);
-  /// 0 stands for the latest job that served anything. Returns the job, or throws Error.
-  std::int64_t roll_back(std::int64_t wanted);
+  /// Adds the job, which is done, and serves the plans as its own. Returns how many overrides are
+  /// no longer served. Throws Error for a bad plan.
+  std::size_t import_plans(Job& job, const PlanSet& set);
+  /// 0 stands for the latest job that can be, of any project unless the marks name one. Returns the
+  /// job, or throws Error.
+  std::int64_t roll_back(std::int64_t wanted, const Marks& marks = {});
+  std::int64_t undo_rollback(std::int64_t wanted, const Marks& marks = {});
 
   void add_failed_compile(const CompileKey& compile);
   /// The fields that the store knows.
   DaemonStatus counts();
 
  private:
-  using Stamps = std::vector<std::filesystem::path>;
-
   // These are called with the mutex held.
-  void insert_job(Job& job);
-  void write_job(Job job);
-  void mark_interrupted_jobs();
+  /// False on a full disk.
+  bool open_for_writing();
+  void require_writable();
+  /// Returns its id, which a new job gets here.
+  std::int64_t write_job(Job job);
   void write_checkpoint(std::int64_t job, std::int64_t number, const std::string& checkpoint);
-  void insert_overrides(std::int64_t job, const std::string& target,
-                        const std::vector<Publication>& all);
+  void apply(std::int64_t job, const PlanChange& change);
+  [[nodiscard]] std::int64_t choose_job(std::int64_t wanted, bool rolled_back,
+                                        const Marks& marks) const;
+  /// Serves what the job, or its rollback, now calls for, and commits.
+  void commit_change(std::int64_t job, SQLite::Transaction& transaction);
   void insert_models(const std::vector<Model>& models);
-  /// Before a change is committed. Returns the stamps of all that the job serves or has replaced.
-  [[nodiscard]] Stamps begin_change(std::int64_t job) const;
   /// After a change to what is served.
-  void announce(const Stamps& stamps);
+  void announce();
 
+  std::filesystem::path file_;
   PlanStamps stamps_;
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
+  bool writable_ = false;
   std::unique_ptr<ServedPlans> served_;
   /// Counting them takes a scan.
   std::optional<DaemonStatus> served_counts_;

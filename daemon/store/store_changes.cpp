@@ -1,31 +1,13 @@
-// Changes what the store serves without measuring: imports and rollbacks.
-#include <SQLiteCpp/Transaction.h>
-
+// Changes what the store serves: publications, imports, rollbacks and their undoing.
 #include <algorithm>
 
+#include "daemon/store/rows.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
-#include "support/error.h"
+#include "support/printable.h"
 
 namespace truecost {
 namespace {
-
-std::vector<Publication> publications_in(const PlanSet& set) {
-  std::vector<Publication> all;
-  for (const CompilePlans& plans : set.compiles) {
-    Publication& publication = all.emplace_back(Publication{.plan = plans.plan});
-    publication.compile.compiler = plans.compiler + ' ' + set.llvm_version;
-    publication.compile.codegen_flags.push_back(plans.flags);
-    for (const auto& [key, value] : publication.plan) {
-      check_override(key, value);
-      if (key.layer == Layer::kModel || key.fingerprint.empty()) {
-        throw Error("a program's override must name a file or function, and its fingerprint");
-      }
-      publication.fingerprints.insert(key.fingerprint);
-    }
-  }
-  return all;
-}
 
 std::vector<Model> models_in(const PlanSet& set) {
   std::map<std::string, Plan> by_isa;
@@ -51,24 +33,47 @@ std::vector<Model> models_in(const PlanSet& set) {
   return models;
 }
 
-/// 0 where the query gives no row, or NULL.
-std::int64_t job_from(SQLite::Statement query) {
-  return query.executeStep() ? query.getColumn(0).getInt64() : 0;
+// The overrides for one function or file were confirmed together, so two jobs' are never mixed.
+constexpr std::string_view kServedForSameCode = R"sql(
+  SELECT other.id, other.job FROM overrides AS own
+  CROSS JOIN overrides AS other USING (target, unit, compiler, flags, project, function, fingerprint)
+  WHERE other.served AND other.job != ?1 AND )sql";
+
+void replace_same_code(SQLite::Database& database, std::int64_t job) {
+  prepare(database,
+          fmt::format("INSERT OR IGNORE INTO replacements SELECT ?1, id FROM ({} own.job = ?1)",
+                      kServedForSameCode),
+          job)
+      .exec();
 }
 
-constexpr const char* kStandingChanges = R"sql(
-  SELECT max(job) FROM (
-    SELECT job FROM overrides UNION SELECT job FROM models WHERE record ->> 'accepted')
-  WHERE job NOT IN rollbacks AND ?1 IN (0, job))sql";
+void require_none_later(const SQLite::Database& database, std::int64_t job) {
+  const std::string later = fmt::format(R"sql(
+    SELECT max(job) FROM (
+      SELECT job FROM replacements WHERE override IN (
+        SELECT id FROM overrides WHERE job = ?1 UNION SELECT override FROM replacements WHERE job = ?1)
+      UNION SELECT job FROM ({0} own.job = ?1)
+      UNION SELECT job FROM ({0} own.id IN (SELECT override FROM replacements WHERE job = ?1)))
+    WHERE job > ?1 AND job NOT IN rollbacks)sql",
+                                        kServedForSameCode);
+  if (const std::int64_t other = number_from(prepare(database, later, job)))
+    throw Error("job {} has since changed the same code; roll that back first", other);
+}
 
-// Bringing back what a job replaced must not mix it with a later plan for the same code.
-constexpr const char* kLaterJobInTheWay = R"sql(
-  SELECT max(later) FROM (
-    SELECT replaced_by AS later FROM overrides WHERE job = ?1
-    UNION SELECT new.job FROM overrides AS old
-      JOIN overrides AS new USING (target, unit, compiler, flags)
-      WHERE old.replaced_by = ?1 AND new.replaced_by IS NULL AND new.job > ?1
-        AND (unit != '' OR old.function = new.function)))sql";
+constexpr const char* kLatestChange = R"sql(
+  SELECT max(job) FROM (
+    SELECT job, project FROM overrides
+    UNION SELECT replacements.job, project FROM replacements JOIN overrides ON id = override
+    UNION SELECT job, ?3 FROM models WHERE record ->> 'accepted')
+  WHERE (job IN rollbacks) = ?2 AND iif(?1 = 0, ?3 IN ('', project), job = ?1))sql";
+
+constexpr std::string_view kTouchedByJob =
+    "(job = ?1 OR id IN (SELECT override FROM replacements WHERE job = ?1))";
+
+constexpr std::string_view kServeStandingOverrides = R"sql(
+  UPDATE overrides SET served = job NOT IN rollbacks AND NOT EXISTS (
+    SELECT 1 FROM replacements WHERE override = id AND replacements.job NOT IN rollbacks)
+  WHERE )sql";
 
 constexpr const char* kServeLatestModels = R"sql(
   UPDATE models SET served = rowid IN (
@@ -78,80 +83,180 @@ constexpr const char* kServeLatestModels = R"sql(
 // The time of the latest change tells this store from any other.
 constexpr const char* kRevision = R"sql(
   SELECT json_array(
-    (SELECT count(*) FROM rollbacks), (SELECT count(*) FROM models), (SELECT count(*) FROM overrides),
-    (SELECT json_array(id, record -> 'created_unix_seconds') FROM jobs WHERE id = (
+    (SELECT group_concat(job) FROM rollbacks), (SELECT count(*) FROM models),
+    (SELECT max(id) FROM overrides), (SELECT count(*) FROM replacements), (SELECT count(*) FROM marks),
+    (SELECT json_array(id, created) FROM jobs WHERE id = (
       SELECT max(job) FROM (SELECT job FROM overrides UNION ALL SELECT job FROM models))))
-    || ifnull((SELECT group_concat(DISTINCT unit) FROM overrides WHERE replaced_by IS NULL), ''))sql";
+    || ifnull((SELECT group_concat(DISTINCT unit) FROM overrides WHERE served), ''))sql";
+
+/// For an upload that names none.
+Project project_of_upload(const Job& job, const PlanSet& set) {
+  Project project = project_at_path(job.directory);
+  for (const CompilePlans& plans : set.compiles) {
+    for (const auto& [key, value] : plans.plan) project.add_file_name(key.unit);
+  }
+  return project;
+}
 
 }  // namespace
 
-void Store::import_plans(Job& job, const PlanSet& set) {
+std::string Store::enrol(const Project& project) {
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  std::string id = enrol_project(*database_, project);
+  transaction.commit();
+  announce();
+  return id;
+}
+
+void Store::publish(const Job& job, const PlanChange& change) {
+  const Lock lock(mutex_);
+  SQLite::Transaction transaction(*database_);
+  write_job(job);
+  apply(job.id, change);
+  commit_change(job.id, transaction);
+}
+
+void Store::apply(std::int64_t job, const PlanChange& change) {
+  auto insert = prepare(
+      *database_,
+      fmt::format("INSERT INTO overrides (job, served, project, definitions, target, compiler, "
+                  "flags, {}) VALUES (?, FALSE, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  kOverrideColumns));
+  for (const StoredOverride& each : change.added) {
+    SQLite::bind(insert, job, each.project, each.definitions, each.target, each.compiler,
+                 each.flags, static_cast<int>(each.layer), each.unit, each.function,
+                 each.fingerprint, each.site, std::string(each.knob->name), each.match.transform,
+                 each.match.op, each.match.type, int{each.fp_as_flags_allow}, each.value);
+    insert.exec();
+    insert.reset();
+  }
+  for (const std::int64_t id : change.withdrawn)
+    prepare(*database_, "INSERT INTO replacements VALUES (?, ?)", job, id).exec();
+  replace_same_code(*database_, job);
+}
+
+std::size_t Store::import_plans(Job& job, const PlanSet& set) {
   if (set.target.empty() || set.llvm_version.empty()) {
     throw Error("the plans must name their target and their version of LLVM");
   }
-  const std::vector<Publication> publications = publications_in(set);
-  auto models = models_in(set);
+  std::vector<Model> models = models_in(set);
   const Lock lock(mutex_);
+  require_writable();
   SQLite::Transaction transaction(*database_);
-  insert_job(job);
-  insert_overrides(job.id, set.target, publications);
+  std::map<std::string, std::string> own_ids;
+  PlanChange change;
+  for (const CompilePlans& plans : set.compiles) {
+    if (!own_ids.contains(plans.project)) {
+      const auto named = std::ranges::find(set.projects, plans.project, &Project::id);
+      if (!plans.project.empty() && named == set.projects.end())
+        throw Error("the plans name a project that they do not describe");
+      const Project project = plans.project.empty() ? project_of_upload(job, set) : *named;
+      if (project.landmarks.size() > Project::kMostLandmarks)
+        throw TooMuch("a project may have {} landmarks", Project::kMostLandmarks);
+      own_ids[plans.project] = enrol_project(*database_, project);
+      job.project += (job.project.empty() ? "" : ", ") + printable(project.label);
+    }
+    for (const auto& [key, value] : plans.plan) {
+      check_override(key, value);
+      if (key.layer == Layer::kModel || key.fingerprint.empty()) {
+        throw Error("a program's override must name a file or function, and its fingerprint");
+      }
+      change.added.push_back({{key, value},
+                              0,
+                              0,
+                              own_ids[plans.project],
+                              set.target,
+                              plans.compiler + ' ' + set.llvm_version,
+                              plans.flags});
+    }
+  }
+  job.id = write_job(job);
+  apply(job.id, change);
   for (Model& model : models) model.version = job.id;
   insert_models(models);
-  const Stamps stamps = begin_change(job.id);
-  transaction.commit();
-  announce(stamps);
+  const std::int64_t lost = number_from(prepare(*database_,
+                                                fmt::format(R"sql(
+    SELECT count(*) FROM (
+      SELECT project, compiler, flags, {0} FROM overrides JOIN replacements ON id = override
+        WHERE replacements.job = ?1
+      EXCEPT SELECT project, compiler, flags, {0} FROM overrides WHERE job = ?1))sql",
+                                                            kOverrideColumns),
+                                                job.id));
+  commit_change(job.id, transaction);
+  return lost;
 }
 
-std::int64_t Store::roll_back(std::int64_t wanted) {
-  const Lock lock(mutex_);
-  SQLite::Transaction transaction(*database_);
-  const std::int64_t job = job_from(prepare(*database_, kStandingChanges, wanted));
+std::int64_t Store::choose_job(std::int64_t wanted, bool rolled_back, const Marks& marks) const {
+  const std::string project = project_with_marks(*database_, marks);
+  const std::int64_t job =
+      number_from(prepare(*database_, kLatestChange, wanted, int{rolled_back}, project));
   if (job == 0) {
-    throw Error(
-        "{} to roll back; see `truecost history`",
-        wanted == 0 ? "there is no plan or model" : fmt::format("job {} has nothing", wanted));
+    const std::string subject = wanted != 0       ? fmt::format("job {} has", wanted)
+                                : project.empty() ? "there is"
+                                                  : "this project has";
+    throw Error("{} {}; see `truecost history`", subject,
+                rolled_back   ? "no rollback to undo"
+                : wanted != 0 ? "nothing to roll back"
+                              : "no plan or model to roll back");
   }
-  if (const std::int64_t later = job_from(prepare(*database_, kLaterJobInTheWay, job))) {
-    throw Error("job {} has since changed the same code; roll that back first", later);
-  }
-  const Stamps stamps = begin_change(job);
-  prepare(*database_, "INSERT INTO rollbacks VALUES (?)", job).exec();
-  prepare(
-      *database_,
-      "UPDATE overrides SET replaced_by = iif(job = ?1, ?1, NULL) WHERE ?1 IN (job, replaced_by)",
-      job)
-      .exec();
-  database_->exec(kServeLatestModels);
-  transaction.commit();
-  announce(stamps);
+  require_none_later(*database_, job);
   return job;
 }
 
-Store::Stamps Store::begin_change(std::int64_t job) const {
-  // Should we die before announce, neither wrappers nor build tools may go on trusting their files.
-  stamps_.write_revision("");
-  Stamps all;
-  auto query = prepare(
-      *database_,
-      "SELECT DISTINCT compiler, flags, unit FROM overrides WHERE ? IN (job, replaced_by)", job);
-  while (query.executeStep()) {
-    const auto text = [&](int column) { return query.getColumn(column).getString(); };
-    all.push_back(stamps_.of_plans(text(0), text(1), text(2)));
-  }
-  if (job_from(prepare(*database_, "SELECT job FROM models WHERE job = ? AND served", job)) != 0) {
-    all.push_back(stamps_.of_models());
-  }
-  std::ranges::for_each(all, PlanStamps::touch);
-  return all;
+std::int64_t Store::roll_back(std::int64_t wanted, const Marks& marks) {
+  const Lock lock(mutex_);
+  require_writable();
+  SQLite::Transaction transaction(*database_);
+  const std::int64_t job = choose_job(wanted, /*rolled_back=*/false, marks);
+  prepare(*database_, "INSERT INTO rollbacks VALUES (?)", job).exec();
+  commit_change(job, transaction);
+  return job;
 }
 
-void Store::announce(const Stamps& stamps) {
+std::int64_t Store::undo_rollback(std::int64_t wanted, const Marks& marks) {
+  const Lock lock(mutex_);
+  require_writable();
+  SQLite::Transaction transaction(*database_);
+  const std::int64_t job = choose_job(wanted, /*rolled_back=*/true, marks);
+  prepare(*database_, "DELETE FROM rollbacks WHERE job = ?", job).exec();
+  // Another rollback may have brought back an older plan for its code.
+  replace_same_code(*database_, job);
+  commit_change(job, transaction);
+  return job;
+}
+
+void Store::commit_change(std::int64_t job, SQLite::Transaction& transaction) {
+  prepare(*database_, fmt::format("{}{}", kServeStandingOverrides, kTouchedByJob), job).exec();
+  std::vector<std::filesystem::path> stamps;
+  auto files = prepare(
+      *database_,
+      fmt::format("SELECT DISTINCT compiler, flags, unit FROM overrides WHERE {}", kTouchedByJob),
+      job);
+  while (files.executeStep()) {
+    const auto text = [&](int column) { return files.getColumn(column).getString(); };
+    stamps.push_back(stamps_.of_plans(text(0), text(1), text(2)));
+  }
+  if (number_from(prepare(
+          *database_, "SELECT count(*) FROM models WHERE job = ? AND record ->> 'accepted'", job)) >
+      0) {
+    database_->exec(kServeLatestModels);
+    stamps.push_back(stamps_.of_models());
+  }
+  // Should we die before the end, neither wrappers nor build tools may go on trusting their files.
+  stamps_.write_revision("");
+  std::ranges::for_each(stamps, PlanStamps::touch);
+  transaction.commit();
+  announce();
+  std::ranges::for_each(stamps, PlanStamps::touch);
+}
+
+void Store::announce() {
   served_->forget();
   served_counts_.reset();
   auto revision = prepare(*database_, kRevision);
   revision.executeStep();
   stamps_.write_revision(revision.getColumn(0).getString());
-  std::ranges::for_each(stamps, PlanStamps::touch);
 }
 
 }  // namespace truecost

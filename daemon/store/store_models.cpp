@@ -40,19 +40,11 @@ void Store::publish_models(const Job& job) {
         .exec();
   }
   insert_models(models);
-  const Stamps stamps = begin_change(job.id);
-  transaction.commit();
-  announce(stamps);
+  commit_change(job.id, transaction);
 }
 
 void Store::insert_models(const std::vector<Model>& models) {
   for (const Model& model : models) {
-    if (model.accepted) {
-      prepare(*database_,
-              "UPDATE models SET served = 0 WHERE target = ? AND llvm_version = ? AND isa = ?",
-              model.target, model.llvm_version, model.isa)
-          .exec();
-    }
     prepare(*database_, "INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?)", model.version,
             model.target, model.llvm_version, model.march, model.isa, int{model.accepted},
             to_json(PluginPlan{model.plan}), to_json(model))

@@ -12,7 +12,9 @@
 #include "models/plan/plan.h"
 #include "models/records/evidence.h"
 #include "models/records/job.h"
+#include "models/records/stored_override.h"
 #include "models/search/experience.h"
+#include "support/project.h"
 
 namespace SQLite {
 class Database;
@@ -20,25 +22,19 @@ class Database;
 
 namespace truecost {
 
-struct ServedOverride : Override {
-  std::int64_t job = 0;
-  std::string target;
-  /// Such as "clang 22.1.8".
-  std::string compiler;
-  std::string flags;
-};
-
 struct ServedModel {
   std::string llvm_version;
   Plan plan;
 };
 
-/// A job that changed what is served.
-struct Change {
+/// What a job changed in what is served. It has the number of that job.
+struct Revision {
   Job job;
   int models = 0;
   int overrides = 0;
-  /// How many of both still are.
+  /// Earlier overrides that it replaced or withdrew.
+  int replaced = 0;
+  /// How many of its own models and overrides are served.
   int served = 0;
   bool rolled_back = false;
 };
@@ -90,15 +86,21 @@ class StoreReader {
   [[nodiscard]] std::vector<TriedSetting> tried_settings(std::int64_t job) const;
   /// Those that took too long to compile, or gave too much code.
   [[nodiscard]] std::vector<Finding> trials_over_limits(std::int64_t job) const;
-  [[nodiscard]] std::vector<FunctionMention> hot_functions(std::int64_t job) const;
+  [[nodiscard]] std::vector<FunctionMention> hot_functions(std::int64_t id) const;
   /// An empty unit matches any.
   [[nodiscard]] std::optional<Evidence> evidence(std::int64_t job, const std::string& unit,
                                                  const std::string& symbol) const;
 
+  /// Empty if no project has any of the marks.
+  [[nodiscard]] std::string project_with(const Marks& marks) const;
   /// All oldest first.
-  [[nodiscard]] std::vector<ServedOverride> served_overrides() const;
+  [[nodiscard]] std::vector<Project> projects() const;
+  /// Also those that are no longer served.
+  [[nodiscard]] std::vector<StoredOverride> overrides() const;
   [[nodiscard]] std::vector<ServedModel> served_models(const std::string& target) const;
-  [[nodiscard]] std::vector<Change> history() const;
+  [[nodiscard]] std::vector<Revision> history() const;
+  /// Served or not.
+  [[nodiscard]] Plan model_of(std::int64_t job) const;
 
  private:
   std::filesystem::path file_;

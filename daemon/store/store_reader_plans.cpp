@@ -1,26 +1,21 @@
 // The reader's view of what is served, and of how that came about.
 #include <fmt/core.h>
 
+#include "daemon/store/rows.h"
 #include "daemon/store/statements.h"
 #include "daemon/store/store_reader.h"
 #include "proto/marshal/marshal.h"
 
 namespace truecost {
 
-std::vector<ServedOverride> StoreReader::served_overrides() const {
-  auto query = prepare(*database_, fmt::format("SELECT {}, job, target, compiler, flags FROM "
-                                               "overrides WHERE replaced_by IS NULL ORDER BY job",
-                                               kOverrideColumns));
-  std::vector<ServedOverride> all;
-  while (query.executeStep()) {
-    auto [key, value] = read_override(query);
-    all.push_back({{std::move(key), value},
-                   query.getColumn("job").getInt64(),
-                   query.getColumn("target").getString(),
-                   query.getColumn("compiler").getString(),
-                   query.getColumn("flags").getString()});
-  }
-  return all;
+std::vector<StoredOverride> StoreReader::overrides() const {
+  return overrides_where(*database_, "TRUE ORDER BY id");
+}
+
+std::vector<Project> StoreReader::projects() const { return read_projects(*database_); }
+
+std::string StoreReader::project_with(const Marks& marks) const {
+  return project_with_marks(*database_, marks);
 }
 
 std::vector<ServedModel> StoreReader::served_models(const std::string& target) const {
@@ -35,20 +30,26 @@ std::vector<ServedModel> StoreReader::served_models(const std::string& target) c
   return all;
 }
 
-std::vector<Change> StoreReader::history() const {
+Plan StoreReader::model_of(std::int64_t job) const {
+  Plan all;
+  for (auto query = prepare(*database_, "SELECT plan FROM models WHERE job = ?", job);
+       query.executeStep();)
+    all.merge(from_json<PluginPlan>(query.getColumn(0).getString()).overrides);
+  return all;
+}
+
+std::vector<Revision> StoreReader::history() const {
   auto query = prepare(*database_, R"sql(
-    SELECT record, sum(is_model), count(*) - sum(is_model), sum(served), id IN rollbacks
-    FROM jobs JOIN (
-      SELECT job, 0 AS is_model, replaced_by IS NULL AS served FROM overrides
-      UNION ALL SELECT job, 1, served FROM models WHERE record ->> 'accepted') ON job = id
-    GROUP BY id ORDER BY id)sql");
-  std::vector<Change> all;
+    SELECT job, sum(model), sum(added), sum(replaced), sum(served), job IN rollbacks FROM (
+      SELECT job, 0 AS model, 1 AS added, 0 AS replaced, served FROM overrides
+      UNION ALL SELECT job, 0, 0, 1, 0 FROM replacements
+      UNION ALL SELECT job, 1, 0, 0, served FROM models WHERE record ->> 'accepted')
+    GROUP BY job ORDER BY job)sql");
+  std::vector<Revision> all;
   while (query.executeStep()) {
-    all.push_back({.job = from_json<Job>(query.getColumn(0).getString()),
-                   .models = query.getColumn(1).getInt(),
-                   .overrides = query.getColumn(2).getInt(),
-                   .served = query.getColumn(3).getInt(),
-                   .rolled_back = query.getColumn(4).getInt() != 0});
+    const auto count = [&](int column) { return query.getColumn(column).getInt(); };
+    all.push_back({job(query.getColumn(0).getInt64()), count(1), count(2), count(3), count(4),
+                   count(5) != 0});
   }
   return all;
 }

@@ -41,15 +41,11 @@ std::vector<Finding> StoreReader::trials_over_limits(std::int64_t job) const {
   return all;
 }
 
-std::vector<FunctionMention> StoreReader::hot_functions(std::int64_t job) const {
-  auto query = prepare(*database_, R"sql(
-    SELECT value ->> 'name', value ->> 'symbol', value ->> 'unit'
-    FROM jobs, json_each(record, '$.tune.functions') WHERE jobs.id = ?)sql",
-                       job);
+std::vector<FunctionMention> StoreReader::hot_functions(std::int64_t id) const {
   std::vector<FunctionMention> all;
-  while (query.executeStep()) {
-    all.push_back({query.getColumn(0).getString(), query.getColumn(1).getString(),
-                   query.getColumn(2).getString()});
+  if (const Job found = job(id); found.tune) {
+    for (const HotFunction& function : found.tune->functions)
+      all.push_back({function.name, function.symbol, function.unit});
   }
   return all;
 }

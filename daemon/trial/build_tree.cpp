@@ -51,7 +51,7 @@ BuildTree::BuildTree(JobContext& job)
                                  : Plan();
                     }},
                job.exchange, job.watched),
-      guard_(job.state),
+      guard_(job.locations.state),
       roots_(build_roots(job.spec.caller.directory, job.spec.workload.build)),
       // By the clock that dates files, which lags the system's.
       started_(fs::last_write_time(job.scratch)) {}
@@ -208,18 +208,22 @@ void BuildTree::explain_no_code(const Survey& survey) {
       100 * survey.profile.our_share(), 1000 * wall.count());
 }
 
-void BuildTree::restore() {
+bool BuildTree::restore() {
+  restored_ = true;
   Paths stale = images_;
+  const std::set<std::string> projects = projects_served();
   for (const auto& [key, unit] : builder_.units()) {
     const bool lacks_model = !job_.spec.tune.has_value() &&
                              !job_.store.served().model(job_.target(), unit.compile()).empty();
     // A hot file's object may be a trial's, which has neither debug information nor side files.
     if (unit.hot() || !unit.is_bare() || lacks_model ||
-        !job_.store.served().plan(job_.target(), unit.compile()).plan.overrides.empty()) {
+        !job_.store.served()
+             .plan({.compile = unit.compile(), .target = job_.target(), .projects = projects})
+             .plan.overrides.empty()) {
       stale.merge(dated_outputs(unit));
     }
   }
-  if (stale.empty() || builder_.units().empty()) return;
+  if (stale.empty() || builder_.units().empty()) return true;
 
   if (bare_) {
     trial_code_.add_stamps(builder_.all_stamps());
@@ -244,6 +248,25 @@ void BuildTree::restore() {
   }
   stale.insert(job_.watched.written_by_runs().begin(), job_.watched.written_by_runs().end());
   put_away_trials(stale);
+  return done.succeeded();
+}
+
+std::set<std::string> BuildTree::projects_served() {
+  std::set<std::vector<fs::path>> places;
+  for (const auto& [key, unit] : builder_.units()) places.insert(unit.folders());
+  // The empty id has no plans, and keeps those of other projects out.
+  std::set<std::string> ids = {""};
+  const std::vector<Project> all = job_.store.served().projects();
+  for (const std::vector<fs::path>& folders : places) {
+    const Checkout checkout(folders, job_.locations);
+    const std::string id = job_.store.served().project_with(checkout.marks());
+    ids.insert(id);
+    for (const Project& project : all) {
+      if (id.empty() && (project.is_known_by_names() || checkout.is_copy_of(project)))
+        ids.insert(project.id);
+    }
+  }
+  return ids;
 }
 
 void BuildTree::put_back_bare_build() {

@@ -49,8 +49,9 @@ class BuildTree {
   std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);
 
   /// Leaves the tree, and whatever the build installs, as the user's own build command makes it,
-  /// with the plans that are served.
-  void restore();
+  /// with the plans that are served. False where that build fails, and the tree is left untuned.
+  bool restore();
+  [[nodiscard]] bool is_restored() const { return restored_; }
 
   [[nodiscard]] UserBuild& builder() { return builder_; }
   [[nodiscard]] Seconds build_time() const { return build_time_; }
@@ -61,6 +62,8 @@ class BuildTree {
   [[nodiscard]] Paths hidden_work(const Survey& survey);
   Survey look(const WorkloadRun& run, const WorkloadRunner& runner);
   [[noreturn]] void explain_no_code(const Survey& survey);
+  /// Those whose plans an ordinary build may get.
+  std::set<std::string> projects_served();
   void put_back_bare_build();
   /// Replaces each that holds a trial's code by the untuned program of its name, or else removes
   /// it.
@@ -78,6 +81,7 @@ class BuildTree {
   Seconds build_time_{};
   Seconds longest_build_{};
   int snapshots_ = 0;
+  bool restored_ = false;
 };
 
 }  // namespace truecost

@@ -116,7 +116,8 @@ void TrialBuilder::find_loop_regions(Program& baseline) {
   baseline.stretches = loops_.locate(*baseline.snapshot);
 }
 
-Seconds TrialBuilder::time_limit(Seconds usual) const {
+Seconds TrialBuilder::time_limit(Seconds usual, bool limited) const {
+  if (!limited) return std::max(job_.time_left(), kStallSlack + (kStallFactor * usual));
   Seconds limit = kStallSlack + (kStallFactor * usual);
   if (job_.spec.tune && job_.spec.tune->max_compile_growth) {
     limit = usual + (*job_.spec.tune->max_compile_growth * full_time_);
@@ -126,7 +127,7 @@ Seconds TrialBuilder::time_limit(Seconds usual) const {
 
 void TrialBuilder::prepare(const std::vector<Plan>& plans, bool watched) {
   if (!compiles_ahead_ || plans.empty()) return;
-  const Seconds limit = time_limit(ahead_time_);
+  const Seconds limit = time_limit(ahead_time_, plans.front() != served_plan_);
   const Seconds started = job_.elapsed();
   auto failures = tree_.timed([&] { return ahead_.compile(plans, watched, limit, job_.stop); });
   const Seconds each = (job_.elapsed() - started) / plans.size();
@@ -136,15 +137,18 @@ void TrialBuilder::prepare(const std::vector<Plan>& plans, bool watched) {
   }
 }
 
-BuildPtr TrialBuilder::make(const Plan& plan, bool watched, bool shifted) {
+BuildPtr TrialBuilder::make(const Plan& plan, BuildKind kind) {
+  const bool watched = kind == BuildKind::kWatched;
+  const bool limited = plan != served_plan_ || plan.empty();
   if (!prepared_.contains({plan, watched})) prepare({plan}, watched);
   const Prepared ahead = std::move(prepared_[{plan, watched}]);
   prepared_.erase({plan, watched});
-  const Seconds limit = ahead.failure ? ahead.time_limit : time_limit(full_time_);
+  const Seconds limit = ahead.failure ? ahead.time_limit : time_limit(full_time_, limited);
   const Completion done = ahead.failure ? *ahead.failure
                                         : tree_.build({.plan = plan,
                                                        .watched = watched,
-                                                       .shifted = shifted,
+                                                       .as_served = kind >= BuildKind::kServed,
+                                                       .shifted = kind == BuildKind::kShifted,
                                                        .stale = survey_.images,
                                                        .time_limit = limit});
   ++count_;
@@ -156,7 +160,7 @@ BuildPtr TrialBuilder::make(const Plan& plan, bool watched, bool shifted) {
   }
   times_.push_back(time.count());
   const std::shared_ptr<Program> program = collect(plan, watched, id);
-  const std::optional<std::string> excess = excess_of(*program);
+  const std::optional<std::string> excess = limited ? excess_of(*program) : std::nullopt;
   if (!excess) return program;
   job_.store.set_outcome(id, "too-large", *excess);
   return nullptr;
@@ -173,11 +177,11 @@ std::optional<std::string> TrialBuilder::excess_of(const Program& program) const
 
 BuildPtr TrialBuilder::build(const Plan& plan, BuildKind kind) {
   if (kind <= BuildKind::kWatched)
-    return make(plan, kind == BuildKind::kWatched || loops_.size() > 0, /*shifted=*/false);
+    return make(plan, loops_.size() > 0 ? BuildKind::kWatched : kind);
   ahead_.discard_objects();
   tree_.builder().invalidate_hot_units();
   const bool compiled_ahead = std::exchange(compiles_ahead_, false);
-  BuildPtr build = make(plan, /*watched=*/false, kind == BuildKind::kShifted);
+  BuildPtr build = make(plan, kind);
   compiles_ahead_ = compiled_ahead;
   return build;
 }

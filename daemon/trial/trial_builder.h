@@ -30,9 +30,12 @@ class TrialBuilder : public Builder {
   [[nodiscard]] std::size_t function_of(std::size_t region) const override {
     return loops_.function_of(region);
   }
+  /// Before the first build of it. The job's limits are for what it adds to that plan.
+  void set_served_plan(Plan plan) { served_plan_ = std::move(plan); }
   /// Records a trial that went wrong.
   void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
 
+  [[nodiscard]] const Plan& served_plan() const { return served_plan_; }
   [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
   [[nodiscard]] const LoopRegions& loops() const { return loops_; }
   [[nodiscard]] std::size_t width() const override { return compiles_ahead_ ? ahead_.width() : 1; }
@@ -50,11 +53,11 @@ class TrialBuilder : public Builder {
   };
 
   [[nodiscard]] const std::vector<Region>& regions() const { return survey_.profile.regions(); }
-  BuildPtr make(const Plan& plan, bool watched, bool shifted);
+  BuildPtr make(const Plan& plan, BuildKind kind);
   void build_baseline();
   void find_loop_regions(Program& baseline);
   void try_previews();
-  [[nodiscard]] Seconds time_limit(Seconds usual) const;
+  [[nodiscard]] Seconds time_limit(Seconds usual, bool limited = true) const;
   /// Describes a limit on size that the last build breaks.
   [[nodiscard]] std::optional<std::string> excess_of(const Program& program) const;
   void record_failure(std::int64_t trial, const Plan& plan, const Completion& done, Seconds limit);
@@ -70,6 +73,7 @@ class TrialBuilder : public Builder {
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
   BuildPtr baseline_;
+  Plan served_plan_;
   Frames baseline_frames_;
   LoopRegions loops_;
   Seconds full_time_{};

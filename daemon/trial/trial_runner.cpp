@@ -110,7 +110,8 @@ bool TrialRunner::bears_company(std::size_t cores) {
 
 void TrialRunner::count_trial(const Build& build) {
   // Confirmation runs no new candidate, whatever layout it gives the winner.
-  if (sampling_ && build.machine_code != builds_.baseline()->machine_code &&
+  if (sampling_ && build.plan != builds_.served_plan() &&
+      build.machine_code != builds_.baseline()->machine_code &&
       build.machine_code != bare_->machine_code) {
     trial_codes_.insert(build.machine_code);
   }
@@ -138,7 +139,15 @@ std::optional<Costs> TrialRunner::run(const Build& build) {
   const Node::Files images(survey_.images.begin(), survey_.images.end());
   const std::vector<std::int64_t> installed = job_.first_node().dates_of(images);
   count_trial(build);
-  const auto result = runner_.run(sampling_);
+  auto result = runner_.run(sampling_);
+  if (const auto* failure = std::get_if<Failure>(&result);
+      failure != nullptr && failure->may_be_chance &&
+      (build.plan.empty() || failed_once_.insert(build.machine_code).second)) {
+    const std::string detail = failure->detail;
+    result = runner_.run(sampling_);
+    if (std::holds_alternative<WorkloadRun>(result))
+      job_.warn("a run failed, and then passed with the same build: " + detail);
+  }
   if (const auto* failure = std::get_if<Failure>(&result)) {
     if (build.plan.empty()) WorkloadRunner::blame_baseline(*failure);
     builds_.reject(build.id, build.plan, *failure);

@@ -134,7 +134,8 @@ std::optional<Failure> WorkloadRunner::judge(const Entry& entry, const Completio
     job_.watched.require_unchanged();
     return Failure{
         .outcome = run.ending == Ending::kTimedOut ? "hung" : "crashed",
-        .detail = fmt::format("`{}` {}{}", entry.text, run.describe_ending(), output_tail(run))};
+        .detail = fmt::format("`{}` {}{}", entry.text, run.describe_ending(), output_tail(run)),
+        .may_be_chance = run.ending == Ending::kTimedOut || !run.crashed()};
   }
   std::optional<std::string> difference = entry.check.difference(run, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();

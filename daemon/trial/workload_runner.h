@@ -21,6 +21,8 @@ std::string metric_name(Metric metric);
 struct Failure {
   std::string outcome;
   std::string detail;
+  /// It exited with an error or took too long, which a busy machine or a flaky script also causes.
+  bool may_be_chance = false;
 };
 
 struct RunSlot {

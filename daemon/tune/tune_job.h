@@ -6,7 +6,7 @@
 namespace truecost {
 
 /// Searches for a plan, confirms it on fresh runs, and serves it if it holds. The caller restores
-/// the tree.
+/// the tree unless this has.
 void tune(JobContext& job, BuildTree& tree);
 
 }  // namespace truecost

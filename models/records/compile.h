@@ -9,13 +9,24 @@
 #include <vector>
 
 #include "models/plan/plan.h"
+#include "support/project.h"
 
 namespace truecost {
 
 struct Source {
   std::string unit;
   std::string digest;
+  std::string definitions;
 
+  /// What a file-wide override is tied to.
+  [[nodiscard]] std::string fingerprint() const { return digest + definitions; }
+  [[nodiscard]] bool is_reached_by(const OverrideKey& key) const {
+    return applies(key, unit, "", digest) || applies(key, unit, "", fingerprint());
+  }
+  /// The file-wide override is for this file, as it was before an edit.
+  [[nodiscard]] bool has_outdated(const OverrideKey& key) const {
+    return key.unit == unit && !key.fingerprint.starts_with(digest);
+  }
   auto operator<=>(const Source&) const = default;
 };
 
@@ -29,9 +40,8 @@ struct CompileKey {
 
   /// Whether a file's override applies to one of the sources.
   [[nodiscard]] bool is_reached_by(const OverrideKey& key) const {
-    return std::ranges::any_of(sources, [&](const Source& source) {
-      return applies(key, source.unit, "", source.digest);
-    });
+    return std::ranges::any_of(sources,
+                               [&](const Source& source) { return source.is_reached_by(key); });
   }
   auto operator<=>(const CompileKey&) const = default;
 };
@@ -64,18 +74,25 @@ struct PlanRequest {
   CompileKey compile;
   std::string target;
   std::string job_token;
+  Marks marks;
+  std::set<std::string> projects;
+  std::vector<std::filesystem::path> outputs;
 };
 
 struct PlanAnswer {
   PluginPlan plan;
   std::set<std::string> stale_fingerprints;
+  std::set<std::string> projects;
+  std::vector<Project> candidates;
 
   /// Adds a stored override for one of the compile's files, or for a template. Whether a function's
   /// is stale only the plugin can tell.
   void add(Plan::value_type entry, const CompileKey& compile) {
     if (entry.first.layer != Layer::kFile || compile.is_reached_by(entry.first)) {
       plan.overrides.insert(std::move(entry));
-    } else {
+    } else if (std::ranges::any_of(compile.sources, [&](const Source& source) {
+                 return source.has_outdated(entry.first);
+               })) {
       stale_fingerprints.insert(entry.first.fingerprint);
     }
   }
@@ -91,12 +108,14 @@ struct CompileReport {
   std::vector<std::string> arguments;
   std::filesystem::path directory;
   std::filesystem::path link_log_directory;
+  std::vector<std::filesystem::path> source_paths;
 };
 
 struct CompilePlans {
   std::string compiler;
   std::string flags;
   Plan plan;
+  std::string project;
 };
 
 struct PlanSet {
@@ -105,6 +124,7 @@ struct PlanSet {
   std::string plugin_version;
   std::vector<CompilePlans> compiles;
   Plan model;
+  std::vector<Project> projects;
 };
 
 }  // namespace truecost

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,13 @@ struct ModelOutcome {
   Speedup alone;
   std::optional<Speedup> with_plan;
   bool switched_off = false;
+};
+
+struct ServedOutcome {
+  std::set<std::int64_t> jobs;
+  Speedup speedup;
+  unsigned withdrawn = 0;
+  std::optional<Speedup> improvement;
 };
 
 struct Step {
@@ -90,6 +98,7 @@ struct TuneResult : SearchWork {
   std::optional<ModelOutcome> model;
   std::vector<double> pair_speedups;
   double baseline_cost = 0;
+  std::optional<ServedOutcome> served;
 };
 
 struct SweepPoint {
@@ -160,6 +169,7 @@ struct Job {
   std::optional<ImportResult> imported;
   std::string compiler;
   Machine machine;
+  std::string project;
 
   [[nodiscard]] bool has_result() const { return tune || sweep || calibrate || imported; }
   [[nodiscard]] bool is_active() const {

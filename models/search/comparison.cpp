@@ -12,6 +12,10 @@ Speedup to_speedup(const Estimate& gain, double confidence) {
           static_cast<unsigned>(gain.count)};
 }
 
+Speedup inverse(const Speedup& speedup) {
+  return {1 / speedup.value, 1 / speedup.high, 1 / speedup.low, speedup.pairs};
+}
+
 Comparison::Comparison(Runner& runner, BuildPtr reference, BuildPtr candidate, double min_gain,
                        std::mt19937_64& random)
     : runner_(runner),
@@ -34,6 +38,13 @@ bool Comparison::run_pair() {
   PairedRuns& next = in_shifted ? *shifted_ : paired_;
   if (!next.run_pair_apart()) return false;
   confirmation_.add(next.latest_total_gain(), in_shifted);
+  return true;
+}
+
+bool Comparison::settle(const ProgressTracker& progress, Seconds reserve) {
+  while (wants_pair(progress.time_left() > reserve)) {
+    if (!run_pair()) return false;
+  }
   return true;
 }
 

@@ -14,6 +14,9 @@ namespace truecost {
 /// No gain, with no pairs, for an estimate from nothing.
 Speedup to_speedup(const Estimate& gain, double confidence);
 
+/// The same pairs, seen from the other build.
+Speedup inverse(const Speedup& speedup);
+
 class Comparison {
  public:
   Comparison(Runner& runner, BuildPtr reference, BuildPtr candidate, double min_gain,
@@ -27,9 +30,14 @@ class Comparison {
   /// False when a run went wrong.
   [[nodiscard]] bool run_pair();
 
+  /// Runs pairs until it is settled, or the time left falls to `reserve`. False likewise.
+  [[nodiscard]] bool settle(const ProgressTracker& progress, Seconds reserve);
+
   [[nodiscard]] bool won() const { return !paired_.slowed_command() && confirmation_.passed(); }
   [[nodiscard]] Speedup speedup() const;
   [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
+  /// In the first layout.
+  [[nodiscard]] const PairedRuns& runs() const { return paired_; }
   /// Why the candidate won or did not, in plain words.
   [[nodiscard]] std::string verdict(const Workload& workload) const;
 

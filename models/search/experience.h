@@ -13,10 +13,20 @@
 namespace truecost {
 
 /// The store holds these numbers.
-enum class Outcome : std::uint8_t { kSameCode = 0, kSlower = 1, kNoGain = 2, kFaster = 3 };
+enum class Outcome : std::uint8_t {
+  kSameCode = 0,
+  kSlower = 1,
+  kNoGain = 2,
+  kFaster = 3,
+  // These two rule nothing out: the next job may have other limits and checks, or better luck.
+  /// The build failed, or broke a limit.
+  kNotBuilt = 4,
+  kRunFailed = 5
+};
 
 /// A setting that was tried on a region, starting from some code.
 struct Attempt {
+  /// With the files that the setting is for.
   std::string code;
   KnobId knob;
   std::string setting;

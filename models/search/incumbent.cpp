@@ -22,9 +22,11 @@ bool same_functions(const Build& one, const Build& other) {
   return std::equal(one.codes.begin(), one.codes.end() - 1, other.codes.begin());
 }
 
-std::vector<OverrideKey> keys_of(const Plan& plan) {
+std::vector<OverrideKey> keys_added(const Plan& plan, const Plan& start) {
   std::vector<OverrideKey> keys;
-  for (const auto& [key, value] : plan) keys.push_back(key);
+  for (const auto& [key, value] : plan) {
+    if (!start.contains(key) || start.at(key) != value) keys.push_back(key);
+  }
   return keys;
 }
 
@@ -53,6 +55,7 @@ Incumbent::Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trial
       trials_(trials),
       random_(random),
       build_(std::move(baseline)),
+      start_(build_->plan),
       separable_(separable),
       gains_(build_->codes.size()) {}
 
@@ -110,8 +113,7 @@ std::vector<Candidate> Incumbent::absorb(std::vector<Candidate> winners, Seconds
   const auto has_time = [&] {
     const Seconds needed =
         env_.builder.typical_build() + (2 * fewest_pairs() * env_.runner.typical_run());
-    return env_.progress.time_left() >
-           (build_->plan.empty() ? reserve / 2 : (0.8 * reserve) + needed);
+    return env_.progress.time_left() > (!has_moved() ? reserve / 2 : (0.8 * reserve) + needed);
   };
   while (!groups.empty() && has_time()) {
     std::vector<Candidate> group = std::move(groups.back());
@@ -253,8 +255,9 @@ std::set<std::size_t> Incumbent::judged_by_parts(const std::vector<OverrideKey>&
 // is far above the noise.
 std::vector<std::vector<OverrideKey>> Incumbent::removal_groups() const {
   std::map<std::size_t, std::vector<OverrideKey>> by_region;
-  for (const auto& [key, value] : build_->plan) by_region[judge_of(key)].push_back(key);
-  const std::set<std::size_t> split = judged_by_parts(keys_of(build_->plan));
+  const std::vector<OverrideKey> added = keys_added(build_->plan, start_);
+  for (const OverrideKey& key : added) by_region[judge_of(key)].push_back(key);
+  const std::set<std::size_t> split = judged_by_parts(added);
   std::vector<std::vector<OverrideKey>> narrow;
   std::vector<std::vector<OverrideKey>> wide;
   for (const auto& [region, keys] : by_region) {
@@ -276,6 +279,7 @@ std::vector<std::vector<OverrideKey>> Incumbent::removal_groups() const {
 BuildPtr Incumbent::build_without(const std::vector<OverrideKey>& keys) const {
   Plan plan = build_->plan;
   for (const OverrideKey& key : keys) plan.erase(key);
+  plan.insert(start_.begin(), start_.end());
   return env_.builder.build(plan, BuildKind::kTrial);
 }
 

@@ -41,6 +41,7 @@ class Incumbent {
             BuildPtr baseline, bool separable);
 
   [[nodiscard]] const BuildPtr& build() const { return build_; }
+  [[nodiscard]] bool has_moved() const { return build_->plan != start_; }
   /// Over the baseline, by region. Biased, because the same runs chose the build.
   [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
 
@@ -83,6 +84,7 @@ class Incumbent {
   TrialCount& trials_;
   std::mt19937_64& random_;
   BuildPtr build_;
+  Plan start_;
   bool separable_;
   std::vector<double> gains_;
   /// The region that each setting was adopted for.

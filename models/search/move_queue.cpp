@@ -19,6 +19,12 @@ std::string describe(const Plan& settings) {
   return text;
 }
 
+/// Two files may have functions of one name, and a file's own setting names no function.
+std::string in_files(std::string code, const Plan& settings) {
+  for (const auto& [key, value] : settings) code += '/' + key.unit;
+  return code;
+}
+
 /// What is left of a move's promise after it was tried from other code.
 double second_chance(Outcome outcome) {
   switch (outcome) {
@@ -39,7 +45,7 @@ Plan with_settings(Plan plan, const Plan& settings) {
 }
 
 Attempt attempt_of(const Move& move, Outcome outcome, std::optional<double> gain) {
-  return {.code = move.from_code,
+  return {.code = in_files(move.from_code, move.settings),
           .knob = knob_of(move.settings),
           .setting = describe(move.settings),
           .outcome = outcome,
@@ -56,7 +62,7 @@ void MoveQueue::add(Plan settings, double promise) {
     if (past->second.from_code == code_) return;
     promise *= second_chance(past->second.outcome);
   }
-  if (experience_->rules_out(code_, describe(settings))) return;
+  if (experience_->rules_out(in_files(code_, settings), describe(settings))) return;
   waiting_.push_back({.settings = std::move(settings), .promise = promise});
 }
 

@@ -18,6 +18,7 @@ class PairedRuns {
   /// Likewise one pair, one run after the other.
   [[nodiscard]] bool run_pair_apart();
   [[nodiscard]] std::size_t pairs() const { return candidate_runs_.size(); }
+  [[nodiscard]] const std::vector<Costs>& reference_runs() const { return reference_runs_; }
   [[nodiscard]] const std::vector<Costs>& candidate_runs() const { return candidate_runs_; }
 
   [[nodiscard]] Estimate region_gain(std::size_t region) const;

@@ -269,9 +269,9 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
   return trials;
 }
 
-void Proposer::split(Trial failed) {
+void Proposer::split(Trial failed, Outcome reason) {
   if (failed.size() == 1) {
-    report(failed.front(), Outcome::kSlower);
+    report(failed.front(), reason);
     return;
   }
   const auto middle = failed.begin() + (std::ssize(failed) / 2);

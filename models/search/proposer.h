@@ -29,7 +29,7 @@ class Proposer {
   /// Up to `count` trials, found within about `patience`. None once nothing is left to try.
   std::vector<Trial> propose(std::size_t count, Seconds patience);
   /// Tries the halves of a trial that failed, to find the move at fault.
-  void split(Trial failed);
+  void split(Trial failed, Outcome reason);
 
   /// False when the region's code in this build was claimed before.
   bool claim_code(std::size_t region, const Codes& codes);

@@ -107,8 +107,7 @@ Seconds Search::confirmation_time() const {
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
   // A gain far above the noise needs little, and with none yet the time is better spent on finding
   // one.
-  const bool needs_little =
-      gains().back() > std::max(0.2, 3 * noise()) || best_.build()->plan.empty();
+  const bool needs_little = gains().back() > std::max(0.2, 3 * noise()) || !best_.has_moved();
   const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
@@ -162,7 +161,7 @@ std::optional<std::size_t> Search::start_round() {
 bool Search::enter(const Trial& trial, const Plan& plan) {
   const BuildPtr build = env_.builder.build(plan, BuildKind::kTrial);
   if (!build) {
-    proposer_.split(trial);
+    proposer_.split(trial, Outcome::kNotBuilt);
     return false;
   }
   const bool seen = trials_.seen(*build);
@@ -259,9 +258,9 @@ void Search::disqualify(const Build& build) {
       [&](const Candidate& candidate) { return candidate.build.get() == &build; });
   if (const auto first_run = unproven_.find(build.id); first_run != unproven_.end()) {
     for (const Move& move : first_run->second) proposer_.release_code(move.region, build.codes);
-    proposer_.split(first_run->second);
+    proposer_.split(first_run->second, Outcome::kRunFailed);
   } else {
-    for (const Candidate& candidate : all) proposer_.report(candidate.move, Outcome::kSlower);
+    for (const Candidate& candidate : all) proposer_.report(candidate.move, Outcome::kRunFailed);
   }
 }
 

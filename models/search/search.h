@@ -46,7 +46,8 @@ struct SearchOptions {
 
 class Search {
  public:
-  /// `baseline` is a watched build of the empty plan, with two or more of its runs.
+  /// `baseline` is a watched build of the plan to start from, with two or more of its runs. The
+  /// search may change the values of that plan, and takes nothing out of it.
   Search(SearchEnvironment env, SearchOptions options, Experience& experience,
          const BuildPtr& baseline, const std::vector<Costs>& baseline_runs);
 

@@ -14,23 +14,26 @@ bool has_loop_nest(Function& function) {
   return llvm::any_of(unweighed.loops(), [](const auto* loop) { return !loop->isInnermost(); });
 }
 
-bool can_act(KnobId knob, Module& module, bool generates_code) {
+bool can_act(KnobId knob, Module& module, bool generates_code, ArrayRef<const Override*> planned) {
   if (knob->compiler_option_prefix == "-mmlir") {
     return is_fortran(module) && (knob != knob::kFortranMatmulElemental ||
                                   llvm::any_of(own_functions(module), has_loop_nest));
   }
   return generates_code && !knob->compiler_option.empty() &&
          (module.getTargetTriple().isX86() || !knob->compiler_option.starts_with("-x86-")) &&
-         !user_gave(knob->compiler_option.substr(1));
+         // Where the plan has the knob, the option is the wrapper's.
+         (!user_gave(knob->compiler_option.substr(1)) ||
+          std::ranges::count(planned, knob, &Override::knob) > 0);
 }
 
 }  // namespace
 
 std::vector<Option> offer_file_knobs(Module& module, const std::string& unit,
-                                     const Freedom& freedom, bool generates_code) {
+                                     const Freedom& freedom, bool generates_code,
+                                     ArrayRef<const Override*> planned) {
   std::vector<Option> options;
   for (const KnobId knob : knobs()) {
-    if (!can_act(knob, module, generates_code)) continue;
+    if (!can_act(knob, module, generates_code, planned)) continue;
     // A knob of the front end's changes the very code that a certificate would start from.
     const Hazards hazards{
         .inexact = freedom.is_inexact(),

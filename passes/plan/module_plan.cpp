@@ -31,7 +31,9 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
     freedom_ |= state.freedom;
   }
   for (const Function& function : own_functions(module)) link_callees(function);
-  if (active_) file_options_ = offer_file_knobs(module, unit_, freedom_, stage == Stage::kOnly);
+  if (active_)
+    file_options_ =
+        offer_file_knobs(module, unit_, freedom_, stage == Stage::kOnly, matcher_.for_file());
   if (is_link(stage)) return;
 
   unsafe_file_override_ = find_unsafe(matcher_.for_file(), file_options_);

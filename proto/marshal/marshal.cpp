@@ -41,15 +41,17 @@ struct Fields<PluginPlan> {
   }
 };
 
-TRUECOST_MESSAGE(CompilePlans, CompilePlans, compiler, flags, plan);
-TRUECOST_MESSAGE(PlanSet, PlanSet, target, llvm_version, plugin_version, compiles, model);
-TRUECOST_MESSAGE(Source, Source, unit, digest);
+TRUECOST_MESSAGE(Landmark, Project::Landmark, path, digest);
+TRUECOST_MESSAGE(Project, Project, id, label, marks, landmarks);
+TRUECOST_MESSAGE(CompilePlans, CompilePlans, compiler, flags, plan, project);
+TRUECOST_MESSAGE(PlanSet, PlanSet, target, llvm_version, plugin_version, compiles, model, projects);
+TRUECOST_MESSAGE(Source, Source, unit, digest, definitions);
 TRUECOST_MESSAGE(CompileKey, Compile, compiler, codegen_flags, sources, without_model,
                  model_version);
-TRUECOST_MESSAGE(PlanRequest, GetPlanRequest, compile, target, job_token);
-TRUECOST_MESSAGE(PlanAnswer, GetPlanResponse, plan, stale_fingerprints);
+TRUECOST_MESSAGE(PlanRequest, GetPlanRequest, compile, target, job_token, marks, projects, outputs);
+TRUECOST_MESSAGE(PlanAnswer, GetPlanResponse, plan, stale_fingerprints, projects, candidates);
 TRUECOST_MESSAGE(CompileReport, ReportCompileRequest, compile, job_token, passed_through, failed,
-                 outputs, log_directory, arguments, directory, link_log_directory);
+                 outputs, log_directory, arguments, directory, link_log_directory, source_paths);
 
 TRUECOST_MESSAGE(SourceLine, SourceLine, file, line);
 TRUECOST_MESSAGE(Price, Price, (operation.knob, knob), (operation.op, op), (operation.type, type),
@@ -91,6 +93,7 @@ TRUECOST_MESSAGE(JobSpec, JobSpec, caller, workload, budget_seconds, seed, fp_as
 
 TRUECOST_MESSAGE(Speedup, Speedup, value, low, high, pairs);
 TRUECOST_MESSAGE(ModelOutcome, ModelOutcome, alone, with_plan, switched_off);
+TRUECOST_MESSAGE(ServedOutcome, ServedOutcome, jobs, speedup, withdrawn, improvement);
 TRUECOST_MESSAGE(Step, Step, trials, seconds, speedup, plan);
 TRUECOST_MESSAGE(DecisionPair, DecisionPair, transform, site, file, line, llvm, ours, llvm_cost,
                  our_cost);
@@ -100,7 +103,7 @@ TRUECOST_MESSAGE(Finding, Finding, outcome, detail, plan);
 TRUECOST_MESSAGE(TuneResult, TuneResult, accepted, speedup, metric, trials, seconds, noise, verdict,
                  plan, functions, foreign_share, fp_withheld_share, findings, compiler, builds,
                  build_seconds, run_seconds, steps, fp_freeable_share, model, pair_speedups,
-                 baseline_cost);
+                 baseline_cost, served);
 TRUECOST_MESSAGE(SweepPoint, SweepPoint, function, setting, fired, decision, predicted_cost,
                  changed, cost, cost_low, cost_high, speedup, symbol, unit, share, plan);
 TRUECOST_MESSAGE(SweepResult, SweepResult, transform, metric, seconds, points, findings);
@@ -109,7 +112,7 @@ TRUECOST_MESSAGE(CalibrateResult, CalibrateResult, models, seconds, experiments,
 TRUECOST_MESSAGE(ImportResult, ImportResult, file);
 TRUECOST_MESSAGE(Machine, Machine, hosts, cpu, cpus);
 TRUECOST_MESSAGE(Job, Job, id, state, directory, workload, target, created_unix_seconds, error,
-                 tune, sweep, calibrate, imported, compiler, machine);
+                 tune, sweep, calibrate, imported, compiler, machine, project);
 TRUECOST_MESSAGE(Progress, Progress, phase, elapsed_seconds, budget_seconds, trials, best_speedup);
 TRUECOST_MESSAGE(JobEvent, JobEvent, progress, note, warning, finished);
 TRUECOST_MESSAGE(DaemonStatus, GetStatusResponse, version, pid, target, database, active_jobs,
@@ -242,6 +245,7 @@ template struct Marshal<PlanAnswer>;
 template struct Marshal<PlanRequest>;
 template struct Marshal<PlanSet>;
 template struct Marshal<PluginPlan>;
+template struct Marshal<Project>;
 template struct Marshal<Surroundings>;
 template struct Marshal<SweepCheckpoint>;
 template struct Marshal<TuneCheckpoint>;

@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from fake_daemon import call
+from fake_daemon import Job, JobState, call
 
 KERNEL = """
 __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
@@ -96,7 +96,11 @@ def query(project, sql):
 
 
 def state_of(project, job=1):
-    return query(project, f"SELECT lower(substr(record ->> 'state', 11)) FROM jobs WHERE id = {job}")[0][0]
+    return JobState.Name(query(project, f"SELECT state FROM jobs WHERE id = {job}")[0][0])[10:].lower()
+
+
+def stored_jobs(project, rows="jobs"):
+    return [Job.FromString(record) for (record,) in query(project, f"SELECT record FROM {rows}")]
 
 
 def wait_until(condition):

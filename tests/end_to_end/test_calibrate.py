@@ -60,8 +60,9 @@ def test_a_calibration_resumes_and_its_evidence_can_be_queried(project):
 
     page = open_report(project, "--last 1")
     assert len(page["charts"]) == 2 and len(page["tables"][0]["Ratio"]) == len(model["costs"])
-    if "Worst mispredictions" in page["text"]:
-        project.run("truecost reproduce && reproducer/run.sh && ! cmp reproducer/code-*.s")
+    # LLVM's width is far from the best on some of these loops, on every CPU so far.
+    assert "Worst mispredictions" in page["text"]
+    project.run("truecost reproduce && reproducer/run.sh && ! cmp reproducer/code-*.s")
 
     [stored] = call(project.home, "GetModel", model={"march": "native"}).models
     assert (stored.version, stored.isa) == (result["job"], model["isa"])

@@ -39,10 +39,10 @@ def test_a_tuning_is_explained_and_reproduced(project):
     assert "Rejected candidates" in page["text"] and "Its hot loop" in page["text"]
 
     hints = " ".join(re.findall(r"#pragma clang loop (\S+)", text))
-    if hints.count("(") == len(kernel["settings"]):
-        project.write("kernel.c", KERNEL.replace("  for", f"#pragma clang loop {hints}\n  for"))
-        project.run("TRUECOST_DISABLE=1 " + BUILD)
-        assert code_size(project) == kernel["bytes_after"]
+    assert hints.count("(") == len(kernel["settings"])
+    project.write("kernel.c", KERNEL.replace("  for", f"#pragma clang loop {hints}\n  for"))
+    project.run("TRUECOST_DISABLE=1 " + BUILD)
+    assert code_size(project) == kernel["bytes_after"]
 
     readme, before, after = reproduce(project)
     assert "pairs of runs" in readme and "-fpass-plugin" in readme

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, tune, tune_command,
+from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, stored_jobs, tune, tune_command,
                       wait_until, when_tuned, write_program)  # fmt: skip
 
 
@@ -61,7 +61,7 @@ def test_bad_input_gets_a_message_and_stores_no_result(project, build, run, opti
     assert done.returncode != 0 and done.stdout == ""
     assert message in done.stderr
     assert query(project, "SELECT * FROM overrides") == []
-    assert query(project, "SELECT * FROM jobs WHERE record ->> 'tune' IS NOT NULL") == []
+    assert not any(job.HasField("tune") for job in stored_jobs(project))
 
 
 @pytest.mark.parametrize("stop", ["interrupt", "truecost stop", "truecost cancel 1"])

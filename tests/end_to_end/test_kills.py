@@ -6,7 +6,7 @@ import time
 
 from fake_daemon import call
 from programs import (BY_SIZE, HANG, code_size, is_running, is_tuned, kill_daemon, query, sized, state_of,
-                      tune_command, wait_until, when_tuned, write_program)  # fmt: skip
+                      stored_jobs, tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
 NOTE = "echo $$ >> shells; "
 
@@ -43,8 +43,8 @@ def test_fifty_kills_lose_nothing_and_break_no_build(project):
     for _ in range(50):
         kill_after(project, project.start(command), int(50 ** chance.random()), chance.uniform(0, 0.03))
 
-        served = query(project, "SELECT DISTINCT record ->> '$.tune.accepted' FROM overrides JOIN jobs ON id = job")
-        assert served in ([], [(1,)])
+        served = stored_jobs(project, "jobs WHERE id IN (SELECT job FROM overrides)")
+        assert all(job.tune.accepted for job in served)
         # On a busy machine a new daemon may not answer in time, and the wrapper says so.
         fell_back = "warning" in project.run("make && ./a").stderr
         assert is_tuned(project) == (code_size(project) > bare) <= bool(served)

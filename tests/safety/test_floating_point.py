@@ -69,6 +69,13 @@ def test_excess_precision_on_x87(tmp_path):
     check_same_result(tmp_path, ["excess_precision.c"], flags, NO_INLINING)
 
 
+def test_a_file_is_not_scheduled_otherwise_on_x87(tmp_path):
+    # The wrapper passes this option for that knob.
+    flags = ["-O3", "-m32", "-march=i686", *FREESTANDING, "-mllvm", "-enable-misched=0"]
+    with pytest.raises(AssertionError, match="codegen.schedule could change floating-point results"):
+        build(tmp_path / "tuned", ["excess_precision.c"], flags, "codegen.schedule=0")
+
+
 @needs("qemu-aarch64")
 @pytest.mark.parametrize("layer", ["kernel", "model"])
 def test_a_dot_product_on_aarch64(tmp_path, layer):

@@ -10,6 +10,7 @@
 #include "client/config/config_file.h"
 #include "models/plan/catalogue.h"
 #include "support/error.h"
+#include "support/project.h"
 
 namespace truecost {
 namespace {
@@ -125,6 +126,10 @@ std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
                 kConfigName);
   }
   std::erase_if(entries, [&](const ConfigEntry& entry) {
+    if (entry.option == kProjectKey && file.filename() != kConfigName)
+      throw Error("{}: `project` belongs in {}, where truecost-cc looks for it", entry.place,
+                  kConfigName);
+    if (entry.option == kProjectKey) return project_name_in(file).has_value();
     if (entry.option == kModelKey) return true;
     if (app.get_subcommand("tune")->get_option_no_throw(entry.option) == nullptr ||
         entry.option == "--help" || entry.option == "--config") {

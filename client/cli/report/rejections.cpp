@@ -12,8 +12,9 @@ namespace truecost {
 namespace {
 
 const char* reason_for(const TriedSetting& tried, bool accepted, bool has_rival) {
-  if (tried.outcome == Outcome::kSlower)
-    return tried.speedup ? "slower" : "went wrong, or broke a limit";
+  if (tried.outcome == Outcome::kSlower) return "slower";
+  if (tried.outcome == Outcome::kNotBuilt) return "went wrong, or broke a limit";
+  if (tried.outcome == Outcome::kRunFailed) return "its run went wrong";
   if (tried.outcome == Outcome::kNoGain)
     return tried.speedup ? "no clear gain" : "its gain did not hold in a second test";
   if (!accepted) return "faster in the search, but not confirmed";

@@ -1,6 +1,7 @@
 // A tuning in a report.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "client/cli/report/mispredictions.h"
 #include "client/cli/report/quantities.h"
@@ -16,9 +17,24 @@ constexpr std::size_t kRowsInText = 15;
 /// A smaller share of the time is not worth a remark.
 constexpr double kNotableShare = 0.005;
 
+std::string served_text(const ServedOutcome& served) {
+  std::string text =
+      fmt::format("The earlier plan, of job {}, {}", fmt::join(served.jobs, " and "),
+                  served.speedup.pairs == 0 ? "failed this job's checks"
+                                            : "gave " + with_interval(served.speedup));
+  if (served.withdrawn > 0)
+    text += "; withdrawn from it: " + format_count(served.withdrawn, "override");
+  if (served.improvement)
+    text += "; over it the best candidate gave " + with_interval(*served.improvement);
+  return text;
+}
+
 Paragraph summary(const TuneResult& result) {
   const Speedup& speedup = result.speedup;
-  std::string text = result.accepted ? "Accepted" : "Nothing accepted";
+  const bool keeps_plan = result.served && result.served->withdrawn == 0;
+  std::string text = result.accepted ? "Accepted"
+                     : keeps_plan    ? "The plan stays as it is"
+                                     : "Nothing accepted";
   if (speedup.pairs > 0) {
     text += fmt::format(": {} {} by {}, on {} of fresh runs",
                         result.accepted ? "a speed-up of" : "the best candidate gave",
@@ -26,6 +42,7 @@ Paragraph summary(const TuneResult& result) {
   }
   const std::optional<ModelOutcome>& model = result.model;
   if (!result.accepted || (model && model->switched_off)) text += "; " + result.verdict;
+  if (result.served) text += ".\n" + served_text(*result.served);
   if (model) {
     text +=
         ".\nOver a build without the cost model: the model alone " + with_interval(model->alone);

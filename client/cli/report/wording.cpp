@@ -89,6 +89,9 @@ std::string outcome_in_brief(const Job& job) {
                        format_count(models.size(), "model"));
   }
   if (!job.tune) return "";
+  if (const auto& served = job.tune->served; served && !job.tune->accepted)
+    return fmt::format("{} a plan at {:.2f}x", served->withdrawn > 0 ? "withdrew from" : "kept",
+                       served->speedup.value);
   if (!job.tune->accepted) return "nothing accepted";
   return fmt::format("accepted {:.2f}x", job.tune->speedup.value);
 }

@@ -112,7 +112,9 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
       compile.sources.push_back({.unit = "-"});
     } else if (const auto text = read_file(source.path)) {
       compile.sources.push_back(
-          {.unit = to_valid_utf8(source.path.filename()), .digest = digest(*text)});
+          {.unit = to_valid_utf8(source.path.filename()),
+           .digest = digest(*text),
+           .definitions = digest(compile.invocation.definitions).substr(0, 8)});
     }
   }
   compile.pass_through = reason_to_pass_through(compile);

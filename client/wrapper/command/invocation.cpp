@@ -176,6 +176,11 @@ class Parser {
       case kProfile:
         add_codegen_flag(std::string(argument.option->name) + (value.empty() ? "" : "="));
         break;
+      case kDefinition:
+        // Text is mostly a version, a date or a path, which differs from build to build.
+        result_.definitions +=
+            std::string(argument.option->name) + value.substr(0, value.find_first_of("\"/")) + '\n';
+        break;
       case kCodegenPath:
         add_codegen_flag(std::string(argument.option->name));
         break;

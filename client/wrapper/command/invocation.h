@@ -35,6 +35,8 @@ struct Invocation {
   /// The objects or the program, as named or by the compiler's default.
   std::vector<std::filesystem::path> outputs;
   std::vector<std::string> codegen_flags;
+  /// The -D and -U options, a line each.
+  std::string definitions;
   /// The names, without dashes or value, that the user gave to -mllvm and -mmlir.
   std::set<std::string> llvm_options;
   /// The assembler runs as a step of its own, where it is given -mllvm but no plugin.

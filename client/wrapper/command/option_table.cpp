@@ -45,6 +45,8 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-verify-pch"},
     {kNoCode, kJoined, "-fmodule-header"},
 
+    {kDefinition, kEither, "-D -U"},
+    {kDefinition, kSeparate, "--define-macro --undefine-macro"},
     {kOptimization, kJoined, "-O --optimize"},
     {kLto, kFlag, "-flto"},
     {kLto, kJoined, "-flto="},
@@ -82,7 +84,7 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-fprebuilt-module-path= -fpch- -fno-pch- -flto-jobs= -fintrinsic-modules-path="},
     // These are here so that their values are not taken for inputs.
     {kIgnored, kEither,
-     "-A -B -D -F -G -I -J -L -T -U -l -cxx-isystem -idirafter -iframework "
+     "-A -B -F -G -I -J -L -T -l -cxx-isystem -idirafter -iframework "
      "-imacros -include -iprefix -iquote -isysroot -isystem -isystem-after -ivfsoverlay "
      "-iwithprefix -iwithprefixbefore -iwithsysroot -module-dir -stdlib++-isystem "
      "-working-directory"},
@@ -91,7 +93,7 @@ constexpr auto kOptions = std::to_array<OptionGroup>({
      "-dumpdir -resource-dir -serialize-diagnostics --serialize-diagnostics -vfsoverlay "
      "-gen-cdb-fragment-path -module-dependency-dir -fmodules-user-build-path "
      "-fdebug-compilation-dir -fintrinsic-modules-path -ccc-gcc-name -ccc-install-dir --sysroot "
-     "--include --include-directory --imacros --define-macro --undefine-macro "
+     "--include --include-directory --imacros "
      "--library-directory --analyzer-output -Xanalyzer -Xassembler -Xclangas -Xpreprocessor "
      "-Xcuda-fatbinary -Xcuda-ptxas"},
     {kIgnored, kBoth, "-Xarch_ -Xoffload-linker -Xopenmp-target"},

@@ -19,6 +19,7 @@ enum class Role : std::uint8_t {
   kIgnored,
   kCodegen,
   kCodegenPath,  ///< affects code generation, and its value is a path
+  kDefinition,
   kOptimization,
   kLlvmOption,
   kFrontEndOption,

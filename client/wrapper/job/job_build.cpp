@@ -93,6 +93,8 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   for (const fs::path& output : invocation.outputs) {
     if (output != "-") report.outputs.push_back(fs::absolute(output));
   }
+  for (const SourceFile& source : invocation.sources)
+    report.source_paths.push_back(fs::weakly_canonical(fs::absolute(source.path)));
   if (compile.pass_through) report.passed_through = describe(*compile.pass_through);
   if (!compile.pass_through) report.log_directory = make_log_directory();
   Arguments for_link;
@@ -106,10 +108,14 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   }
   const bool compiles = !compile.pass_through && !compile.sources.empty();
   const WaitStatus status =
-      compiles ? compile_candidate(compile,
-                                   daemon.ask({.compile = report.compile, .job_token = token}).plan,
-                                   report.log_directory, for_link)
-               : run(compile.command.with(for_link));
+      compiles
+          ? compile_candidate(
+                compile,
+                daemon
+                    .ask({.compile = report.compile, .job_token = token, .outputs = report.outputs})
+                    .plan,
+                report.log_directory, for_link)
+          : run(compile.command.with(for_link));
   // Objects that a job leaves alone stay in the tree.
   if (compiles && status.succeeded())
     record_dependencies(compile, plan_dependencies(compile, locations), locations);

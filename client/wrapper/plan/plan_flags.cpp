@@ -14,7 +14,7 @@ namespace {
 std::optional<int> value_for(const Plan& plan, const Knob& knob, const Source& source) {
   std::optional<int> found;
   for (const auto& [key, value] : plan) {
-    if (key.knob == knob && applies(key, source.unit, "", source.digest)) found = value;
+    if (key.knob == knob && source.is_reached_by(key)) found = value;
   }
   return found;
 }

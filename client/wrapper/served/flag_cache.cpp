@@ -58,7 +58,13 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
   // What changes with every edit stays out of the file's name, or the cache would only grow.
   std::string name = way_of_compiling(compile) + plan_file.string() + server;
   question_ = file_identity(plugin_path());
+  // Another checkout may have come to lie at the same path.
+  if (plan_file.empty()) question_ += folder_identity(".");
   if (!plan_file.empty() && compile.invocation.is_native()) name += host_target();
+  // They tell the project.
+  if (plan_file.empty())
+    name += fmt::format("\n{}\n{}\n", std::filesystem::current_path().string(),
+                        compile.invocation.sources.front().path.parent_path().string());
   if (const auto config = project_config(compile.invocation.sources.front().path)) {
     name += config->string();
     question_ += file_identity(*config);
@@ -67,7 +73,7 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
                           [&](const Source& source) { return may_name(plans, source.unit); })) {
     for (const Source& source : compile.sources) {
       name += '\n' + source.unit;
-      question_ += source.digest;
+      question_ += source.fingerprint();
     }
   }
   file_ = locations.cache / "flags" / digest(name);

@@ -21,7 +21,7 @@ struct PlanFlags {
   std::vector<std::string> fresh;
 };
 
-/// All files that no plan names share one entry for each way of compiling.
+/// All files that no plan names share one entry for each folder and way of compiling.
 class FlagCache {
  public:
   /// Make it before asking, so that an answer is never older than the revision it is kept under.

@@ -37,6 +37,30 @@ PlanAnswer ask_file(const std::filesystem::path& file, const Compile& compile,
   return answer;
 }
 
+/// Among those that have overrides for the compile, where none has its marks.
+std::set<std::string> own_projects(const PlanAnswer& answer, const Checkout& checkout) {
+  std::set<std::string> by_names;
+  for (const Project& project : answer.candidates) {
+    if (checkout.is_copy_of(project)) return {project.id};
+    const bool names_this_file =
+        !checkout.is_named() && project.is_known_by_names() && answer.projects.contains(project.id);
+    if (names_this_file || checkout.has_file_of(project)) by_names.insert(project.id);
+  }
+  return by_names;
+}
+
+PlanAnswer ask_for_project(PlanClient& daemon, PlanRequest request, const Checkout& checkout) {
+  request.marks = checkout.marks();
+  PlanAnswer answer = daemon.ask(request);
+  if (answer.candidates.empty()) return answer;
+  request.projects = own_projects(answer, checkout);
+  if (request.projects == answer.projects) return answer;
+  if (!request.projects.empty()) return daemon.ask(request);
+  std::erase_if(answer.plan.overrides,
+                [](const auto& entry) { return entry.first.layer != Layer::kModel; });
+  return {.plan = std::move(answer.plan)};
+}
+
 /// Nothing in an outage.
 std::optional<PlanAnswer> ask_daemon(const Compile& compile, const Locations& locations) {
   const std::string server = environment_variable(kServerVariable);
@@ -50,7 +74,11 @@ std::optional<PlanAnswer> ask_daemon(const Compile& compile, const Locations& lo
     PlanRequest request = {key_of(compile, locations),
                            to_valid_utf8(environment_variable(kTargetVariable))};
     if (!server.empty() && request.target.empty()) request.target = host_target();
-    PlanAnswer answer = daemon.ask(request);
+    PlanAnswer answer = ask_for_project(
+        daemon, std::move(request),
+        Checkout({std::filesystem::current_path(),
+                  std::filesystem::absolute(compile.invocation.sources.front().path).parent_path()},
+                 locations));
     outage.clear();
     return answer;
   } catch (const Unanswered& failure) {

@@ -14,7 +14,8 @@ import termios
 
 import pytest
 from browser import open_report
-from fake_daemon import Evidence
+from fake_daemon import Evidence, Job
+from google.protobuf.json_format import ParseDict
 
 HOSTILE = "=HYPERLINK(\"x\") </script><img src=x onerror='console.log(1)'>, \033[2J é"
 
@@ -45,9 +46,10 @@ def store(project):
     def add(*jobs):
         with sqlite3.connect(project.home / "truecost.db") as database:
             for job in jobs:
-                [(number,)] = database.execute("SELECT count(*) + 1 FROM jobs")
-                record = json.dumps(job | {"id": number})
-                database.execute("INSERT INTO jobs (finished, record) VALUES (1, ?)", [record])
+                record = ParseDict(job, Job())
+                columns = ["state", "created_unix_seconds", "directory", "target", "compiler"]
+                row = [*(getattr(record, name) for name in columns), record.SerializeToString()]
+                database.execute("INSERT INTO jobs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
         database.close()
 
     return add

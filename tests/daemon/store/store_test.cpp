@@ -7,6 +7,7 @@
 
 #include <array>
 #include <fstream>
+#include <random>
 #include <sstream>
 
 #include "daemon/store/schema.h"
@@ -39,18 +40,30 @@ Plan plan_for(const std::string& unit, const std::string& fingerprint, int width
        width}};
 }
 
+StoredOverride stored(const std::string& project, const Plan& plan) {
+  return {{plan.begin()->first, plan.begin()->second}, 0, 0, project, "cpu", "clang 22.1.8", "-O3"};
+}
+
+Plan served(Store& store, const CompileKey& compile, const std::string& project = "ours",
+            const std::string& target = "cpu") {
+  return store.served()
+      .plan({.compile = compile, .target = target, .marks = {"unknown", project}})
+      .plan.overrides;
+}
+
 class StoreTest : public testing::Test {
  protected:
   StoreTest() { fs::create_directories(folder); }
   ~StoreTest() override { fs::remove_all(folder); }
 
-  static std::int64_t publish(Store& store, const CompileKey& compile, const Plan& plan) {
-    Job job;
-    job.state = JobState::kDone;
-    job.target = "cpu";
+  static std::int64_t publish(Store& store, const PlanChange& change) {
+    Job job{.state = JobState::kDone, .target = "cpu"};
     store.queue_job(job, {});
-    store.publish(job, {{compile, plan, {plan.begin()->first.fingerprint}}});
+    store.publish(job, change);
     return job.id;
+  }
+  static std::int64_t publish(Store& store, const Plan& plan, const std::string& project = "ours") {
+    return publish(store, {{stored(store.enrol({.id = project}), plan)}});
   }
 
  public:
@@ -62,39 +75,87 @@ TEST_F(StoreTest, ServesAPlanOnlyForItsTargetCompilerFlagsAndFile) {
   const Plan plan = plan_for("a.c", "one", 8);
   {
     Store store(file);
-    publish(store, compile_of("a.c"), plan);
+    publish(store, plan);
   }
   Store store(file);
-  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")).plan.overrides, plan);
-  EXPECT_TRUE(store.served().plan("other", compile_of("a.c")).plan.overrides.empty());
-  EXPECT_TRUE(store.served().plan("cpu", compile_of("a.c", "-O2")).plan.overrides.empty());
-  EXPECT_TRUE(store.served().plan("cpu", compile_of("b.c")).plan.overrides.empty());
+  EXPECT_EQ(served(store, compile_of("a.c")), plan);
+  EXPECT_TRUE(served(store, compile_of("a.c"), "ours", "other").empty());
+  EXPECT_TRUE(served(store, compile_of("a.c", "-O2")).empty());
+  EXPECT_TRUE(served(store, compile_of("b.c")).empty());
   CompileKey upgraded = compile_of("a.c");
   upgraded.compiler = "clang 22.1.9";
-  EXPECT_TRUE(store.served().plan("cpu", upgraded).plan.overrides.empty());
+  EXPECT_TRUE(served(store, upgraded).empty());
 }
 
-TEST_F(StoreTest, ServesATemplatesPlanToEveryFile) {
+TEST_F(StoreTest, ServesATemplatesPlanToEveryFileOfItsProjectAlone) {
   Store store(file);
-  publish(store, compile_of("a.cpp"), plan_for("", "one", 8));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("b.cpp")).plan.overrides, plan_for("", "one", 8));
+  publish(store, plan_for("", "one", 8));
+  publish(store, plan_for("", "one", 2), "theirs");
+  EXPECT_EQ(served(store, compile_of("b.cpp")), plan_for("", "one", 8));
+  EXPECT_EQ(served(store, compile_of("b.cpp"), "theirs"), plan_for("", "one", 2));
+  EXPECT_TRUE(served(store, compile_of("b.cpp"), "nobody's").empty());
 }
 
 TEST_F(StoreTest, ALaterJobReplacesThePlanOfTheSameCodeAndNotOfANamesake) {
   Store store(file);
-  publish(store, compile_of("main.c"), plan_for("main.c", "ours", 8));
-  publish(store, compile_of("main.c"), plan_for("main.c", "theirs", 2));
-  publish(store, compile_of("main.c"), plan_for("main.c", "ours", 4));
-  Plan expected = plan_for("main.c", "ours", 4);
-  expected.merge(plan_for("main.c", "theirs", 2));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("main.c")).plan.overrides, expected);
+  publish(store, plan_for("main.c", "one", 8));
+  publish(store, plan_for("main.c", "another", 2));
+  publish(store, plan_for("main.c", "one", 4));
+  Plan expected = plan_for("main.c", "one", 4);
+  expected.merge(plan_for("main.c", "another", 2));
+  EXPECT_EQ(served(store, compile_of("main.c")), expected);
+}
+
+TEST_F(StoreTest, AnyOrderOfChangesKeepsProjectsApartAndCanBeTakenBack) {
+  Store store(file);
+  const std::array<std::string, 2> projects = {store.enrol({.id = "ours"}),
+                                               store.enrol({.id = "theirs"})};
+  const auto state = [&](const std::string& project) {
+    std::map<std::string, std::int64_t> rows;
+    for (const StoredOverride& each : store.served().of_project(project, "cpu"))
+      EXPECT_TRUE(rows.emplace(each.fingerprint, each.id).second) << "two plans for one function";
+    return rows;
+  };
+  std::mt19937 random(1);
+  int taken_back = 0;
+  for (int step = 0; step < 300; ++step) {
+    const std::string& own = projects.at(step % 2);
+    const std::string& other = projects.at(1 - (step % 2));
+    const auto before = state(own);
+    const auto others = state(other);
+    const unsigned kind = random() % 5;
+    try {
+      if (kind < 2) {
+        PlanChange change{
+            {stored(own, plan_for("a.c", std::to_string(random() % 4), 1 << (random() % 4)))}};
+        if (kind == 1 && !before.empty()) change.withdrawn = {before.begin()->second};
+        const std::int64_t job = publish(store, change);
+        const auto after = state(own);
+        EXPECT_EQ(store.roll_back(0, {own}), job);
+        EXPECT_EQ(state(own), before);
+        store.undo_rollback(job);
+        EXPECT_EQ(state(own), after);
+      } else if (kind < 4) {
+        store.roll_back(0, {own});
+        ++taken_back;
+      } else {
+        store.undo_rollback(0, {own});
+      }
+    } catch (const Error& refusal) {
+      EXPECT_GE(kind, 2U) << refusal.what();
+      EXPECT_EQ(state(own), before);
+    }
+    state(own);
+    EXPECT_EQ(state(other), others);
+  }
+  EXPECT_GT(taken_back, 50);
 }
 
 TEST_F(StoreTest, KeepsNamesAsText) {
   Store store(file);
   const std::string name = "it's \"odd\"; DROP TABLE overrides; --.c";
-  publish(store, compile_of(name), plan_for(name, "one", 8));
-  EXPECT_EQ(store.served().plan("cpu", compile_of(name)).plan.overrides, plan_for(name, "one", 8));
+  publish(store, plan_for(name, "one", 8));
+  EXPECT_EQ(served(store, compile_of(name)), plan_for(name, "one", 8));
 }
 
 TEST_F(StoreTest, AJobThatTheDaemonLeftRunningIsInterruptedOnTheNextStart) {
@@ -178,8 +239,7 @@ TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
   EXPECT_EQ(store.job(1).workload.build, job.workload.build);
   EXPECT_EQ(store.spec_of(1)->workload.runs[0].command, hidden);
   EXPECT_THAT(store.checkpoints(1), testing::ElementsAre(HasSubstr("differs in line 1")));
-  EXPECT_EQ(store.served().plan("cpu", compile_of("a.c")).plan.overrides,
-            plan_for("a.c", "one", 8));
+  EXPECT_EQ(served(store, compile_of("a.c")), plan_for("a.c", "one", 8));
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     std::ostringstream bytes;
     bytes << std::ifstream(entry.path()).rdbuf();
@@ -189,7 +249,7 @@ TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
 
 TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {
   Store store(file);
-  const std::int64_t job = publish(store, compile_of("a.c"), plan_for("a.c", "one", 8));
+  const std::int64_t job = publish(store, plan_for("a.c", "one", 8));
   store.set_outcome(store.add_trial(job, {}, "not-run", Seconds(1)), "crashed", "");
   EXPECT_EQ(StoreReader(file).trial_outcomes(job), (std::map<std::string, int>{{"crashed", 1}}));
   EXPECT_EQ(SQLite::Database(file).execAndGet("PRAGMA journal_mode").getString(), "wal");
@@ -198,7 +258,7 @@ TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {
 TEST_F(StoreTest, AMigrationKeepsTheRowsAndAFailedOneChangesNothing) {
   {
     Store store(file);
-    publish(store, compile_of("a.c"), plan_for("a.c", "one", 8));
+    publish(store, plan_for("a.c", "one", 8));
   }
   SQLite::Database database(file, SQLite::OPEN_READWRITE);
   std::vector steps(migrations().begin(), migrations().end());

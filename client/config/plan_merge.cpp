@@ -1,0 +1,86 @@
+#include "client/config/plan_merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/demangle.h"
+
+namespace truecost {
+namespace {
+
+/// A function, a file or an instruction set, as it is compiled one way.
+struct Subject {
+  std::string compiler;
+  std::string flags;
+  OverrideKey place;
+
+  auto operator<=>(const Subject&) const = default;
+};
+
+/// By subject and fingerprint. The overrides of one were confirmed together, and stay together.
+using Tables = std::map<Subject, std::map<std::string, Plan>>;
+
+Tables tables_of(const PlanSet& set) {
+  Tables tables;
+  for (const auto& entry : set.model)
+    tables[{.place = {.layer = Layer::kModel, .fingerprint = entry.first.fingerprint}}][""].insert(
+        entry);
+  for (const CompilePlans& plans : set.compiles) {
+    for (const auto& entry : plans.plan) {
+      const OverrideKey& key = entry.first;
+      tables[{plans.compiler, plans.flags, {key.layer, key.unit, key.function}}][key.fingerprint]
+          .insert(entry);
+    }
+  }
+  return tables;
+}
+
+const Plan* find(const Tables& tables, const Subject& subject, const std::string& fingerprint) {
+  const auto found = tables.find(subject);
+  return found != tables.end() && found->second.contains(fingerprint)
+             ? &found->second.at(fingerprint)
+             : nullptr;
+}
+
+std::string name_of(const OverrideKey& place) {
+  if (place.layer == Layer::kModel) return "the cost model for " + place.fingerprint;
+  if (place.layer == Layer::kFile) return "the whole of " + place.unit;
+  return demangle(place.function) + (place.unit.empty() ? "" : " in " + place.unit);
+}
+
+}  // namespace
+
+MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSet& retired) {
+  MergedPlans merged{served};
+  const Tables ours = tables_of(served);
+  const Tables gone = tables_of(retired);
+  for (const auto& [subject, versions] : tables_of(file)) {
+    for (const auto& [fingerprint, plan] : versions) {
+      const auto drop = [&](std::string_view why) {
+        merged.dropped.push_back(fmt::format("{}: {}", name_of(subject.place), why));
+      };
+      const auto is_among = [&](const Plan* all) {
+        return all != nullptr && std::ranges::all_of(plan, [&](const auto& entry) {
+                 return all->contains(entry.first);
+               });
+      };
+      if (file.llvm_version != served.llvm_version) {
+        drop("it was for LLVM " + file.llvm_version);
+      } else if (const Plan* now = find(ours, subject, fingerprint)) {
+        if (*now != plan) drop("replaced by the plan that is served here");
+      } else if (ours.contains(subject)) {
+        drop("replaced by the plan for its code here");
+      } else if (is_among(find(gone, subject, fingerprint))) {
+        drop("it was withdrawn or rolled back here");
+      } else if (++merged.kept; subject.place.layer == Layer::kModel) {
+        merged.plans.model.insert(plan.begin(), plan.end());
+      } else {
+        merged.plans.compiles.push_back({subject.compiler, subject.flags, plan});
+      }
+    }
+  }
+  return merged;
+}
+
+}  // namespace truecost

@@ -1,0 +1,68 @@
+#include "daemon/store/projects_migration.h"
+
+#include "daemon/store/rows.h"
+#include "daemon/store/statements.h"
+#include "proto/marshal/marshal.h"
+#include "support/printable.h"
+
+namespace truecost {
+namespace {
+
+// Two folders are one project where a job replaced the other's plan for a file, as after a move; or
+// where one lies in the other and both have plans for one file.
+constexpr const char* kEarlierProject = R"sql(
+  SELECT old.project FROM overrides AS old JOIN jobs ON jobs.id = old.job
+  WHERE old.project != '' AND old.unit != '' AND (
+    old.id IN (SELECT override FROM replacements WHERE job = ?1) OR (
+      old.unit IN (SELECT unit FROM overrides WHERE job = ?1) AND
+      (instr(?2 || '/', directory || '/') = 1 OR instr(directory || '/', ?2 || '/') = 1)))
+  LIMIT 1)sql";
+
+void give_to_project(SQLite::Database& database, Job& job) {
+  const auto overrides = overrides_where(database, "job = ?", job.id);
+  if (overrides.empty()) return;
+  Project project = project_at_path(job.directory);
+  std::string known = project_with_marks(database, project.marks);
+  if (known.empty()) {
+    auto earlier = prepare(database, kEarlierProject, job.id, job.directory);
+    if (earlier.executeStep()) known = earlier.getColumn(0).getString();
+  }
+  if (!known.empty()) {
+    project.id = known;
+    project.landmarks = read_project(database, known, /*with_marks=*/false).landmarks;
+  }
+  for (const StoredOverride& each : overrides) project.add_file_name(each.unit);
+  // A template's override names no file.
+  if (job.tune) {
+    for (const HotFunction& function : job.tune->functions) project.add_file_name(function.unit);
+  }
+  job.project = project.label;
+  write_job_row(database, job);
+  prepare(database, "UPDATE overrides SET project = ? WHERE job = ?",
+          enrol_project(database, project), job.id)
+      .exec();
+}
+
+}  // namespace
+
+void move_into_projects(SQLite::Database& database) {
+  for (auto old = prepare(database, "SELECT id, record FROM old_jobs ORDER BY id");
+       old.executeStep();) {
+    Job job;
+    try {
+      job = from_json<Job>(old.getColumn(1).getString());
+    } catch (const Error&) {
+      // One damaged record must not keep the plans from being served.
+      job = {
+          .state = JobState::kFailed,
+          .error = "its record was damaged, and read: " + printable(old.getColumn(1).getString())};
+    }
+    job.id = old.getColumn(0).getInt64();
+    if (job.compiler.empty() && job.tune) job.compiler = job.tune->compiler;
+    write_job_row(database, job);
+    give_to_project(database, job);
+  }
+  database.exec("DROP TABLE old_jobs");
+}
+
+}  // namespace truecost

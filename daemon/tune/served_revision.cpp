@@ -1,0 +1,128 @@
+#include "daemon/tune/served_revision.h"
+
+#include <algorithm>
+
+namespace truecost {
+namespace {
+
+OverrideKey loose(OverrideKey key) {
+  key.fingerprint.clear();
+  key.fp_as_flags_allow = false;
+  return key;
+}
+
+bool is_served_to(const StoredOverride& entry, const CompileUnit& unit) {
+  return entry.compiler == unit.compile().compiler &&
+         entry.flags == flags_key(unit.compile().codegen_flags) &&
+         (entry.unit.empty() || unit.has_source(entry.unit));
+}
+
+bool matches(const StoredOverride& entry, const CompileUnit& unit) {
+  return is_served_to(entry, unit) &&
+         (entry.layer == Layer::kFile ? unit.compile().is_reached_by(entry)
+                                      : unit.has_code_of(entry));
+}
+
+}  // namespace
+
+ServedRevision::ServedRevision(const std::vector<StoredOverride>& served, Units& units,
+                               const std::vector<Region>& regions, const Program::Logs& logs)
+    : units_(units), reach_(regions.size()) {
+  std::set<std::pair<std::string, std::string>> reached;
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    for (const CompileUnit* copy : regions[i].copies) {
+      const std::string file = copy->source_of(regions[i].symbol, regions[i].local_unit);
+      reach_[i].insert({{file, ""}, {file, regions[i].symbol}, {"", regions[i].symbol}});
+    }
+    for (const FunctionLog& log : logs[i]) {
+      for (const auto* offers : {&log.offers, &log.withheld}) {
+        for (const Offer& offer : *offers) reach_[i].emplace(offer.key.unit, offer.key.function);
+      }
+    }
+    reached.insert(reach_[i].begin(), reach_[i].end());
+  }
+
+  for (const StoredOverride& entry : served) {
+    for (const auto& [key, unit] : units) {
+      if (!unit.hot()) continue;
+      if (reached.contains({entry.unit, entry.function}) && matches(entry, unit)) {
+        measured_[loose(entry)] = entry.value;
+        measured_rows_[entry.id] = entry;
+      } else if (is_outdated(entry, unit)) {
+        outdated_.insert(entry.id);
+      }
+    }
+  }
+  for (auto& [key, unit] : units) {
+    if (!unit.hot()) continue;
+    Plan kept;
+    Plan freed;
+    for (const StoredOverride& entry : served) {
+      if (!is_served_to(entry, unit)) continue;
+      if (!measured_rows_.contains(entry.id)) {
+        kept.emplace(entry, entry.value);
+      } else if (entry.fp_as_flags_allow) {
+        freed.emplace(entry, entry.value);
+      }
+    }
+    unit.set_served(std::move(kept), std::move(freed));
+  }
+}
+
+// Under other definitions it may well be the same source, for a program that this build does not
+// make.
+bool ServedRevision::is_outdated(const StoredOverride& entry, const CompileUnit& unit) const {
+  const std::vector<Source>& sources = unit.compile().sources;
+  if (!is_served_to(entry, unit) ||
+      (!entry.definitions.empty() && entry.definitions != sources.front().definitions))
+    return false;
+  const bool is_here =
+      entry.layer == Layer::kFile
+          ? std::ranges::any_of(sources,
+                                [&](const Source& source) { return source.has_outdated(entry); })
+          : unit.defines(entry.function);
+  return is_here &&
+         std::ranges::none_of(units_, [&](const auto& any) { return matches(entry, any.second); });
+}
+
+std::set<std::int64_t> ServedRevision::jobs() const {
+  std::set<std::int64_t> all;
+  for (const auto& [id, entry] : measured_rows_) all.insert(entry.job);
+  return all;
+}
+
+bool ServedRevision::bears_on(const OverrideKey& key, std::size_t function) const {
+  return reach_.at(function).contains({key.unit, key.function});
+}
+
+PlanChange ServedRevision::keeping_only(const Plan& plan) const {
+  PlanChange change;
+  for (const auto& [id, entry] : measured_rows_) {
+    if (!plan.contains(loose(entry))) change.withdrawn.insert(id);
+  }
+  return change;
+}
+
+PlanChange ServedRevision::replacing_by(const Plan& plan, const std::string& project,
+                                        const std::string& target, bool fp_as_flags_allow) const {
+  PlanChange change = keeping_only({});
+  change.withdrawn.insert(outdated_.begin(), outdated_.end());
+  std::set<std::tuple<std::string, std::string, OverrideKey>> seen;
+  for (const auto& [compile, unit] : units_) {
+    const std::string flags = flags_key(compile.codegen_flags);
+    for (const auto& [key, value] : unit.bind(plan, fp_as_flags_allow)) {
+      if (!seen.emplace(compile.compiler, flags, key).second) continue;
+      change.added.push_back({{key, value},
+                              0,
+                              0,
+                              project,
+                              target,
+                              compile.compiler,
+                              flags,
+                              unit.compile().sources.front().definitions});
+    }
+  }
+  return change;
+}
+
+}  // namespace truecost

@@ -1,0 +1,42 @@
+// A project's served overrides, sorted by what a job can tell about each, and the change to them
+// that the job's result comes to.
+#pragma once
+
+#include "daemon/profile/program.h"
+#include "daemon/store/store.h"
+
+namespace truecost {
+
+class ServedRevision {
+ public:
+  using Units = std::map<CompileKey, CompileUnit>;
+
+  /// Tells each hot unit which of them its builds are to keep. `logs` are the baseline's.
+  ServedRevision(const std::vector<StoredOverride>& served, Units& units,
+                 const std::vector<Region>& regions, const Program::Logs& logs);
+
+  /// Those that bear on hot code, with no fingerprints, as a search has them.
+  [[nodiscard]] const Plan& measured() const { return measured_; }
+  /// The jobs that those come from.
+  [[nodiscard]] std::set<std::int64_t> jobs() const;
+  /// Whether an override of that plan can change a hot function's code.
+  [[nodiscard]] bool bears_on(const OverrideKey& key, std::size_t function) const;
+
+  /// Withdraws the measured overrides that `plan` lacks.
+  [[nodiscard]] PlanChange keeping_only(const Plan& plan) const;
+  /// Puts `plan` in the place of all measured overrides, and of those whose code has been edited.
+  [[nodiscard]] PlanChange replacing_by(const Plan& plan, const std::string& project,
+                                        const std::string& target, bool fp_as_flags_allow) const;
+
+ private:
+  [[nodiscard]] bool is_outdated(const StoredOverride& entry, const CompileUnit& unit) const;
+
+  Units& units_;
+  /// For each hot function, the files and functions whose overrides reach it; a file has no symbol.
+  std::vector<std::set<std::pair<std::string, std::string>>> reach_;
+  Plan measured_;
+  std::map<std::int64_t, StoredOverride> measured_rows_;
+  std::set<std::int64_t> outdated_;
+};
+
+}  // namespace truecost

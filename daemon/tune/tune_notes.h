@@ -1,0 +1,17 @@
+// What a tuning tells its user about the program, beside the verdict.
+#pragma once
+
+#include "daemon/trial/trials.h"
+
+namespace truecost {
+
+/// Before the search: what the budget affords, and what cannot be tuned or checked.
+void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& build,
+                        double noise);
+/// After a search that found nothing.
+void hint_at_fixed_time(const JobContext& job, const Trials& trials);
+/// Adds the hot functions to the result, whose `accepted` is settled. `gains` are the winner's.
+void describe_functions(const Trials& trials, const Build& winner, const std::vector<double>& gains,
+                        TuneResult& result);
+
+}  // namespace truecost
