@@ -17,20 +17,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 /// Some build tools clear the environment.
 fs::path home_folder() {
-  if (fs::path home = variable("HOME"); !home.empty()) return home;
+  if (fs::path home = environment_variable("HOME"); !home.empty()) return home;
   const passwd* user = ::getpwuid(::getuid());
   return user != nullptr ? user->pw_dir : "/nonexistent";
 }
 
 fs::path xdg_folder(const char* name, const char* under_home) {
-  const fs::path named = variable(name);
+  const fs::path named = environment_variable(name);
   // The XDG specification has relative paths ignored.
   return (named.is_absolute() ? named : home_folder() / under_home) / "truecost";
 }
@@ -44,8 +39,13 @@ int open_private_folder(const fs::path& folder) {
 
 }  // namespace
 
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 Locations Locations::from_environment() {
-  if (const fs::path home = variable("TRUECOST_HOME"); !home.empty()) {
+  if (const fs::path home = environment_variable("TRUECOST_HOME"); !home.empty()) {
     return {
         .state = fs::absolute(home), .cache = fs::absolute(home) / "cache", .named_by_user = true};
   }

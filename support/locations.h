@@ -27,6 +27,9 @@ inline constexpr const char* kJobAheadVariable = "TRUECOST_JOB_AHEAD";
 /// With the last one: the wrapper makes no objects, only logs in this folder.
 inline constexpr const char* kJobPreviewVariable = "TRUECOST_JOB_PREVIEW";
 
+/// Empty when it is not set.
+std::string environment_variable(const char* name);
+
 struct Locations {
   /// Holds what must last: the database, the daemon's socket, lock and log.
   std::filesystem::path state;

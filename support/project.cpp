@@ -51,13 +51,12 @@ std::string repository_of(const fs::path& top, const Locations& locations) {
   const fs::path note =
       locations.cache / "projects" / file_identity(has(git, "config") ? git / "config" : git);
   if (const std::optional<std::string> known = read_file(note)) return *known;
-  const char* path = std::getenv("PATH");
   const Completion done =
       run_command({.text = "git rev-list --first-parent --max-parents=0 HEAD -- && git config "
                            "--get remote.origin.url",
                    .surroundings = {.directory = top,
-                                    .environment = {fmt::format("PATH={}:/usr/bin",
-                                                                path != nullptr ? path : "/bin")}},
+                                    .environment = {"PATH=/usr/bin:/usr/local/bin:" +
+                                                    environment_variable("PATH")}},
                    .time_limit = kTimeForGit},
                   {});
   std::string digests;

@@ -16,8 +16,8 @@ std::string host_target() {
 }
 
 std::string chosen_target() {
-  const char* named = std::getenv(kTargetVariable);
-  return named != nullptr && *named != '\0' ? named : host_target();
+  const std::string named = environment_variable(kTargetVariable);
+  return named.empty() ? host_target() : named;
 }
 
 std::string architecture_of(const std::string& target) {

@@ -28,10 +28,9 @@ constexpr std::chrono::seconds kSameInterruption{1};
 
 unsigned terminal_columns() {
   constexpr unsigned kUsualColumns = 80;
-  const char* kind = std::getenv("TERM");
   winsize size{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
-  if (kind != nullptr && std::string_view(kind) == "dumb") return 0;
+  if (environment_variable("TERM") == "dumb") return 0;
   return size.ws_col > 0 ? size.ws_col : kUsualColumns;
 }
 
@@ -91,8 +90,7 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
 void show_result(const Job& job, bool json) {
   if (job.state == JobState::kDone) {
     std::cout << (json ? result_json(job) : to_text(result_of(job)));
-    const char* server = std::getenv(kServerVariable);
-    if (job.tune && job.tune->accepted && server != nullptr && *server != '\0')
+    if (job.tune && job.tune->accepted && !environment_variable(kServerVariable).empty())
       std::cerr << "Builds take their plans from TRUECOST_SERVER; `truecost publish` sends this "
                    "one there.\n";
     return;

@@ -17,8 +17,7 @@ constexpr const char* kSpace = " \t\r\n";
 
 /// Without the line end that comes of reading it from a file.
 std::string trimmed_variable(const char* name) {
-  const char* value = std::getenv(name);
-  std::string text = value != nullptr ? value : "";
+  std::string text = environment_variable(name);
   text.erase(text.find_last_not_of(kSpace) + 1);
   return text.erase(0, text.find_first_not_of(kSpace));
 }

@@ -2,10 +2,10 @@
 
 #include <fstream>
 #include <optional>
-#include <sstream>
 
 #include "daemon/build/snapshot.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace truecost {
 namespace {
@@ -18,9 +18,7 @@ std::string bytes_of_code(const std::filesystem::path& file) {
   std::string magic(4, '\0');
   stream.read(magic.data(), std::ssize(magic));
   if (magic != "\177ELF" && magic != "!<ar" && magic != "BC\xC0\xDE") return "";
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return std::move(bytes).str();
+  return read_file(file).value_or("");
 }
 
 std::optional<BinaryImage> image_in(const std::filesystem::path& file) {

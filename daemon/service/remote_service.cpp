@@ -22,98 +22,49 @@ std::string_view token_of(const ServerContext& context) {
   return view(header->second).substr(kScheme.size());
 }
 
+/// No right that a client on the network can hold.
+constexpr std::optional<Right> kOwner;
+
+#define PASS_ON(Call, needed)                                               \
+  Status Call(ServerContext* context, const v1::Call##Request* request,     \
+              v1::Call##Response* response) override {                      \
+    const Status status = admit(needed, *context);                          \
+    return status.ok() ? owners_.Call(context, request, response) : status; \
+  }
+
 class RemoteService final : public v1::Truecost::Service {
  public:
   RemoteService(v1::Truecost::Service& owners, const ServerConfig& config)
       : owners_(owners), config_(config) {}
 
-  Status GetPlan(ServerContext* context, const v1::GetPlanRequest* request,
-                 v1::GetPlanResponse* response) override {
-    if (!request->job_token().empty()) return refuse(*context);
-    return with(Right::kRead, *context,
-                [&] { return owners_.GetPlan(context, request, response); });
-  }
-
-  Status ReportCompile(ServerContext* context, const v1::ReportCompileRequest* request,
-                       v1::ReportCompileResponse* response) override {
-    if (!request->job_token().empty()) return refuse(*context);
-    return with(Right::kRead, *context,
-                [&] { return owners_.ReportCompile(context, request, response); });
-  }
-
-  Status ListOverrides(ServerContext* context, const v1::ListOverridesRequest* request,
-                       v1::ListOverridesResponse* response) override {
-    return with(Right::kRead, *context,
-                [&] { return owners_.ListOverrides(context, request, response); });
-  }
-
-  Status GetModel(ServerContext* context, const v1::GetModelRequest* request,
-                  v1::GetModelResponse* response) override {
-    return with(Right::kRead, *context,
-                [&] { return owners_.GetModel(context, request, response); });
-  }
-
-  Status GetCost(ServerContext* context, const v1::GetCostRequest* request,
-                 v1::GetCostResponse* response) override {
-    return with(Right::kRead, *context,
-                [&] { return owners_.GetCost(context, request, response); });
-  }
-
-  Status ImportPlans(ServerContext* context, const v1::ImportPlansRequest* request,
-                     v1::ImportPlansResponse* response) override {
-    return with(Right::kPublish, *context,
-                [&] { return owners_.ImportPlans(context, request, response); });
-  }
+  PASS_ON(ListOverrides, Right::kRead)
+  PASS_ON(GetModel, Right::kRead)
+  PASS_ON(GetCost, Right::kRead)
+  // A job's builds run on the daemon's own machine.
+  PASS_ON(GetPlan, request->job_token().empty() ? Right::kRead : kOwner)
+  PASS_ON(ReportCompile, request->job_token().empty() ? Right::kRead : kOwner)
+  PASS_ON(ImportPlans, Right::kPublish)
+  PASS_ON(SubmitJob, kOwner)
+  PASS_ON(CancelJob, kOwner)
+  PASS_ON(ResumeJob, kOwner)
+  PASS_ON(ListJobs, kOwner)
+  PASS_ON(PruneSamples, kOwner)
+  PASS_ON(RollBack, kOwner)
+  PASS_ON(Shutdown, kOwner)
 
   Status GetStatus(ServerContext* context, const v1::GetStatusRequest* request,
                    v1::GetStatusResponse* response) override {
-    return with(Right::kRead, *context, [&] {
-      Status status = owners_.GetStatus(context, request, response);
-      response->clear_pid();
-      response->clear_database();
-      response->clear_active_jobs();
-      return status;
-    });
+    Status status = admit(Right::kRead, *context);
+    if (status.ok()) status = owners_.GetStatus(context, request, response);
+    response->clear_pid();
+    response->clear_database();
+    response->clear_active_jobs();
+    return status;
   }
 
   Status WatchJob(ServerContext* context, const v1::WatchJobRequest* /*request*/,
                   grpc::ServerWriter<v1::JobEvent>* /*writer*/) override {
-    return refuse(*context);
-  }
-
-  Status SubmitJob(ServerContext* context, const v1::SubmitJobRequest* /*request*/,
-                   v1::SubmitJobResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status CancelJob(ServerContext* context, const v1::CancelJobRequest* /*request*/,
-                   v1::CancelJobResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status ResumeJob(ServerContext* context, const v1::ResumeJobRequest* /*request*/,
-                   v1::ResumeJobResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status ListJobs(ServerContext* context, const v1::ListJobsRequest* /*request*/,
-                  v1::ListJobsResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status PruneSamples(ServerContext* context, const v1::PruneSamplesRequest* /*request*/,
-                      v1::PruneSamplesResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status RollBack(ServerContext* context, const v1::RollBackRequest* /*request*/,
-                  v1::RollBackResponse* /*response*/) override {
-    return refuse(*context);
-  }
-
-  Status Shutdown(ServerContext* context, const v1::ShutdownRequest* /*request*/,
-                  v1::ShutdownResponse* /*response*/) override {
-    return refuse(*context);
+    return admit(kOwner, *context);
   }
 
  private:
@@ -128,21 +79,17 @@ class RemoteService final : public v1::Truecost::Service {
     return std::max(by_token, config_.right_of_certificate(names.empty() ? "" : view(names[0])));
   }
 
-  template <typename Call>
-  [[nodiscard]] Status with(Right needed, const ServerContext& context, Call call) const {
+  [[nodiscard]] Status admit(std::optional<Right> needed, const ServerContext& context) const {
     const Right held = right_of(context);
-    if (held >= needed) return call();
-    if (held != Right::kNone)
-      return {grpc::PERMISSION_DENIED, "this client may read, but not publish"};
-    return {grpc::UNAUTHENTICATED, token_of(context).empty()
-                                       ? "the server needs a token or a client certificate"
-                                       : "the server does not know this token"};
-  }
-
-  [[nodiscard]] Status refuse(const ServerContext& context) const {
-    return with(Right::kRead, context, [] {
-      return Status(grpc::PERMISSION_DENIED, "only the owner of the daemon's socket may do this");
-    });
+    if (held == Right::kNone) {
+      return {grpc::UNAUTHENTICATED, token_of(context).empty()
+                                         ? "the server needs a token or a client certificate"
+                                         : "the server does not know this token"};
+    }
+    if (!needed)
+      return {grpc::PERMISSION_DENIED, "only the owner of the daemon's socket may do this"};
+    if (held < *needed) return {grpc::PERMISSION_DENIED, "this client may read, but not publish"};
+    return Status::OK;
   }
 
   v1::Truecost::Service& owners_;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <map>
 #include <utility>
 
 #include "support/error.h"
+#include "support/side_by_side.h"
 
 namespace truecost {
 namespace {
@@ -192,11 +192,10 @@ std::vector<Measurement> WorkloadRunner::measure_in(const std::vector<RunSlot>& 
     std::vector<Measurement> measured = node->measure(commands, options, job_.stop);
     for (std::size_t i = 0; i < own.size(); ++i) all[own[i]] = std::move(measured.at(i));
   };
-  std::vector<std::future<void>> working;
-  working.reserve(by_node.size());
-  for (const auto& [node, own] : by_node)
-    working.push_back(std::async(std::launch::async, work, node, own));
-  for (std::future<void>& one : working) one.get();
+  const std::vector<std::pair<Node*, std::vector<std::size_t>>> shares(by_node.begin(),
+                                                                       by_node.end());
+  run_side_by_side(shares.size(), shares.size(),
+                   [&](std::size_t i) { work(shares[i].first, shares[i].second); });
   return all;
 }
 

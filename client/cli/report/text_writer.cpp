@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "client/cli/report/document.h"
+#include "support/locations.h"
 #include "support/printable.h"
 
 namespace truecost {
@@ -185,16 +186,13 @@ class TextWriter {
 }  // namespace
 
 TextStyle TextStyle::of_standard_output() {
-  const auto variable = [](const char* name) -> std::string {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-  };
   winsize size{};
   const bool is_terminal = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
-  const std::size_t named = std::strtoul(variable("COLUMNS").c_str(), nullptr, 10);
+  const std::size_t named = std::strtoul(environment_variable("COLUMNS").c_str(), nullptr, 10);
   const std::size_t columns = named > 0 ? named : size.ws_col;
   return {.columns = columns == 0 ? 0 : std::max(columns, kFewestColumns),
-          .color = is_terminal && variable("NO_COLOR").empty() && variable("TERM") != "dumb"};
+          .color = is_terminal && environment_variable("NO_COLOR").empty() &&
+                   environment_variable("TERM") != "dumb"};
 }
 
 std::string to_text(const Document& document, TextStyle style) {

@@ -130,9 +130,4 @@ bool disabled() { return is_on("TRUECOST_DISABLE"); }
 
 bool strict() { return is_on("TRUECOST_STRICT"); }
 
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace truecost::wrapper

@@ -10,6 +10,7 @@
 #include "client/wrapper/command/compiler_process.h"
 #include "client/wrapper/command/invocation.h"
 #include "models/records/compile.h"
+#include "support/locations.h"
 
 namespace truecost::wrapper {
 
@@ -51,8 +52,5 @@ inline constexpr const char* kOuterCompilerVariable = "TRUECOST_OUTER_COMPILER";
 bool disabled();
 /// Likewise TRUECOST_STRICT: nothing may stand in for the plan.
 bool strict();
-
-/// Empty when it is not set.
-std::string environment_variable(const char* name);
 
 }  // namespace truecost::wrapper
