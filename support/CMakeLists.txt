@@ -15,4 +15,4 @@ truecost_library(truecost_toml
 add_subdirectory(process)
 target_sources(truecost_process PRIVATE perf_events.cpp)
 truecost_library(truecost_project
-  SOURCES project.cpp PUBLIC truecost_support PRIVATE truecost_printable truecost_process truecost_toml)
+  SOURCES project.cpp PUBLIC truecost_support PRIVATE truecost_printable truecost_process truecost_toml re2::re2)

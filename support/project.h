@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct Project {
   std::string label;
   Marks marks;
   std::vector<Landmark> landmarks;
+  /// No folder of another repository is then a copy of it.
+  bool in_repository = false;
 
   /// Unless it has enough.
   void add_file_name(const std::string& name) {
@@ -62,29 +65,44 @@ void drop_path_marks(Project& project);
 /// The first of `sources` that lie under `root`, and outside any build folder there.
 std::vector<Landmark> landmarks_of(const std::filesystem::path& root,
                                    const std::vector<std::filesystem::path>& sources);
-/// CMake, Meson or Autotools has configured it.
-bool is_configured_for_build(const std::filesystem::path& folder);
+/// Where no build tells which sources count: those with one of the names, and then those nearest to
+/// the root. None if no source has any of the names.
+std::vector<Landmark> landmarks_under(const std::filesystem::path& root,
+                                      const std::set<std::string>& names);
+/// Nearest first, and outside hidden folders and build folders. In a huge tree, only some.
+std::vector<std::filesystem::path> sources_under(const std::filesystem::path& root);
+/// The folder itself, unless it is or lies in a build folder of CMake, Meson or Autotools. Then it
+/// is the folder of the sources that were configured there.
+std::filesystem::path source_tree_of(const std::filesystem::path& folder);
 
-/// Where a command works: the folder that it runs in, and that of its source.
+/// The folders that a command's project may have, from the one that it runs in and that of its
+/// source.
 class Checkout {
  public:
-  Checkout(const std::vector<std::filesystem::path>& folders, Locations locations);
+  Checkout(const std::filesystem::path& folder, const std::filesystem::path& source_folder,
+           Locations locations);
 
-  /// Of those folders and the ones above them. The first that a project has decides.
-  [[nodiscard]] const Marks& marks() const { return marks_; }
-  /// Whether one of the folders holds all of the project's landmarks. If so it gets the project's
-  /// id as a mark, so that it stays that project when they are edited.
-  [[nodiscard]] bool is_copy_of(const Project& project) const;
+  /// The first that is a project's decides. The last is the top of the repository, if there is one.
+  [[nodiscard]] const std::vector<std::filesystem::path>& folders() const { return folders_; }
+  [[nodiscard]] const Marks& marks_of(std::size_t folder) const { return marks_.at(folder); }
+  /// Of all folders, in their order.
+  [[nodiscard]] Marks marks() const;
+  /// The folder that holds all of the project's landmarks, if one does. It gets the project's id as
+  /// a mark, so that it stays that project when they are edited.
+  [[nodiscard]] std::optional<std::filesystem::path> copy_of(const Project& project) const;
   /// For a project that is known by names: whether the command's own folders have one of its files.
   [[nodiscard]] bool has_file_of(const Project& project) const;
+  /// It then has one folder, and that has one mark.
   [[nodiscard]] bool is_named() const { return named_; }
+  [[nodiscard]] bool is_in_repository() const { return in_repository_; }
 
  private:
   Locations locations_;
   std::vector<std::filesystem::path> own_folders_;
-  std::vector<std::filesystem::path> all_folders_;
-  Marks marks_;
+  std::vector<std::filesystem::path> folders_;
+  std::vector<Marks> marks_;
   bool named_ = false;
+  bool in_repository_ = false;
 };
 
 }  // namespace truecost

@@ -7,79 +7,58 @@
 namespace truecost {
 namespace {
 
-std::string project_of(const StoreReader& store, const Checkout& checkout) {
-  if (std::string id = store.project_with(checkout.marks()); !id.empty()) return id;
-  for (const Project& project : store.projects()) {
-    if (checkout.is_copy_of(project)) return project.id;
-  }
-  return "";
+namespace fs = std::filesystem;
+
+Checkout this_checkout() {
+  return {fs::current_path(), fs::current_path(), Locations::from_environment()};
 }
 
-/// Beside each file that has one of the names, all of its kind, that one first.
-std::vector<std::filesystem::path> sources_around(const std::set<std::string>& names) {
-  namespace fs = std::filesystem;
-  constexpr int kMostEntries = 100'000;
-  std::set<fs::path> named;
-  fs::recursive_directory_iterator entry(fs::current_path(),
-                                         fs::directory_options::skip_permission_denied);
-  for (int seen = 0; entry != fs::recursive_directory_iterator() && seen < kMostEntries;
-       ++entry, ++seen) {
-    if (entry->path().filename().native().starts_with('.')) entry.disable_recursion_pending();
-    if (names.contains(entry->path().filename())) named.insert(entry->path());
+/// Its folder and its id; empty if this folder is in none.
+std::pair<fs::path, std::string> project_here(const StoreReader& store) {
+  const Checkout checkout = this_checkout();
+  for (std::size_t i = 0; i < checkout.folders().size(); ++i) {
+    if (std::string id = store.project_with(checkout.marks_of(i)); !id.empty())
+      return {checkout.folders()[i], std::move(id)};
   }
-  std::set<fs::path> beside;
-  for (const fs::path& file : named) {
-    for (const fs::directory_entry& other : fs::directory_iterator(file.parent_path())) {
-      if (other.path().extension() == file.extension()) beside.insert(other.path());
-    }
+  for (const Project& project : store.projects()) {
+    if (const auto copy = checkout.copy_of(project)) return {*copy, project.id};
   }
-  std::vector<fs::path> all(named.begin(), named.end());
-  all.insert(all.end(), beside.begin(), beside.end());
-  return all;
+  return {};
 }
 
 }  // namespace
 
-Checkout this_checkout() {
-  return {{std::filesystem::current_path()}, Locations::from_environment()};
-}
-
-std::set<std::string> projects_in_folder(const StoreReader& store,
-                                         const std::vector<StoredOverride>& overrides) {
-  const Checkout checkout = this_checkout();
-  std::set<std::string> ids = {project_of(store, checkout)};
-  if (ids.contains("")) {
+std::set<std::string> projects_in_folder(const StoreReader& store) {
+  std::set<std::string> ids = {project_here(store).second};
+  if (ids.erase("") > 0) {
+    const Checkout checkout = this_checkout();
     for (const Project& project : store.projects()) {
       if (checkout.has_file_of(project)) ids.insert(project.id);
     }
   }
   const std::vector<std::int64_t> jobs =
-      store.job_ids({.project = printable(std::filesystem::current_path().string())});
-  for (const StoredOverride& each : overrides) {
-    if (std::ranges::binary_search(jobs, each.job)) ids.insert(each.project);
+      store.job_ids({.project = printable(fs::current_path().string())});
+  for (const Revision& revision : store.history()) {
+    if (std::ranges::binary_search(jobs, revision.job.id))
+      ids.insert(revision.projects.begin(), revision.projects.end());
   }
   return ids;
 }
 
 Project project_for_import(const PlanSet& plans) {
   const Locations locations = Locations::from_environment();
-  Project project = project_at(std::filesystem::current_path(), locations);
-  if (std::error_code missing;
-      std::filesystem::file_size(locations.database(), missing) > 0 && !missing) {
-    const StoreReader store(locations.database());
-    const std::string id = project_of(store, this_checkout());
-    for (Project& known : store.projects()) {
-      if (known.id != id) continue;
-      project.id = id;
-      if (!known.is_known_by_names()) project.landmarks = std::move(known.landmarks);
-    }
-  }
+  std::error_code missing;
+  const bool has_store = fs::file_size(locations.database(), missing) > 0 && !missing;
+  auto [folder, id] = has_store ? project_here(StoreReader(locations.database()))
+                                : std::pair<fs::path, std::string>();
+  if (id.empty()) folder = source_tree_of(fs::current_path());
+  Project project = project_at(folder, locations);
+  if (!id.empty()) project.id = id;
   std::set<std::string> names;
   for (const CompilePlans& compile : plans.compiles) {
     for (const auto& [key, value] : compile.plan) names.insert(key.unit);
   }
-  if (project.landmarks.empty())
-    project.landmarks = landmarks_of(std::filesystem::current_path(), sources_around(names));
+  project.landmarks = landmarks_under(folder, names);
   // The sources are elsewhere, as on a server.
   if (project.landmarks.empty())
     std::ranges::for_each(names, [&](const std::string& name) { project.add_file_name(name); });

@@ -8,11 +8,8 @@
 
 namespace truecost {
 
-Checkout this_checkout();
-
 /// The one that this folder is a checkout of, and those that were tuned in or under it.
-std::set<std::string> projects_in_folder(const StoreReader& store,
-                                         const std::vector<StoredOverride>& overrides);
+std::set<std::string> projects_in_folder(const StoreReader& store);
 
 /// The project that plans become part of when they are imported here.
 Project project_for_import(const PlanSet& plans);

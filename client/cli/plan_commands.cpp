@@ -36,18 +36,18 @@ std::string this_folder() { return printable(fs::current_path().string()); }
 
 struct ExportedPlans {
   PlanSet served;
-  /// What the same projects have had, and no longer do.
+  /// What the same projects have had and no longer do, as `withdrawn`, job by job.
   PlanSet retired;
 };
 
-void add_to(PlanSet& set, const StoredOverride& entry) {
+CompilePlans& plans_for(const StoredOverride& entry, std::vector<CompilePlans>& all) {
   const std::string compiler = entry.compiler.substr(0, entry.compiler.rfind(' '));
-  auto plans = std::ranges::find_if(set.compiles, [&](const CompilePlans& each) {
+  const auto found = std::ranges::find_if(all, [&](const CompilePlans& each) {
     return each.compiler == compiler && each.flags == entry.flags && each.project == entry.project;
   });
-  if (plans == set.compiles.end())
-    plans = set.compiles.insert(plans, {compiler, entry.flags, {}, entry.project});
-  plans->plan[entry] = entry.value;
+  return found != all.end()
+             ? *found
+             : all.emplace_back(CompilePlans{compiler, entry.flags, {}, entry.project});
 }
 
 ExportedPlans plans_to_export(const StoreReader& store, bool all) {
@@ -57,7 +57,7 @@ ExportedPlans plans_to_export(const StoreReader& store, bool all) {
   for (const StoredOverride& each : overrides) {
     if (each.served) targets.insert(each.target);
   }
-  const std::set<std::string> own = projects_in_folder(store, overrides);
+  const std::set<std::string> own = projects_in_folder(store);
   std::erase_if(overrides, [&](const StoredOverride& each) {
     return each.target != set.target || (!all && !own.contains(each.project));
   });
@@ -82,13 +82,18 @@ ExportedPlans plans_to_export(const StoreReader& store, bool all) {
                          : llvm_version_of(latest->compiler);
   ExportedPlans selection{set, set};
   std::size_t older = 0;
+  std::map<std::int64_t, std::vector<CompilePlans>> by_job;
   for (const StoredOverride& each : overrides) {
-    if (llvm_version_of(each.compiler) == set.llvm_version) {
-      add_to(each.served ? selection.served : selection.retired, each);
+    if (llvm_version_of(each.compiler) != set.llvm_version) {
+      older += each.served ? 1 : 0;
     } else if (each.served) {
-      ++older;
+      plans_for(each, selection.served.compiles).plan[each] = each.value;
+    } else {
+      plans_for(each, by_job[each.job]).withdrawn[each] = each.value;
     }
   }
+  for (auto& [job, plans] : by_job)
+    std::ranges::move(plans, std::back_inserter(selection.retired.compiles));
   if (older > 0)
     std::cerr << fmt::format("Left out: {} for other versions of LLVM.\n",
                              format_count(older, "override"));
@@ -97,11 +102,11 @@ ExportedPlans plans_to_export(const StoreReader& store, bool all) {
       selection.served.model.insert(model.plan.begin(), model.plan.end());
   }
   for (const Revision& revision : store.history()) {
-    if (revision.rolled_back && revision.models > 0)
+    if (revision.rollback > 0 && revision.models > 0)
       selection.retired.model.merge(store.model_of(revision.job.id));
   }
   for (Project& project : store.projects()) {
-    if (std::ranges::count(selection.served.compiles, project.id, &CompilePlans::project) > 0)
+    if (std::ranges::count(overrides, project.id, &StoredOverride::project) > 0)
       selection.served.projects.push_back(std::move(project));
   }
   return selection;
@@ -152,17 +157,41 @@ std::optional<PlanSet> plans_in(const fs::path& file, const std::string& target)
 }
 
 std::string standing(const Revision& revision) {
-  if (revision.rolled_back) return "rolled back";
+  if (revision.rollback > 0) return "rolled back";
   if (revision.served == revision.models + revision.overrides) return "served";
   return revision.served == 0 ? "replaced" : "partly replaced";
 }
 
+/// That stands, or that was rolled back last. Models belong to every folder.
+std::int64_t latest_revision(bool rolled_back) {
+  std::vector<Revision> all;
+  std::set<std::string> own;
+  if (fs::exists(Locations::from_environment().database())) {
+    const StoreReader store = current_store();
+    all = store.history();
+    own = projects_in_folder(store);
+    if (own.empty() && store.projects().size() == 1) own = {store.projects().front().id};
+  }
+  std::erase_if(all, [&](const Revision& revision) {
+    const bool is_foreign =
+        !own.empty() && revision.models == 0 &&
+        std::ranges::find_first_of(revision.projects, own) == revision.projects.end();
+    return is_foreign || (revision.rollback > 0) != rolled_back;
+  });
+  if (all.empty())
+    throw Error("there is {} here; see `truecost history`",
+                rolled_back ? "no rollback to undo" : "no plan or model to roll back");
+  const Revision& latest = *std::ranges::max_element(
+      all, {}, [](const Revision& each) { return std::pair(each.rollback, each.job.id); });
+  if (own.empty() && latest.models == 0)
+    throw Error("this folder is in no project; name a job from `truecost history`");
+  return latest.job.id;
+}
+
 std::string replaced_note(std::size_t count) {
-  return count == 0 ? ""
-                    : fmt::format(
-                          "That takes the place of {} for the same code, which `truecost rollback` "
-                          "brings back.\n",
-                          format_count(count, "override"));
+  if (count == 0) return "";
+  return fmt::format("That replaces or withdraws {}, which a rollback brings back.\n",
+                     format_count(count, "override"));
 }
 
 }  // namespace
@@ -217,7 +246,8 @@ int import_plans(const fs::path& file) {
 int publish_plans(bool all, bool with_model) {
   const std::optional<DaemonClient> server = DaemonClient::shared();
   if (!server) throw Error("set TRUECOST_SERVER to the HOST:PORT of the daemon to publish to");
-  PlanSet set = plans_to_export(current_store(), all).served;
+  auto [set, retired] = plans_to_export(current_store(), all);
+  std::ranges::move(retired.compiles, std::back_inserter(set.compiles));
   std::ranges::for_each(set.projects, drop_path_marks);
   if (!with_model) set.model.clear();
   if (set.compiles.empty() && set.model.empty())
@@ -252,8 +282,8 @@ int show_history() {
 }
 
 int roll_back(std::int64_t job, bool undo) {
-  job = DaemonClient::started(Locations::from_environment())
-            .roll_back(job, undo, this_checkout().marks());
+  if (job == 0) job = latest_revision(undo);
+  job = DaemonClient::started(Locations::from_environment()).roll_back(job, undo);
   std::cout << (undo ? fmt::format("Job {} is served again.\n", job)
                      : fmt::format("Job {0} is rolled back, and what it replaced is served again. "
                                    "`truecost rollback --undo {0}` undoes that.\n",

@@ -43,6 +43,14 @@ const Plan* find(const Tables& tables, const Subject& subject, const std::string
              : nullptr;
 }
 
+bool was_withdrawn(const PlanSet& retired, const Subject& subject, const Plan& plan) {
+  return std::ranges::includes(retired.model, plan) ||
+         std::ranges::any_of(retired.compiles, [&](const CompilePlans& plans) {
+           return plans.compiler == subject.compiler && plans.flags == subject.flags &&
+                  std::ranges::includes(plans.withdrawn, plan);
+         });
+}
+
 std::string name_of(const OverrideKey& place) {
   if (place.layer == Layer::kModel) return "the cost model for " + place.fingerprint;
   if (place.layer == Layer::kFile) return "the whole of " + place.unit;
@@ -54,16 +62,10 @@ std::string name_of(const OverrideKey& place) {
 MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSet& retired) {
   MergedPlans merged{served};
   const Tables ours = tables_of(served);
-  const Tables gone = tables_of(retired);
   for (const auto& [subject, versions] : tables_of(file)) {
     for (const auto& [fingerprint, plan] : versions) {
       const auto drop = [&](std::string_view why) {
         merged.dropped.push_back(fmt::format("{}: {}", name_of(subject.place), why));
-      };
-      const auto is_among = [&](const Plan* all) {
-        return all != nullptr && std::ranges::all_of(plan, [&](const auto& entry) {
-                 return all->contains(entry.first);
-               });
       };
       if (file.llvm_version != served.llvm_version) {
         drop("it was for LLVM " + file.llvm_version);
@@ -71,7 +73,7 @@ MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSe
         if (*now != plan) drop("replaced by the plan that is served here");
       } else if (ours.contains(subject)) {
         drop("replaced by the plan for its code here");
-      } else if (is_among(find(gone, subject, fingerprint))) {
+      } else if (was_withdrawn(retired, subject, plan)) {
         drop("it was withdrawn or rolled back here");
       } else if (++merged.kept; subject.place.layer == Layer::kModel) {
         merged.plans.model.insert(plan.begin(), plan.end());

@@ -17,8 +17,8 @@ struct MergedPlans {
   std::vector<std::string> dropped;
 };
 
-/// All three are for one target, and the last two for one version of LLVM. `retired` is what the
-/// store has served and no longer does.
+/// All three are for one target, and the last two for one version of LLVM. `retired` has what the
+/// store has served and no longer does, as `withdrawn`.
 MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSet& retired);
 
 }  // namespace truecost

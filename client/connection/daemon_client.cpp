@@ -118,10 +118,9 @@ DaemonClient::Imported DaemonClient::import_plans(const PlanSet& plans,
   return {response.job_id(), response.replaced()};
 }
 
-std::int64_t DaemonClient::roll_back(std::int64_t job, bool undo, const Marks& marks) const {
+std::int64_t DaemonClient::roll_back(std::int64_t job, bool undo) const {
   auto request = about_job<v1::RollBackRequest>(job);
   request.set_undo(undo);
-  request.mutable_marks()->Add(marks.begin(), marks.end());
   v1::RollBackResponse response;
   call(&Stub::RollBack, request, response, kPatience);
   return response.job_id();

@@ -36,7 +36,7 @@ class DaemonClient {
   [[nodiscard]] Imported import_plans(const PlanSet& plans, const std::string& directory,
                                       const std::string& file) const;
   /// Returns the job.
-  [[nodiscard]] std::int64_t roll_back(std::int64_t job, bool undo, const Marks& marks) const;
+  [[nodiscard]] std::int64_t roll_back(std::int64_t job, bool undo) const;
   /// Returns how many samples went.
   [[nodiscard]] std::uint64_t prune(unsigned days) const;
   /// Nothing when a private daemon has just left.

@@ -34,8 +34,9 @@ class CompileUnit {
   [[nodiscard]] const CompileReport& report() const { return report_; }
   [[nodiscard]] const CompileKey& compile() const { return report_.compile; }
   [[nodiscard]] std::string name() const;
-  /// Where it ran, and where its source is; see Checkout.
-  [[nodiscard]] std::vector<std::filesystem::path> folders() const {
+  /// The folder that it ran in, and that of its source: they tell its project.
+  using Folders = std::pair<std::filesystem::path, std::filesystem::path>;
+  [[nodiscard]] Folders folders() const {
     return {report_.directory, report_.source_paths.at(0).parent_path()};
   }
   [[nodiscard]] bool hot() const { return !watched_.empty(); }

@@ -5,6 +5,7 @@
 #include <grpcpp/security/auth_context.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace truecost {
 namespace {

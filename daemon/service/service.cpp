@@ -246,9 +246,8 @@ Status Service::RollBack(ServerContext* context, const v1::RollBackRequest* requ
                          v1::RollBackResponse* response) {
   return handle(context, [&] {
     require_no_job();
-    const Marks marks(request->marks().begin(), request->marks().end());
-    response->set_job_id(request->undo() ? store_.undo_rollback(request->job_id(), marks)
-                                         : store_.roll_back(request->job_id(), marks));
+    if (request->undo()) store_.undo_rollback(request->job_id());
+    response->set_job_id(request->undo() ? request->job_id() : store_.roll_back(request->job_id()));
   });
 }
 

@@ -43,6 +43,27 @@ void give_to_project(SQLite::Database& database, Job& job) {
       .exec();
 }
 
+/// A project whose folder is still there need not go by the names of its files.
+void look_at_folders(SQLite::Database& database) {
+  auto folders = prepare(database,
+                         "SELECT project, directory FROM overrides JOIN jobs ON jobs.id = job "
+                         "GROUP BY 1, 2 ORDER BY max(job)");
+  std::map<std::string, std::set<std::string>> names;
+  for (const Project& project : read_projects(database)) {
+    for (const Landmark& landmark : project.landmarks) names[project.id].insert(landmark.path);
+  }
+  while (folders.executeStep()) {
+    const std::string id = folders.getColumn(0).getString();
+    const std::filesystem::path folder = folders.getColumn(1).getString();
+    if (std::error_code gone; !std::filesystem::is_directory(folder, gone)) continue;
+    const std::filesystem::path root = source_tree_of(folder);
+    Project project = project_at(root, Locations::from_environment());
+    project.id = id;
+    project.landmarks = landmarks_under(root, names[id]);
+    if (!project.landmarks.empty()) enrol_project(database, project);
+  }
+}
+
 }  // namespace
 
 void move_into_projects(SQLite::Database& database) {
@@ -63,6 +84,7 @@ void move_into_projects(SQLite::Database& database) {
     give_to_project(database, job);
   }
   database.exec("DROP TABLE old_jobs");
+  look_at_folders(database);
 }
 
 }  // namespace truecost

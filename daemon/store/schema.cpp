@@ -238,6 +238,9 @@ CREATE INDEX replacements_by_override ON replacements (override);
 INSERT INTO replacements SELECT replaced_by, rowid FROM old_overrides WHERE replaced_by != job;
 DROP TABLE old_overrides;
 
+-- The latest rollback has the highest.
+ALTER TABLE rollbacks ADD COLUMN number INTEGER NOT NULL DEFAULT 1;
+
 -- A setting that failed or broke a limit was stored as slower, but with no speed-up.
 UPDATE attempts SET outcome = 4 WHERE outcome = 1 AND speedup IS NULL;
 -- move_into_projects follows.

@@ -124,10 +124,9 @@ class Store {
   /// Adds the job, which is done, and serves the plans as its own. Returns how many overrides are
   /// no longer served. Throws Error for a bad plan.
   std::size_t import_plans(Job& job, const PlanSet& set);
-  /// 0 stands for the latest job that can be, of any project unless the marks name one. Returns the
-  /// job, or throws Error.
-  std::int64_t roll_back(std::int64_t wanted, const Marks& marks = {});
-  std::int64_t undo_rollback(std::int64_t wanted, const Marks& marks = {});
+  /// 0 stands for the latest job that can be. Returns the job. Both throw Error.
+  std::int64_t roll_back(std::int64_t wanted);
+  void undo_rollback(std::int64_t job);
 
   void add_failed_compile(const CompileKey& compile);
   /// The fields that the store knows.
@@ -142,8 +141,6 @@ class Store {
   std::int64_t write_job(Job job);
   void write_checkpoint(std::int64_t job, std::int64_t number, const std::string& checkpoint);
   void apply(std::int64_t job, const PlanChange& change);
-  [[nodiscard]] std::int64_t choose_job(std::int64_t wanted, bool rolled_back,
-                                        const Marks& marks) const;
   /// Serves what the job, or its rollback, now calls for, and commits.
   void commit_change(std::int64_t job, SQLite::Transaction& transaction);
   void insert_models(const std::vector<Model>& models);

@@ -54,7 +54,7 @@ void require_none_later(const SQLite::Database& database, std::int64_t job) {
         SELECT id FROM overrides WHERE job = ?1 UNION SELECT override FROM replacements WHERE job = ?1)
       UNION SELECT job FROM ({0} own.job = ?1)
       UNION SELECT job FROM ({0} own.id IN (SELECT override FROM replacements WHERE job = ?1)))
-    WHERE job > ?1 AND job NOT IN rollbacks)sql",
+    WHERE job > ?1 AND job NOT IN (SELECT job FROM rollbacks))sql",
                                         kServedForSameCode);
   if (const std::int64_t other = number_from(prepare(database, later, job)))
     throw Error("job {} has since changed the same code; roll that back first", other);
@@ -62,22 +62,21 @@ void require_none_later(const SQLite::Database& database, std::int64_t job) {
 
 constexpr const char* kLatestChange = R"sql(
   SELECT max(job) FROM (
-    SELECT job, project FROM overrides
-    UNION SELECT replacements.job, project FROM replacements JOIN overrides ON id = override
-    UNION SELECT job, ?3 FROM models WHERE record ->> 'accepted')
-  WHERE (job IN rollbacks) = ?2 AND iif(?1 = 0, ?3 IN ('', project), job = ?1))sql";
+    SELECT job FROM overrides UNION SELECT job FROM replacements
+    UNION SELECT job FROM models WHERE record ->> 'accepted')
+  WHERE job NOT IN (SELECT job FROM rollbacks) AND ?1 IN (0, job))sql";
 
 constexpr std::string_view kTouchedByJob =
     "(job = ?1 OR id IN (SELECT override FROM replacements WHERE job = ?1))";
 
 constexpr std::string_view kServeStandingOverrides = R"sql(
-  UPDATE overrides SET served = job NOT IN rollbacks AND NOT EXISTS (
-    SELECT 1 FROM replacements WHERE override = id AND replacements.job NOT IN rollbacks)
+  UPDATE overrides SET served = job NOT IN (SELECT job FROM rollbacks) AND NOT EXISTS (
+    SELECT 1 FROM replacements WHERE override = id AND replacements.job NOT IN (SELECT job FROM rollbacks))
   WHERE )sql";
 
 constexpr const char* kServeLatestModels = R"sql(
   UPDATE models SET served = rowid IN (
-    SELECT max(rowid) FROM models WHERE record ->> 'accepted' AND job NOT IN rollbacks
+    SELECT max(rowid) FROM models WHERE record ->> 'accepted' AND job NOT IN (SELECT job FROM rollbacks)
     GROUP BY target, llvm_version, isa))sql";
 
 // The time of the latest change tells this store from any other.
@@ -157,6 +156,16 @@ std::size_t Store::import_plans(Job& job, const PlanSet& set) {
       own_ids[plans.project] = enrol_project(*database_, project);
       job.project += (job.project.empty() ? "" : ", ") + printable(project.label);
     }
+    if (!plans.withdrawn.empty()) {
+      for (const StoredOverride& each : overrides_where(
+               *database_, "served AND target = ? AND project = ? AND compiler = ? AND flags = ?",
+               set.target, own_ids[plans.project], plans.compiler + ' ' + set.llvm_version,
+               plans.flags)) {
+        const auto found = plans.withdrawn.find(each);
+        if (found != plans.withdrawn.end() && found->second == each.value)
+          change.withdrawn.insert(each.id);
+      }
+    }
     for (const auto& [key, value] : plans.plan) {
       check_override(key, value);
       if (key.layer == Layer::kModel || key.fingerprint.empty()) {
@@ -187,43 +196,36 @@ std::size_t Store::import_plans(Job& job, const PlanSet& set) {
   return lost;
 }
 
-std::int64_t Store::choose_job(std::int64_t wanted, bool rolled_back, const Marks& marks) const {
-  const std::string project = project_with_marks(*database_, marks);
-  const std::int64_t job =
-      number_from(prepare(*database_, kLatestChange, wanted, int{rolled_back}, project));
-  if (job == 0) {
-    const std::string subject = wanted != 0       ? fmt::format("job {} has", wanted)
-                                : project.empty() ? "there is"
-                                                  : "this project has";
-    throw Error("{} {}; see `truecost history`", subject,
-                rolled_back   ? "no rollback to undo"
-                : wanted != 0 ? "nothing to roll back"
-                              : "no plan or model to roll back");
-  }
-  require_none_later(*database_, job);
-  return job;
-}
-
-std::int64_t Store::roll_back(std::int64_t wanted, const Marks& marks) {
+std::int64_t Store::roll_back(std::int64_t wanted) {
   const Lock lock(mutex_);
   require_writable();
   SQLite::Transaction transaction(*database_);
-  const std::int64_t job = choose_job(wanted, /*rolled_back=*/false, marks);
-  prepare(*database_, "INSERT INTO rollbacks VALUES (?)", job).exec();
+  const std::int64_t job = number_from(prepare(*database_, kLatestChange, wanted));
+  if (job == 0)
+    throw Error(
+        "{} to roll back; see `truecost history`",
+        wanted == 0 ? "there is no plan or model" : fmt::format("job {} has nothing", wanted));
+  require_none_later(*database_, job);
+  prepare(*database_, "INSERT INTO rollbacks SELECT ?, 1 + ifnull(max(number), 0) FROM rollbacks",
+          job)
+      .exec();
   commit_change(job, transaction);
   return job;
 }
 
-std::int64_t Store::undo_rollback(std::int64_t wanted, const Marks& marks) {
+void Store::undo_rollback(std::int64_t job) {
   const Lock lock(mutex_);
   require_writable();
   SQLite::Transaction transaction(*database_);
-  const std::int64_t job = choose_job(wanted, /*rolled_back=*/true, marks);
-  prepare(*database_, "DELETE FROM rollbacks WHERE job = ?", job).exec();
+  if (prepare(*database_, "DELETE FROM rollbacks WHERE job = ?", job).exec() == 0)
+    throw Error("job {} is not rolled back; see `truecost history`", job);
+  if (const Job record = read_job_row(*database_, job);
+      record.tune && !record.tune->accepted && !overrides_where(*database_, "job = ?", job).empty())
+    throw Error("job {} rolled itself back: {}", job, record.tune->verdict);
+  require_none_later(*database_, job);
   // Another rollback may have brought back an older plan for its code.
   replace_same_code(*database_, job);
   commit_change(job, transaction);
-  return job;
 }
 
 void Store::commit_change(std::int64_t job, SQLite::Transaction& transaction) {

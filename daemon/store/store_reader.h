@@ -36,7 +36,10 @@ struct Revision {
   int replaced = 0;
   /// How many of its own models and overrides are served.
   int served = 0;
-  bool rolled_back = false;
+  /// 0 unless it is rolled back; the latest rollback has the highest.
+  int rollback = 0;
+  /// Those whose overrides it changed.
+  std::set<std::string> projects;
 };
 
 /// What is empty or 0 selects all.

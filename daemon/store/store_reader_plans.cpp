@@ -40,16 +40,22 @@ Plan StoreReader::model_of(std::int64_t job) const {
 
 std::vector<Revision> StoreReader::history() const {
   auto query = prepare(*database_, R"sql(
-    SELECT job, sum(model), sum(added), sum(replaced), sum(served), job IN rollbacks FROM (
-      SELECT job, 0 AS model, 1 AS added, 0 AS replaced, served FROM overrides
-      UNION ALL SELECT job, 0, 0, 1, 0 FROM replacements
-      UNION ALL SELECT job, 1, 0, 0, served FROM models WHERE record ->> 'accepted')
-    GROUP BY job ORDER BY job)sql");
+    SELECT job, sum(model), sum(added), sum(replaced), sum(served), number, project FROM (
+      SELECT job, 0 AS model, 1 AS added, 0 AS replaced, served, project FROM overrides
+      UNION ALL SELECT replacements.job, 0, 0, 1, 0, project FROM replacements JOIN overrides ON id = override
+      UNION ALL SELECT job, 1, 0, 0, served, NULL FROM models WHERE record ->> 'accepted')
+    LEFT JOIN rollbacks USING (job) GROUP BY job, project ORDER BY job)sql");
   std::vector<Revision> all;
   while (query.executeStep()) {
     const auto count = [&](int column) { return query.getColumn(column).getInt(); };
-    all.push_back({job(query.getColumn(0).getInt64()), count(1), count(2), count(3), count(4),
-                   count(5) != 0});
+    if (all.empty() || all.back().job.id != count(0))
+      all.push_back({.job = job(count(0)), .rollback = count(5)});
+    Revision& revision = all.back();
+    revision.models += count(1);
+    revision.overrides += count(2);
+    revision.replaced += count(3);
+    revision.served += count(4);
+    if (!query.isColumnNull(6)) revision.projects.insert(query.getColumn(6).getString());
   }
   return all;
 }

@@ -252,17 +252,19 @@ bool BuildTree::restore() {
 }
 
 std::set<std::string> BuildTree::projects_served() {
-  std::set<std::vector<fs::path>> places;
-  for (const auto& [key, unit] : builder_.units()) places.insert(unit.folders());
+  std::set<CompileUnit::Folders> places;
+  for (const auto& [key, unit] : builder_.units()) {
+    if (!unit.report().source_paths.empty()) places.insert(unit.folders());
+  }
   // The empty id has no plans, and keeps those of other projects out.
   std::set<std::string> ids = {""};
   const std::vector<Project> all = job_.store.served().projects();
-  for (const std::vector<fs::path>& folders : places) {
-    const Checkout checkout(folders, job_.locations);
+  for (const auto& [folder, source_folder] : places) {
+    const Checkout checkout(folder, source_folder, job_.locations);
     const std::string id = job_.store.served().project_with(checkout.marks());
     ids.insert(id);
     for (const Project& project : all) {
-      if (id.empty() && (project.is_known_by_names() || checkout.is_copy_of(project)))
+      if (id.empty() && (project.is_known_by_names() || checkout.copy_of(project)))
         ids.insert(project.id);
     }
   }

@@ -142,7 +142,8 @@ std::optional<Costs> TrialRunner::run(const Build& build) {
   auto result = runner_.run(sampling_);
   if (const auto* failure = std::get_if<Failure>(&result);
       failure != nullptr && failure->may_be_chance &&
-      (build.plan.empty() || failed_once_.insert(build.machine_code).second)) {
+      (std::ranges::includes(builds_.served_plan(), build.plan) ||
+       failed_once_.insert(build.machine_code).second)) {
     const std::string detail = failure->detail;
     result = runner_.run(sampling_);
     if (std::holds_alternative<WorkloadRun>(result))

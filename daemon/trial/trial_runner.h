@@ -90,7 +90,7 @@ class TrialRunner : public Runner {
   std::vector<Lane> lanes_;
   bool at_once_ = false;
   std::set<std::uint64_t> trial_codes_;
-  /// Machine codes that have had their second chance.
+  /// The candidates that have had their second chance. What is served already gets one each time.
   std::set<std::uint64_t> failed_once_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "daemon/trial/trials.h"
+#include "daemon/context/job_context.h"
+#include "daemon/tune/served_revision.h"
 
 namespace truecost {
 
-/// Finds the project that the job's hot code belongs to, or makes one, and sees to it that every
-/// hot compile will be served that project's plan. Returns its id.
-std::string enrol_job(JobContext& job, UserBuild& build, const std::vector<Region>& regions);
+/// Finds the project of each hot unit, or makes one, and gives what that project is served. Most
+/// jobs have one; a library that the build makes in a repository of its own is another.
+std::map<const CompileUnit*, ServedProject> enrol_projects(JobContext& job,
+                                                           const ServedRevision::Units& units);
 
 }  // namespace truecost

@@ -25,9 +25,9 @@ bool matches(const StoredOverride& entry, const CompileUnit& unit) {
 
 }  // namespace
 
-ServedRevision::ServedRevision(const std::vector<StoredOverride>& served, Units& units,
+ServedRevision::ServedRevision(std::map<const CompileUnit*, ServedProject> projects, Units& units,
                                const std::vector<Region>& regions, const Program::Logs& logs)
-    : units_(units), reach_(regions.size()) {
+    : projects_(std::move(projects)), units_(units), reach_(regions.size()) {
   std::set<std::pair<std::string, std::string>> reached;
   for (std::size_t i = 0; i < regions.size(); ++i) {
     for (const CompileUnit* copy : regions[i].copies) {
@@ -42,13 +42,12 @@ ServedRevision::ServedRevision(const std::vector<StoredOverride>& served, Units&
     reached.insert(reach_[i].begin(), reach_[i].end());
   }
 
-  for (const StoredOverride& entry : served) {
-    for (const auto& [key, unit] : units) {
-      if (!unit.hot()) continue;
-      if (reached.contains({entry.unit, entry.function}) && matches(entry, unit)) {
+  for (const auto& [unit, project] : projects_) {
+    for (const StoredOverride& entry : project.overrides) {
+      if (reached.contains({entry.unit, entry.function}) && matches(entry, *unit)) {
         measured_[loose(entry)] = entry.value;
         measured_rows_[entry.id] = entry;
-      } else if (is_outdated(entry, unit)) {
+      } else if (is_outdated(entry, *unit) && !has_namesakes(entry, project.folder)) {
         outdated_.insert(entry.id);
       }
     }
@@ -57,7 +56,7 @@ ServedRevision::ServedRevision(const std::vector<StoredOverride>& served, Units&
     if (!unit.hot()) continue;
     Plan kept;
     Plan freed;
-    for (const StoredOverride& entry : served) {
+    for (const StoredOverride& entry : projects_.at(&unit).overrides) {
       if (!is_served_to(entry, unit)) continue;
       if (!measured_rows_.contains(entry.id)) {
         kept.emplace(entry, entry.value);
@@ -85,6 +84,16 @@ bool ServedRevision::is_outdated(const StoredOverride& entry, const CompileUnit&
          std::ranges::none_of(units_, [&](const auto& any) { return matches(entry, any.second); });
 }
 
+bool ServedRevision::has_namesakes(const StoredOverride& entry,
+                                   const std::filesystem::path& folder) {
+  const auto [names, is_new] = source_names_.try_emplace(folder);
+  if (is_new) {
+    for (const std::filesystem::path& source : sources_under(folder))
+      names->second.insert(source.filename());
+  }
+  return names->second.count(entry.unit) > 1;
+}
+
 std::set<std::int64_t> ServedRevision::jobs() const {
   std::set<std::int64_t> all;
   for (const auto& [id, entry] : measured_rows_) all.insert(entry.job);
@@ -103,15 +112,16 @@ PlanChange ServedRevision::keeping_only(const Plan& plan) const {
   return change;
 }
 
-PlanChange ServedRevision::replacing_by(const Plan& plan, const std::string& project,
-                                        const std::string& target, bool fp_as_flags_allow) const {
+PlanChange ServedRevision::replacing_by(const Plan& plan, const std::string& target,
+                                        bool fp_as_flags_allow) const {
   PlanChange change = keeping_only({});
   change.withdrawn.insert(outdated_.begin(), outdated_.end());
-  std::set<std::tuple<std::string, std::string, OverrideKey>> seen;
+  std::set<std::tuple<std::string, std::string, std::string, OverrideKey>> seen;
   for (const auto& [compile, unit] : units_) {
     const std::string flags = flags_key(compile.codegen_flags);
     for (const auto& [key, value] : unit.bind(plan, fp_as_flags_allow)) {
-      if (!seen.emplace(compile.compiler, flags, key).second) continue;
+      const std::string& project = projects_.at(&unit).id;
+      if (!seen.emplace(project, compile.compiler, flags, key).second) continue;
       change.added.push_back({{key, value},
                               0,
                               0,

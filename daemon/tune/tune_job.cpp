@@ -52,8 +52,7 @@ class Tuning {
         tree_(tree),
         checkpoints_(checkpoints),
         trials_(job, tree),
-        project_(enrol_job(job, tree.builder(), trials_.regions())),
-        served_(job.store.served().of_project(project_, job.target()), tree.builder().units(),
+        served_(enrol_projects(job, tree.builder().units()), tree.builder().units(),
                 trials_.regions(), trials_.baseline().logs) {}
 
   void run();
@@ -89,7 +88,6 @@ class Tuning {
   BuildTree& tree_;
   TuneCheckpoints& checkpoints_;
   Trials trials_;
-  std::string project_;
   ServedRevision served_;
   std::mt19937_64 random_{~job_.spec.seed};
   /// Null unless a cost model changes the hot files.
@@ -278,11 +276,14 @@ void Tuning::publish(const BuildPtr& confirmed) {
   Job done = job_.record;
   done.state = JobState::kDone;
   done.tune = result_;
-  job_.store.publish(done, confirmed
-                               ? served_.replacing_by(confirmed->plan, project_, job_.target(),
-                                                      job_.spec.fp_as_flags_allow)
-                               : served_.keeping_only(start_.build->plan));
+  job_.store.publish(done, confirmed ? served_.replacing_by(confirmed->plan, job_.target(),
+                                                            job_.spec.fp_as_flags_allow)
+                                     : served_.keeping_only(start_.build->plan));
   job_.record = std::move(done);
+  if (confirmed && served_.outdated() > 0)
+    job_.note(fmt::format(
+        "the plan takes the place of {} for code that has been edited since",
+        served_.outdated() == 1 ? "an override" : fmt::format("{} overrides", served_.outdated())));
   if (!result_.served || (!confirmed && result_.served->withdrawn == 0)) return;
   for (const std::int64_t id : result_.served->jobs) {
     const Job earlier = job_.store.job(id);
@@ -334,7 +335,7 @@ void Tuning::check_ordinary_build(const BuildPtr& confirmed) {
 // A setting that was slower stays so only for the same program, commands and data.
 ExperienceKey Tuning::experience_key() const {
   std::string text =
-      fmt::format("{} {} {} {}", project_, job_.spec.fp_as_flags_allow,
+      fmt::format("{} {} {} {}", job_.record.project, job_.spec.fp_as_flags_allow,
                   trials_.runner.bare()->machine_code, job_.watched.digest_of_inputs());
   const std::string commands = to_bytes(Job{.workload = job_.record.workload});
   // A value that is hidden may be all that tells two workloads apart.

@@ -116,6 +116,7 @@ struct CompilePlans {
   std::string flags;
   Plan plan;
   std::string project;
+  Plan withdrawn;
 };
 
 struct PlanSet {

@@ -33,7 +33,9 @@ class Comparison {
   /// Runs pairs until it is settled, or the time left falls to `reserve`. False likewise.
   [[nodiscard]] bool settle(const ProgressTracker& progress, Seconds reserve);
 
-  [[nodiscard]] bool won() const { return !paired_.slowed_command() && confirmation_.passed(); }
+  [[nodiscard]] bool is_faster() const { return confirmation_.passed(); }
+  /// It is faster, and slows none of the commands.
+  [[nodiscard]] bool won() const { return is_faster() && !paired_.slowed_command(); }
   [[nodiscard]] Speedup speedup() const;
   [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
   /// In the first layout.

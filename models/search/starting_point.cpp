@@ -39,7 +39,7 @@ StartingPoint starting_point(SearchEnvironment env, const BuildPtr& untuned,
       break;
     const bool is_whole = build == served.build;
     if (is_whole) start.speedup = inverse(loss.speedup());
-    if (!loss.won()) {
+    if (!loss.is_faster()) {
       for (std::size_t region = 0; region < build->codes.size(); ++region)
         start.gains.push_back(-loss.runs().region_gain(region).mean);
       start.runs = loss.runs().reference_runs();

@@ -42,8 +42,8 @@ struct Fields<PluginPlan> {
 };
 
 TRUECOST_MESSAGE(Landmark, Project::Landmark, path, digest);
-TRUECOST_MESSAGE(Project, Project, id, label, marks, landmarks);
-TRUECOST_MESSAGE(CompilePlans, CompilePlans, compiler, flags, plan, project);
+TRUECOST_MESSAGE(Project, Project, id, label, marks, landmarks, in_repository);
+TRUECOST_MESSAGE(CompilePlans, CompilePlans, compiler, flags, plan, project, withdrawn);
 TRUECOST_MESSAGE(PlanSet, PlanSet, target, llvm_version, plugin_version, compiles, model, projects);
 TRUECOST_MESSAGE(Source, Source, unit, digest, definitions);
 TRUECOST_MESSAGE(CompileKey, Compile, compiler, codegen_flags, sources, without_model,

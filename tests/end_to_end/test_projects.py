@@ -97,3 +97,49 @@ def test_a_definition_that_differs_in_each_build_makes_no_new_unit(project):
     write_program(project)
     assert tune(project, BUILD + " -DBUILT=$(date +%N)", sized(), BY_SIZE)["accepted"]
     assert is_tuned(project)
+
+
+def two_repositories(project, kernel="kernel.c"):
+    """With one kernel, and different programs around it."""
+    for name, rounds in (("x", "999"), ("y", "998")):
+        project.write(f"{name}/{kernel}", KERNEL)
+        project.write(f"{name}/main.c", MAIN.replace("999", rounds))
+        project.write(f"{name}/CMakeLists.txt", f"project(p C)\nadd_executable(a main.c {kernel})\n")
+        project.run(f"cd {name} && git init -q && git add . && {GIT} commit -qm one")
+    return project.folder / "x", project.folder / "y"
+
+
+def test_repositories_stay_apart_when_they_are_tuned_from_one_folder(project):
+    x, y = two_repositories(project)
+    tune(project, f"cd x && {BUILD}", sized("x/a", image="x/a"), BY_SIZE)
+    size = code_size(project, image="x/a")
+    tune(project, f"cd y && {BUILD}", sized("y/a", image="y/a"), ["--minimize", *BY_SIZE[1:]])
+    assert is_tuned_in(project, x) and code_size(project) == size
+    assert "Job 1 " in project.run("truecost rollback").stdout
+    assert not is_tuned_in(project, x) and is_tuned_in(project, y)
+
+
+def test_a_build_folder_stands_for_the_sources_that_are_configured_in_it(project, tmp_path):
+    x, y = two_repositories(project, "src/kernel.c")
+    build = tmp_path / "build"
+
+    def configure(sources):
+        project.folder = tmp_path
+        project.run(f"rm -rf build && cmake -G Ninja -S {sources} -B build -DCMAKE_C_COMPILER=clang-22 "
+                    "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc -DCMAKE_C_FLAGS='-O3 -fwrapv'")  # fmt: skip
+        return is_tuned_in(project, build, "ninja")
+
+    assert not configure(x)
+    assert tune(project, "ninja", sized(), BY_SIZE)["accepted"]
+    assert not configure(y) and configure(x)
+    assert "kernel" in project.run(f"cd {x} && truecost export -").stdout
+
+
+def test_an_import_does_not_reach_a_program_with_the_same_library(project, other):
+    write_program(other)
+    tune(other, run=sized(), options=BY_SIZE)
+    plan = project.write("plan", other.run("truecost export -").stdout)
+    x, y = two_repositories(project, "lib/kernel.c")
+    project.run(f"rm -rf */.git && cd x && truecost import {plan}")
+    build = BUILD.replace("kernel.c", "lib/kernel.c")
+    assert is_tuned_in(project, x, build) and not is_tuned_in(project, y, build)

@@ -68,6 +68,14 @@ def test_one_flaky_run_blames_no_candidate(project):
     assert result["accepted"] and result["findings"] == [] and "and then passed" in result["stderr"]
 
 
+def test_a_flaky_workload_withdraws_no_plan(project):
+    write_program(project)
+    tune(project, run=sized(), options=BY_SIZE)
+    every_fifth = f"{sized()} && echo >> ../count && [ $(( $(stat -c %s ../count) % 5 )) != 0 ]"
+    result = tune(project, run=every_fifth, options=[*BY_SIZE[:2], "--transform", "matrix", "--one-at-a-time"])
+    assert result["served"]["withdrawn"] == 0 and is_tuned(project)
+
+
 def test_a_limit_that_no_longer_holds_bans_nothing(project):
     write_program(project)
     assert not tune(project, run=sized(), options=[*BY_SIZE, "--max-code-growth", "0%"])["accepted"]
@@ -169,14 +177,13 @@ class Checkout:
 
     def rollback(self, _):
         if len(self.revisions) > 1:
-            job = self.run("truecost rollback").stdout.split()[1]
-            self.rolled_back.append((job, self.revisions.pop()))
+            self.run("truecost rollback")
+            self.rolled_back.append(self.revisions.pop())
 
     def undo(self, _):
         if self.rolled_back:
-            job, sizes = self.rolled_back.pop()
-            self.run(f"truecost rollback --undo {job}")
-            self.revisions.append(sizes)
+            self.run("truecost rollback --undo")
+            self.revisions.append(self.rolled_back.pop())
 
 
 def test_any_sequence_in_two_projects_serves_what_each_last_settled_on(project, tmp_path):

@@ -218,6 +218,16 @@ def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
     assert Built(tmp_path, source, [override("f:nest.polly=32")]).times_fired("f", "loop-nest") == 1
 
 
+@pytest.mark.parametrize("transform", EFFECTS)
+def test_the_search_is_offered_each_knob(untuned, transform):
+    logs = untuned(program_for(transform)).functions.values()
+    offered = {each["override"]["knob"] for log in logs for each in log.get("options", [])}
+    tested = {override(row[0])["knob"] for row in EFFECTS[transform]}
+    # A cost is offered only for vector code that LLVM has priced. These three are not offered on the kernels.
+    rare = {"vectorize.runtime-checks", "vectorize.min-trip-count", "inline.vector-bonus"}
+    assert [knob for knob in tested - offered - rare if not knob.startswith("cost.")] == []
+
+
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
     assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather", "model.enable"} == set(KNOBS)

@@ -45,6 +45,7 @@ TEST_F(Rivals, AServedPlanThatWinsOrDoesNothingIsKeptWhole) {
 
 TEST_F(Rivals, OnlyTheFunctionThatMakesAServedPlanLoseIsWithdrawn) {
   SimulatedProgram program(2, {{lanes(0, 8), 0, 1.2}, {lanes(1, 8), 1, 0.4}}, 1, 0.01);
+  program.times_each_region = true;
   const StartingPoint start = start_of(program, both());
   EXPECT_LT(start.speedup.high, 1);
   ASSERT_TRUE(start.build);

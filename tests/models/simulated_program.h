@@ -84,6 +84,7 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
         (sharing_ ? shared_slowdown_ : neighbours.slowdown() * core_slowdown(build.plan));
     for (double& cost : costs.regions) cost *= slowdown;
     costs.commands = {costs.total()};
+    if (times_each_region) costs.commands.assign(costs.regions.begin(), costs.regions.end() - 1);
     return costs;
   }
   std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override {
@@ -116,6 +117,8 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
   Seconds left{180};
   std::vector<KnobId> offered = {knob::kVectorizeWidth, knob::kUnrollCount, knob::kSlpEnable};
   bool previews = false;
+  /// Each region is a command of its own.
+  bool times_each_region = false;
   /// On which builds run at once; with none they run one at a time.
   std::size_t cores = 0;
   /// Region 0 is a function, and the others are its parts.

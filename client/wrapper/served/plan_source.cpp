@@ -41,7 +41,7 @@ PlanAnswer ask_file(const std::filesystem::path& file, const Compile& compile,
 std::set<std::string> own_projects(const PlanAnswer& answer, const Checkout& checkout) {
   std::set<std::string> by_names;
   for (const Project& project : answer.candidates) {
-    if (checkout.is_copy_of(project)) return {project.id};
+    if (checkout.copy_of(project)) return {project.id};
     const bool names_this_file =
         !checkout.is_named() && project.is_known_by_names() && answer.projects.contains(project.id);
     if (names_this_file || checkout.has_file_of(project)) by_names.insert(project.id);
@@ -76,8 +76,10 @@ std::optional<PlanAnswer> ask_daemon(const Compile& compile, const Locations& lo
     if (!server.empty() && request.target.empty()) request.target = host_target();
     PlanAnswer answer = ask_for_project(
         daemon, std::move(request),
-        Checkout({std::filesystem::current_path(),
-                  std::filesystem::absolute(compile.invocation.sources.front().path).parent_path()},
+        Checkout(std::filesystem::current_path(),
+                 std::filesystem::weakly_canonical(
+                     std::filesystem::absolute(compile.invocation.sources.front().path))
+                     .parent_path(),
                  locations));
     outage.clear();
     return answer;

@@ -15,7 +15,7 @@ import termios
 import pytest
 from browser import open_report
 from fake_daemon import Evidence, Job
-from google.protobuf.json_format import ParseDict
+from google.protobuf.json_format import Parse
 
 HOSTILE = "=HYPERLINK(\"x\") </script><img src=x onerror='console.log(1)'>, \033[2J é"
 
@@ -46,7 +46,7 @@ def store(project):
     def add(*jobs):
         with sqlite3.connect(project.home / "truecost.db") as database:
             for job in jobs:
-                record = ParseDict(job, Job())
+                record = Parse(json.dumps(job), Job())
                 columns = ["state", "created_unix_seconds", "directory", "target", "compiler"]
                 row = [*(getattr(record, name) for name in columns), record.SerializeToString()]
                 database.execute("INSERT INTO jobs VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)

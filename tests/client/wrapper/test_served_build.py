@@ -210,7 +210,7 @@ def test_another_checkout_gets_the_same_plan_and_object(project, daemon):
         project.run(f'cd {checkout} && {WRAPPED} -c -g -ffile-prefix-map="$PWD"=. -o mapped.o')
         project.run(f"cd {checkout} && {WRAPPED} -c -frecord-command-line -o recorded.o")
     project.run("cmp one/mapped.o two/mapped.o && cmp one/recorded.o two/recorded.o")
-    assert all(request == daemon.requests[0] for request in daemon.requests)
+    assert all(request.compile == daemon.requests[0].compile for request in daemon.requests)
 
 
 def test_a_link_on_path_finds_the_real_compiler(project, daemon):

@@ -33,6 +33,16 @@ def forget(builder):
     builder.run("truecost stop; rm -rf $TRUECOST_HOME")
 
 
+def test_a_withdrawal_is_published_too(project, other):
+    tune(other)
+    with serving(project) as address:
+        other.env |= {"TRUECOST_SERVER": address, "TRUECOST_TOKEN": PUBLISHER}
+        other.run("truecost publish")
+        assert build(other) == (True, "")
+        assert "withdraws 1 override" in other.run("truecost rollback && truecost publish").stdout
+        assert build(other) == (False, "")
+
+
 def test_what_one_publishes_every_builder_gets_also_in_an_outage(project, other):
     tune(other)
     assert "set TRUECOST_SERVER" in other.run("truecost publish", check=False).stderr

@@ -117,29 +117,32 @@ TEST_F(StoreTest, AnyOrderOfChangesKeepsProjectsApartAndCanBeTakenBack) {
     return rows;
   };
   std::mt19937 random(1);
+  std::map<std::string, std::vector<std::int64_t>> jobs;
   int taken_back = 0;
   for (int step = 0; step < 300; ++step) {
     const std::string& own = projects.at(step % 2);
     const std::string& other = projects.at(1 - (step % 2));
     const auto before = state(own);
     const auto others = state(other);
-    const unsigned kind = random() % 5;
+    const unsigned kind = jobs[own].size() < 3 ? 0 : random() % 5;
+    const auto any_job = [&] { return jobs[own].at(jobs[own].size() - 1 - (random() % 3)); };
     try {
       if (kind < 2) {
         PlanChange change{
             {stored(own, plan_for("a.c", std::to_string(random() % 4), 1 << (random() % 4)))}};
         if (kind == 1 && !before.empty()) change.withdrawn = {before.begin()->second};
         const std::int64_t job = publish(store, change);
+        jobs[own].push_back(job);
         const auto after = state(own);
-        EXPECT_EQ(store.roll_back(0, {own}), job);
+        EXPECT_EQ(store.roll_back(0), job);
         EXPECT_EQ(state(own), before);
         store.undo_rollback(job);
         EXPECT_EQ(state(own), after);
       } else if (kind < 4) {
-        store.roll_back(0, {own});
+        store.roll_back(any_job());
         ++taken_back;
       } else {
-        store.undo_rollback(0, {own});
+        store.undo_rollback(any_job());
       }
     } catch (const Error& refusal) {
       EXPECT_GE(kind, 2U) << refusal.what();
@@ -148,7 +151,7 @@ TEST_F(StoreTest, AnyOrderOfChangesKeepsProjectsApartAndCanBeTakenBack) {
     state(own);
     EXPECT_EQ(state(other), others);
   }
-  EXPECT_GT(taken_back, 50);
+  EXPECT_GT(taken_back, 20);
 }
 
 TEST_F(StoreTest, KeepsNamesAsText) {

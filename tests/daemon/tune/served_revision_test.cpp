@@ -46,7 +46,10 @@ class ServedRevisionTest : public testing::Test {
   }
 
   ServedRevision revision(const std::vector<StoredOverride>& served) {
-    return {served, units_, {{.symbol = "hot", .copies = {&unit_}}}, {{}}};
+    return {{{&unit_, {"p", folder_.path(), served}}},
+            units_,
+            {{.symbol = "hot", .copies = {&unit_}}},
+            {{}}};
   }
 
   ScratchFolder folder_;
@@ -62,7 +65,7 @@ TEST_F(ServedRevisionTest, WhatIsNotMeasuredIsInEveryCandidateAndStays) {
   EXPECT_TRUE(unit_.request(loose_width(4), false, false).overrides.contains(cold));
   EXPECT_TRUE(unit_.request({}, false, false).overrides.empty());
 
-  const PlanChange change = served.replacing_by(loose_width(4), "p", "cpu", false);
+  const PlanChange change = served.replacing_by(loose_width(4), "cpu", false);
   EXPECT_THAT(change.withdrawn, ElementsAre(1));
   ASSERT_EQ(change.added.size(), 1U);
   EXPECT_EQ(change.added[0].fingerprint, "h");
@@ -75,7 +78,15 @@ TEST_F(ServedRevisionTest, AnEditedFunctionsOverrideGoesButNotOneForOtherDefinit
       revision({width_of(1, "hot", "before"), width_of(2, "hot", "variant", "E"),
                 width_of(3, "elsewhere", "x")});
   EXPECT_TRUE(served.measured().empty());
-  EXPECT_THAT(served.replacing_by(loose_width(4), "p", "cpu", false).withdrawn, ElementsAre(1));
+  EXPECT_THAT(served.replacing_by(loose_width(4), "cpu", false).withdrawn, ElementsAre(1));
+}
+
+TEST_F(ServedRevisionTest, AnOverrideThatMayBeForAnotherFileOfTheNameStays) {
+  folder_.write("one/a.c", "");
+  folder_.write("two/a.c", "");
+  EXPECT_TRUE(revision({width_of(1, "hot", "other")})
+                  .replacing_by(loose_width(4), "cpu", false)
+                  .withdrawn.empty());
 }
 
 TEST_F(ServedRevisionTest, ConsentToChangeFloatingPointStaysWithItsOverrideAlone) {
