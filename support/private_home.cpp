@@ -17,9 +17,10 @@ using Names = std::span<const std::string_view>;
 // The folders that the wrapper makes come first. It runs under the build's umask.
 constexpr std::size_t kWrappersFoldersInState = 4;
 constexpr auto kInState = std::to_array<std::string_view>(
-    {"ledger", "servers", "stamps", "warnings", "outage", "revision", "revision.new", "socket",
-     "trial-outputs", "trial-outputs.lock", "truecost.db", "truecost.db-journal", "truecost.db-shm",
-     "truecost.db-wal", "truecostd.lock", "truecostd.log", "truecostd.toml"});
+    {"ledger", "servers", "stamps", "warnings", "outage", "generation", "generation.new",
+     "revision", "socket", "trial-outputs", "trial-outputs.lock", "truecost.db",
+     "truecost.db-journal", "truecost.db-shm", "truecost.db-wal", "truecostd.lock", "truecostd.log",
+     "truecostd.toml"});
 constexpr std::size_t kWrappersFoldersInCache = 4;
 constexpr auto kInCache =
     std::to_array<std::string_view>({"compilers", "flags", "plans", "projects", "job"});

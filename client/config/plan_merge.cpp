@@ -10,16 +10,16 @@ namespace truecost {
 namespace {
 
 /// A function, a file or an instruction set, as it is compiled one way.
-struct Subject {
+struct TunedCode {
   std::string compiler;
   std::string flags;
   OverrideKey place;
 
-  auto operator<=>(const Subject&) const = default;
+  auto operator<=>(const TunedCode&) const = default;
 };
 
-/// By subject and fingerprint. The overrides of one were confirmed together, and stay together.
-using Tables = std::map<Subject, std::map<std::string, Plan>>;
+/// By code and fingerprint. The overrides of one were confirmed together, and stay together.
+using Tables = std::map<TunedCode, std::map<std::string, Plan>>;
 
 Tables tables_of(const PlanSet& set) {
   Tables tables;
@@ -36,17 +36,17 @@ Tables tables_of(const PlanSet& set) {
   return tables;
 }
 
-const Plan* find(const Tables& tables, const Subject& subject, const std::string& fingerprint) {
-  const auto found = tables.find(subject);
+const Plan* find(const Tables& tables, const TunedCode& code, const std::string& fingerprint) {
+  const auto found = tables.find(code);
   return found != tables.end() && found->second.contains(fingerprint)
              ? &found->second.at(fingerprint)
              : nullptr;
 }
 
-bool was_withdrawn(const PlanSet& retired, const Subject& subject, const Plan& plan) {
+bool was_withdrawn(const PlanSet& retired, const TunedCode& code, const Plan& plan) {
   return std::ranges::includes(retired.model, plan) ||
          std::ranges::any_of(retired.compiles, [&](const CompilePlans& plans) {
-           return plans.compiler == subject.compiler && plans.flags == subject.flags &&
+           return plans.compiler == code.compiler && plans.flags == code.flags &&
                   std::ranges::includes(plans.withdrawn, plan);
          });
 }
@@ -62,23 +62,23 @@ std::string name_of(const OverrideKey& place) {
 MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSet& retired) {
   MergedPlans merged{served};
   const Tables ours = tables_of(served);
-  for (const auto& [subject, versions] : tables_of(file)) {
+  for (const auto& [code, versions] : tables_of(file)) {
     for (const auto& [fingerprint, plan] : versions) {
       const auto drop = [&](std::string_view why) {
-        merged.dropped.push_back(fmt::format("{}: {}", name_of(subject.place), why));
+        merged.dropped.push_back(fmt::format("{}: {}", name_of(code.place), why));
       };
       if (file.llvm_version != served.llvm_version) {
         drop("it was for LLVM " + file.llvm_version);
-      } else if (const Plan* now = find(ours, subject, fingerprint)) {
+      } else if (const Plan* now = find(ours, code, fingerprint)) {
         if (*now != plan) drop("replaced by the plan that is served here");
-      } else if (ours.contains(subject)) {
+      } else if (ours.contains(code)) {
         drop("replaced by the plan for its code here");
-      } else if (was_withdrawn(retired, subject, plan)) {
+      } else if (was_withdrawn(retired, code, plan)) {
         drop("it was withdrawn or rolled back here");
-      } else if (++merged.kept; subject.place.layer == Layer::kModel) {
+      } else if (++merged.kept; code.place.layer == Layer::kModel) {
         merged.plans.model.insert(plan.begin(), plan.end());
       } else {
-        merged.plans.compiles.push_back({subject.compiler, subject.flags, plan});
+        merged.plans.compiles.push_back({code.compiler, code.flags, plan});
       }
     }
   }

@@ -77,7 +77,7 @@ void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const Inst
     evidence.symbol = corpus[index].name;
     evidence.compiler = job.record.compiler;
     evidence.flags.push_back(fmt::format("-O{}", corpus[index].level));
-    evidence.flags.push_back("-fwrapv");
+    evidence.flags.emplace_back("-fwrapv");
     if (!setting.flags.empty()) evidence.flags.push_back(setting.flags);
     evidence.source = std::string(corpus_prelude()) + corpus[index].source;
   }

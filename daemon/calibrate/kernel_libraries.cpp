@@ -87,7 +87,7 @@ std::map<std::string, std::string> KernelLibraries::macros(const std::string& fl
 Library KernelLibraries::build_one(const LibrarySource& source, std::size_t number) const {
   const std::string name = fmt::format("library-{}", number);
   PluginPlan plan{source.plan};
-  plan.watch.push_back("*");
+  plan.watch.emplace_back("*");
   std::ofstream(job_.scratch / (name + ".json")) << to_json(plan);
   const Completion done = run(
       fmt::format(

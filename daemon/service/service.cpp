@@ -83,7 +83,7 @@ void Service::require_no_job() {
     throw NotNow("job {} is not finished; wait for it, or cancel it", active.back().id);
 }
 
-const std::string& Service::target_or_own(const std::string& target) const {
+std::string Service::target_or_own(const std::string& target) const {
   return target.empty() ? target_ : target;
 }
 

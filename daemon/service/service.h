@@ -57,7 +57,7 @@ class Service final : public v1::Truecost::Service {
   /// Turns what the handler throws into a status.
   grpc::Status handle(const grpc::ServerContext* context, const std::function<void()>& handler);
   void require_no_job();
-  [[nodiscard]] const std::string& target_or_own(const std::string& target) const;
+  [[nodiscard]] std::string target_or_own(const std::string& target) const;
   std::vector<Model> models(const v1::ModelChoice& choice);
 
   std::string target_;

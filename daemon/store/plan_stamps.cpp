@@ -18,16 +18,16 @@ std::filesystem::path PlanStamps::of_plans(std::string_view compiler, std::strin
   return state_ / "stamps" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
 }
 
-// With no revision, as on a full disk, wrappers ask the daemon.
-void PlanStamps::write_revision(const std::string& text) const {
-  const std::filesystem::path draft = state_ / "revision.new";
-  ::unlink((state_ / "revision").c_str());
+// With no generation, as on a full disk, wrappers ask the daemon.
+void PlanStamps::write_generation(const std::string& text) const {
+  const std::filesystem::path draft = state_ / "generation.new";
+  ::unlink((state_ / "generation").c_str());
   if ((std::ofstream(draft) << text).flush())
-    ::rename(draft.c_str(), (state_ / "revision").c_str());
+    ::rename(draft.c_str(), (state_ / "generation").c_str());
 }
 
-std::string PlanStamps::read_revision(const std::filesystem::path& database) const {
-  const std::filesystem::path file = state_ / "revision";
+std::string PlanStamps::read_generation(const std::filesystem::path& database) const {
+  const std::filesystem::path file = state_ / "generation";
   const auto changed = [](const std::filesystem::path& path) {
     struct stat status{};
     ::stat(path.c_str(), &status);

@@ -19,11 +19,11 @@ class PlanStamps {
                                                std::string_view unit) const;
 
   /// A text that changes with any plan or model, and holds the name of every file that has a plan.
-  void write_revision(const std::string& text) const;
+  void write_generation(const std::string& text) const;
   /// Says that it still holds, although the database has been written to.
-  void confirm_revision() const { touch(state_ / "revision"); }
+  void confirm_generation() const { touch(state_ / "generation"); }
   /// Empty where the database has changed since, as when a backup was put in its place.
-  [[nodiscard]] std::string read_revision(const std::filesystem::path& database) const;
+  [[nodiscard]] std::string read_generation(const std::filesystem::path& database) const;
 
   static void touch(const std::filesystem::path& stamp);
 

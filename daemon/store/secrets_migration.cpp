@@ -78,7 +78,7 @@ void remove_from_job(SQLite::Database& database, std::int64_t id, Job& job, Surr
 
 void remove_stored_secrets(SQLite::Database& database) {
   Surroundings caller;
-  for (char** entry = environ; *entry != nullptr; ++entry) caller.environment.push_back(*entry);
+  for (char** entry = environ; *entry != nullptr; ++entry) caller.environment.emplace_back(*entry);
   auto jobs = prepare(database, "SELECT id, message, record FROM jobs");
   while (jobs.executeStep()) {
     Job job;

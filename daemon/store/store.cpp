@@ -78,7 +78,7 @@ Store::~Store() {
   // The last connection to close empties the write-ahead log, if it may write.
   served_.reset();
   database_.reset();
-  stamps_.confirm_revision();
+  stamps_.confirm_generation();
 }
 
 std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::string& outcome,
@@ -170,7 +170,7 @@ void Store::add_evidence(std::int64_t job, const std::vector<Evidence>& all) {
 }
 
 ServedPlans& Store::served() {
-  stamps_.confirm_revision();
+  stamps_.confirm_generation();
   return *served_;
 }
 

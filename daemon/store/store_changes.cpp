@@ -80,7 +80,7 @@ constexpr const char* kServeLatestModels = R"sql(
     GROUP BY target, llvm_version, isa))sql";
 
 // The time of the latest change tells this store from any other.
-constexpr const char* kRevision = R"sql(
+constexpr const char* kGeneration = R"sql(
   SELECT json_array(
     (SELECT group_concat(job) FROM rollbacks), (SELECT count(*) FROM models),
     (SELECT max(id) FROM overrides), (SELECT count(*) FROM replacements), (SELECT count(*) FROM marks),
@@ -246,7 +246,7 @@ void Store::commit_change(std::int64_t job, SQLite::Transaction& transaction) {
     stamps.push_back(stamps_.of_models());
   }
   // Should we die before the end, neither wrappers nor build tools may go on trusting their files.
-  stamps_.write_revision("");
+  stamps_.write_generation("");
   std::ranges::for_each(stamps, PlanStamps::touch);
   transaction.commit();
   announce();
@@ -256,9 +256,9 @@ void Store::commit_change(std::int64_t job, SQLite::Transaction& transaction) {
 void Store::announce() {
   served_->forget();
   served_counts_.reset();
-  auto revision = prepare(*database_, kRevision);
-  revision.executeStep();
-  stamps_.write_revision(revision.getColumn(0).getString());
+  auto generation = prepare(*database_, kGeneration);
+  generation.executeStep();
+  stamps_.write_generation(generation.getColumn(0).getString());
 }
 
 }  // namespace truecost

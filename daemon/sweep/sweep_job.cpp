@@ -264,6 +264,7 @@ SweepResult Sweeping::run() {
   result.metric = metric_name(trials_.workload.metric());
   result.findings = trials_.builder.findings();
   std::vector<const Plan*> plans;
+  plans.reserve(result.points.size() + result.findings.size());
   for (const SweepPoint& each : result.points) plans.push_back(&each.plan);
   for (const Finding& finding : result.findings) plans.push_back(&finding.plan);
   keep_code(job_, tree_.builder(), plans);

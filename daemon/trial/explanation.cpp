@@ -12,9 +12,9 @@ namespace {
 constexpr int kMostListings = 16;
 
 /// One hot function in one build.
-class Subject {
+class BuiltFunction {
  public:
-  Subject(const Program& program, LineTables& tables, const Region& region, std::size_t index)
+  BuiltFunction(const Program& program, LineTables& tables, const Region& region, std::size_t index)
       : lines_(tables.of(region.image)),
         image_(program.snapshot->copy_of(region.image)),
         samples_(program.samples[index]),
@@ -58,11 +58,11 @@ class Subject {
 };
 
 /// Its own, its file's, and those of the callees that it inlines.
-void add_settings(const Plan& plan, const Subject& before, const Subject& after,
+void add_settings(const Plan& plan, const BuiltFunction& before, const BuiltFunction& after,
                   HotFunction& function) {
   std::set<std::pair<std::string, KnobId>> offered;
-  for (const Subject* subject : {&before, &after}) {
-    for (const Offer& offer : subject->log().offers)
+  for (const BuiltFunction* built : {&before, &after}) {
+    for (const Offer& offer : built->log().offers)
       offered.emplace(offer.key.function, offer.key.knob);
   }
   std::set<OverrideKey> listed;
@@ -95,8 +95,9 @@ void explain_functions(JobContext& job, const std::vector<Region>& regions, cons
   LineTables new_tables(*after.snapshot);
   std::vector<Evidence> listings;
   for (std::size_t index = 0; index < regions.size(); ++index) {
-    const Subject old(before, old_tables, regions[index], index);
-    const Subject now(after, &before == &after ? old_tables : new_tables, regions[index], index);
+    const BuiltFunction old(before, old_tables, regions[index], index);
+    const BuiltFunction now(after, &before == &after ? old_tables : new_tables, regions[index],
+                            index);
     HotFunction& function = result.functions[index];
     const SourceLine& start = old.log().start;
     function.file = start.line == 0 ? function.unit : start.file;

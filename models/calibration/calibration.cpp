@@ -97,7 +97,7 @@ std::vector<std::size_t> Calibration::kernels_of(std::string_view transform, boo
   for (std::size_t index = 0; index < corpus_.size(); ++index) {
     const Kernel& kernel = corpus_[index];
     if ((transform.empty() || kernel.transform == transform) &&
-        (with_test || kernel.role != Role::kTest)) {
+        (with_test || kernel.role != KernelRole::kTest)) {
       found.push_back(index);
     }
   }
@@ -113,7 +113,8 @@ std::vector<std::size_t> Calibration::kernels_showing(const Proposal& proposal) 
                           return entry.first.knob == knob;
                         });
   std::erase_if(kernels, [&](std::size_t index) {
-    return corpus_[index].role != Role::kFit || (one_cost && !costs_used_.contains({index, knob}));
+    return corpus_[index].role != KernelRole::kFit ||
+           (one_cost && !costs_used_.contains({index, knob}));
   });
   return kernels;
 }
@@ -128,9 +129,9 @@ std::vector<Observations> Calibration::sweep(const char* transform, KnobId knob,
       const Kernel& kernel = corpus_[index];
       // Widths are also tried on the test families, only to judge the model by.
       return kernel.transform == kLoops
-                 ? kernel.role == Role::kCheck ||
+                 ? kernel.role == KernelRole::kCheck ||
                        value * kernel.narrowest_bits > runner_.register_bits()
-                 : kernel.role != Role::kFit;
+                 : kernel.role != KernelRole::kFit;
     });
   }
   return observe(experiments);
@@ -145,7 +146,7 @@ std::vector<Observations> Calibration::without_gathers(const std::vector<Observa
         model_setting(knob::kVectorizeWidth, kWidths.at(index)), {}, /*priced=*/true};
     experiment.plan.merge(model_setting(knob::kCostGather, knob::kCostGather.max));
     for (const auto& [kernel, seen] : by_width[index]) {
-      if (corpus_[kernel].role == Role::kFit && std::ranges::any_of(seen.prices, gathers)) {
+      if (corpus_[kernel].role == KernelRole::kFit && std::ranges::any_of(seen.prices, gathers)) {
         experiment.kernels.push_back(kernel);
       }
     }
@@ -182,7 +183,7 @@ void Calibration::fit(const char* transform, const std::vector<Observations>& fo
                       std::vector<CostSample> samples) {
   for (const auto& [kernel, scalar] : forms.front()) {
     const double scalar_cost = total_cost(scalar.prices);
-    if (corpus_[kernel].role != Role::kFit || scalar_cost == 0) continue;
+    if (corpus_[kernel].role != KernelRole::kFit || scalar_cost == 0) continue;
     std::vector<std::string> seen = {scalar.code};
     for (const Observations& form : forms) {
       const auto other = form.find(kernel);
@@ -201,7 +202,7 @@ void Calibration::fit(const char* transform, const std::vector<Observations>& fo
 std::vector<Choice> Calibration::choices_in(const std::vector<Observations>& forms) const {
   std::vector<Choice> choices;
   for (const auto& [kernel, scalar] : forms.front()) {
-    if (corpus_[kernel].role != Role::kFit) continue;
+    if (corpus_[kernel].role != KernelRole::kFit) continue;
     const Observation& own = model_.with_llvm.at(kernel);
     Choice& choice = choices.emplace_back(Choice{.chosen = own.prices});
     for (const Observations& form : forms) {
@@ -240,7 +241,8 @@ void Calibration::screen(const std::vector<Proposal>& proposals) {
     std::size_t index = first;
     for (const ExperimentResult& result : runner_.run(batch)) {
       Verdict& verdict = model_.verdicts[index++];
-      verdict.effect = effect_of(model_.with_llvm, result.observations, corpus_, {Role::kFit});
+      verdict.effect =
+          effect_of(model_.with_llvm, result.observations, corpus_, {KernelRole::kFit});
       if (!result.failure.empty()) {
         verdict.reason = result.failure;
       } else if (!verdict.effect.helps()) {
@@ -263,15 +265,15 @@ void Calibration::combine() {
     Verdict& verdict = model_.verdicts[index];
     const Plan plan = with_change(model_.plan, verdict.proposal.plan);
     ExperimentResult result = runner_.run({{plan, kernels_of("", false)}}).front();
-    const auto effect = [&](std::initializer_list<Role> roles) {
+    const auto effect = [&](std::initializer_list<KernelRole> roles) {
       return effect_of(present, result.observations, corpus_, roles);
     };
-    verdict.effect = effect({Role::kFit, Role::kCheck});
+    verdict.effect = effect({KernelRole::kFit, KernelRole::kCheck});
     if (!result.failure.empty()) {
       verdict.reason = result.failure;
-    } else if (!effect({Role::kFit}).helps()) {
+    } else if (!effect({KernelRole::kFit}).helps()) {
       verdict.reason = "it adds nothing to those kept before it";
-    } else if (!effect({Role::kCheck}).helps()) {
+    } else if (!effect({KernelRole::kCheck}).helps()) {
       verdict.reason = "it does not help the held-out kernels";
     } else if (const std::optional<std::size_t> data = verdict.effect.slowed_data()) {
       verdict.reason = fmt::format("left to tune: it slows {}", kDataSets.at(*data));
@@ -297,7 +299,7 @@ void Calibration::test() {
 
   std::vector<double> gains;
   for (const auto& [kernel, seen] : model_.with_model) {
-    if (corpus_[kernel].role == Role::kTest) gains.push_back(mean(seen.gains));
+    if (corpus_[kernel].role == KernelRole::kTest) gains.push_back(mean(seen.gains));
   }
   model_.gain = plain_estimate(gains);
   model_.beats_llvm = model_.gain.interval(kModelConfidence).low > 0;
@@ -308,7 +310,7 @@ void Calibration::test() {
 WidthErrors Calibration::width_errors(const Observations& chosen) const {
   WidthErrors errors;
   for (const auto& [kernel, gains] : model_.width_gains) {
-    if (corpus_[kernel].role != Role::kTest) continue;
+    if (corpus_[kernel].role != KernelRole::kTest) continue;
     const Observation& seen = chosen.at(kernel);
     const auto own = gains.find(seen.width);
     const double best = std::ranges::max(gains | std::views::values);

@@ -20,7 +20,7 @@ double foreseen_worth(const std::vector<Choice>& choices, const std::string& tra
   for (const Choice& choice : choices) {
     double least = cost_of(choice.chosen);
     double gain = 0;
-    for (const Form& form : choice.others) {
+    for (const KernelForm& form : choice.others) {
       // It was no dearer before, so something else than its cost rules it out.
       if (total_cost(form.prices) <= total_cost(choice.chosen)) continue;
       const double cost = cost_of(form.prices);

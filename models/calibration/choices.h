@@ -9,7 +9,7 @@
 
 namespace truecost {
 
-struct Form {
+struct KernelForm {
   Prices prices;
   /// Over the form that LLVM chose.
   double gain = 0;
@@ -18,7 +18,7 @@ struct Form {
 /// The timed forms of one kernel.
 struct Choice {
   Prices chosen;
-  std::vector<Form> others;
+  std::vector<KernelForm> others;
 };
 
 /// As Effect::worth, if `transform` took the form that `plan` makes cheapest in each choice.

@@ -99,7 +99,7 @@ int narrowest_bits(const Family& family, std::string_view input, std::string_vie
   return std::min({bits(input), bits(output), reads("m[") ? 8 : 64, reads("x[") ? 32 : 64});
 }
 
-Kernel make_kernel(const Theme& theme, Role role, std::size_t turn, int copy) {
+Kernel make_kernel(const Theme& theme, KernelRole role, std::size_t turn, int copy) {
   const Family& family = theme.families.at(static_cast<std::size_t>(role));
   const std::span<const Types> choices = types_for(theme.elements);
   const auto& [input, arithmetic, output] = choices[turn % choices.size()];
@@ -145,7 +145,7 @@ std::vector<Kernel> generate_corpus(int copies) {
   std::size_t first_turn = 0;
   const auto add = [&](const std::vector<Theme>& themes, int each) {
     for (const Theme& theme : themes) {
-      for (const Role role : {Role::kFit, Role::kCheck, Role::kTest}) {
+      for (const KernelRole role : {KernelRole::kFit, KernelRole::kCheck, KernelRole::kTest}) {
         for (int copy = 0; copy < each; ++copy) {
           corpus.push_back(make_kernel(theme, role, first_turn + copy, copy));
         }

@@ -11,7 +11,7 @@ namespace truecost {
 
 /// What a family is for. A model is proposed from the first kind, and an override is kept only if
 /// it helps the second. The third plays no part until the model is complete.
-enum class Role : std::uint8_t { kFit, kCheck, kTest };
+enum class KernelRole : std::uint8_t { kFit, kCheck, kTest };
 
 /// What a function's input arrays hold.
 enum class Pool : std::uint8_t { kIntegers, kFloats, kDoubles };
@@ -21,7 +21,7 @@ struct Kernel {
   std::string name;
   std::string_view family;
   std::string_view transform;
-  Role role = Role::kFit;
+  KernelRole role = KernelRole::kFit;
   Pool pool = Pool::kIntegers;
   /// Of the elements that it loads and stores.
   int narrowest_bits = 8;

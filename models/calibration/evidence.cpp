@@ -49,7 +49,7 @@ std::optional<std::size_t> Effect::slowed_data() const {
 }
 
 Effect effect_of(const Observations& before, const Observations& after,
-                 const std::vector<Kernel>& corpus, std::initializer_list<Role> roles) {
+                 const std::vector<Kernel>& corpus, std::initializer_list<KernelRole> roles) {
   Effect effect;
   for (const auto& [kernel, now] : after) {
     const Observation& then = before.at(kernel);

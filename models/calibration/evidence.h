@@ -62,6 +62,6 @@ struct Effect {
 
 /// Over the kernels of these roles that `after` holds.
 Effect effect_of(const Observations& before, const Observations& after,
-                 const std::vector<Kernel>& corpus, std::initializer_list<Role> roles);
+                 const std::vector<Kernel>& corpus, std::initializer_list<KernelRole> roles);
 
 }  // namespace truecost

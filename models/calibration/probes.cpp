@@ -8,7 +8,7 @@
 namespace truecost {
 namespace {
 
-using Step = std::function<void(ProbeWriter&)>;
+using ProbeStep = std::function<void(ProbeWriter&)>;
 
 class Probes {
  public:
@@ -36,7 +36,7 @@ class Probes {
 
  private:
   /// `input` is the type that the arrays must hold.
-  void add(const Operation& operation, const IrType& input, const Step& step,
+  void add(const Operation& operation, const IrType& input, const ProbeStep& step,
            const std::string& form = "") {
     ProbeWriter writer(constraint_);
     for (int repeat = 0; repeat < kProbeRepeats; ++repeat) step(writer);

@@ -16,13 +16,13 @@ constexpr const char* kOffInLlvm = "LLVM has it off, so it needs an output check
 constexpr const char* kSlowsCore = "it can lower the clock for code that no kernel shows";
 constexpr const char* kGrowsCode = "what it costs a large function shows in no kernel";
 
-struct Range {
+struct KnobRange {
   KnobId knob;
   std::vector<int> values;
   const char* unfit_to_serve = "";
 };
 
-std::vector<Range> ranges() {
+std::vector<KnobRange> ranges() {
   return {{knob::kVectorizeMaxBandwidth, {1}},
           {knob::kVectorizeMaxInterleave, {1, 2, 8}},
           {knob::kVectorizeEpilogueMinWidth, {4, 8}},
@@ -79,7 +79,7 @@ Plan model_setting(KnobId knob, int value) {
 
 std::vector<Proposal> threshold_proposals() {
   std::vector<Proposal> all;
-  for (const Range& range : ranges()) {
+  for (const KnobRange& range : ranges()) {
     for (const int value : range.values) {
       all.push_back({.name = fmt::format("{}={}", range.knob->name, value),
                      .transform = std::string(range.knob->transform),

@@ -64,8 +64,8 @@ InterleavedGroup group_of(Instruction& instruction) {
 
 }  // namespace
 
-void Prices::add(const Loop& loop, const llvm::DominatorTree& dominators,
-                 const llvm::TargetTransformInfo& tables) {
+void PriceTally::add(const Loop& loop, const llvm::DominatorTree& dominators,
+                     const llvm::TargetTransformInfo& tables) {
   const BasicBlock* latch = loop.getLoopLatch();
   for (BasicBlock* block : loop.blocks()) {
     const double weight = latch == nullptr || dominators.dominates(block, latch) ? 1 : 0.5;
@@ -94,13 +94,13 @@ void Prices::add(const Loop& loop, const llvm::DominatorTree& dominators,
   }
 }
 
-void Prices::divide(double iterations) {
+void PriceTally::divide(double iterations) {
   for (auto& [item, amount] : items_) {
     amount = {.count = amount.count / iterations, .cost = amount.cost / iterations};
   }
 }
 
-double Prices::total() const {
+double PriceTally::total() const {
   double sum = 0;
   for (const auto& [item, amount] : items_) sum += amount.cost;
   return sum;

@@ -12,7 +12,7 @@
 
 namespace truecost::passes {
 
-class Prices {
+class PriceTally {
  public:
   /// All empty for the instructions that no cost knob covers.
   struct Item {

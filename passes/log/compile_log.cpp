@@ -30,7 +30,7 @@ json::Object to_json(const Option& option) {
   return object;
 }
 
-json::Array to_json(const Prices& prices) {
+json::Array to_json(const PriceTally& prices) {
   json::Array list;
   for (const auto& [item, amount] : prices.items()) {
     list.push_back(json::Object{{"knob", std::string(item.knob->name)},
@@ -136,7 +136,7 @@ void add_prices(Function& function, const FunctionState& state,
   }
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
-  Prices prices;
+  PriceTally prices;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost()) continue;
     prices.add(*loop, dominators, analyses.getResult<llvm::TargetIRAnalysis>(function));

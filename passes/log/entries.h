@@ -27,7 +27,7 @@ struct Decision {
   std::string summary;
   std::optional<double> predicted_cost;
   int width = 0;
-  Prices prices;
+  PriceTally prices;
 };
 
 using SourceLine = std::pair<std::string, unsigned>;

@@ -136,7 +136,7 @@ class LoopVectorizer final : public CostSteering {
   }
 
  private:
-  using EntryCosts = llvm::DenseMap<const BasicBlock*, Prices>;
+  using EntryCosts = llvm::DenseMap<const BasicBlock*, PriceTally>;
 
   // LLVM keeps its own estimate to itself, so this asks its tables about the loops that it made. Of
   // those after one entry, the first is the main loop and the others are remainders.
@@ -178,7 +178,7 @@ class LoopVectorizer final : public CostSteering {
     if (candidate.legal) {
       summary = llvm::formatv("width {0}, interleave {1}", candidate.width, candidate.interleave);
     }
-    Prices prices = costs.lookup(candidate.entry);
+    PriceTally prices = costs.lookup(candidate.entry);
     prices.divide(candidate.width * candidate.interleave);
     decide({.transform = candidate.early_exit ? "early-exit" : "loop-vectorize",
             .site = candidate.area.site,

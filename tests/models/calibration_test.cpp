@@ -84,7 +84,7 @@ TEST_F(CalibrationTest, ServesWhatHelpsAllFamilies) {
   EXPECT_TRUE(model_.beats_llvm);
   EXPECT_EQ(model_.plan, model_setting(knob::kSlpThreshold, 5));
   const auto changed = std::ranges::count_if(corpus_, [](const Kernel& kernel) {
-    return kernel.role == Role::kTest && kernel.transform == "slp";
+    return kernel.role == KernelRole::kTest && kernel.transform == "slp";
   });
   EXPECT_NEAR(model_.gain.mean * model_.gain.count, 0.1 * changed, 1e-9);
 }
@@ -129,7 +129,7 @@ TEST_F(CalibrationTest, NothingIsServedUnvalidatedWhenTimeRunsOut) {
 
 TEST(Corpus, IsLargeAndKeepsEachFamilyInOneRole) {
   std::set<std::string> names;
-  std::map<std::string_view, Role> roles;
+  std::map<std::string_view, KernelRole> roles;
   for (const Kernel& kernel : generate_corpus(kFullCorpusCopies)) {
     EXPECT_TRUE(names.insert(kernel.name).second) << kernel.name;
     EXPECT_EQ(roles.try_emplace(kernel.family, kernel.role).first->second, kernel.role);

@@ -70,7 +70,7 @@ TEST(CostFit, MasksOfAllLengthsShareOneOverride) {
 TEST(Choices, OnlyAFormThatCostsRuleOutCanBeBroughtBack) {
   const Plan plan = CostFit(kernels(300, 1, 4)).overrides("slp", 1);
   const auto worth = [&](double scalar_cost) {
-    const Form scalar{.prices = {{kScalar, 1, scalar_cost}}, .gain = 0.25};
+    const KernelForm scalar{.prices = {{kScalar, 1, scalar_cost}}, .gain = 0.25};
     return foreseen_worth({{.chosen = {{kGather, 1, 10}}, .others = {scalar}}}, "slp", plan);
   };
   EXPECT_EQ(worth(30), 0.25);

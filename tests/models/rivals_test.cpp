@@ -30,7 +30,7 @@ class Rivals : public testing::Test {
                       0.01, random_);
   }
 
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): it must repeat.
 };
 
 TEST_F(Rivals, AServedPlanThatWinsOrDoesNothingIsKeptWhole) {

@@ -29,7 +29,7 @@ void fill(Message& message, int choice) {
     const bool is_unused = field->name() == "watch" || (choice < 0 && field->name() == "value");
     if (is_unused || (oneof != nullptr && oneof->field(choice % oneof->field_count()) != field))
       continue;
-    const auto put = [&](auto set, auto add, auto value) {
+    const auto put = [&](auto set, auto add, const auto& value) {
       (fields.*(field->is_repeated() ? add : set))(&message, field, value);
     };
     const int number = field->name() == "format_version" ? 1 : field->number();

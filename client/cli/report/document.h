@@ -86,8 +86,8 @@ struct Fold {
   bool open = false;
 };
 
-using Block = std::variant<Title, Heading, Paragraph, Table, Verbatim, Figures, Charts, Fold>;
-using Document = std::vector<Block>;
+using Element = std::variant<Title, Heading, Paragraph, Table, Verbatim, Figures, Charts, Fold>;
+using Document = std::vector<Element>;
 
 struct TextStyle {
   /// 0: lines have any length.

@@ -158,7 +158,7 @@ class HtmlWriter {
 
 std::string to_html(const Document& document) {
   HtmlWriter writer;
-  for (const Block& block : document) std::visit(writer, block);
+  for (const Element& block : document) std::visit(writer, block);
   return writer.page();
 }
 

@@ -197,7 +197,7 @@ TextStyle TextStyle::of_standard_output() {
 
 std::string to_text(const Document& document, TextStyle style) {
   TextWriter writer(style);
-  for (const Block& block : document) std::visit(writer, block);
+  for (const Element& block : document) std::visit(writer, block);
   return writer.take();
 }
 

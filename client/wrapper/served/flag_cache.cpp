@@ -20,7 +20,7 @@ namespace {
 constexpr std::array kLists = {std::pair('F', &PlanFlags::flags), std::pair('S', &PlanFlags::stale),
                                std::pair('N', &PlanFlags::fresh)};
 
-/// `plans` is the revision, or a plan file, which would escape some letters.
+/// `plans` is the generation, or a plan file, which would escape some letters.
 bool may_name(const std::string& plans, const std::string& unit) {
   const auto is_escaped = [](unsigned char letter) {
     return letter < ' ' || letter > '~' || letter == '"' || letter == '\\';
@@ -51,9 +51,9 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
     if (std::error_code missing; std::filesystem::file_size(plan_file, missing) <= kMostTomlBytes)
       plans = read_file(plan_file).value_or("");
   } else if (server.empty()) {
-    plans = PlanStamps(locations.state).read_revision(locations.database());
+    plans = PlanStamps(locations.state).read_generation(locations.database());
   }
-  if (!plans.empty()) revision_ = digest(plans);
+  if (!plans.empty()) generation_ = digest(plans);
 
   // What changes with every edit stays out of the file's name, or the cache would only grow.
   std::string name = way_of_compiling(compile) + plan_file.string() + server;
@@ -82,7 +82,7 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
 }
 
 std::optional<PlanFlags> FlagCache::current() const {
-  return !revision_.empty() && !kept_.empty() && kept_[0] == revision_ ? last() : std::nullopt;
+  return !generation_.empty() && !kept_.empty() && kept_[0] == generation_ ? last() : std::nullopt;
 }
 
 std::optional<PlanFlags> FlagCache::last() const {
@@ -101,7 +101,7 @@ std::optional<PlanFlags> FlagCache::last() const {
 }
 
 void FlagCache::keep(const PlanFlags& answer) const {
-  std::string text = revision_ + '\0' + question_ + '\0';
+  std::string text = generation_ + '\0' + question_ + '\0';
   for (const auto& [letter, list] : kLists) {
     for (const std::string& word : answer.*list) {
       // A server's word must not end early, and have its rest taken for a flag.

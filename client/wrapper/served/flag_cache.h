@@ -24,7 +24,7 @@ struct PlanFlags {
 /// All files that no plan names share one entry for each folder and way of compiling.
 class FlagCache {
  public:
-  /// Make it before asking, so that an answer is never older than the revision it is kept under.
+  /// Make it before asking, so that an answer is never older than the generation it is kept under.
   FlagCache(const Compile& compile, const Locations& locations);
 
   /// Nothing if any plan has changed since.
@@ -36,7 +36,7 @@ class FlagCache {
 
  private:
   /// Empty where that of the plans is not known.
-  std::string revision_;
+  std::string generation_;
   /// All else that the answer depends on.
   std::string question_;
   std::filesystem::path file_;

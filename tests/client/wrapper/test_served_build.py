@@ -185,7 +185,7 @@ def test_an_answer_is_kept_until_the_plans_or_the_source_change(project, daemon)
     def edit(file):
         project.run(f"sleep 0.05; echo '// a.c' >> {file}")
 
-    for change in (project.home / "revision", project.home / "revision", "a.c"):
+    for change in (project.home / "generation", project.home / "generation", "a.c"):
         edit(change)
         assert [asks("a.c"), asks("a.c")] == [True, False]
     project.run("cp a.c b.c && echo >> a.c && cp a.c c.c")

@@ -79,7 +79,7 @@ TEST_F(Check, AProgressDisplayCountsByWhatItLeavesOnTheScreen) {
 }
 
 TEST_F(Check, AMaskHidesItsMatchAndNotItsLine) {
-  rules().masks.push_back("[0-9.]+ ms");
+  rules().masks.emplace_back("[0-9.]+ ms");
   EXPECT_EQ(compare("took  9.5 ms, sum 7\n", "took 10.25 ms, sum 7\n"), kSame);
   EXPECT_THAT(compare("took 9.5 ms, sum 7\n", "took 9.5 ms, sum 8\n"),
               HasSubstr("this run: took<masked>, sum 8"));
@@ -87,16 +87,16 @@ TEST_F(Check, AMaskHidesItsMatchAndNotItsLine) {
 }
 
 TEST_F(Check, MasksMayOverlapAndAnchorAtEachLine) {
-  rules().masks.push_back("^pid \\d+");
-  rules().masks.push_back("\\d+ at \\d+$");
-  rules().masks.push_back("q*");
+  rules().masks.emplace_back("^pid \\d+");
+  rules().masks.emplace_back("\\d+ at \\d+$");
+  rules().masks.emplace_back("q*");
   EXPECT_EQ(compare("x\npid 1 at 2\ny\n", "x\npid 34 at 56\ny\n"), kSame);
   EXPECT_NE(compare("the pid 1\n", "the pid 2\n"), kSame);
 }
 
 TEST_F(Check, BadRulesAreRefusedWithTheirOption) {
   const auto start = [&] { learn({}); };
-  rules().masks.push_back("(?<=a)b");
+  rules().masks.emplace_back("(?<=a)b");
   EXPECT_THAT(start, refused_with("--mask '(?<=a)b' is not a regular expression"));
   rules() = {};
   rules().tolerance = 1;
@@ -127,7 +127,7 @@ TEST_F(Check, AToleranceDoesNotBlurAHash) {
 }
 
 TEST_F(Check, AFileMustBeWrittenAnewAndAlike) {
-  rules().compare_files.push_back("out");
+  rules().compare_files.emplace_back("out");
   EXPECT_EQ(compare_runs("echo 1 >out", "echo 1 >out"), kSame);
   EXPECT_THAT(compare_runs("echo 1 >out", "echo 2 >out"), HasSubstr("out differs in line 1"));
   EXPECT_EQ(compare_runs("echo 1 >out", "true"), "out was not written");
@@ -136,19 +136,19 @@ TEST_F(Check, AFileMustBeWrittenAnewAndAlike) {
 
 TEST_F(Check, AFileThatWasThereBeforeIsNeverRemoved) {
   folder().write("data", "b\na\n");
-  rules().compare_files.push_back("data");
+  rules().compare_files.emplace_back("data");
   EXPECT_EQ(compare_runs("sort -o data data", "sort -o data data"), kSame);
   EXPECT_EQ(std::filesystem::file_size(folder().path() / "data"), 4);
 }
 
 TEST_F(Check, AFileThatTheRunAppendsToStartsEmptyEachTime) {
-  rules().compare_files.push_back("log");
+  rules().compare_files.emplace_back("log");
   EXPECT_EQ(compare_runs("echo 1 >>log", "echo 1 >>log"), kSame);
 }
 
 TEST_F(Check, MasksAndToleranceReachIntoFiles) {
-  rules().compare_files.push_back("out");
-  rules().masks.push_back("at \\d+");
+  rules().compare_files.emplace_back("out");
+  rules().masks.emplace_back("at \\d+");
   rules().tolerance = 0.01;
   EXPECT_EQ(compare_runs("echo at 1: 5.00 >out", "echo at 22: 5.01 >out"), kSame);
   EXPECT_NE(compare_runs("printf '\\0 5.00' >out", "printf '\\0 5.01' >out"), kSame);
@@ -162,7 +162,7 @@ TEST_F(Check, ACheckCommandJudgesTheOutputInsteadOfTheComparison) {
 }
 
 TEST_F(Check, ItKnowsWhenOnlyTheExitStatusIsLeft) {
-  rules().masks.push_back("[0-9.]+ ms");
+  rules().masks.emplace_back("[0-9.]+ ms");
   EXPECT_TRUE(learn({}).checks_only_exit_status());
   EXPECT_TRUE(learn(printing("time: 12 ms\n")).checks_only_exit_status());
   EXPECT_FALSE(learn(printing("time: 12 ms, sum 7\n")).checks_only_exit_status());

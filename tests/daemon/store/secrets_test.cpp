@@ -45,8 +45,8 @@ TEST_F(SecretsTest, HidesWhatACommandAssignsUnderAnyName) {
 
 TEST_F(SecretsTest, KeepsWhatIsNoSecret) {
   folder.write("large.dat", "");
-  caller.environment.push_back("PATH=/usr/bin:/bin");
-  caller.environment.push_back("CC=truecost-cc clang-22");
+  caller.environment.emplace_back("PATH=/usr/bin:/bin");
+  caller.environment.emplace_back("CC=truecost-cc clang-22");
   caller.environment.push_back("HERE=" + folder.path().string());
   for (const std::string& command : std::vector<std::string>{
            "make CC='truecost-cc clang-22' CFLAGS=\"-O3 -march=native\" V=1",
@@ -59,20 +59,20 @@ TEST_F(SecretsTest, KeepsWhatIsNoSecret) {
 TEST_F(SecretsTest, HidesValuesThatOverlapOrSpanLines) {
   for (const char* entry :
        {"A=abcdefgh", "B=defghijk", "C=abcdef", "D=hidden", "PEM=first line\nsecond line"})
-    caller.environment.push_back(entry);
+    caller.environment.emplace_back(entry);
   EXPECT_EQ(stored("x abcdefghijk abcdef"), "x [hidden $A][hidden $B] [hidden $C]");
   EXPECT_EQ(Secrets(caller, {}).hide("got:\n  first line\n  second line"),
             "got:\n  [hidden $PEM]\n  [hidden $PEM]");
 }
 
 TEST_F(SecretsTest, ResumingNeedsEachValueAgain) {
-  caller.environment.push_back("K=from-the-shell");
+  caller.environment.emplace_back("K=from-the-shell");
   const std::string command = "K=first-typed ./a; K=second-typed ./a";
   const Workload hidden = building(stored(command));
   EXPECT_THAT([&] { reveal_secrets(hidden, caller); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("set K_2 and K_3")));
-  caller.environment.push_back("K_2=first-typed");
-  caller.environment.push_back("K_3=second-typed");
+  caller.environment.emplace_back("K_2=first-typed");
+  caller.environment.emplace_back("K_3=second-typed");
   EXPECT_EQ(reveal_secrets(hidden, caller).build, command);
 }
 

@@ -116,7 +116,7 @@ TEST_F(StoreTest, AnyOrderOfChangesKeepsProjectsApartAndCanBeTakenBack) {
       EXPECT_TRUE(rows.emplace(each.fingerprint, each.id).second) << "two plans for one function";
     return rows;
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   std::map<std::string, std::vector<std::int64_t>> jobs;
   int taken_back = 0;
   for (int step = 0; step < 300; ++step) {
