@@ -68,8 +68,12 @@ PlanAnswer ServedPlans::plan(const PlanRequest& request) {
     }
   }
   for (const std::string& project : answer.projects) {
-    if (const auto found = of_templates.find(project); found != of_templates.end())
-      answer.plan.overrides.insert(found->second.begin(), found->second.end());
+    if (const auto found = of_templates.find(project); found != of_templates.end()) {
+      // A copy takes no comparisons.
+      Plan copy = found->second;
+      copy.merge(answer.plan.overrides);
+      answer.plan.overrides = std::move(copy);
+    }
     for (const auto& entry : of_files[project]) answer.add(entry, request.compile);
   }
   return answer;

@@ -72,42 +72,37 @@ void copy(const From& from, To& to) {
   }
 }
 
-/// Null for an optional that holds nothing.
+/// Null for what a message leaves out. Each field that is touched costs an allocation, and most of
+/// an override's are empty.
 template <typename Type>
 const auto* present(const Type& value) {
   if constexpr (Optional<Type>) {
     return value ? &*value : nullptr;
+  } else if constexpr (Is<Type, std::string> || Is<Type, CostMatch>) {
+    return value == Type() ? nullptr : &value;
   } else {
     return &value;
   }
 }
 
-/// Most overrides have no match, and leave it out.
-template <typename Native, typename Field>
-bool says_nothing(const Native& /*native*/, const Field& field) {
-  if constexpr (std::same_as<Native, CostMatch>) return field.ByteSizeLong() == 0;
-  return false;
-}
-
 }  // namespace truecost::marshal
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, not expressions.
-#define TRUECOST_FIELD(member, field)                                            \
-  if constexpr (!std::is_const_v<Native>) {                                      \
-    if constexpr (requires { message.has_##field(); }) {                         \
-      if (message.has_##field()) marshal::copy(message.field(), native.member);  \
-    } else {                                                                     \
-      marshal::copy(message.field(), native.member);                             \
-    }                                                                            \
-  } else if (const auto* value = present(native.member)) {                       \
-    if constexpr (requires { message.mutable_##field(); }) {                     \
-      marshal::copy(*value, *message.mutable_##field());                         \
-      if (says_nothing(native.member, message.field())) message.clear_##field(); \
-    } else {                                                                     \
-      auto number = message.field();                                             \
-      marshal::copy(*value, number);                                             \
-      message.set_##field(number);                                               \
-    }                                                                            \
+#define TRUECOST_FIELD(member, field)                                           \
+  if constexpr (!std::is_const_v<Native>) {                                     \
+    if constexpr (requires { message.has_##field(); }) {                        \
+      if (message.has_##field()) marshal::copy(message.field(), native.member); \
+    } else {                                                                    \
+      marshal::copy(message.field(), native.member);                            \
+    }                                                                           \
+  } else if (const auto* value = present(native.member)) {                      \
+    if constexpr (requires { message.mutable_##field(); }) {                    \
+      marshal::copy(*value, *message.mutable_##field());                        \
+    } else {                                                                    \
+      auto number = message.field();                                            \
+      marshal::copy(*value, number);                                            \
+      message.set_##field(number);                                              \
+    }                                                                           \
   }
 
 #define TRUECOST_ENTRY(r, data, entry) \
