@@ -70,6 +70,8 @@ def test_a_slurm_job_that_is_lost_is_retried_and_measures_nothing(project, clust
     sleepers = project.write("sleepers", "")
     # Its size alone would pass for a score.
     run = sized() + when_tuned(f"[ -s sleepers ] || {{ {HANG}; }}") + " && sleep 0.2"
+    # The first run sets the time limit, which must outlast Slurm's notice of the loss.
+    run += " && { [ -e warm ] || { touch warm; sleep 2; }; }"
     with project.start(tune_command(BUILD, run, [*BY_SIZE, "--slurm"], trials=2)) as client:
         wait_until(sleepers.read_text)
         [(job, node)] = cluster.jobs().items()
