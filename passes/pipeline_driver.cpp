@@ -2,6 +2,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Target/TargetMachine.h>
@@ -11,6 +12,7 @@
 #include "passes/compat/recorded_command.h"
 #include "passes/log/compile_log.h"
 #include "passes/log/side_files.h"
+#include "passes/patch/fork_server.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/code_shift.h"
 
@@ -141,7 +143,7 @@ bool PipelineDriver::preview_skips(StringRef pass, const llvm::Any& unit) {
 }
 
 bool PipelineDriver::should_run(StringRef pass, const llvm::Any& unit) {
-  if (preview_skips(pass, unit)) return false;
+  if (preview_skips(pass, unit) || (task_ && task_->skips(pass, unit))) return false;
   const RegistryEntry* steered = find_steered(pass);
   if (steered == nullptr || steered->enable_knob == KnobId()) return true;
   const std::optional<PassContext> context = context_for(*steered, *function_of(unit));
@@ -155,7 +157,11 @@ void PipelineDriver::settle(Function& function) {
 }
 
 void PipelineDriver::before_pass(StringRef pass, const llvm::Any& unit) {
-  if (auto* module = unwrap<Module>(unit)) open(*module);
+  if (auto* module = unwrap<Module>(unit)) {
+    open(*module);
+    if (pass == llvm_pass::kInliningPipeline && !awaits_profile_)
+      pause(Pause::kBeforeInlining, *module);
+  }
   Function* function = function_of(unit);
   if (function != nullptr && !before_inlining_ends_) settle(*function);
   if (guard_) guard_->before_pass(pass, unit);
@@ -198,6 +204,36 @@ void PipelineDriver::after_pass(StringRef pass) {
   steering_.reset();
 }
 
+void PipelineDriver::prepare_for_patches(Module& module) {
+  if (option::pause.empty() || !guard_ || host_.machine == nullptr ||
+      plan_->functions_that(std::mem_fn(&FunctionState::watched)).empty())
+    return;
+  llvm::SmallString<128> folder;
+  if (const auto error = llvm::sys::fs::createUniqueDirectory(option::pause + "/source", folder)) {
+    report(module, llvm::createFileError(option::pause, error));
+    return;
+  }
+  patchable_.emplace(std::string(folder), llvm::sys::path::filename(plan_->source()));
+}
+
+void PipelineDriver::pause(Pause point, Module& module) {
+  if (!patchable_ || last_pause_ >= point) return;
+  last_pause_ = point;
+  if (point == Pause::kBeforeInlining) patchable_->note_local_functions(module);
+  std::optional<std::string> request;
+  if (!task_) {
+    report(module, fork_server(patchable_->folder(), kPauseSockets.at(static_cast<int>(point)))
+                       .moveInto(request));
+  }
+  if (request) {
+    task_.emplace(*request, *patchable_, host_);
+    plan_->replace_overrides(task_->plan(), module);
+    if (point != Pause::kAfterInlining) guard_->judge_again(module);
+  }
+  if (task_ && point == Pause::kBeforeInlining) task_->keep_what_inlining_needs(module);
+  if (task_ && point == Pause::kAfterInlining) task_->keep_own_functions(module);
+}
+
 bool PipelineDriver::start(Module& module) {
   if (option::keep_ir && !option::preview && !log_folder_.empty()) {
     report(module, write_ir(module, log_folder_));
@@ -205,11 +241,14 @@ bool PipelineDriver::start(Module& module) {
   open(module);
   guard(module);
   before_inlining_ends_ = true;
+  prepare_for_patches(module);
+  pause(Pause::kStart, module);
   return false;
 }
 
 bool PipelineDriver::end_inlining(Module& module) {
   before_inlining_ends_ = awaits_profile_ = false;
+  pause(Pause::kAfterInlining, module);
   for (Function& function : module) {
     if (steers(function) && (!option::preview || plan_->state_of(function).watched)) {
       guard_->late().prepare(function, guard_->early());
@@ -226,6 +265,11 @@ bool PipelineDriver::before_vectorizer(Function& function) {
 }
 
 void PipelineDriver::log(Module& module) {
+  if (patchable_) {
+    const std::string& folder = task_ ? task_->folder() : patchable_->folder();
+    report(module, write_log(*plan_, module, folder, nullptr).takeError());
+    if (task_) return;
+  }
   llvm::Expected<std::string> file =
       write_log(*plan_, module, log_folder_, option::prices ? host_.analyses : nullptr);
   if (!file) {
@@ -239,6 +283,7 @@ void PipelineDriver::log(Module& module) {
 bool PipelineDriver::finish(Module& module) {
   open(module);
   if (finished_) return false;
+  if (task_ && !guard_->is_held(module)) PatchTask::give_up();
   // A preview leaves most functions unoptimized, and is never run.
   const bool undone = guard_ && !option::preview && guard_->undo_unless_held(module);
   for (Function& function : module) run_hooks(point::kEnd, function);
@@ -253,14 +298,16 @@ bool PipelineDriver::finish(Module& module) {
   if (option::shift) shift_code(module);
   if (!log_folder_.empty()) log(module);
   if (guard_) guard_->secure(module);
-  if (option::verify || option::is_trial_link()) verify(module);
+  if (!task_ && (option::verify || option::is_trial_link())) verify(module);
   for (const std::string& stamp : {plan_->matcher().stamp(), plan_->matcher().model_stamp()}) {
     if (stamp.empty()) continue;
     llvm::LLVMContext& context = module.getContext();
     module.getOrInsertNamedMetadata("llvm.ident")
         ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
   }
-  return undone;
+  if (task_) task_->emit(module);
+  if (patchable_) report(module, patchable_->open(module));
+  return undone || patchable_;
 }
 
 }  // namespace truecost::passes

@@ -9,6 +9,8 @@
 #include <optional>
 #include <shared_mutex>
 
+#include "models/plan/patch_protocol.h"
+#include "passes/patch/patch_task.h"
 #include "passes/plugin_options.h"
 #include "passes/safety/guard.h"
 #include "passes/transforms/registry.h"
@@ -51,6 +53,9 @@ class PipelineDriver {
   void settle(Function& function);
   void refuse_stale_plan(Module& module);
   void log(Module& module);
+  void prepare_for_patches(Module& module);
+  /// It also returns in each process that is to make patches from here on.
+  void pause(Pause point, Module& module);
   bool preview_skips(StringRef pass, const llvm::Any& unit);
   void begin_steering(const RegistryEntry& entry, const PassContext& context);
 
@@ -67,6 +72,11 @@ class PipelineDriver {
   bool finished_ = false;
   bool inlining_began_ = false;
   bool before_inlining_ends_ = false;
+  /// Only with -truecost-pause.
+  std::optional<Patchable> patchable_;
+  std::optional<Pause> last_pause_;
+  /// Only in a process that makes patches.
+  std::optional<PatchTask> task_;
 
   std::shared_ptr<Overlays> overlays_ = std::make_shared<Overlays>();
   StringRef steered_pass_;

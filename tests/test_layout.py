@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 # Each may include the ones before it.
 LAYERS = [
     "support/", "models/", "proto/", "passes/",
-    *(f"daemon/{name}/" for name in "store perf binary check build nodes context profile trial".split()),
+    *(f"daemon/{name}/" for name in "store perf binary check build patch nodes context profile trial".split()),
     *(f"daemon/{name}/" for name in "tune sweep calibrate jobs service".split()),
     "daemon/",
     *(f"client/{name}/" for name in "config connection ledger wrapper cli".split()),

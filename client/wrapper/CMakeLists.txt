@@ -5,8 +5,8 @@ truecost_library(truecost_invocation
   PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport)
 
 truecost_library(truecost_served_build
-  SOURCES main.cpp served/flag_cache.cpp served/outage.cpp served/plan_dependencies.cpp
-    served/served_build.cpp
+  SOURCES main.cpp job/link_record.cpp served/flag_cache.cpp served/outage.cpp
+    served/plan_dependencies.cpp served/served_build.cpp
   PUBLIC truecost_invocation
   PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project_config)
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "client/wrapper/job/job_build.h"
+#include "client/wrapper/job/link_record.h"
 #include "client/wrapper/served/plan_source.h"
 #include "client/wrapper/served/served_build.h"
 #include "support/error.h"
@@ -42,6 +43,9 @@ constexpr int kNotFound = 127;  // as in a shell
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
 int run_wrapper(std::span<const std::string> words) {
+  if (const std::filesystem::path links = environment_variable(kJobLinksVariable);
+      !links.empty() && file_name(words.front()).starts_with("ld"))
+    link_and_record({words.begin() + 1, words.end()}, links);
   // Called through a link such as "clang", our own name is the compiler's.
   while (!words.empty() && file_name(words.front()).starts_with("truecost-cc"))
     words = words.subspan(1);

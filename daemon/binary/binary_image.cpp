@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "daemon/binary/elf_file.h"
+#include "models/plan/patch_protocol.h"
 
 namespace truecost {
 namespace {
@@ -28,8 +29,11 @@ std::vector<Symbol> read_functions(const ElfFile& file, const ElfFile::Object::E
     // The linker makes hidden symbols local too, but they belong to no one file.
     const bool local =
         symbol.getBinding() == elf::STB_LOCAL && symbol.getVisibility() == elf::STV_DEFAULT;
+    std::string own_unit = local ? unit : "";
+    if (name.find(kPromotionMark) != std::string::npos)
+      own_unit = llvm::fromHex(llvm::StringRef(name).rsplit('.').second);
     // What ThinLTO adds to a local name changes with every plan.
-    functions.push_back({name.substr(0, name.find(".llvm.")), local ? unit : "", *offset,
+    functions.push_back({name.substr(0, name.find(".llvm.")), std::move(own_unit), *offset,
                          symbol.st_size, symbol.st_value});
   }
   std::ranges::sort(functions, {}, [](const Symbol& function) {

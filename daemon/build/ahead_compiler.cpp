@@ -1,11 +1,11 @@
 #include "daemon/build/ahead_compiler.h"
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "proto/marshal/marshal.h"
 #include "support/cpus.h"
+#include "support/files.h"
 #include "support/locations.h"
 #include "support/side_by_side.h"
 
@@ -20,6 +20,17 @@ constexpr std::uintmax_t kMostCachedBytes = std::uintmax_t{512} << 20;
 
 }  // namespace
 
+Command ahead_command(const UserBuild& builder, const CompileUnit& unit, const PluginPlan& request,
+                      const fs::path& folder) {
+  write_atomically(folder / "request", to_json(request));
+  Command command{.text = "exec " + shell_word(program_folder() / "truecost-cc"),
+                  .surroundings = builder.job_surroundings()};
+  for (const std::string& word : unit.report().arguments) command.text += ' ' + shell_word(word);
+  command.surroundings.directory = unit.report().directory;
+  set_variable(command.surroundings, kJobAheadVariable, folder / "request");
+  return command;
+}
+
 AheadCompiler::AheadCompiler(UserBuild& builder) : builder_(builder) {
   const std::vector<unsigned>& cpus = builder.setting().surroundings.cpus;
   width_ = std::min(kMostAtOnce, (cpus.empty() ? allowed_cpus() : cpus).size());
@@ -31,10 +42,9 @@ std::vector<AheadCompiler::Task> AheadCompiler::tasks_for(const std::vector<Plan
   for (std::size_t plan = 0; plan < plans.size(); ++plan) {
     for (const auto& [key, unit] : builder_.units()) {
       if (!unit.hot()) continue;
-      const PluginPlan request =
-          unit.request(plans[plan], builder_.setting().fp_as_flags_allow, watched);
-      tasks.push_back(
-          {.plan = plan, .unit = &unit, .request = builder_.over_model(request, unit.compile())});
+      tasks.push_back({.plan = plan,
+                       .unit = &unit,
+                       .request = builder_.ahead_request(unit, plans[plan], watched)});
     }
   }
   return tasks;
@@ -51,15 +61,8 @@ void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time
     Task& task = tasks[index];
     const fs::path folder = folder_of(index);
     fs::create_directories(folder / "logs");
-    std::ofstream(folder / "plan.json") << to_json(task.request);
-    Command command{.text = "exec " + shell_word(program_folder() / "truecost-cc"),
-                    .surroundings = builder_.job_surroundings(),
-                    .time_limit = time_limit};
-    for (const std::string& word : task.unit->report().arguments) {
-      command.text += ' ' + shell_word(word);
-    }
-    command.surroundings.directory = task.unit->report().directory;
-    set_variable(command.surroundings, kJobAheadVariable, folder / "plan.json");
+    Command command = ahead_command(builder_, *task.unit, task.request, folder);
+    command.time_limit = time_limit;
     if (preview) set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
     task.done = run_command(command, stop);
   };

@@ -11,6 +11,10 @@
 
 namespace truecost {
 
+/// Runs a unit's compile through the wrapper. The request is written into `folder`.
+Command ahead_command(const UserBuild& builder, const CompileUnit& unit, const PluginPlan& request,
+                      const std::filesystem::path& folder);
+
 class AheadCompiler {
  public:
   /// For each hot unit that a plan was previewed on.

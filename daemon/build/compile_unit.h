@@ -40,6 +40,7 @@ class CompileUnit {
     return {report_.directory, report_.source_paths.at(0).parent_path()};
   }
   [[nodiscard]] bool hot() const { return !watched_.empty(); }
+  [[nodiscard]] const std::set<std::string>& watched() const { return watched_; }
   [[nodiscard]] const std::set<std::filesystem::path>& outputs() const { return outputs_; }
   [[nodiscard]] const std::set<std::string>& stamps() const { return stamps_; }
   [[nodiscard]] const std::vector<UnitLog>& logs() const { return logs_; }

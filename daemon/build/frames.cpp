@@ -21,23 +21,31 @@ std::string stable_symbol(const std::string& symbol) {
 
 void Frames::Listing::read(const std::filesystem::path& logs) {
   if (!std::filesystem::is_directory(logs)) return;
-  for (const auto& entry : std::filesystem::directory_iterator(logs)) {
-    const bool lists_frames = entry.path().extension() == kFramesSuffix;
-    if (!lists_frames && entry.path().extension() != kRecursionSuffix) continue;
-    std::ifstream file(entry.path());
-    for (std::string line; std::getline(file, line);) {
-      if (!lists_frames) {
-        recursive.insert(stable_symbol(line));
-        continue;
-      }
-      // As -fstack-usage writes it: "FILE:LINE:SYMBOL", bytes and a kind, with tabs between.
-      const std::size_t tab = line.rfind('\t', line.rfind('\t') - 1);
-      if (tab == std::string::npos) continue;
-      const std::size_t start = line.rfind(':', tab) + 1;
-      std::uint64_t& size = bytes[stable_symbol(line.substr(start, tab - start))];
-      size = std::max<std::uint64_t>(size, std::strtoull(&line[tab], nullptr, 10));
+  for (const auto& entry : std::filesystem::directory_iterator(logs)) read_file(entry);
+}
+
+void Frames::Listing::read_file(const std::filesystem::path& file) {
+  const bool lists_frames = file.extension() == kFramesSuffix;
+  if (!lists_frames && file.extension() != kRecursionSuffix) return;
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    if (!lists_frames) {
+      recursive.insert(stable_symbol(line));
+      continue;
     }
+    // As -fstack-usage writes it: "FILE:LINE:SYMBOL", bytes and a kind, with tabs between.
+    const std::size_t tab = line.rfind('\t', line.rfind('\t') - 1);
+    if (tab == std::string::npos) continue;
+    const std::size_t start = line.rfind(':', tab) + 1;
+    std::uint64_t& size = bytes[stable_symbol(line.substr(start, tab - start))];
+    size = std::max<std::uint64_t>(size, std::strtoull(&line[tab], nullptr, 10));
   }
+}
+
+void Frames::update(const Patched& function) {
+  const auto& [compile, patch] = function;
+  by_command_[{compile->source_paths, compile->outputs}].read_file(patch.string() +
+                                                                   std::string(kFramesSuffix));
 }
 
 void Frames::update(const CompileReport& report) {
@@ -57,7 +65,8 @@ std::optional<std::string> Frames::overgrown(const Frames& baseline) const {
     for (const auto& [symbol, bytes] : listing.bytes) {
       // One that the bare build inlined everywhere was part of some other frame.
       const std::uint64_t was = before.contains(symbol) ? before.at(symbol) : largest;
-      const bool recursive = listing.recursive.contains(symbol);
+      const bool recursive =
+          listing.recursive.contains(symbol) || bare->second.recursive.contains(symbol);
       if (bytes <= was + (recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth)) continue;
       return fmt::format("the stack frame of {} grows from {} to {} bytes", demangle(symbol), was,
                          bytes);

@@ -13,8 +13,13 @@ namespace truecost {
 
 class Frames {
  public:
+  /// A compile, and a patch for its object.
+  using Patched = std::pair<const CompileReport*, std::filesystem::path>;
+
   /// Replaces what was known of that compile or link.
   void update(const CompileReport& report);
+  /// Adds the frames of a patch to that compile's.
+  void update(const Patched& function);
   /// Describes a frame that has grown past the limits of models/stack_frames.h, if one has.
   [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
 
@@ -26,6 +31,7 @@ class Frames {
     std::set<std::string> recursive;
 
     void read(const std::filesystem::path& logs);
+    void read_file(const std::filesystem::path& file);
   };
 
   /// By its sources and its outputs.

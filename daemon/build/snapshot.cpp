@@ -10,16 +10,24 @@ namespace truecost {
 
 namespace fs = std::filesystem;
 
-Snapshot::Snapshot(const Paths& files, fs::path folder) : folder_(std::move(folder)) {
+Snapshot::Snapshot(const Paths& files, fs::path folder)
+    : Snapshot(files, std::move(folder), [](const fs::path& file, const fs::path& place) {
+        if (!fs::exists(file)) {
+          throw Error(
+              "the run executes {}, which the build did not leave there; run the built file",
+              file.string());
+        }
+        fs::copy_file(file, place);
+      }) {}
+
+Snapshot::Snapshot(const Paths& files, fs::path folder, const Maker& make)
+    : folder_(std::move(folder)) {
   fs::create_directories(folder_);
   for (const fs::path& file : files) {
-    if (!fs::exists(file)) {
-      throw Error("the run executes {}, which the build did not leave there; run the built file",
-                  file.string());
-    }
-    images_.emplace(file, file);
+    const fs::path place = folder_ / std::to_string(images_.size());
+    make(file, place);
+    images_.emplace(file, place);
   }
-  for (const fs::path& file : files) fs::copy_file(file, copy_of(file));
 }
 
 Snapshot::~Snapshot() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 
 #include "daemon/binary/binary_image.h"
@@ -14,8 +15,13 @@ namespace truecost {
 
 class Snapshot {
  public:
+  using Maker =
+      std::function<void(const std::filesystem::path& file, const std::filesystem::path& place)>;
+
   /// Copies `files` into `folder`, which is removed with this object.
   Snapshot(const Paths& files, std::filesystem::path folder);
+  /// Has `make` put another version of each file at the place that it is given.
+  Snapshot(const Paths& files, std::filesystem::path folder, const Maker& make);
   ~Snapshot();
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;

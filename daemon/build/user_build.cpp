@@ -103,6 +103,11 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
                   .time_limit = request.time_limit};
   set_variable(command.surroundings, kJobLogsVariable, logs);
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
+  if (!request.links.empty()) {
+    set_variable(command.surroundings, kJobLinksVariable, request.links);
+    // clang, flang and gcc look there first for the linker.
+    set_variable(command.surroundings, "COMPILER_PATH", request.links);
+  }
 
   Completion completion;
   const auto with_model = [&](const PlanRequest& asked) {
@@ -136,7 +141,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   }
   take_in_links(reports);
   // No other build may take these objects for its own.
-  if (request.shifted) invalidate_hot_units();
+  if (request.shifted || !request.links.empty()) invalidate_hot_units();
   return completion;
 }
 

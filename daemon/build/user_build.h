@@ -30,6 +30,8 @@ struct BuildRequest {
   bool as_served = false;
   /// The hot code goes to other addresses. Only compiles that are not in the cache heed it.
   bool shifted = false;
+  /// If set, the hot units take their patchable objects, and links are recorded in this folder.
+  std::filesystem::path links;
   /// To be made again, beside the objects that the plan changes.
   Paths stale;
   Seconds time_limit{};
@@ -65,6 +67,11 @@ class UserBuild {
   [[nodiscard]] Plan bind(const Plan& plan) const;
   /// What the wrapper is given for a plan.
   [[nodiscard]] PluginPlan over_model(PluginPlan plan, const CompileKey& compile) const;
+  /// Likewise, when one unit is compiled outside the build.
+  [[nodiscard]] PluginPlan ahead_request(const CompileUnit& unit, const Plan& plan,
+                                         bool watched) const {
+    return over_model(unit.request(plan, setting_.fp_as_flags_allow, watched), unit.compile());
+  }
   [[nodiscard]] const BuildSetting& setting() const { return setting_; }
   /// The caller's, with what the wrapper needs in a job.
   [[nodiscard]] Surroundings job_surroundings() const;

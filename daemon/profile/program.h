@@ -26,6 +26,8 @@ struct Program : Build {
   }
 
   std::shared_ptr<const Snapshot> snapshot;
+  /// The user's build may give other code for its plan.
+  bool patched = false;
 
   // Watched builds only.
   Logs logs;

@@ -88,9 +88,12 @@ std::shared_ptr<const Snapshot> BuildTree::take_snapshot(const Paths& images) {
   auto snapshot =
       std::make_shared<Snapshot>(images, job_.scratch / fmt::format("build-{}", ++snapshots_));
   // Before that, stamps are those of a plan that is served.
-  if (!bare_) return snapshot;
-  for (const auto& [file, image] : snapshot->images()) trial_code_.add_image(image);
+  if (bare_) note_trial(*snapshot);
   return snapshot;
+}
+
+void BuildTree::note_trial(const Snapshot& snapshot) {
+  for (const auto& [file, image] : snapshot.images()) trial_code_.add_image(image);
 }
 
 Paths BuildTree::built_images(const WorkloadRun& run) const {

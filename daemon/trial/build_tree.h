@@ -47,6 +47,8 @@ class BuildTree {
   /// A build of the baseline, which may take what is left of the budget. Throws Error if it fails.
   Seconds build_baseline(bool watched, const Paths& stale);
   std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);
+  /// So that its code is known wherever a run may leave it.
+  void note_trial(const Snapshot& snapshot);
 
   /// Leaves the tree, and whatever the build installs, as the user's own build command makes it,
   /// with the plans that are served. False where that build fails, and the tree is left untuned.

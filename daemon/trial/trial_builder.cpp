@@ -68,6 +68,9 @@ TrialBuilder::TrialBuilder(JobContext& job, BuildTree& tree, const Survey& surve
   for (const Region& region : regions()) {
     for (CompileUnit* copy : region.copies) copy->watch(region.symbol);
   }
+  const auto hot_units = std::ranges::count_if(tree_.builder().units(),
+                                               [](const auto& unit) { return unit.second.hot(); });
+  if (job_.spec.tune && std::cmp_less_equal(2 * hot_units, width())) paused_early_ = pause({});
   build_baseline();
   if (tree_.builder().watch_what_the_link_inlined()) build_baseline();
 }
@@ -159,20 +162,51 @@ BuildPtr TrialBuilder::make(const Plan& plan, BuildKind kind) {
     return nullptr;
   }
   times_.push_back(time.count());
-  const std::shared_ptr<Program> program = collect(plan, watched, id);
-  const std::optional<std::string> excess = limited ? excess_of(*program) : std::nullopt;
+  std::shared_ptr<Program> program = collect(plan, watched, id);
+  return limited ? within_limits(std::move(program), tree_.builder().frames()) : program;
+}
+
+BuildPtr TrialBuilder::within_limits(std::shared_ptr<Program> program, const Frames& frames) const {
+  const double growth = static_cast<double>(program->snapshot->code_size()) /
+                        static_cast<double>(survey_.snapshot->code_size());
+  const std::optional<std::string> excess =
+      job_.spec.tune && growth > 1 + job_.spec.tune->max_code_growth.value_or(growth)
+          ? fmt::format("{:.3f} times the code", growth)
+          : frames.overgrown(baseline_frames_);
   if (!excess) return program;
-  job_.store.set_outcome(id, "too-large", *excess);
+  job_.store.set_outcome(program->id, "too-large", *excess);
   return nullptr;
 }
 
-std::optional<std::string> TrialBuilder::excess_of(const Program& program) const {
-  const double growth = static_cast<double>(program.snapshot->code_size()) /
-                        static_cast<double>(survey_.snapshot->code_size());
-  if (job_.spec.tune && growth > 1 + job_.spec.tune->max_code_growth.value_or(growth)) {
-    return fmt::format("{:.3f} times the code", growth);
+std::optional<std::string> TrialBuilder::obstacle_to_patching() const {
+  for (const auto& [key, unit] : tree_.builder().units()) {
+    for (const std::string& flag : key.codegen_flags) {
+      // Both work on the code after the point at which a patch is cut out.
+      if (unit.hot() && (flag.starts_with("-flto") || flag.starts_with("-fsanitize")))
+        return fmt::format("{} is compiled with {}", unit.name(), flag);
+    }
   }
-  return tree_.builder().frames().overgrown(baseline_frames_);
+  if (compiles_ahead_) return std::nullopt;
+  return "the hot files do not compile to the same code outside your build";
+}
+
+std::unique_ptr<PausedCompiles> TrialBuilder::pause(const Plan& plan) {
+  if (auto early = std::move(paused_early_); early && plan.empty()) return early;
+  return std::make_unique<PausedCompiles>(
+      tree_.builder(), plan, job_.scratch / fmt::format("paused-{}", ++pauses_), width());
+}
+
+BuildPtr TrialBuilder::admit(std::shared_ptr<Program> program, Program::Logs logs,
+                             const std::vector<Frames::Patched>& patches, Seconds time) {
+  ++count_;
+  program->id = job_.store.add_trial(job_.id, program->plan, "not-run", time);
+  if (program->patched) patched_trials_.insert(program->id);
+  tree_.note_trial(*program->snapshot);
+  name_codes(*program, logs);
+  keep_logs(*program, std::move(logs));
+  Frames frames;
+  for (const Frames::Patched& patch : patches) frames.update(patch);
+  return within_limits(std::move(program), frames);
 }
 
 BuildPtr TrialBuilder::build(const Plan& plan, BuildKind kind) {
@@ -208,7 +242,11 @@ void TrialBuilder::reject(std::int64_t trial, const Plan& plan, const Failure& f
   spdlog::info("job {}: trial {} is passed over: {}", job_.id, trial, failure.outcome);
   const std::string detail = job_.secrets.hide(failure.detail);
   job_.store.set_outcome(trial, failure.outcome, detail);
-  findings_.push_back({failure.outcome, detail, tree_.builder().bind(plan)});
+  if (patched_trials_.contains(trial)) {
+    doubtful_plans_.push_back(plan);
+  } else {
+    findings_.push_back({failure.outcome, detail, tree_.builder().bind(plan)});
+  }
 }
 
 Codes TrialBuilder::codes_of(const Program::Logs& logs, const Plan& plan) const {
@@ -228,6 +266,15 @@ void TrialBuilder::name_codes(Program& program, const Program::Logs& logs) {
   program.codes.push_back(whole);
 }
 
+void TrialBuilder::keep_logs(Program& program, Program::Logs logs) const {
+  if (std::ranges::any_of(tree_.builder().units(),
+                          [](const auto& unit) { return unit.second.sets_fp_environment(); })) {
+    withhold_beside_reals(logs);
+  }
+  program.logs = std::move(logs);
+  program.samples.resize(regions().size());
+}
+
 std::shared_ptr<Program> TrialBuilder::collect(const Plan& plan, bool watched, std::int64_t id) {
   auto program = std::make_shared<Program>();
   program->id = id;
@@ -238,13 +285,7 @@ std::shared_ptr<Program> TrialBuilder::collect(const Plan& plan, bool watched, s
       logs_by_function(regions(), [](const CompileUnit* unit) -> auto& { return unit->logs(); });
   name_codes(*program, logs);
   if (watched) {
-    const auto& units = tree_.builder().units();
-    if (std::ranges::any_of(units,
-                            [](const auto& unit) { return unit.second.sets_fp_environment(); })) {
-      withhold_beside_reals(logs);
-    }
-    program->logs = std::move(logs);
-    program->samples.resize(regions().size());
+    keep_logs(*program, std::move(logs));
     program->stretches = loops_.locate(*program->snapshot);
   }
   require_linked(*program);

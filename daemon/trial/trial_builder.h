@@ -6,9 +6,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/build/ahead_compiler.h"
+#include "daemon/patch/paused_compiles.h"
 #include "daemon/profile/loop_regions.h"
 #include "daemon/profile/program.h"
 #include "daemon/trial/build_tree.h"
@@ -35,6 +37,18 @@ class TrialBuilder : public Builder {
   /// Records a trial that went wrong.
   void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
 
+  /// Why the hot compiles cannot be paused, if they cannot.
+  [[nodiscard]] std::optional<std::string> obstacle_to_patching() const;
+  std::unique_ptr<PausedCompiles> pause(const Plan& plan);
+  /// Makes a trial of a program that was linked with patches. Null when it breaks a limit.
+  BuildPtr admit(std::shared_ptr<Program> program, Program::Logs logs,
+                 const std::vector<Frames::Patched>& patches, Seconds time);
+  /// Of the patched programs that have failed since the last call. Those are no findings.
+  std::vector<Plan> take_doubtful_plans() { return std::exchange(doubtful_plans_, {}); }
+  /// Of all regions but the whole program.
+  [[nodiscard]] Codes codes_of(const Program::Logs& logs, const Plan& plan) const;
+  [[nodiscard]] Seconds compile_time_limit() const { return time_limit(ahead_time_); }
+
   [[nodiscard]] const Plan& served_plan() const { return served_plan_; }
   [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
   [[nodiscard]] const LoopRegions& loops() const { return loops_; }
@@ -58,12 +72,12 @@ class TrialBuilder : public Builder {
   void find_loop_regions(Program& baseline);
   void try_previews();
   [[nodiscard]] Seconds time_limit(Seconds usual, bool limited = true) const;
-  /// Describes a limit on size that the last build breaks.
-  [[nodiscard]] std::optional<std::string> excess_of(const Program& program) const;
+  /// Null, with the trial's outcome set, where it breaks a limit on size.
+  [[nodiscard]] BuildPtr within_limits(std::shared_ptr<Program> program,
+                                       const Frames& frames) const;
   void record_failure(std::int64_t trial, const Plan& plan, const Completion& done, Seconds limit);
-  /// Of all regions but the whole program.
-  [[nodiscard]] Codes codes_of(const Program::Logs& logs, const Plan& plan) const;
   void name_codes(Program& program, const Program::Logs& logs);
+  void keep_logs(Program& program, Program::Logs logs) const;
   std::shared_ptr<Program> collect(const Plan& plan, bool watched, std::int64_t id);
   void require_linked(const Program& program) const;
 
@@ -72,6 +86,11 @@ class TrialBuilder : public Builder {
   const Survey& survey_;
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
+  /// With no plan. They are started beside the baseline's, where cores would be idle.
+  std::unique_ptr<PausedCompiles> paused_early_;
+  unsigned pauses_ = 0;
+  std::set<std::int64_t> patched_trials_;
+  std::vector<Plan> doubtful_plans_;
   BuildPtr baseline_;
   Plan served_plan_;
   Frames baseline_frames_;

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "daemon/trial/explanation.h"
+#include "daemon/trial/patching_builder.h"
 #include "daemon/tune/job_project.h"
 #include "daemon/tune/served_code.h"
 #include "daemon/tune/served_revision.h"
@@ -201,11 +202,16 @@ Tuning::Winner Tuning::search() {
   Experience experience = job_.store.experience(job_.id, key);
   SearchOptions options = search_options();
   checkpoints_.connect(trials_, experience, key, options);
-  Search search(trials_.environment(), std::move(options), experience, start_.build, start_.runs);
-  describe_prospects(job_, trials_, tree_.builder(), search.noise());
+  PatchingBuilder builder(job_, tree_, trials_.survey, trials_.builder, trials_.runner);
+  Search search({builder, trials_.runner, trials_}, std::move(options), experience, start_.build,
+                start_.runs);
+  describe_prospects(job_, trials_, tree_.builder(), builder.typical_build(), search.noise());
 
   job_.begin_phase("search");
   Winner winner{search.run(), search.gains(), search.gains().back()};
+  winner.build = builder.real_build_of(winner.build);
+  if (!winner.build) winner = {start_.build, std::vector<double>(winner.gains.size())};
+  result_.patching = builder.work();
   if (winner.build->plan == start_.build->plan && !checkpoints_.best().empty()) {
     // The search may have had no time to win it back.
     if (BuildPtr earlier = trials_.builder.build(

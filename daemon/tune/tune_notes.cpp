@@ -11,11 +11,10 @@
 namespace truecost {
 
 void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& build,
-                        double noise) {
+                        Seconds trial_build, double noise) {
   const Seconds left = std::max(trials.time_left(), Seconds(0));
   const Seconds run = trials.runner.typical_run();
-  double affordable =
-      0.7 * left / (trials.builder.typical_build() + (4 * run / trials.runner.lanes()));
+  double affordable = 0.7 * left / (trial_build + (4 * run / trials.runner.lanes()));
   if (const unsigned most = job.spec.tune->max_trials; most > 0) {
     affordable = std::min<double>(affordable, most);
   }

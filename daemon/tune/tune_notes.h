@@ -7,7 +7,7 @@ namespace truecost {
 
 /// Before the search: what the budget affords, and what cannot be tuned or checked.
 void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& build,
-                        double noise);
+                        Seconds trial_build, double noise);
 /// After a search that found nothing.
 void hint_at_fixed_time(const JobContext& job, const Trials& trials);
 /// Adds the hot functions to the result, whose `accepted` is settled. `gains` are the winner's.

@@ -78,6 +78,13 @@ struct FunctionLog {
   std::vector<KnobId> withheld_before_link;
 };
 
+inline FunctionLog without_offers(FunctionLog log) {
+  log.offers = log.withheld = std::vector<Offer>();
+  log.offers.shrink_to_fit();
+  log.withheld.shrink_to_fit();
+  return log;
+}
+
 struct UnitLog {
   std::string source;
   std::string stamp;

@@ -81,6 +81,12 @@ struct SearchWork {
   std::vector<Finding> findings;
 };
 
+struct PatchingWork {
+  unsigned patched_builds = 0;
+  unsigned functions_compared = 0;
+  unsigned functions_differing = 0;
+};
+
 struct TuneResult : SearchWork {
   bool accepted = false;
   Speedup speedup;
@@ -99,6 +105,7 @@ struct TuneResult : SearchWork {
   std::vector<double> pair_speedups;
   double baseline_cost = 0;
   std::optional<ServedOutcome> served;
+  PatchingWork patching;
 };
 
 struct SweepPoint {

@@ -8,7 +8,7 @@
 namespace truecost {
 
 enum class BuildKind : std::uint8_t {
-  /// By any shortcut that gives the same code.
+  /// By any shortcut.
   kTrial,
   /// Slower, but it can be asked for its offers.
   kWatched,
@@ -22,6 +22,8 @@ class Builder {
  public:
   virtual ~Builder() = default;
 
+  /// The next trials will differ little from this watched build.
+  virtual void start_from(const Build& /*best*/) {}
   /// Null when the build fails or breaks a limit.
   virtual BuildPtr build(const Plan& plan, BuildKind kind) = 0;
   /// These trials will be built next, so they can be compiled side by side.

@@ -65,6 +65,7 @@ void Proposer::rebase(const Build& best, const std::vector<double>& shares) {
     claim_code(region, best.codes);
     previewed_codes_[region].insert(best.codes[region]);
   }
+  env_.builder.start_from(best);
   best_plan_ = best.plan;
   best_codes_ = best.codes;
   shares_ = shares;

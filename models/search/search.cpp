@@ -111,8 +111,8 @@ Seconds Search::confirmation_time() const {
   const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
-  // Two for a second layout; one because the step before may overrun.
-  const double builds = gains().back() < Confirmation::kLayoutLuck ? 2 : 1;
+  // One for the winner itself, and two for a second layout.
+  const double builds = gains().back() < Confirmation::kLayoutLuck ? 3 : 1;
   return runs + (builds * env_.builder.full_build());
 }
 

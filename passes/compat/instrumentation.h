@@ -16,7 +16,9 @@ inline constexpr StringLiteral kCombiner = "InstCombinePass";
 inline constexpr StringLiteral kDistribution = "LoopDistributePass";
 inline constexpr StringLiteral kFullUnroller = "LoopFullUnrollPass";
 inline constexpr StringLiteral kGlobalDce = "GlobalDCEPass";
+inline constexpr StringLiteral kGlobalOptimizer = "GlobalOptPass";
 inline constexpr StringLiteral kInliner = "InlinerPass";
+inline constexpr StringLiteral kInliningPipeline = "ModuleInlinerWrapperPass";
 inline constexpr StringLiteral kLateUnroller = "LoopUnrollPass";
 inline constexpr StringLiteral kLoopVectorizer = "LoopVectorizePass";
 inline constexpr StringLiteral kMatrixLowering = "LowerMatrixIntrinsicsPass";
@@ -44,7 +46,7 @@ inline bool only_runs_others(StringRef pass) {
   return pass.starts_with("PassManager<") || pass.starts_with("ModuleTo") ||
          pass.starts_with("CGSCCTo") || pass.starts_with("ExtraFunctionPassManager<") ||
          pass.starts_with("RequireAnalysisPass<") || pass.starts_with("InvalidateAnalysisPass<") ||
-         pass == "DevirtSCCRepeatedPass" || pass == "ModuleInlinerWrapperPass" ||
+         pass == "DevirtSCCRepeatedPass" || pass == llvm_pass::kInliningPipeline ||
          pass == "CoroConditionalWrapper" || pass.starts_with("truecost-");
 }
 

@@ -113,12 +113,15 @@ void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
   log["beside_reals"] = plan.freedom().arithmetic;
 }
 
-void add_what_was_steered_earlier(ModulePlan& plan, FunctionState& function, json::Object& log) {
+void add_inlined(ModulePlan& plan, FunctionState& function, json::Object& log) {
   json::Array inlined;
   for (const FunctionState* part : plan.with_inlined(function)) {
     if (part != &function) inlined.push_back(as_utf8(part->name));
   }
   log["inlined"] = std::move(inlined);
+}
+
+void add_withheld_before_link(const FunctionState& function, json::Object& log) {
   json::Array withheld;
   for (const Knob& knob : knobs()) {
     if (function.early.forbid(knob)) withheld.push_back(std::string(knob.name));
@@ -164,7 +167,8 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
           json::Object{{"file", as_utf8(llvm::sys::path::filename(source->getFilename()))},
                        {"line", source->getLine()}};
     }
-    if (plan.stage() == Stage::kFullLink) add_what_was_steered_earlier(plan, state, log);
+    if (plan.stage() == Stage::kFullLink || !option::pause.empty()) add_inlined(plan, state, log);
+    if (plan.stage() == Stage::kFullLink) add_withheld_before_link(state, log);
     functions.push_back(std::move(log));
   }
   return json::Object{{"source", as_utf8(plan.source())},

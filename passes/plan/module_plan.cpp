@@ -45,6 +45,14 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
   for (FunctionState* state : reachable(watched, &FunctionState::callees)) state->observed = true;
 }
 
+void ModulePlan::replace_overrides(const PlanFile& plan, const Module& module) {
+  matcher_ = OverrideMatcher(plan, module, unit_);
+  for (FunctionState& state : functions()) {
+    state.overrides.clear();
+    match_overrides(state);
+  }
+}
+
 FunctionState& ModulePlan::add(const Function& function) {
   FunctionState& state = functions_[function.getName()];
   state.name = function.getName();

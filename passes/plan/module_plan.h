@@ -27,6 +27,9 @@ class ModulePlan {
   /// Call before any pass has changed `module`.
   ModulePlan(const PlanFile& plan, Module& module, const Host& host, bool logging, Stage stage);
 
+  /// For the rest of the pipeline. The same functions are watched.
+  void replace_overrides(const PlanFile& plan, const Module& module);
+
   FunctionState& state_of(const Function& function);
   /// The function of that name, or the one that a pass named it after, as in "f.specialized.1".
   FunctionState* origin_of(StringRef name);

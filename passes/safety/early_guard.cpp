@@ -25,7 +25,7 @@ bool passes_reals_on(const Function& function) {
 
 }  // namespace
 
-void EarlyGuard::judge(Module& module, bool offers) {
+std::optional<bool> EarlyGuard::set_hazards(const Module& module) {
   const Freedom& freedom = plan_.freedom();
   bool planned = false;
   bool consent = false;
@@ -47,17 +47,28 @@ void EarlyGuard::judge(Module& module, bool offers) {
   }
   if (!freedom.any() || consent || !host_.pipeline ||
       (is_link(plan_.stage()) && has_type_tests(module))) {
-    return;
+    return std::nullopt;
   }
+  return planned;
+}
 
+void EarlyGuard::judge(Module& module, bool offers) {
+  const std::optional<bool> planned = set_hazards(module);
+  if (!planned) return;
   certificate_ = stored_.certificate();
-  if (planned || (offers && !certificate_)) rehearsal_.emplace(host_, module);
+  if (*planned || (offers && !certificate_)) rehearsal_.emplace(host_, module);
   if (rehearsal_ && !certificate_) {
     certificate_ = certify(module);
     stored_.keep(*certificate_);
   }
-  diverges_ = planned;
+  diverges_ = *planned;
   if (certificate_) adopt_certificate(module);
+}
+
+void EarlyGuard::judge_again(const Module& module) {
+  const std::optional<bool> planned = set_hazards(module);
+  diverges_ = certificate_ && planned.value_or(false);
+  if (certificate_ && planned) adopt_certificate(module);
 }
 
 Certificate EarlyGuard::certify(Module& module) {

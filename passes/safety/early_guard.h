@@ -15,6 +15,8 @@ class EarlyGuard {
   /// Gives each function its early hazards. With `offers`, it certifies even where there is no
   /// plan.
   void judge(Module& module, bool offers);
+  /// By the certificate that it has, since the module is no longer as the front end wrote it.
+  void judge_again(const Module& module);
   bool has_certificate() const { return certificate_.has_value(); }
   /// Early knobs act on a module that has freedom, and have no consent to use it.
   bool diverges() const { return diverges_; }
@@ -28,6 +30,9 @@ class EarlyGuard {
   void keep_own_copy(Function& function) const;
 
  private:
+  /// Sets the hazards that hold with no certificate. Returns whether the plan has early knobs, and
+  /// nothing where no certificate is of use.
+  std::optional<bool> set_hazards(const Module& module);
   Certificate certify(Module& module);
   void adopt_certificate(const Module& module);
 

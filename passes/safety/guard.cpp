@@ -30,9 +30,20 @@ Guard::Guard(ModulePlan& plan, Module& module, Host& host, std::shared_ptr<Overl
     late_.adopt_tuned_bodies(module);
     llvm::for_each(module, assume_masks);
   }
-  // To inline a static function in one place can decide whether it is inlined in any other.
-  const bool moves_code = llvm::any_of(plan.functions(), may_move_code);
-  for (FunctionState& function : plan.functions())
+  mark_near_plan();
+}
+
+void Guard::judge_again(Module& module) {
+  if (option::unguarded) return;
+  early_.judge_again(module);
+  for (FunctionState& function : plan_.functions()) function.near_plan = false;
+  mark_near_plan();
+}
+
+// To inline a static function in one place can decide whether it is inlined in any other.
+void Guard::mark_near_plan() {
+  const bool moves_code = llvm::any_of(plan_.functions(), may_move_code);
+  for (FunctionState& function : plan_.functions())
     function.near_plan = moves_code && !function.held;
 }
 
@@ -55,13 +66,17 @@ void Guard::after_pass(StringRef pass) {
   if (pass == llvm_pass::kGlobalDce) late_.hide_carriers();
 }
 
-bool Guard::undo_unless_held(Module& module) {
+bool Guard::is_held(Module& module) {
   const auto held = [this](Function& function) {
     // Its own late knobs have a certificate of their own.
     const Function* twin = late_.bare_twin(function);
     return early_.held(function, twin == nullptr ? function : *twin);
   };
-  if (!early_.diverges() || llvm::all_of(own_functions(module), held)) return false;
+  return !early_.diverges() || llvm::all_of(own_functions(module), held);
+}
+
+bool Guard::undo_unless_held(Module& module) {
+  if (is_held(module)) return false;
   late_.remove_twins();
   early_.make_bare(module);
   return true;

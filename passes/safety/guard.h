@@ -19,14 +19,21 @@ class Guard {
   const EarlyGuard& early() const { return early_; }
   LateGuard& late() { return late_; }
 
+  /// For a patch: the overrides have been replaced, before inlining.
+  void judge_again(Module& module);
+
   void before_pass(StringRef pass, const llvm::Any& unit);
   void after_pass(StringRef pass);
-  /// Undoes the whole plan if code that had to stay bare has not. Returns whether it did.
+  /// Whether the code that had to stay bare has.
+  bool is_held(Module& module);
+  /// Undoes the whole plan if it has not. Returns whether it did.
   bool undo_unless_held(Module& module);
   /// Readies the changed functions for the code generator.
   void secure(Module& module);
 
  private:
+  void mark_near_plan();
+
   ModulePlan& plan_;
   CertificateFolder stored_;
   EarlyGuard early_;

@@ -100,10 +100,12 @@ TRUECOST_MESSAGE(DecisionPair, DecisionPair, transform, site, file, line, llvm, 
 TRUECOST_MESSAGE(HotFunction, HotFunction, name, symbol, unit, share, speedup, inlined, file, line,
                  bytes_before, bytes_after, changed, decisions, settings);
 TRUECOST_MESSAGE(Finding, Finding, outcome, detail, plan);
+TRUECOST_MESSAGE(PatchingWork, PatchingWork, patched_builds, functions_compared,
+                 functions_differing);
 TRUECOST_MESSAGE(TuneResult, TuneResult, accepted, speedup, metric, trials, seconds, noise, verdict,
                  plan, functions, foreign_share, fp_withheld_share, findings, compiler, builds,
                  build_seconds, run_seconds, steps, fp_freeable_share, model, pair_speedups,
-                 baseline_cost, served);
+                 baseline_cost, served, patching);
 TRUECOST_MESSAGE(SweepPoint, SweepPoint, function, setting, fired, decision, predicted_cost,
                  changed, cost, cost_low, cost_high, speedup, symbol, unit, share, plan);
 TRUECOST_MESSAGE(SweepResult, SweepResult, transform, metric, seconds, points, findings);

@@ -1,5 +1,7 @@
 #include "client/wrapper/job/job_build.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
@@ -10,6 +12,7 @@
 #include "client/wrapper/plan/compile_key.h"
 #include "client/wrapper/plan/plan_flags.h"
 #include "client/wrapper/served/plan_dependencies.h"
+#include "models/plan/patch_protocol.h"
 #include "models/plan/plugin_variables.h"
 #include "proto/marshal/marshal.h"
 #include "support/error.h"
@@ -42,7 +45,8 @@ WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
       !folder.empty() && compile.invocation.steps) {
-    cache.emplace(folder, compile, plan);
+    const bool patchable = !environment_variable(kJobLinksVariable).empty() && !plan.watch.empty();
+    cache.emplace(folder, compile, plan, patchable);
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
   Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
@@ -134,7 +138,15 @@ void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
   }
   auto plan = from_json<PluginPlan>(read_file(plan_file).value_or(""));
   keep_applicable(plan.overrides, compile);
-  const ObjectCache cache(folder, compile, plan);
+  const fs::path pause_folder = environment_variable(kJobPauseVariable);
+  const ObjectCache cache(folder, compile, plan, !pause_folder.empty());
+  if (!pause_folder.empty()) {
+    if (const WaitStatus status = cache.fill_and_pause(pause_folder); !status.succeeded())
+      status.end_likewise();
+    write_atomically(pause_folder / kAllPaused, "");
+    // The paused compiles last as long as this command, which the daemon ends.
+    for (;;) ::pause();
+  }
   const fs::path preview_logs = environment_variable(kJobPreviewVariable);
   (preview_logs.empty() ? cache.fill() : cache.preview(preview_logs)).end_likewise();
 }

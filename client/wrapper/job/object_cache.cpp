@@ -38,7 +38,8 @@ Arguments joined(Arguments first, const Arguments& second) {
 
 }  // namespace
 
-ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPlan& plan)
+ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPlan& plan,
+                         bool patchable)
     : folder_(std::move(folder)), compile_(compile), steps_(compile.invocation.steps.value()) {
   const std::string command = digest(
       fmt::format("{}\n{}", fs::current_path().string(), fmt::join(compile.command.with(), "\n")));
@@ -54,7 +55,8 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPl
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
     part.certificates = folder_ / "certificates" / digest(text);
-    part.entry = folder_ / "objects" / digest(text + to_json(part.plan));
+    part.entry =
+        folder_ / (patchable ? "patchable" : "objects") / digest(text + to_json(part.plan));
   }
 }
 
@@ -82,15 +84,28 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
                   joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
 }
 
+WaitStatus ObjectCache::fill(const Part& part, const Arguments& plugin_options) const {
+  const fs::path draft = draft_of(part.entry);
+  const WaitStatus status = optimize(part, draft / kLogs, plugin_options, {"-o", draft / kObject});
+  std::error_code another_was_first;
+  if (status.succeeded()) fs::rename(draft, part.entry, another_was_first);
+  return status;
+}
+
+WaitStatus ObjectCache::fill_and_pause(const fs::path& folder) const {
+  for (const Part& part : parts_) {
+    fs::remove_all(part.entry);
+    const WaitStatus status = fill(part, {"-truecost-pause=" + folder.string()});
+    if (!status.succeeded()) return status;
+  }
+  return WaitStatus(0);
+}
+
 WaitStatus ObjectCache::fill() const {
   for (const Part& part : parts_) {
     if (!fs::exists(part.entry)) {
-      const fs::path draft = draft_of(part.entry);
-      const WaitStatus status = optimize(
-          part, draft / kLogs, {"-truecost-verify", "-truecost-frames"}, {"-o", draft / kObject});
+      const WaitStatus status = fill(part, {"-truecost-verify", "-truecost-frames"});
       if (!status.succeeded()) return status;
-      std::error_code another_was_first;
-      fs::rename(draft, part.entry, another_was_first);
     }
     // The daemon removes the entries that are no longer asked for.
     fs::last_write_time(part.entry, fs::file_time_type::clock::now());

@@ -11,10 +11,13 @@ namespace truecost::wrapper {
 class ObjectCache {
  public:
   /// `compile` must be separable; see Invocation::steps.
-  ObjectCache(std::filesystem::path folder, const Compile& compile, const PluginPlan& plan);
+  ObjectCache(std::filesystem::path folder, const Compile& compile, const PluginPlan& plan,
+              bool patchable);
 
   /// Compiles the sources whose objects are missing. It writes nothing outside the cache.
   [[nodiscard]] WaitStatus fill() const;
+  /// Compiles all sources to patchable objects, and leaves their compiles paused in the folder.
+  [[nodiscard]] WaitStatus fill_and_pause(const std::filesystem::path& folder) const;
   /// Only optimizes the watched functions, for their logs.
   [[nodiscard]] WaitStatus preview(const std::filesystem::path& log_directory) const;
 
@@ -32,11 +35,12 @@ class ObjectCache {
     Compile compile;
     PluginPlan plan;
     std::filesystem::path bitcode;
-    /// Holds the object, and a folder of logs.
     std::filesystem::path certificates;
+    /// Holds the object, and a folder of logs.
     std::filesystem::path entry;
   };
 
+  [[nodiscard]] WaitStatus fill(const Part& part, const Arguments& plugin_options) const;
   [[nodiscard]] WaitStatus optimize(const Part& part, const std::filesystem::path& log_directory,
                                     const Arguments& plugin_options, const Arguments& output) const;
 

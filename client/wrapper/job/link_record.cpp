@@ -1,0 +1,101 @@
+#include "client/wrapper/job/link_record.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "client/wrapper/command/llvm_text.h"
+#include "client/wrapper/command/option_table.h"
+#include "models/plan/patch_protocol.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/locations.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+class LinkRecord {
+ public:
+  LinkRecord(fs::path folder, fs::file_time_type build_start)
+      : folder_(std::move(folder)), build_start_(build_start) {
+    fs::create_directories(folder_);
+    fs::create_directory_symlink(fs::current_path(), folder_ / kLinkDirectory);
+  }
+
+  void write(const Arguments& words, const fs::path& output) {
+    fs::create_symlink(fs::absolute(output), folder_ / kLinkOutput);
+    // The copies of archives that -l names are found first.
+    std::string text = quoted("-L" + folder_.string());
+    for (auto word = words.begin(); word != words.end(); ++word) {
+      const bool has_value = word + 1 != words.end();
+      if (*word == "-o" || word->starts_with("-Map") || word->starts_with("--dependency-file")) {
+        if (has_value && word->find('=') == std::string::npos) ++word;
+        continue;
+      }
+      if (word->starts_with("-L"))
+        keep_archives(*word == "-L" && has_value ? word[1] : word->substr(2));
+      const fs::path copy = folder_ / std::to_string(word - words.begin());
+      text += quoted(keep(*word, copy) ? copy.string() : *word);
+    }
+    write_atomically(folder_ / kLinkArguments, text);
+  }
+
+ private:
+  static std::string quoted(const std::string& word) {
+    std::string line = "\"";
+    for (const char letter : word) {
+      if (letter == '"' || letter == '\\') line += '\\';
+      line += letter;
+    }
+    return line + "\"\n";
+  }
+
+  /// False unless it is an object or archive that this build has made.
+  [[nodiscard]] bool keep(const fs::path& file, const fs::path& copy) const {
+    std::error_code no_file;
+    if (!fs::is_regular_file(file, no_file) || fs::last_write_time(file) < build_start_)
+      return false;
+    constexpr std::size_t kElfType = 16;
+    std::string start(kElfType + 1, '\0');
+    std::ifstream(file).read(start.data(), std::ssize(start));
+    // Its members are files of their own.
+    if (start.starts_with("!<thin>"))
+      return run({llvm_tool("llvm-ar"), "qcL", copy, fs::absolute(file)}).succeeded();
+    const bool is_object = start.starts_with("\177ELF") && start[kElfType] == 1;
+    return (is_object || start.starts_with("!<arch>")) && fs::copy_file(file, copy);
+  }
+
+  void keep_archives(const fs::path& search_folder) const {
+    std::error_code no_folder;
+    for (const fs::path& file : fs::directory_iterator(search_folder, no_folder)) {
+      if (file.extension() == ".a" && !fs::exists(folder_ / file.filename()) &&
+          !fs::exists(fs::path(file).replace_extension(".so")))
+        static_cast<void>(keep(file, folder_ / file.filename()));
+    }
+  }
+
+  fs::path folder_;
+  fs::file_time_type build_start_;
+};
+
+}  // namespace
+
+void link_and_record(const Arguments& arguments, const fs::path& links) {
+  Arguments words = expand_response_files(arguments).value_or(arguments);
+  // Samples are attributed by symbol and line.
+  std::erase_if(words, strips_symbols);
+  // As GNU ld does.
+  words.emplace_back("--undefined-version");
+  const auto option = std::ranges::find(words, "-o");
+  const fs::path output = option == words.end() ? "a.out" : option[1];
+  if (const fs::path wanted = links / kLinkRecords / output.filename(); fs::exists(wanted))
+    LinkRecord(wanted / std::to_string(::getpid()), fs::last_write_time(links))
+        .write(words, output);
+  words.insert(words.begin(), llvm_tool("ld.lld"));
+  become(words);
+}
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,1 @@
+truecost_library(truecost_patch PUBLIC truecost_build)

@@ -1,0 +1,66 @@
+// Works out which functions a plan changes, and gets a patch for each: from the paused compiles, or
+// from an earlier plan that treated that function alike.
+#pragma once
+
+#include <memory>
+
+#include "daemon/patch/paused_compiles.h"
+
+namespace truecost {
+
+/// One function under some overrides.
+struct Patch {
+  const PausedSource* source = nullptr;
+  std::string function;
+  /// Named by its code. Empty where that is the patchable object's.
+  std::filesystem::path object;
+  /// Nothing where it is now inlined everywhere. Its offers are left out, since they are large.
+  std::optional<FunctionLog> log;
+  /// Holds the whole log.
+  std::filesystem::path log_folder;
+};
+
+struct PatchSet {
+  PatchOutcome outcome = PatchOutcome::kMade;
+  std::vector<const Patch*> patches;
+};
+
+class PatchCompiler {
+ public:
+  /// The compiles have paused under the plan `base`.
+  PatchCompiler(const UserBuild& builder, const PausedCompiles& paused, const Plan& base,
+                std::size_t width);
+
+  /// The time limit is for each file's patches for one plan.
+  std::vector<PatchSet> compile(const std::vector<Plan>& plans, Seconds time_limit,
+                                const std::stop_token& stop);
+
+ private:
+  /// A function, and the overrides that bear on it.
+  using Version = std::tuple<const PausedSource*, std::string, Plan>;
+  struct Task {
+    const PausedSource* source = nullptr;
+    Pause from = Pause::kAfterInlining;
+    PluginPlan plan;
+    /// For each function that the plan watches.
+    std::vector<Version> versions;
+  };
+  struct Result {
+    PatchOutcome outcome = PatchOutcome::kRefused;
+    Patch patch;
+  };
+
+  /// Adds the tasks that are needed to make them. Nothing where no patch can do what the plan says.
+  std::optional<std::vector<Version>> versions_for(const Plan& plan, std::vector<Task>& tasks);
+  void run(const Task& task, const std::filesystem::path& folder, Seconds time_limit,
+           const std::stop_token& stop);
+
+  const UserBuild& builder_;
+  const PausedCompiles& paused_;
+  std::map<const CompileUnit*, Plan> base_;
+  std::size_t width_;
+  std::map<Version, Result> results_;
+  std::size_t tasks_run_ = 0;
+};
+
+}  // namespace truecost

@@ -1,0 +1,114 @@
+#include "daemon/patch/paused_compiles.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <algorithm>
+
+#include "daemon/build/ahead_compiler.h"
+#include "proto/marshal/marshal.h"
+#include "support/descriptor.h"
+#include "support/files.h"
+#include "support/locations.h"
+
+namespace truecost {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kPollingTime{5};
+
+/// Empty when nothing listens there.
+Descriptor connect_to(const fs::path& folder, const char* name) {
+  // A socket's path is short, and a folder's need not be.
+  const Descriptor place(::open(folder.c_str(), O_PATH | O_CLOEXEC), "open");
+  sockaddr_un address{.sun_family = AF_UNIX};
+  fmt::format("/proc/self/fd/{}/{}", place.get(), name)
+      .copy(address.sun_path, sizeof address.sun_path - 1);
+  Descriptor connection(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), "socket");
+  const bool connected =
+      ::connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  return connected ? std::move(connection) : Descriptor();
+}
+
+}  // namespace
+
+PausedCompiles::PausedCompiles(UserBuild& builder, const Plan& plan, fs::path folder,
+                               std::size_t width)
+    : folder_(std::move(folder)), width_(width) {
+  for (const auto& [key, unit] : builder.units()) {
+    if (!unit.hot()) continue;
+    const fs::path own = folder_ / std::to_string(compiles_.size());
+    Command command = ahead_command(builder, unit, builder.ahead_request(unit, plan, true), own);
+    set_variable(command.surroundings, kJobPauseVariable, own);
+    compiles_.push_back({.unit = &unit, .folder = own, .command = std::move(command)});
+  }
+  advance();
+}
+
+PausedCompiles::~PausedCompiles() {
+  end_.request_stop();
+  compiles_.clear();
+  std::error_code already_gone;
+  fs::remove_all(folder_, already_gone);
+}
+
+bool PausedCompiles::advance() {
+  std::size_t running = 0;
+  for (Compile& compile : compiles_) {
+    if (fs::exists(compile.folder / kAllPaused)) continue;
+    if (++running > width_) break;
+    if (!compile.done.valid())
+      compile.done = std::async(std::launch::async, run_command, compile.command, end_.get_token());
+  }
+  return running == 0;
+}
+
+void PausedCompiles::wait(Seconds time_limit, const std::stop_token& stop) {
+  const auto until = Clock::now() + time_limit;
+  for (; !advance(); std::this_thread::sleep_for(kPollingTime)) {
+    if (stop.stop_requested()) return;
+    if (Clock::now() > until) throw Error("the hot files took too long to compile again");
+    for (Compile& compile : compiles_) {
+      if (compile.done.valid() && compile.done.wait_for(Seconds()) == std::future_status::ready)
+        throw Error("the compile of {} {}", compile.unit->name(),
+                    compile.done.get().describe_ending());
+    }
+  }
+  for (const Compile& compile : compiles_) read_sources(compile);
+}
+
+void PausedCompiles::read_sources(const Compile& compile) {
+  for (const fs::path& folder : Paths(fs::directory_iterator(compile.folder), {})) {
+    for (const UnitLog& log : read_logs(folder)) {
+      PausedSource& source =
+          sources_.emplace_back(compile.unit, folder, fs::path(log.source).filename());
+      for (const FunctionLog& function : log.functions) {
+        source.functions[function.name].insert(function.inlined.begin(), function.inlined.end());
+        if (function.shared) source.shared.insert(function.name);
+      }
+    }
+  }
+}
+
+PatchOutcome ask_for_patches(const PausedSource& source, Pause from, const PluginPlan& plan,
+                             const fs::path& task, Seconds time_limit,
+                             const std::stop_token& stop) {
+  write_atomically(task / kPatchPlan, to_json(plan));
+  const Descriptor connection = connect_to(source.folder, kPauseSockets.at(static_cast<int>(from)));
+  if (!connection || ::send(connection.get(), task.c_str(), task.native().size(), MSG_NOSIGNAL) < 0)
+    return PatchOutcome::kRefused;
+  const std::stop_callback hang_up(stop, [&] { ::shutdown(connection.get(), SHUT_RDWR); });
+  pollfd closed{.fd = connection.get(), .events = POLLIN};
+  int events = 0;
+  do {
+    events = ::poll(&closed, 1, static_cast<int>(1000 * time_limit.count()));
+  } while (events < 0 && errno == EINTR);
+  if (events == 0) return PatchOutcome::kStalled;
+  return fs::exists(task / kPatchesDone) ? PatchOutcome::kMade : PatchOutcome::kRefused;
+}
+
+}  // namespace truecost

@@ -1,0 +1,66 @@
+// The hot compiles, run once more and left paused, so that a function can be taken through the rest
+// of the pipeline again without the others. Their patchable objects wait in the job's cache.
+#pragma once
+
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "daemon/build/user_build.h"
+#include "models/plan/patch_protocol.h"
+
+namespace truecost {
+
+struct PausedSource {
+  const CompileUnit* unit = nullptr;
+  std::filesystem::path folder;
+  /// Without its folder.
+  std::string name;
+  /// For each function of the patchable object, those that were inlined into it.
+  std::map<std::string, std::set<std::string>> functions;
+  /// Those that other files may hold a copy of.
+  std::set<std::string> shared;
+};
+
+class PausedCompiles {
+ public:
+  /// Starts the first `width` of them. `folder` is removed with this object.
+  PausedCompiles(UserBuild& builder, const Plan& plan, std::filesystem::path folder,
+                 std::size_t width);
+  ~PausedCompiles();
+  PausedCompiles(const PausedCompiles&) = delete;
+  PausedCompiles& operator=(const PausedCompiles&) = delete;
+
+  /// Until all have paused, or a stop is requested. Throws Error when one has failed.
+  void wait(Seconds time_limit, const std::stop_token& stop);
+  /// Once they have.
+  [[nodiscard]] const std::vector<PausedSource>& sources() const { return sources_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  struct Compile {
+    const CompileUnit* unit = nullptr;
+    std::filesystem::path folder;
+    Command command;
+    std::future<Completion> done;
+  };
+
+  /// Starts as many as there is room for. Returns whether all have paused.
+  bool advance();
+  void read_sources(const Compile& compile);
+
+  std::filesystem::path folder_;
+  std::size_t width_;
+  std::stop_source end_;
+  std::vector<Compile> compiles_;
+  std::vector<PausedSource> sources_;
+};
+
+enum class PatchOutcome : std::uint8_t { kMade, kRefused, kStalled };
+
+/// Has the patches for `plan` written into `task`, a new folder. Safe to call from several threads.
+PatchOutcome ask_for_patches(const PausedSource& source, Pause from, const PluginPlan& plan,
+                             const std::filesystem::path& task, Seconds time_limit,
+                             const std::stop_token& stop);
+
+}  // namespace truecost

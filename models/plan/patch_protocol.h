@@ -1,0 +1,37 @@
+// How the daemon asks a paused compile for patches; see docs/patching.md.
+//
+// A request is the path of a folder that holds kPatchPlan, whose watch list names the functions.
+// The compile closes the connection when it is done.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace truecost {
+
+/// Where in the pipeline a compile waits, in order.
+enum class Pause : std::uint8_t { kStart, kBeforeInlining, kAfterInlining };
+
+/// The socket for each.
+inline constexpr std::array kPauseSockets = {"start", "before-inlining", "after-inlining"};
+
+/// The wrapper writes this file once every source of its command has paused.
+inline constexpr const char* kAllPaused = "paused";
+
+inline constexpr const char* kPatchPlan = "plan";
+/// Written last. Beside it is a log, and for the Nth function a link named N to its patch, unless
+/// its code is the patchable object's.
+inline constexpr const char* kPatchesDone = "done";
+
+/// Where the wrapper records links: in a folder for each output's name that the daemon has made, a
+/// folder for each link. That has its arguments as a response file, and two symbolic links.
+inline constexpr const char* kLinkRecords = "records";
+inline constexpr const char* kLinkArguments = "arguments";
+inline constexpr const char* kLinkDirectory = "directory";
+inline constexpr const char* kLinkOutput = "output";
+
+/// Follows a local symbol that was made global, before a number, a dot and its file's name in
+/// hexadecimal. It starts as ThinLTO's does, so that whatever reads symbols drops it likewise.
+inline constexpr const char* kPromotionMark = ".llvm.truecost.";
+
+}  // namespace truecost
