@@ -23,7 +23,10 @@ class Workspace:
         self.folder = folder
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("TRUECOST_")}
         self.env["TRUECOST_HOME"] = str(folder / "home")
-        self.env["PATH"] = f"{BUILD / 'bin'}:{os.environ['PATH']}"
+        self.use(BUILD)
+
+    def use(self, build: Path) -> None:
+        self.env["PATH"] = f"{build / 'bin'}:{os.environ['PATH']}"
 
     def run(self, *command: str) -> str:
         done = subprocess.run(

@@ -222,8 +222,13 @@ void PipelineDriver::pause(Pause point, Module& module) {
   if (point == Pause::kBeforeInlining) patchable_->note_local_functions(module);
   std::optional<std::string> request;
   if (!task_) {
-    report(module, fork_server(patchable_->folder(), kPauseSockets.at(static_cast<int>(point)))
-                       .moveInto(request));
+    const auto drop_cold_code = [&] {
+      if (point != Pause::kAfterInlining) return;
+      drop_bodies(module, host_,
+                  [this](const Function& each) { return plan_->state_of(each).watched; });
+    };
+    const char* socket = kPauseSockets.at(static_cast<int>(point));
+    report(module, fork_server(patchable_->folder(), socket, drop_cold_code).moveInto(request));
   }
   if (request) {
     task_.emplace(*request, *patchable_, host_);
@@ -306,8 +311,11 @@ bool PipelineDriver::finish(Module& module) {
         ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
   }
   if (task_) task_->emit(module);
-  if (patchable_) report(module, patchable_->open(module));
-  return undone || patchable_;
+  if (!patchable_) return undone;
+  llvm::StringSet<> inlined;
+  for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
+  report(module, patchable_->open(module, inlined));
+  return true;
 }
 
 }  // namespace truecost::passes

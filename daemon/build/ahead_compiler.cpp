@@ -54,7 +54,7 @@ fs::path AheadCompiler::folder_of(std::size_t task) const {
   return builder_.setting().scratch / "ahead" / std::to_string(task);
 }
 
-void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time_limit,
+void AheadCompiler::run_all(std::vector<Task>& tasks, Purpose purpose, Seconds time_limit,
                             const std::stop_token& stop) const {
   fs::remove_all(folder_of(0).parent_path());
   const auto run_one = [&](std::size_t index) {
@@ -63,7 +63,10 @@ void AheadCompiler::run_all(std::vector<Task>& tasks, bool preview, Seconds time
     fs::create_directories(folder / "logs");
     Command command = ahead_command(builder_, *task.unit, task.request, folder);
     command.time_limit = time_limit;
-    if (preview) set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
+    if (purpose == Purpose::kShiftedObjects)
+      set_variable(command.surroundings, kJobShiftVariable, "1");
+    if (purpose == Purpose::kPreview)
+      set_variable(command.surroundings, kJobPreviewVariable, folder / "logs");
     task.done = run_command(command, stop);
   };
   run_side_by_side(tasks.size(), width_, run_one);
@@ -77,7 +80,7 @@ std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<
   std::set<std::pair<const CompileUnit*, PluginPlan>> distinct;
   std::erase_if(
       tasks, [&](const Task& task) { return !distinct.emplace(task.unit, task.request).second; });
-  run_all(tasks, /*preview=*/false, time_limit, stop);
+  run_all(tasks, Purpose::kObjects, time_limit, stop);
   std::vector<std::optional<Completion>> failures(plans.size());
   for (Task& task : tasks) {
     if (!task.done.succeeded()) failures[task.plan] = std::move(task.done);
@@ -85,10 +88,16 @@ std::vector<std::optional<Completion>> AheadCompiler::compile(const std::vector<
   return failures;
 }
 
+void AheadCompiler::compile_shifted(const std::vector<Plan>& plans, Seconds time_limit,
+                                    const std::stop_token& stop) {
+  std::vector<Task> tasks = tasks_for(plans, /*watched=*/false);
+  run_all(tasks, Purpose::kShiftedObjects, time_limit, stop);
+}
+
 std::vector<std::optional<AheadCompiler::Logs>> AheadCompiler::preview(
     const std::vector<Plan>& plans, Seconds time_limit, const std::stop_token& stop) {
   std::vector<Task> tasks = tasks_for(plans, /*watched=*/true);
-  run_all(tasks, /*preview=*/true, time_limit, stop);
+  run_all(tasks, Purpose::kPreview, time_limit, stop);
   std::vector<std::optional<Logs>> all(plans.size(), Logs());
   for (std::size_t index = 0; index < tasks.size(); ++index) {
     std::optional<Logs>& logs = all[tasks[index].plan];

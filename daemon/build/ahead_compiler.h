@@ -25,6 +25,9 @@ class AheadCompiler {
   /// For each plan, the compile that went wrong, if one did. The time limit is for each compile.
   std::vector<std::optional<Completion>> compile(const std::vector<Plan>& plans, bool watched,
                                                  Seconds time_limit, const std::stop_token& stop);
+  /// For builds with the code at other addresses, which compile for themselves what fails here.
+  void compile_shifted(const std::vector<Plan>& plans, Seconds time_limit,
+                       const std::stop_token& stop);
   /// The logs that the plans would give for the watched functions, with no machine code made.
   /// Nothing for a plan whose compile went wrong.
   std::vector<std::optional<Logs>> preview(const std::vector<Plan>& plans, Seconds time_limit,
@@ -35,6 +38,7 @@ class AheadCompiler {
   [[nodiscard]] std::size_t width() const { return width_; }
 
  private:
+  enum class Purpose : std::uint8_t { kObjects, kShiftedObjects, kPreview };
   struct Task {
     std::size_t plan = 0;
     const CompileUnit* unit = nullptr;
@@ -44,7 +48,7 @@ class AheadCompiler {
 
   [[nodiscard]] std::vector<Task> tasks_for(const std::vector<Plan>& plans, bool watched) const;
   [[nodiscard]] std::filesystem::path folder_of(std::size_t task) const;
-  void run_all(std::vector<Task>& tasks, bool preview, Seconds time_limit,
+  void run_all(std::vector<Task>& tasks, Purpose purpose, Seconds time_limit,
                const std::stop_token& stop) const;
   void trim_cache() const;
 

@@ -28,7 +28,7 @@ struct BuildRequest {
   bool watched = false;
   /// Each hot unit gets every template's overrides, as in an ordinary build.
   bool as_served = false;
-  /// The hot code goes to other addresses. Only compiles that are not in the cache heed it.
+  /// The hot code goes to other addresses.
   bool shifted = false;
   /// If set, the hot units take their patchable objects, and links are recorded in this folder.
   std::filesystem::path links;

@@ -108,7 +108,9 @@ std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
         continue;
       const Version& version = versions.emplace_back(&source, function, std::move(own));
       if (!results_.try_emplace(version).second) continue;
-      Pause from = Pause::kAfterInlining;
+      // After inlining, the paused compile keeps only the hot functions.
+      Pause from = source.unit->watched().contains(function) ? Pause::kAfterInlining
+                                                             : Pause::kBeforeInlining;
       for (const auto& [key, value] : own_changes) from = std::min(from, pause_before(key));
       Task& task = from == Pause::kAfterInlining ? late : early;
       task.from = std::min(task.from, from);
@@ -124,10 +126,15 @@ std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
 
 void PatchCompiler::run(const Task& task, const fs::path& folder, Seconds time_limit,
                         const std::stop_token& stop) {
+  const auto t0 = std::chrono::steady_clock::now();  // DBG
   const PatchOutcome outcome =
       ask_for_patches(*task.source, task.from, task.plan, folder, time_limit, stop);
+  const auto t1 = std::chrono::steady_clock::now();  // DBG
   std::vector<FunctionLog> logs;
   if (outcome == PatchOutcome::kMade) logs = std::move(read_logs(folder).at(0).functions);
+  fmt::print(stderr, "DBG task from {} n {} outcome {} {:.3f} parse {:.3f}\n", (int)task.from,
+             task.versions.size(), (int)outcome, Seconds(t1 - t0).count(),
+             Seconds(std::chrono::steady_clock::now() - t1).count());  // DBG
   for (std::size_t i = 0; i < task.versions.size(); ++i) {
     Result& result = results_.at(task.versions[i]);
     result = {outcome,

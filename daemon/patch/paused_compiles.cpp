@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "daemon/build/ahead_compiler.h"
 #include "proto/marshal/marshal.h"
@@ -38,7 +39,7 @@ Descriptor connect_to(const fs::path& folder, const char* name) {
 
 PausedCompiles::PausedCompiles(UserBuild& builder, const Plan& plan, fs::path folder,
                                std::size_t width)
-    : folder_(std::move(folder)), width_(width) {
+    : plan_(plan), folder_(std::move(folder)), width_(width) {
   for (const auto& [key, unit] : builder.units()) {
     if (!unit.hot()) continue;
     const fs::path own = folder_ / std::to_string(compiles_.size());
@@ -69,15 +70,20 @@ bool PausedCompiles::advance() {
 
 void PausedCompiles::wait(Seconds time_limit, const std::stop_token& stop) {
   const auto until = Clock::now() + time_limit;
-  for (; !advance(); std::this_thread::sleep_for(kPollingTime)) {
+  for (; !failure_ && !advance(); std::this_thread::sleep_for(kPollingTime)) {
     if (stop.stop_requested()) return;
-    if (Clock::now() > until) throw Error("the hot files took too long to compile again");
+    if (Clock::now() > until) failure_ = "the budget is too short to compile the hot files again";
     for (Compile& compile : compiles_) {
       if (compile.done.valid() && compile.done.wait_for(Seconds()) == std::future_status::ready)
-        throw Error("the compile of {} {}", compile.unit->name(),
-                    compile.done.get().describe_ending());
+        failure_ = fmt::format("the compile of {} {}", compile.unit->name(),
+                               compile.done.get().describe_ending());
     }
   }
+  if (failure_) {
+    end_.request_stop();
+    compiles_.clear();
+  }
+  if (!sources_.empty()) return;
   for (const Compile& compile : compiles_) read_sources(compile);
 }
 

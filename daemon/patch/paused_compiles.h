@@ -2,9 +2,8 @@
 // of the pipeline again without the others. Their patchable objects wait in the job's cache.
 #pragma once
 
-#include <deque>
 #include <future>
-#include <thread>
+#include <optional>
 
 #include "daemon/build/user_build.h"
 #include "models/plan/patch_protocol.h"
@@ -31,9 +30,11 @@ class PausedCompiles {
   PausedCompiles(const PausedCompiles&) = delete;
   PausedCompiles& operator=(const PausedCompiles&) = delete;
 
-  /// Until all have paused, or a stop is requested. Throws Error when one has failed.
+  /// Until all have paused, one has failed, or a stop is requested.
   void wait(Seconds time_limit, const std::stop_token& stop);
-  /// Once they have.
+  [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// Once they have paused.
   [[nodiscard]] const std::vector<PausedSource>& sources() const { return sources_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
@@ -49,11 +50,13 @@ class PausedCompiles {
   bool advance();
   void read_sources(const Compile& compile);
 
+  Plan plan_;
   std::filesystem::path folder_;
   std::size_t width_;
   std::stop_source end_;
   std::vector<Compile> compiles_;
   std::vector<PausedSource> sources_;
+  std::optional<std::string> failure_;
 };
 
 enum class PatchOutcome : std::uint8_t { kMade, kRefused, kStalled };

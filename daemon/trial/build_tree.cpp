@@ -71,6 +71,12 @@ Completion BuildTree::build(const BuildRequest& request) {
   return done;
 }
 
+void BuildTree::end_timed(Seconds started) {
+  if (job_.stop.stop_requested()) throw Cancelled();
+  job_.watched.require_unchanged();
+  build_time_ += job_.elapsed() - started;
+}
+
 Seconds BuildTree::build_baseline(bool watched, const Paths& stale) {
   const Completion done = build(
       {.watched = watched, .stale = stale, .time_limit = std::max(job_.time_left(), Seconds(1))});

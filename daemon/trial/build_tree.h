@@ -38,11 +38,14 @@ class BuildTree {
   auto timed(const auto& compile) {
     job_.checkpoint();
     const Seconds started = job_.elapsed();
-    auto result = compile();
-    if (job_.stop.stop_requested()) throw Cancelled();
-    job_.watched.require_unchanged();
-    build_time_ += job_.elapsed() - started;
-    return result;
+    if constexpr (std::is_void_v<decltype(compile())>) {
+      compile();
+      end_timed(started);
+    } else {
+      auto result = compile();
+      end_timed(started);
+      return result;
+    }
   }
   /// A build of the baseline, which may take what is left of the budget. Throws Error if it fails.
   Seconds build_baseline(bool watched, const Paths& stale);
@@ -59,6 +62,7 @@ class BuildTree {
   [[nodiscard]] Seconds build_time() const { return build_time_; }
 
  private:
+  void end_timed(Seconds started);
   /// The files that the run mapped and that the build makes, or may make.
   [[nodiscard]] Paths built_images(const WorkloadRun& run) const;
   [[nodiscard]] Paths hidden_work(const Survey& survey);

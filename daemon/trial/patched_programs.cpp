@@ -27,10 +27,8 @@ PatchedPrograms::PatchedPrograms(JobContext& job, BuildTree& tree, const Survey&
       base_(std::move(base)),
       paused_(std::move(paused)),
       links_(paused_->folder() / "links", survey.images, tree.builder().job_surroundings()) {
-  tree.timed([&] {
-    paused_->wait(time_limit, job.stop);
-    return true;
-  });
+  tree.timed([&] { paused_->wait(time_limit, job.stop); });
+  if (const auto& failure = paused_->failure()) throw Error("{}", *failure);
   tree.builder().invalidate_hot_units();
   const Completion done = tree.build({.plan = base_.plan,
                                       .watched = true,

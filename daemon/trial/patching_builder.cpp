@@ -49,6 +49,7 @@ void PatchingBuilder::patch_on(const Program& base) {
   try {
     programs_ = std::make_unique<PatchedPrograms>(
         job_, tree_, survey_, base, real_.pause(base.plan), width(), job_.time_left() / 2);
+    spdlog::info("DBG based");  // DBG
   } catch (const FileChanged&) {
     throw;
   } catch (const Error& obstacle) {
@@ -59,9 +60,9 @@ void PatchingBuilder::patch_on(const Program& base) {
 void PatchingBuilder::start_from(const Build& best) {
   if (gave_up_) return;
   const Plan wide = wide_part(best.plan);
-  if (programs_ && (wide == wide_part(programs_->base().plan) ||
-                    job_.time_left() < kBuildsLeftForNewBase * full_build()))
-    return;
+  const bool affordable =
+      real_.has_paused(best.plan) || job_.time_left() > kBuildsLeftForNewBase * full_build();
+  if (programs_ && (wide == wide_part(programs_->base().plan) || !affordable)) return;
   patch_on(as_program(wide.empty() ? *real_.baseline() : best));
 }
 
@@ -101,6 +102,7 @@ void PatchingBuilder::link(const std::vector<Plan>& plans) {
     all[i].time = (job_.elapsed() - started) / plans.size();
     prepared_[plans[i]] = std::move(all[i]);
   }
+  spdlog::info("DBG linked {} in {:.3f}", plans.size(), (job_.elapsed() - started).count());  // DBG
   if (failed_links_in_a_row_ >= kMostFailedLinks) give_up("its links could not be done again");
 }
 
@@ -121,7 +123,8 @@ BuildPtr PatchingBuilder::build(const Plan& plan, BuildKind kind) {
   if (!programs_ || kind > BuildKind::kWatched) return real_.build(plan, kind);
   // A patch only comes close to what such a setting does, so none is adopted on its word.
   if (kind == BuildKind::kWatched && wide_part(plan) != wide_part(programs_->base().plan)) {
-    BuildPtr real = real_.build(plan, kind);
+    BuildPtr real;
+    real_.pause_beside(plan, [&] { real = real_.build(plan, kind); });
     if (const Codes patched = preview({plan}).front(); real && !patched.back().empty())
       count_agreement(patched, *real);
     return real;
@@ -154,8 +157,6 @@ void PatchingBuilder::recheck_failures() {
 }
 
 BuildPtr PatchingBuilder::real_build_of(const BuildPtr& build) {
-  prepared_.clear();
-  programs_.reset();
   recheck_failures();
   if (!as_program(*build).patched) return build;
   BuildPtr real = real_.build(build->plan, BuildKind::kWatched);

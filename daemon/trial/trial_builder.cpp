@@ -68,10 +68,7 @@ TrialBuilder::TrialBuilder(JobContext& job, BuildTree& tree, const Survey& surve
   for (const Region& region : regions()) {
     for (CompileUnit* copy : region.copies) copy->watch(region.symbol);
   }
-  const auto hot_units = std::ranges::count_if(tree_.builder().units(),
-                                               [](const auto& unit) { return unit.second.hot(); });
-  if (job_.spec.tune && std::cmp_less_equal(2 * hot_units, width())) paused_early_ = pause({});
-  build_baseline();
+  pause_beside({}, [this] { build_baseline(); });
   if (tree_.builder().watch_what_the_link_inlined()) build_baseline();
 }
 
@@ -140,6 +137,11 @@ void TrialBuilder::prepare(const std::vector<Plan>& plans, bool watched) {
   }
 }
 
+void TrialBuilder::prepare_shifted(const std::vector<Plan>& plans) {
+  if (!compiles_ahead_) return;
+  tree_.timed([&] { ahead_.compile_shifted(plans, time_limit(ahead_time_), job_.stop); });
+}
+
 BuildPtr TrialBuilder::make(const Plan& plan, BuildKind kind) {
   const bool watched = kind == BuildKind::kWatched;
   const bool limited = plan != served_plan_ || plan.empty();
@@ -191,9 +193,19 @@ std::optional<std::string> TrialBuilder::obstacle_to_patching() const {
 }
 
 std::unique_ptr<PausedCompiles> TrialBuilder::pause(const Plan& plan) {
-  if (auto early = std::move(paused_early_); early && plan.empty()) return early;
+  if (auto early = std::move(paused_early_); early && early->plan() == plan) return early;
   return std::make_unique<PausedCompiles>(
       tree_.builder(), plan, job_.scratch / fmt::format("paused-{}", ++pauses_), width());
+}
+
+void TrialBuilder::pause_beside(const Plan& plan, const std::function<void()>& build) {
+  const auto hot_units = std::ranges::count_if(tree_.builder().units(),
+                                               [](const auto& unit) { return unit.second.hot(); });
+  if (job_.spec.tune && std::cmp_less_equal(2 * hot_units, width()) && !obstacle_to_patching())
+    paused_early_ = pause(plan);
+  build();
+  // Nothing may compile while a run is measured.
+  if (paused_early_) tree_.timed([&] { paused_early_->wait(job_.time_left() / 2, job_.stop); });
 }
 
 BuildPtr TrialBuilder::admit(std::shared_ptr<Program> program, Program::Logs logs,
@@ -308,7 +320,12 @@ void TrialBuilder::require_linked(const Program& program) const {
   }
   for (const Region& region : regions()) {
     const auto may_be_linked = [&](const CompileUnit* copy) {
-      return std::ranges::includes(linked.at(region.image), copy->stamps());
+      // The other sources of its command may go into other images.
+      const std::string source = copy->source_of(region.symbol, region.local_unit);
+      return std::ranges::all_of(copy->logs(), [&](const UnitLog& log) {
+        return log.stamp.empty() || linked.at(region.image).contains(log.stamp) ||
+               (copy->logs().size() > 1 && fs::path(log.source).filename() != source);
+      });
     };
     if (std::ranges::none_of(region.copies, may_be_linked)) complain(region.image);
   }

@@ -27,6 +27,8 @@ class TrialBuilder : public Builder {
   // With loop nests as regions every trial is watched, since only line tables tell them apart.
   void prepare(const std::vector<Plan>& plans) override { prepare(plans, loops_.size() > 0); }
   void prepare(const std::vector<Plan>& plans, bool watched);
+  /// Only for trials that are known to give the code of an ordinary build.
+  void prepare_shifted(const std::vector<Plan>& plans);
   std::vector<Codes> preview(const std::vector<Plan>& plans) override;
   std::vector<std::vector<Offer>> offers(const Build& watched) override;
   [[nodiscard]] std::size_t function_of(std::size_t region) const override {
@@ -40,6 +42,11 @@ class TrialBuilder : public Builder {
   /// Why the hot compiles cannot be paused, if they cannot.
   [[nodiscard]] std::optional<std::string> obstacle_to_patching() const;
   std::unique_ptr<PausedCompiles> pause(const Plan& plan);
+  /// Where `build` leaves cores idle, the compiles pause meanwhile, for the next call of pause().
+  void pause_beside(const Plan& plan, const std::function<void()>& build);
+  [[nodiscard]] bool has_paused(const Plan& plan) const {
+    return paused_early_ && paused_early_->plan() == plan;
+  }
   /// Makes a trial of a program that was linked with patches. Null when it breaks a limit.
   BuildPtr admit(std::shared_ptr<Program> program, Program::Logs logs,
                  const std::vector<Frames::Patched>& patches, Seconds time);
@@ -86,7 +93,6 @@ class TrialBuilder : public Builder {
   const Survey& survey_;
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
-  /// With no plan. They are started beside the baseline's, where cores would be idle.
   std::unique_ptr<PausedCompiles> paused_early_;
   unsigned pauses_ = 0;
   std::set<std::int64_t> patched_trials_;

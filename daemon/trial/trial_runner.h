@@ -30,6 +30,7 @@ class TrialRunner : public Runner {
 
   /// From now on runs cost what they cost the user, and only their totals are known.
   void stop_sampling() { sampling_ = false; }
+  void resume_sampling() { sampling_ = true; }
 
   /// The build as a watched one with samples, made again if it is not. That is no trial. Null if it
   /// goes wrong.

@@ -25,8 +25,8 @@ TuneCheckpoints::TuneCheckpoints(JobContext& job, const BuildTree& tree) : job_(
                        job.budget().count()));
 }
 
-void TuneCheckpoints::connect(Trials& trials, Experience& experience, const ExperienceKey& key,
-                              SearchOptions& options) {
+SearchOptions TuneCheckpoints::connected(SearchOptions options, Trials& trials,
+                                         Experience& experience, const ExperienceKey& key) {
   options.earlier_trials = earlier_.machine_codes;
   trials.runner.add_earlier_trials(options.earlier_trials);
   for (const Plan* lead : {&earlier_.best, &earlier_.with_leaders}) {
@@ -43,6 +43,7 @@ void TuneCheckpoints::connect(Trials& trials, Experience& experience, const Expe
                             checkpoint_of(trials, standing));
     attempts_saved_ = all.size();
   };
+  return options;
 }
 
 void TuneCheckpoints::describe_work(const Trials& trials, SearchWork& work) const {

@@ -13,8 +13,8 @@ class TuneCheckpoints {
 
   [[nodiscard]] const Plan& best() const { return earlier_.best; }
   /// Has the search go on where it was, and save its progress. All three must outlive the search.
-  void connect(Trials& trials, Experience& experience, const ExperienceKey& key,
-               SearchOptions& options);
+  SearchOptions connected(SearchOptions options, Trials& trials, Experience& experience,
+                          const ExperienceKey& key);
   /// All the work so far, also that from before an interruption.
   void describe_work(const Trials& trials, SearchWork& work) const;
 

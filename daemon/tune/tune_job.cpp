@@ -9,21 +9,17 @@
 #include <cmath>
 
 #include "daemon/trial/explanation.h"
-#include "daemon/trial/patching_builder.h"
 #include "daemon/tune/job_project.h"
 #include "daemon/tune/served_code.h"
 #include "daemon/tune/served_revision.h"
 #include "daemon/tune/tune_checkpoints.h"
 #include "daemon/tune/tune_notes.h"
+#include "daemon/tune/tune_search.h"
 #include "models/plan/knobs.h"
 #include "models/search/comparison.h"
 #include "models/search/final_test.h"
-#include "models/search/search.h"
 #include "models/search/starting_point.h"
-#include "models/search/sweep_plan.h"
-#include "proto/marshal/marshal.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/printable.h"
 
 namespace truecost {
@@ -32,13 +28,6 @@ namespace {
 // Of the budget, for the served plan and for the cost model: to time each before the search, and
 // again to beat one more rival after it.
 constexpr double kShareForRival = 0.08;
-
-bool is_allowed(const TuneSpec& spec, const OverrideKey& key) {
-  if (spec.tti_only && !key.knob->tti) return false;
-  return spec.transforms.empty() || key.knob == knob::kModelEnable ||
-         std::ranges::any_of(spec.transforms,
-                             [&](const std::string& name) { return steers(key, name); });
-}
 
 bool has_model(const FunctionLog& log) {
   return std::ranges::any_of(
@@ -59,25 +48,16 @@ class Tuning {
   void run();
 
  private:
-  struct Winner {
-    BuildPtr build;
-    /// Over the untuned build, by region.
-    std::vector<double> gains;
-    /// Of the whole program, over the plan that the search started from.
-    double lead = 0;
-  };
-
   std::optional<Speedup> gain_without_model();
   void measure_served_plan();
-  Winner search();
+  /// The winner, and the build of it that was confirmed, if one was.
+  std::pair<Winner, BuildPtr> search_and_confirm();
   /// The build that was confirmed; null if none was.
   BuildPtr confirm(const Winner& winner);
   void publish(const BuildPtr& confirmed);
   void explain(const BuildPtr& served);
   void check_ordinary_build(const BuildPtr& confirmed);
 
-  [[nodiscard]] ExperienceKey experience_key() const;
-  [[nodiscard]] SearchOptions search_options() const;
   [[nodiscard]] double min_gain() const { return std::log1p(job_.spec.tune->min_gain); }
   /// Trials have been seen to give exactly the code of an ordinary build.
   [[nodiscard]] bool is_reproducible() const {
@@ -104,8 +84,7 @@ void Tuning::run() {
   const std::optional<Speedup> model_hurts = gain_without_model();
   measure_served_plan();
 
-  const Winner winner = search();
-  BuildPtr confirmed = confirm(winner);
+  auto [winner, confirmed] = search_and_confirm();
   result_.accepted = confirmed != nullptr;
   describe_functions(trials_, *winner.build, winner.gains, result_);
   if (!confirmed && model_hurts && start_.build->plan.empty()) {
@@ -197,30 +176,23 @@ void Tuning::measure_served_plan() {
   }
 }
 
-Tuning::Winner Tuning::search() {
-  const ExperienceKey key = experience_key();
-  Experience experience = job_.store.experience(job_.id, key);
-  SearchOptions options = search_options();
-  checkpoints_.connect(trials_, experience, key, options);
-  PatchingBuilder builder(job_, tree_, trials_.survey, trials_.builder, trials_.runner);
-  Search search({builder, trials_.runner, trials_}, std::move(options), experience, start_.build,
-                start_.runs);
-  describe_prospects(job_, trials_, tree_.builder(), builder.typical_build(), search.noise());
-
-  job_.begin_phase("search");
-  Winner winner{search.run(), search.gains(), search.gains().back()};
-  winner.build = builder.real_build_of(winner.build);
-  if (!winner.build) winner = {start_.build, std::vector<double>(winner.gains.size())};
-  result_.patching = builder.work();
-  if (winner.build->plan == start_.build->plan && !checkpoints_.best().empty()) {
-    // The search may have had no time to win it back.
-    if (BuildPtr earlier = trials_.builder.build(
-            with_settings(start_.build->plan, checkpoints_.best()), BuildKind::kWatched))
-      winner.build = std::move(earlier);
+std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
+  TuneSearch search(job_, tree_, trials_, checkpoints_, served_, start_);
+  Winner winner = search.run();
+  BuildPtr confirmed = confirm(winner);
+  // What the confirmation has not used goes back to the search.
+  while (std::optional<Winner> next = search.resume()) {
+    TuneResult earlier = result_;
+    BuildPtr better = confirm(*next);
+    if (confirmed && (!better || result_.speedup.high < earlier.speedup.value)) {
+      result_ = std::move(earlier);
+      break;
+    }
+    winner = *std::move(next);
+    confirmed = std::move(better);
   }
-  std::ranges::transform(winner.gains, start_.gains, winner.gains.begin(), std::plus());
-  result_.noise = search.noise();
-  return winner;
+  search.describe(result_);
+  return {std::move(winner), std::move(confirmed)};
 }
 
 BuildPtr Tuning::confirm(const Winner& winner) {
@@ -259,6 +231,12 @@ BuildPtr Tuning::confirm(const Winner& winner) {
                       winner.lead < Confirmation::kLayoutLuck});
   if (without_model_) rivals.push_back({"the build without it", without_model_});
   BuildPtr candidate = as_served(winner.build, trials_may_differ);
+
+  std::vector<Plan> shifted = {plan};
+  for (const Rival& rival : rivals) {
+    if (rival.build && rival.is_close) shifted.push_back(rival.build->plan);
+  }
+  if (shifted.size() > 1 && !trials_may_differ) trials_.builder.prepare_shifted(shifted);
 
   FinalTest test = final_test(trials_.environment(), candidate, rivals, job_.record.workload,
                               min_gain(), random_);
@@ -336,42 +314,6 @@ void Tuning::check_ordinary_build(const BuildPtr& confirmed) {
   result.plan.clear();
   if (result.served) result.served->withdrawn = 0;
   tree_.restore();
-}
-
-// A setting that was slower stays so only for the same program, commands and data.
-ExperienceKey Tuning::experience_key() const {
-  std::string text =
-      fmt::format("{} {} {} {}", job_.record.project, job_.spec.fp_as_flags_allow,
-                  trials_.runner.bare()->machine_code, job_.watched.digest_of_inputs());
-  const std::string commands = to_bytes(Job{.workload = job_.record.workload});
-  // A value that is hidden may be all that tells two workloads apart.
-  text += has_hidden_value(commands) ? std::to_string(job_.id) : commands;
-  return {.target = job_.target(), .compiler = result_.compiler, .workload = digest(text)};
-}
-
-SearchOptions Tuning::search_options() const {
-  const TuneSpec& spec = *job_.spec.tune;
-  SearchOptions options{
-      .seed = job_.spec.seed,
-      .max_trials = spec.max_trials,
-      .allowed = [&spec](const OverrideKey& key) { return is_allowed(spec, key); },
-      .regions_separable = trials_.workload.metric() != Metric::kScore,
-      .twin_runs = trials_.runner.twin_runs()};
-  std::set<std::string> units = {""};
-  for (const Region& region : trials_.regions()) {
-    for (const CompileUnit* copy : region.copies) {
-      for (const Source& source : copy->compile().sources) units.insert(source.unit);
-    }
-  }
-  for (Plan plan : job_.store.earlier_winners(job_.target(), units)) {
-    std::erase_if(plan, [&](const auto& setting) {
-      return !options.allowed(setting.first) || tree_.builder().bind({setting}).empty();
-    });
-    // What has just lost is not worth the first trial.
-    if (std::ranges::includes(served_.measured(), plan)) continue;
-    options.suggestions.push_back(std::move(plan));
-  }
-  return options;
 }
 
 }  // namespace

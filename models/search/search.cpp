@@ -38,6 +38,7 @@ Search::Search(SearchEnvironment env, SearchOptions options, Experience& experie
       options_(std::move(options)),
       random_(options_.seed),
       budget_(env.progress.time_left()),
+      baseline_(baseline),
       proposer_(env, baseline->codes.size(), experience, options_.allowed),
       screening_(baseline_runs),
       trials_(*baseline, options_.max_trials, options_.earlier_trials),
@@ -50,21 +51,37 @@ Search::Search(SearchEnvironment env, SearchOptions options, Experience& experie
 }
 
 BuildPtr Search::run() {
-  BuildPtr baseline = best_.build();
   take_up_leads();
+  return run_rounds();
+}
+
+bool Search::can_resume(Seconds confirmation) const {
+  return !best_failed_ && !out_of_moves_ &&
+         spare_time(confirmation) > 2 * trial_time() * env_.builder.width();
+}
+
+BuildPtr Search::resume(Seconds confirmation) {
+  known_confirmation_time_ = confirmation;
+  const Plan before = best_.build()->plan;
+  BuildPtr best = run_rounds();
+  return best_failed_ || best->plan == before ? nullptr : best;
+}
+
+BuildPtr Search::run_rounds() {
   while (spare_time() > Seconds(0) && !best_failed_) {
     const Seconds before = env_.progress.time_left();
     // The last of the time is better spent on the undecided than on a round that is cut short.
     const bool can_build =
         blocks_run_ == 0 || spare_time() > 1.5 * trial_time() * env_.builder.width();
     const std::optional<std::size_t> entered = can_build ? start_round() : std::nullopt;
+    out_of_moves_ = can_build && !entered;
     // Screening gets at most as long as building took; the undecided stay in for later rounds.
     const std::size_t blocks = screen(entered.value_or(1), before - env_.progress.time_left());
     if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
   }
   if (best_failed_) {
     options_.on_progress({});
-    return baseline;
+    return baseline_;
   }
   adopt_winners(kLeadAtTheEnd);
   retire(screening_.take_if(everyone));
@@ -101,6 +118,7 @@ void Search::tell_standing() const {
 }
 
 Seconds Search::confirmation_time() const {
+  if (known_confirmation_time_) return *known_confirmation_time_;
   // The baseline is slower than the runs of late.
   const Seconds pair = (1 + std::exp(gains().back())) * env_.runner.typical_run();
   const double gain = std::max(kShareThatHolds * gains().back(), 0.03);
@@ -111,15 +129,15 @@ Seconds Search::confirmation_time() const {
   const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
-  // One for the winner itself, and two for a second layout.
-  const double builds = gains().back() < Confirmation::kLayoutLuck ? 3 : 1;
+  // The winner's own, and beside it those for a second layout.
+  const double builds = best_.has_moved() && gains().back() < Confirmation::kLayoutLuck ? 2 : 1;
   return runs + (builds * env_.builder.full_build());
 }
 
 // Also sets aside the time to combine the last winners, and to prune.
-Seconds Search::spare_time() const {
+Seconds Search::spare_time(Seconds confirmation) const {
   const Seconds combining = (1.5 * env_.builder.typical_build()) + (6 * env_.runner.typical_run());
-  return env_.progress.time_left() - confirmation_time() - combining -
+  return env_.progress.time_left() - confirmation - combining -
          std::min<Seconds>(best_.pruning_time(), 0.1 * budget_);
 }
 

@@ -53,6 +53,10 @@ class Search {
 
   /// The best build, or the baseline. It leaves the time that is needed to confirm it.
   BuildPtr run();
+  /// Whether the time that is left holds some trials, and a confirmation that takes so long.
+  [[nodiscard]] bool can_resume(Seconds confirmation) const;
+  /// Goes on, and leaves that time. Null unless it finds a better build.
+  BuildPtr resume(Seconds confirmation);
   /// The best build's, by region. Biased, because the same runs chose it.
   [[nodiscard]] const std::vector<double>& gains() const { return best_.gains(); }
   /// The spread of one pair's gain for the whole program.
@@ -61,10 +65,12 @@ class Search {
  private:
   [[nodiscard]] std::size_t whole() const { return gains().size() - 1; }
   [[nodiscard]] Seconds confirmation_time() const;
-  [[nodiscard]] Seconds spare_time() const;
+  [[nodiscard]] Seconds spare_time() const { return spare_time(confirmation_time()); }
+  [[nodiscard]] Seconds spare_time(Seconds confirmation) const;
   [[nodiscard]] Seconds trial_time() const;
 
   void take_up_leads();
+  BuildPtr run_rounds();
   void tell_standing() const;
   /// How many builds entered the screen; nothing when no move was left to try.
   std::optional<std::size_t> start_round();
@@ -83,6 +89,8 @@ class Search {
   SearchOptions options_;
   std::mt19937_64 random_;
   Seconds budget_;
+  BuildPtr baseline_;
+  std::optional<Seconds> known_confirmation_time_;
   Proposer proposer_;
   Screening screening_;
   TrialCount trials_;
@@ -91,6 +99,7 @@ class Search {
   std::map<std::int64_t, Trial> unproven_;
   /// The best build failed a run that it had passed before, so it cannot be trusted.
   bool best_failed_ = false;
+  bool out_of_moves_ = false;
   std::size_t blocks_run_ = 0;
 };
 

@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Signals.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -31,7 +29,6 @@ int listen_at(const std::string& folder, const char* name) {
 }
 
 std::string take_request(int connection) {
-  std::signal(SIGCHLD, SIG_DFL);
   std::array<char, PATH_MAX> text{};
   const ssize_t size = ::read(connection, text.data(), text.size());
   if (size <= 0) ::_exit(EXIT_FAILURE);
@@ -45,7 +42,8 @@ std::string take_request(int connection) {
 }  // namespace
 
 llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder,
-                                                       const char* socket) {
+                                                       const char* socket,
+                                                       llvm::function_ref<void()> prepare) {
   const int listener = listen_at(folder, socket);
   const pid_t server = listener < 0 ? -1 : ::fork();
   if (server < 0) return llvm::createFileError(folder, llvm::errnoAsErrorCode());
@@ -58,6 +56,7 @@ llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder
   llvm::sys::unregisterHandlers();
   llvm::remove_fatal_error_handler();
   llvm::install_fatal_error_handler([](void*, const char*, bool) { ::_exit(EXIT_FAILURE); });
+  prepare();
   std::signal(SIGCHLD, SIG_IGN);
   for (;;) {
     const int connection = ::accept(listener, nullptr, nullptr);
@@ -65,16 +64,6 @@ llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder
     if (connection >= 0 && ::fork() == 0) return take_request(connection);
     ::close(connection);
   }
-}
-
-bool succeeds_in_fork(llvm::function_ref<bool()> work) {
-  const pid_t child = ::fork();
-  if (child == 0) {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    ::_exit(work() ? EXIT_SUCCESS : EXIT_FAILURE);
-  }
-  int status = -1;
-  return child > 0 && ::waitpid(child, &status, 0) == child && status == 0;
 }
 
 }  // namespace truecost::passes

@@ -1,14 +1,11 @@
 #include "passes/patch/patch_task.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/FunctionImport.h>
-#include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/GlobalStatus.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <unistd.h>
@@ -19,7 +16,7 @@
 #include "models/plan/stack_frames.h"
 #include "passes/compat/instrumentation.h"
 #include "passes/compat/llvm_options.h"
-#include "passes/patch/fork_server.h"
+#include "passes/patch/cut_out.h"
 
 namespace truecost::passes {
 namespace {
@@ -32,9 +29,13 @@ void require(llvm::Error error) {
 }
 
 /// Those, and every function that they mention, also by way of a constant table.
-llvm::SetVector<const llvm::User*> with_mentioned(llvm::SetVector<const llvm::User*> found) {
-  const auto add_operands = [&found](const llvm::User& user) {
+llvm::SetVector<const llvm::User*> with_mentioned(
+    llvm::SetVector<const llvm::User*> found,
+    llvm::function_ref<bool(const Function&)> is_left_out) {
+  const auto add_operands = [&](const llvm::User& user) {
     for (const Value* operand : user.operand_values()) {
+      if (const auto* callee = dyn_cast<Function>(operand); callee && is_left_out(*callee))
+        continue;
       const auto* variable = dyn_cast<GlobalVariable>(operand);
       if (variable != nullptr
               ? variable->isConstant()
@@ -52,28 +53,13 @@ llvm::SetVector<const llvm::User*> with_mentioned(llvm::SetVector<const llvm::Us
   return found;
 }
 
-void remove_unused(Module& module) {
-  llvm::ModuleAnalysisManager none;
-  llvm::GlobalDCEPass().run(module, none);
-}
-
-/// A pass may raise the alignment of a variable, but its place is the patchable object's.
-void assume_no_alignment(const GlobalVariable& variable, Module& module) {
-  const auto is_in = [&](const Value* place) {
-    return llvm::getUnderlyingObject(place, 0) == &variable;
-  };
-  for (Function& function : module) {
-    for (Instruction& instruction : llvm::instructions(function)) {
-      if (auto* fill = dyn_cast<llvm::MemIntrinsic>(&instruction)) {
-        if (is_in(fill->getDest())) fill->setDestAlignment(llvm::Align());
-        auto* copy = dyn_cast<llvm::MemTransferInst>(fill);
-        if (copy != nullptr && is_in(copy->getSource())) copy->setSourceAlignment(llvm::Align());
-      } else if (const Value* place = llvm::getLoadStorePointerOperand(&instruction);
-                 place != nullptr && is_in(place) && !instruction.isAtomic()) {
-        llvm::setLoadStoreAlignment(&instruction, llvm::Align());
-      }
-    }
-  }
+void declare(GlobalValue& global) {
+  const std::string name = global.getName().str();
+  const bool is_near = global.isDSOLocal();
+  Module& module = *global.getParent();
+  // An alias gives way to a new declaration.
+  if (!llvm::convertToDeclaration(global)) global.eraseFromParent();
+  if (GlobalValue* declared = module.getNamedValue(name)) declared->setDSOLocal(is_near);
 }
 
 bool write_object(Module& module, llvm::TargetMachine& machine, const std::string& path) {
@@ -94,6 +80,21 @@ bool write_object(Module& module, llvm::TargetMachine& machine, const std::strin
 
 }  // namespace
 
+void drop_bodies(Module& module, Host& host, llvm::function_ref<bool(const Function&)> is_kept) {
+  std::vector<GlobalValue*> dropped;
+  for (llvm::GlobalAlias& alias : module.aliases()) {
+    const auto* function = llvm::dyn_cast_or_null<Function>(alias.getAliaseeObject());
+    if (function != nullptr && !is_kept(*function)) dropped.push_back(&alias);
+  }
+  llvm::append_range(dropped, llvm::make_pointer_range(module.ifuncs()));
+  for (Function& function : module) {
+    if (function.isDeclaration() || is_kept(function)) continue;
+    host.analyses->clear(function, function.getName());
+    dropped.push_back(&function);
+  }
+  for (GlobalValue* global : dropped) declare(*global);
+}
+
 PatchTask::PatchTask(std::string folder, Patchable& patchable, Host& host)
     : folder_(std::move(folder)), patchable_(patchable), host_(host) {
   require(patchable_.read_exports());
@@ -106,28 +107,14 @@ bool PatchTask::is_asked_for(const Function& function) const {
   return llvm::is_contained(plan_.watch, function.getName());
 }
 
-void PatchTask::declare(GlobalValue& global) {
-  const std::string name = global.getName().str();
-  const bool is_near = global.isDSOLocal();
-  if (global.hasLocalLinkage()) declared_locals_.insert(name);
-  if (auto* function = dyn_cast<Function>(&global)) host_.analyses->clear(*function, name);
-  Module& module = *global.getParent();
-  // An alias gives way to a new declaration.
-  if (!llvm::convertToDeclaration(global)) global.eraseFromParent();
-  if (GlobalValue* declared = module.getNamedValue(name)) declared->setDSOLocal(is_near);
-}
-
-void PatchTask::drop_bodies(Module& module, llvm::function_ref<bool(const Function&)> is_kept) {
-  std::vector<GlobalValue*> dropped;
-  for (llvm::GlobalAlias& alias : module.aliases()) {
-    const auto* function = llvm::dyn_cast_or_null<Function>(alias.getAliaseeObject());
-    if (function == nullptr || !is_kept(*function)) dropped.push_back(&alias);
-  }
-  llvm::append_range(dropped, llvm::make_pointer_range(module.ifuncs()));
-  for (Function& function : module) {
-    if (!function.isDeclaration() && !is_kept(function)) dropped.push_back(&function);
-  }
-  for (GlobalValue* global : dropped) declare(*global);
+// LLVM infers nothing from a body that the linker may replace by another file's.
+bool PatchTask::stays_a_call(const Function& callee) const {
+  const Export* exported = callee.hasExactDefinition() ? nullptr : patchable_.export_of(callee);
+  return exported != nullptr && !exported->was_inlined &&
+         llvm::none_of(plan_.overrides, [&](const Override& entry) {
+           return entry.knob->moves_time && entry.value > 0 &&
+                  (entry.site.empty() || StringRef(entry.site).ends_with(callee.getName()));
+         });
 }
 
 void PatchTask::keep_what_inlining_needs(Module& module) {
@@ -135,7 +122,8 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
   for (const Function& function : module) {
     if (is_asked_for(function)) needed.insert(&function);
   }
-  needed = with_mentioned(std::move(needed));
+  needed = with_mentioned(std::move(needed),
+                          [this](const Function& callee) { return stays_a_call(callee); });
   for (const Function& function : module) {
     if (!needed.contains(&function) || !(function.hasLocalLinkage() || is_asked_for(function)))
       continue;
@@ -153,7 +141,7 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
       escaping.push_back(&variable);
   }
   llvm::appendToCompilerUsed(module, escaping);
-  drop_bodies(module, [&](const Function& function) {
+  drop_bodies(module, host_, [&](const Function& function) {
     return needed.contains(&function) || idle_.contains(&function);
   });
   inlining_ = true;
@@ -171,54 +159,16 @@ void PatchTask::keep_own_functions(Module& module) {
     return is_asked_for(function) ||
            (!idle_.contains(&function) && patchable_.export_of(function) == nullptr);
   };
-  drop_bodies(module, is_own);
+  drop_bodies(module, host_, is_own);
   // Of the others, only those that are still called.
   llvm::SetVector<const llvm::User*> needed;
   for (const Function& function : module) {
     if (!is_asked_for(function)) continue;
-    if (patchable_.export_of(function) == nullptr) give_up();
+    if (function.isDeclaration() || patchable_.export_of(function) == nullptr) give_up();
     needed.insert(&function);
   }
-  needed = with_mentioned(std::move(needed));
-  drop_bodies(module, [&](const Function& function) { return needed.contains(&function); });
-}
-
-bool PatchTask::cut_out(Function& function) {
-  Module& module = *function.getParent();
-  module.setModuleInlineAsm("");
-  drop_bodies(module, [&](const Function& other) {
-    return &other == &function || patchable_.export_of(other) == nullptr;
-  });
-  std::vector<llvm::GlobalValue*> replacing = {&function};
-  for (llvm::GlobalAlias& alias : module.aliases()) {
-    if (alias.getAliaseeObject() == &function && !alias.hasLocalLinkage())
-      replacing.push_back(&alias);
-  }
-  for (GlobalValue* global : replacing) {
-    if (global->hasLocalLinkage()) patchable_.promote(*global);
-    global->setLinkage(GlobalValue::ExternalLinkage);
-  }
-  function.setComdat(nullptr);
-  for (GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
-    if (variable.hasAppendingLinkage()) {
-      variable.eraseFromParent();
-    } else if (const Export* exported = patchable_.export_of(variable)) {
-      if (variable.getAlign().valueOrOne() > exported->alignment)
-        assume_no_alignment(variable, module);
-      declare(variable);
-      variable.setAlignment(llvm::Align(exported->alignment));
-    }
-  }
-  remove_unused(module);
-  for (GlobalValue& global : module.global_values()) {
-    const auto* variable = dyn_cast<GlobalVariable>(&global);
-    // A second copy would not see what is stored in the first.
-    if (variable != nullptr && variable->hasLocalLinkage() && !variable->isConstant()) return false;
-    if (!global.isDeclaration() || !declared_locals_.contains(global.getName())) continue;
-    if (patchable_.export_of(global) == nullptr) return false;
-    patchable_.promote(global);
-  }
-  return true;
+  needed = with_mentioned(std::move(needed), std::mem_fn(&Function::isDeclaration));
+  drop_bodies(module, host_, [&](const Function& function) { return needed.contains(&function); });
 }
 
 void PatchTask::emit(Module& module) {
@@ -239,11 +189,10 @@ void PatchTask::emit(Module& module) {
     if (settings.empty() && code == patchable_.export_of(*function)->code) continue;
     const std::string patch =
         patchable_.folder() + '/' + to_hex(hash_text(name + to_hex(code) + settings)) + ".o";
-    const auto write = [&] {
-      return cut_out(*function) && write_object(module, *host_.machine, patch);
-    };
-    const bool is_last = number + 1 == plan_.watch.size();
-    if (!llvm::sys::fs::exists(patch) && !(is_last ? write() : succeeds_in_fork(write))) give_up();
+    if (!llvm::sys::fs::exists(patch)) {
+      const std::unique_ptr<Module> alone = cut_out(*function, patchable_);
+      if (!alone || !write_object(*alone, *host_.machine, patch)) give_up();
+    }
     if (llvm::sys::fs::create_link(patch, folder_ + '/' + std::to_string(number))) give_up();
   }
   std::ofstream(folder_ + '/' + kPatchesDone).close();

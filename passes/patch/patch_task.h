@@ -3,13 +3,15 @@
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringSet.h>
 
 #include "passes/compat/host.h"
 #include "passes/patch/patchable.h"
 #include "passes/plan/plan_file.h"
 
 namespace truecost::passes {
+
+/// The others become declarations.
+void drop_bodies(Module& module, Host& host, llvm::function_ref<bool(const Function&)> is_kept);
 
 class PatchTask {
  public:
@@ -31,10 +33,9 @@ class PatchTask {
 
  private:
   [[nodiscard]] bool is_asked_for(const Function& function) const;
-  void drop_bodies(Module& module, llvm::function_ref<bool(const Function&)> is_kept);
-  void declare(llvm::GlobalValue& global);
-  /// Leaves only the function, and makes it take the place of the patchable object's.
-  bool cut_out(Function& function);
+
+  /// Whether its body could make no difference to its callers.
+  [[nodiscard]] bool stays_a_call(const Function& callee) const;
 
   std::string folder_;
   Patchable& patchable_;
@@ -42,7 +43,6 @@ class PatchTask {
   PlanFile plan_;
   /// Callers that are only kept so that their callees are treated as in the whole file.
   llvm::DenseSet<const Function*> idle_;
-  llvm::StringSet<> declared_locals_;
   bool inlining_ = false;
 };
 

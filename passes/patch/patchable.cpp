@@ -61,7 +61,7 @@ void Patchable::promote(GlobalValue& global) const {
   global.setVisibility(GlobalValue::HiddenVisibility);
 }
 
-llvm::Error Patchable::open(Module& module) const {
+llvm::Error Patchable::open(Module& module, const llvm::StringSet<>& inlined) const {
   std::vector<GlobalValue*> exported;
   llvm::Error error = llvm::writeToOutput(folder_ + kExports, [&](llvm::raw_ostream& file) {
     for (GlobalValue& global : module.global_values()) {
@@ -71,7 +71,7 @@ llvm::Error Patchable::open(Module& module) const {
       file << interface_of(global) << ' '
            << global.getPointerAlignment(module.getDataLayout()).value() << ' '
            << (function != nullptr ? code_hash(*function) : 0) << ' ' << global.hasLocalLinkage()
-           << ' ' << global.getName() << '\n';
+           << ' ' << inlined.contains(global.getName()) << ' ' << global.getName() << '\n';
     }
     return llvm::Error::success();
   });
@@ -95,8 +95,11 @@ llvm::Error Patchable::read_exports() {
       line.consume_front(" ");
       return value;
     };
-    const Export read{
-        .interface = number(), .alignment = number(), .code = number(), .was_local = number() != 0};
+    const Export read{.interface = number(),
+                      .alignment = number(),
+                      .code = number(),
+                      .was_local = number() != 0,
+                      .was_inlined = number() != 0};
     exports_[line] = read;
   }
   return llvm::Error::success();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/ValueHandle.h>
 
 #include "passes/analysis/identity.h"
@@ -17,6 +18,8 @@ struct Export {
   /// Of a function.
   Hash code = 0;
   bool was_local = false;
+  /// Some call of it was.
+  bool was_inlined = false;
 };
 
 class Patchable {
@@ -29,7 +32,7 @@ class Patchable {
   void note_local_functions(Module& module);
 
   /// Makes the optimized module patchable, and writes its exports into the folder.
-  llvm::Error open(Module& module) const;
+  llvm::Error open(Module& module, const llvm::StringSet<>& inlined) const;
 
   /// In another process, once they are written.
   llvm::Error read_exports();

@@ -39,19 +39,26 @@ fs::path make_log_directory() {
   return folder;
 }
 
+ObjectCache::Form form_for(const PluginPlan& plan) {
+  const auto is_set = [](const char* name) { return !environment_variable(name).empty(); };
+  if (is_set(kJobShiftVariable)) return ObjectCache::Form::kShifted;
+  const bool patchable = is_set(kJobPauseVariable) || is_set(kJobLinksVariable);
+  return patchable && !plan.watch.empty() ? ObjectCache::Form::kPatchable
+                                          : ObjectCache::Form::kPlain;
+}
+
 WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::path& log_directory,
                              const Arguments& for_link) {
   keep_applicable(plan.overrides, compile);
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
       !folder.empty() && compile.invocation.steps) {
-    const bool patchable = !environment_variable(kJobLinksVariable).empty() && !plan.watch.empty();
-    cache.emplace(folder, compile, plan, patchable);
+    cache.emplace(folder, compile, plan, form_for(plan));
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
   Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
   if (plan.has_own_overrides() || !plan.watch.empty()) options.emplace_back("-truecost-frames");
-  const bool shifted = !environment_variable(kJobShiftVariable).empty();
+  const bool shifted = form_for(plan) == ObjectCache::Form::kShifted;
   if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
   Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
@@ -139,7 +146,7 @@ void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
   auto plan = from_json<PluginPlan>(read_file(plan_file).value_or(""));
   keep_applicable(plan.overrides, compile);
   const fs::path pause_folder = environment_variable(kJobPauseVariable);
-  const ObjectCache cache(folder, compile, plan, !pause_folder.empty());
+  const ObjectCache cache(folder, compile, plan, form_for(plan));
   if (!pause_folder.empty()) {
     if (const WaitStatus status = cache.fill_and_pause(pause_folder); !status.succeeded())
       status.end_likewise();

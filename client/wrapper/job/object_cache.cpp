@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "client/wrapper/plan/plan_flags.h"
@@ -17,6 +18,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kObject = "code.o";
 constexpr const char* kLogs = "logs";
+/// For each form.
+constexpr std::array kFolders = {"objects", "shifted", "patchable"};
 
 fs::path draft_of(const fs::path& path) {
   fs::create_directories(path.parent_path());
@@ -38,9 +41,11 @@ Arguments joined(Arguments first, const Arguments& second) {
 
 }  // namespace
 
-ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPlan& plan,
-                         bool patchable)
-    : folder_(std::move(folder)), compile_(compile), steps_(compile.invocation.steps.value()) {
+ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPlan& plan, Form form)
+    : folder_(std::move(folder)),
+      compile_(compile),
+      steps_(compile.invocation.steps.value()),
+      form_(form) {
   const std::string command = digest(
       fmt::format("{}\n{}", fs::current_path().string(), fmt::join(compile.command.with(), "\n")));
   dependencies_ = folder_ / "dependencies" / command;
@@ -55,8 +60,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPl
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
     part.certificates = folder_ / "certificates" / digest(text);
-    part.entry =
-        folder_ / (patchable ? "patchable" : "objects") / digest(text + to_json(part.plan));
+    part.entry = folder_ / kFolders.at(static_cast<int>(form)) / digest(text + to_json(part.plan));
   }
 }
 
@@ -102,9 +106,11 @@ WaitStatus ObjectCache::fill_and_pause(const fs::path& folder) const {
 }
 
 WaitStatus ObjectCache::fill() const {
+  Arguments options = {"-truecost-verify", "-truecost-frames"};
+  if (form_ == Form::kShifted) options.emplace_back("-truecost-shift");
   for (const Part& part : parts_) {
     if (!fs::exists(part.entry)) {
-      const WaitStatus status = fill(part, {"-truecost-verify", "-truecost-frames"});
+      const WaitStatus status = fill(part, options);
       if (!status.succeeded()) return status;
     }
     // The daemon removes the entries that are no longer asked for.

@@ -2,6 +2,7 @@
 // side, each from the front end's saved output, and a build then only takes them from here.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 #include "client/wrapper/command/compile.h"
@@ -10,9 +11,11 @@ namespace truecost::wrapper {
 
 class ObjectCache {
  public:
+  enum class Form : std::uint8_t { kPlain, kShifted, kPatchable };
+
   /// `compile` must be separable; see Invocation::steps.
   ObjectCache(std::filesystem::path folder, const Compile& compile, const PluginPlan& plan,
-              bool patchable);
+              Form form);
 
   /// Compiles the sources whose objects are missing. It writes nothing outside the cache.
   [[nodiscard]] WaitStatus fill() const;
@@ -47,6 +50,7 @@ class ObjectCache {
   std::filesystem::path folder_;
   const Compile& compile_;
   const SeparateSteps& steps_;
+  Form form_;
   std::filesystem::path dependencies_;
   std::vector<Part> parts_;
 };

@@ -1,0 +1,118 @@
+#include "daemon/tune/tune_search.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/tune/tune_notes.h"
+#include "models/plan/knobs.h"
+#include "models/search/sweep_plan.h"
+#include "proto/marshal/marshal.h"
+#include "support/files.h"
+
+namespace truecost {
+namespace {
+
+// The next confirmation may take a little longer than the last.
+constexpr double kConfirmationMargin = 1.2;
+
+bool is_allowed(const TuneSpec& spec, const OverrideKey& key) {
+  if (spec.tti_only && !key.knob->tti) return false;
+  return spec.transforms.empty() || key.knob == knob::kModelEnable ||
+         std::ranges::any_of(spec.transforms,
+                             [&](const std::string& name) { return steers(key, name); });
+}
+
+// A setting that was slower stays so only for the same program, commands and data.
+ExperienceKey experience_key(const JobContext& job, const Trials& trials) {
+  std::string text =
+      fmt::format("{} {} {} {}", job.record.project, job.spec.fp_as_flags_allow,
+                  trials.runner.bare()->machine_code, job.watched.digest_of_inputs());
+  const std::string commands = to_bytes(Job{.workload = job.record.workload});
+  // A value that is hidden may be all that tells two workloads apart.
+  text += has_hidden_value(commands) ? std::to_string(job.id) : commands;
+  return {.target = job.target(), .compiler = job.record.compiler, .workload = digest(text)};
+}
+
+SearchOptions search_options(const JobContext& job, const UserBuild& build, const Trials& trials,
+                             const ServedRevision& served) {
+  const TuneSpec& spec = *job.spec.tune;
+  SearchOptions options{
+      .seed = job.spec.seed,
+      .max_trials = spec.max_trials,
+      .allowed = [&spec](const OverrideKey& key) { return is_allowed(spec, key); },
+      .regions_separable = trials.workload.metric() != Metric::kScore,
+      .twin_runs = trials.runner.twin_runs()};
+  std::set<std::string> units = {""};
+  for (const Region& region : trials.regions()) {
+    for (const CompileUnit* copy : region.copies) {
+      for (const Source& source : copy->compile().sources) units.insert(source.unit);
+    }
+  }
+  for (Plan plan : job.store.earlier_winners(job.target(), units)) {
+    std::erase_if(plan, [&](const auto& setting) {
+      return !options.allowed(setting.first) || build.bind({setting}).empty();
+    });
+    // What has just lost is not worth the first trial.
+    if (std::ranges::includes(served.measured(), plan)) continue;
+    options.suggestions.push_back(std::move(plan));
+  }
+  return options;
+}
+
+}  // namespace
+
+TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
+                       TuneCheckpoints& checkpoints, const ServedRevision& served,
+                       const StartingPoint& start)
+    : job_(job),
+      trials_(trials),
+      checkpoints_(checkpoints),
+      start_(start),
+      key_(experience_key(job, trials)),
+      experience_(job.store.experience(job.id, key_)),
+      builder_(job, tree, trials.survey, trials.builder, trials.runner),
+      search_({builder_, trials.runner, trials},
+              checkpoints.connected(search_options(job, tree.builder(), trials, served), trials,
+                                    experience_, key_),
+              experience_, start.build, start.runs) {
+  describe_prospects(job, trials, tree.builder(), builder_.typical_build(), search_.noise());
+}
+
+Winner TuneSearch::winner_of(const BuildPtr& best) {
+  search_ended_ = job_.elapsed();
+  Winner winner{builder_.real_build_of(best), search_.gains(), search_.gains().back()};
+  if (!winner.build) return {start_.build, start_.gains};
+  std::ranges::transform(winner.gains, start_.gains, winner.gains.begin(), std::plus());
+  return winner;
+}
+
+Winner TuneSearch::run() {
+  job_.begin_phase("search");
+  Winner winner = winner_of(search_.run());
+  if (winner.build->plan != start_.build->plan) {
+    found_one_ = true;
+  } else if (!checkpoints_.best().empty()) {
+    // The search may have had no time to win it back.
+    if (BuildPtr earlier = trials_.builder.build(
+            with_settings(start_.build->plan, checkpoints_.best()), BuildKind::kWatched))
+      winner.build = std::move(earlier);
+  }
+  return winner;
+}
+
+std::optional<Winner> TuneSearch::resume() {
+  const Seconds confirmation = kConfirmationMargin * (job_.elapsed() - search_ended_);
+  if (!found_one_ || !search_.can_resume(confirmation)) return std::nullopt;
+  job_.begin_phase("search");
+  trials_.runner.resume_sampling();
+  const BuildPtr better = search_.resume(confirmation);
+  return better ? std::optional(winner_of(better)) : std::nullopt;
+}
+
+void TuneSearch::describe(TuneResult& result) const {
+  result.noise = search_.noise();
+  result.patching = builder_.work();
+}
+
+}  // namespace truecost
