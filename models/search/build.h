@@ -35,6 +35,8 @@ struct Costs {
   std::vector<double> commands;
   /// The samples from which the regions' parts were told; 0 where they are exact.
   double samples = 0;
+  /// Where the costs are cycles, the time that the run took; otherwise 0.
+  double seconds = 0;
 
   [[nodiscard]] double total() const { return regions.back(); }
 };
