@@ -5,6 +5,11 @@
 #include <cmath>
 
 namespace truecost {
+namespace {
+
+constexpr std::size_t kMostPairsForTime = 256;
+
+}  // namespace
 
 Speedup to_speedup(const Estimate& gain, double confidence) {
   const Interval interval = gain.count == 0 ? Interval() : gain.interval(confidence);
@@ -30,7 +35,26 @@ void Comparison::add_layout(BuildPtr reference, BuildPtr candidate) {
 
 bool Comparison::wants_pair(bool has_time) const {
   return confirmation_.gain().count < Confirmation::kFewestPairs ||
-         (has_time && !confirmation_.settled());
+         (has_time && (!confirmation_.settled() || time_is_in_doubt()));
+}
+
+bool Comparison::costs_time() const {
+  return !time_gains_.empty() && estimate(time_gains_).mean < kNegligibleLoss;
+}
+
+// Time is noisier than cycles, so it may need more pairs.
+bool Comparison::time_is_in_doubt() const {
+  if (time_gains_.empty() || time_gains_.size() >= kMostPairsForTime || !confirmation_.passed())
+    return false;
+  const Interval interval = estimate(time_gains_).interval(Confirmation::kConfidence);
+  return interval.low < kNegligibleLoss && kNegligibleLoss < interval.high;
+}
+
+void Comparison::start_over() {
+  confirmation_ = Confirmation(min_gain_);
+  time_gains_.clear();
+  paired_.forget_pairs();
+  if (shifted_) shifted_->forget_pairs();
 }
 
 bool Comparison::run_pair() {
@@ -38,6 +62,11 @@ bool Comparison::run_pair() {
   PairedRuns& next = in_shifted ? *shifted_ : paired_;
   if (!next.run_pair_apart()) return false;
   confirmation_.add(next.latest_total_gain(), in_shifted);
+  if (const std::optional<double> time_gain = next.latest_time_gain()) {
+    time_gains_.push_back(*time_gain);
+  } else if (is_in_cycles()) {
+    start_over();
+  }
   return true;
 }
 
@@ -58,7 +87,12 @@ std::string Comparison::verdict(const Workload& workload) const {
   if (const std::optional<std::size_t> slowed = paired_.slowed_command()) {
     return fmt::format("the best candidate slows `{}`", workload.timed_runs().at(*slowed).command);
   }
-  if (confirmation_.passed()) return fmt::format("faster on {} fresh pairs of runs", gain.count);
+  if (is_faster()) return fmt::format("faster on {} fresh pairs of runs", gain.count);
+  if (confirmation_.passed()) {
+    return fmt::format(
+        "the best candidate saves {:.1f}% of the cycles, but takes {:.1f}% more time",
+        -100 * std::expm1(-gain.mean), 100 * std::expm1(-estimate(time_gains_).mean));
+  }
   if (interval.low > 0 && confirmation_.depends_on_layout()) {
     return "the best candidate's gain did not survive a change of code layout";
   }

@@ -33,7 +33,12 @@ class Comparison {
   /// Runs pairs until it is settled, or the time left falls to `reserve`. False likewise.
   [[nodiscard]] bool settle(const ProgressTracker& progress, Seconds reserve);
 
-  [[nodiscard]] bool is_faster() const { return confirmation_.passed(); }
+  /// Its pairs are in cycles. If the runner gives those up, it starts over at its next pair.
+  [[nodiscard]] bool is_in_cycles() const { return paired_.began_in_cycles(); }
+  void start_over();
+
+  /// By the metric, and where that is cycles, at no cost in time.
+  [[nodiscard]] bool is_faster() const { return confirmation_.passed() && !costs_time(); }
   /// It is faster, and slows none of the commands.
   [[nodiscard]] bool won() const { return is_faster() && !paired_.slowed_command(); }
   [[nodiscard]] Speedup speedup() const;
@@ -44,12 +49,18 @@ class Comparison {
   [[nodiscard]] std::string verdict(const Workload& workload) const;
 
  private:
+  /// Wide vectors can lower the clock, and work can move into the kernel.
+  [[nodiscard]] bool costs_time() const;
+  [[nodiscard]] bool time_is_in_doubt() const;
+
   Runner& runner_;
   double min_gain_;
   std::mt19937_64& random_;
   Confirmation confirmation_;
   PairedRuns paired_;
   std::optional<PairedRuns> shifted_;
+  /// Of each pair, where the metric is cycles.
+  std::vector<double> time_gains_;
 };
 
 }  // namespace truecost

@@ -31,6 +31,10 @@ FinalTest final_test(SearchEnvironment env, const BuildPtr& winner,
       if (!next.wants_pair(env.progress.time_left() > 2 * env.runner.typical_run())) continue;
       if (!next.run_pair()) return test;
       ran = true;
+      // A result has one metric.
+      for (Comparison& other : comparisons) {
+        if (other.is_in_cycles() && !next.is_in_cycles()) other.start_over();
+      }
     }
   }
 

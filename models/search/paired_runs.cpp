@@ -44,6 +44,11 @@ bool PairedRuns::run_pair_apart() {
   return record(pair, {runner_.run(*pair.front()), runner_.run(*pair.back())});
 }
 
+void PairedRuns::forget_pairs() {
+  reference_runs_.clear();
+  candidate_runs_.clear();
+}
+
 template <typename Part>
 Estimate PairedRuns::gain(Part part) const {
   std::vector<double> gains;
@@ -66,8 +71,19 @@ double PairedRuns::latest_total_gain() const {
   return std::log(reference_runs_.back().total() / candidate_runs_.back().total());
 }
 
+std::optional<double> PairedRuns::latest_time_gain() const {
+  const double reference = reference_runs_.back().seconds;
+  const double candidate = candidate_runs_.back().seconds;
+  if (reference == 0 || candidate == 0) return std::nullopt;
+  return std::log(reference / candidate);
+}
+
+bool PairedRuns::began_in_cycles() const {
+  return pairs() > 0 &&
+         (reference_runs_.front().seconds > 0 || candidate_runs_.front().seconds > 0);
+}
+
 std::optional<std::size_t> PairedRuns::slowed_command() const {
-  constexpr double kNegligibleLoss = -0.005;
   const std::size_t commands = candidate_runs_.empty() ? 0 : candidate_runs_[0].commands.size();
   if (commands < 2) return std::nullopt;
   for (std::size_t command = 0; command < commands; ++command) {

@@ -9,6 +9,9 @@
 
 namespace truecost {
 
+/// As a gain.
+inline constexpr double kNegligibleLoss = -0.005;
+
 class PairedRuns {
  public:
   PairedRuns(Runner& runner, BuildPtr reference, BuildPtr candidate, std::mt19937_64& random);
@@ -17,6 +20,7 @@ class PairedRuns {
   [[nodiscard]] bool run_pairs();
   /// Likewise one pair, one run after the other.
   [[nodiscard]] bool run_pair_apart();
+  void forget_pairs();
   [[nodiscard]] std::size_t pairs() const { return candidate_runs_.size(); }
   [[nodiscard]] const std::vector<Costs>& reference_runs() const { return reference_runs_; }
   [[nodiscard]] const std::vector<Costs>& candidate_runs() const { return candidate_runs_; }
@@ -24,6 +28,10 @@ class PairedRuns {
   [[nodiscard]] Estimate region_gain(std::size_t region) const;
   [[nodiscard]] Estimate total_gain() const;
   [[nodiscard]] double latest_total_gain() const;
+  /// Nothing unless both of the latest runs cost cycles.
+  [[nodiscard]] std::optional<double> latest_time_gain() const;
+  /// One of the first two runs cost cycles.
+  [[nodiscard]] bool began_in_cycles() const;
   /// Where there are several timed commands, one that the candidate seems to slow.
   [[nodiscard]] std::optional<std::size_t> slowed_command() const;
 

@@ -12,6 +12,28 @@ namespace {
 Plan lanes(std::size_t region, int value) { return {{key(region, knob::kVectorizeWidth), value}}; }
 Plan both() { return with_settings(lanes(0, 8), lanes(1, 8)); }
 
+/// Its costs are cycles, until its counters are taken.
+class CountedProgram : public SimulatedProgram {
+ public:
+  CountedProgram(double cycles_speedup, double time_speedup, std::uint64_t seed)
+      : SimulatedProgram(1, {{truecost::lanes(0, 8), 0, cycles_speedup}}, seed, 0.002),
+        time_speedup_(time_speedup),
+        clock_(seed + 1, 0.04) {}
+
+  std::optional<Costs> run(const Build& build) override {
+    std::optional<Costs> costs = SimulatedProgram::run(build);
+    const double seconds = clock_.slowdown() / (build.plan.empty() ? 1 : time_speedup_);
+    (counted_runs-- > 0 ? costs->seconds : costs->regions.back()) = seconds;
+    return costs;
+  }
+
+  int counted_runs = 1'000'000;
+
+ private:
+  double time_speedup_;
+  NoisyMachine clock_;
+};
+
 class Rivals : public testing::Test {
  protected:
   StartingPoint start_of(SimulatedProgram& program, const Plan& plan) {
@@ -70,6 +92,27 @@ TEST_F(Rivals, AWinnerMustBeatBothTheUntunedBuildAndWhatIsServed) {
     const FinalTest test = test_of(program, lanes(0, winner), lanes(0, served));
     EXPECT_EQ(test.passed, passes) << test.verdict;
     EXPECT_NEAR(test.speedups.at(0).value, program.true_speedup(lanes(0, winner)), 0.05);
+  }
+}
+
+TEST_F(Rivals, AWinInCyclesMustNotBeALossInTimeEvenWhereTimeIsNoisy) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    for (const double time_speedup : {0.98, 1.02}) {
+      CountedProgram program(1.02, time_speedup, seed);
+      const FinalTest test = test_of(program, lanes(0, 8), {});
+      EXPECT_EQ(test.passed, time_speedup > 1) << seed << ": " << test.verdict;
+    }
+  }
+}
+
+TEST_F(Rivals, PairsInCyclesAreForgottenWhenTheCountersAreLost) {
+  // In the first pair, within a later one, and when the first rival needs no more.
+  for (const int counted_runs : {1, 41, 62}) {
+    CountedProgram program(2, 1.3, 1);
+    program.counted_runs = counted_runs;
+    const FinalTest test = test_of(program, lanes(0, 8), {});
+    EXPECT_TRUE(test.passed) << test.verdict;
+    for (const Speedup& speedup : test.speedups) EXPECT_NEAR(speedup.value, 1.3, 0.1);
   }
 }
 
