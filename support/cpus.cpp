@@ -19,14 +19,32 @@ std::uint32_t read_number(const fs::path& file) {
   return number;
 }
 
-/// For a list such as "0-3,8".
-bool lists_cpu(std::istream& list, unsigned cpu) {
+/// From a list such as "0-3,8"; none when the file is missing.
+std::vector<unsigned> read_cpus(const fs::path& file) {
+  std::vector<unsigned> cpus;
+  std::ifstream list(file);
   for (unsigned first = 0; list >> first; list.ignore()) {
     unsigned last = first;
     if (list.peek() == '-') list.ignore() >> last;
-    if (first <= cpu && cpu <= last) return true;
+    for (unsigned cpu = first; cpu <= last; ++cpu) cpus.push_back(cpu);
   }
-  return false;
+  return cpus;
+}
+
+bool lists_cpu(const fs::path& file, unsigned cpu) {
+  return std::ranges::count(read_cpus(file), cpu) > 0;
+}
+
+/// The folder of each, where there are several.
+std::vector<fs::path> hybrid_pmus(const fs::path& sys) {
+  std::vector<fs::path> pmus;
+  std::error_code no_folder;
+  for (const auto& pmu : fs::directory_iterator(sys / "bus/event_source/devices", no_folder)) {
+    // Only the PMUs of cores have this file; the others have "cpumask".
+    if (!read_cpus(pmu.path() / "cpus").empty()) pmus.push_back(pmu.path());
+  }
+  if (pmus.size() == 1) pmus.clear();
+  return pmus;
 }
 
 fs::path folder_of(unsigned cpu, const fs::path& sys) {
@@ -59,6 +77,11 @@ std::vector<unsigned> allowed_cpus() {
   return cpus;
 }
 
+std::vector<unsigned> online_cpus(const fs::path& sys) {
+  std::vector<unsigned> cpus = read_cpus(sys / "devices/system/cpu/online");
+  return cpus.empty() ? allowed_cpus() : cpus;
+}
+
 unsigned preferred_cpu(const std::vector<unsigned>& cpus, const fs::path& sys) {
   return std::ranges::max(cpus, {}, [&](unsigned cpu) { return rank_of(cpu, sys); });
 }
@@ -71,8 +94,7 @@ std::vector<unsigned> separate_cores(const std::vector<unsigned>& cpus, const fs
   std::vector<unsigned> chosen;
   for (const Rank& rank : ranked) {
     const auto is_sibling = [&](unsigned other) {
-      std::ifstream list(folder_of(rank.cpu, sys) / "topology/thread_siblings_list");
-      return lists_cpu(list, other);
+      return lists_cpu(folder_of(rank.cpu, sys) / "topology/thread_siblings_list", other);
     };
     if (rank.capacity >= kSameKind * ranked.begin()->capacity &&
         rank.kilohertz >= kSameKind * ranked.begin()->kilohertz &&
@@ -84,17 +106,16 @@ std::vector<unsigned> separate_cores(const std::vector<unsigned>& cpus, const fs
 }
 
 std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu, const fs::path& sys) {
-  std::optional<std::uint32_t> type;
-  int core_pmus = 0;
-  std::error_code no_folder;
-  for (const auto& pmu : fs::directory_iterator(sys / "bus/event_source/devices", no_folder)) {
-    // Only the PMUs of cores have this file; the others have "cpumask".
-    std::ifstream list(pmu.path() / "cpus");
-    if (!list) continue;
-    ++core_pmus;
-    if (lists_cpu(list, cpu)) type = read_number(pmu.path() / "type");
+  for (const fs::path& pmu : hybrid_pmus(sys)) {
+    if (lists_cpu(pmu / "cpus", cpu)) return read_number(pmu / "type");
   }
-  return core_pmus > 1 ? type : std::nullopt;
+  return std::nullopt;
+}
+
+std::vector<std::uint32_t> hybrid_pmu_types(const fs::path& sys) {
+  std::vector<std::uint32_t> types;
+  for (const fs::path& pmu : hybrid_pmus(sys)) types.push_back(read_number(pmu / "type"));
+  return types;
 }
 
 std::string cpu_model() {

@@ -7,10 +7,12 @@
 #include "client/cli/commands.h"
 #include "client/cli/report/quantities.h"
 #include "client/wrapper/command/compiler_identity.h"
+#include "support/cpus.h"
 #include "support/error.h"
 #include "support/locations.h"
 #include "support/perf_events.h"
 #include "support/printable.h"
+#include "support/process/held_command.h"
 
 namespace truecost {
 namespace {
@@ -119,38 +121,63 @@ void check_programs(Checklist& list) {
   }
 }
 
-/// The standard deviation of the ratio of two identical runs.
-double measure_noise() {
+/// The cost of two runs of one loop, over each other.
+double ratio_of_twins(const PerfAccess& perf) {
   const Command loop{.text = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done",
+                     .surroundings = {.cpus = {preferred_cpu(allowed_cpus())}},
                      .time_limit = kTimeLimit};
+  if (!perf.allows_events) return run_command(loop, {}).cpu_time / run_command(loop, {}).cpu_time;
+  const Counters first = count_events(loop);
+  const Counters second = count_events(loop);
+  return first.hardware() && second.hardware() ? static_cast<double>(first.hardware()->cycles) /
+                                                     static_cast<double>(second.hardware()->cycles)
+                                               : first.task_clock() / second.task_clock();
+}
+
+/// The standard deviation of the ratio of two identical runs.
+double measure_noise(const PerfAccess& perf) {
   double sum_of_squares = 0;
-  for (int pair = 0; pair < kNoisePairs; ++pair) {
-    const Counters first = count_events(loop);
-    const Counters second = count_events(loop);
-    const double ratio = first.hardware() && second.hardware()
-                             ? static_cast<double>(first.hardware()->cycles) /
-                                   static_cast<double>(second.hardware()->cycles)
-                             : first.task_clock() / second.task_clock();
-    sum_of_squares += std::pow(std::log(ratio), 2);
-  }
+  for (int pair = 0; pair < kNoisePairs; ++pair)
+    sum_of_squares += std::pow(std::log(ratio_of_twins(perf)), 2);
   return std::sqrt(sum_of_squares / kNoisePairs);
 }
 
-void check_measuring(Checklist& list) {
-  bool cycles = false;
+void check_ptrace(const PerfAccess& perf, Checklist& list) {
   try {
-    cycles = has_hardware_counters();
+    const HeldCommand held({.text = ":"});
+    seize(held.parent(), 0);
   } catch (const Error& refusal) {
     list.problem("counters", refusal.what(), "");
     return;
   }
-  if (cycles) {
-    Checklist::ok("counters", "cycles and instructions are counted");
-  } else {
-    Checklist::note("counters", "no hardware counters, so runs are measured by task-clock",
-                    "For cycles, use bare metal or a virtual machine that exposes its PMU.");
+  Checklist::note("counters", "runs are measured by cpu-time, and profiled less finely with ptrace",
+                  perf.obstacle + '.');
+}
+
+void check_screening() {
+  try {
+    run_command({.text = ":", .surroundings = {.directory = "/", .isolation = Isolation({})}}, {});
+    Checklist::ok("screening", "builds can run at once, each in a user namespace");
+  } catch (const Error& refusal) {
+    Checklist::note(
+        "screening", fmt::format("builds run one at a time: {}", refusal.what()),
+        "It takes Linux 5.12, user.max_user_namespaces above 0, and on Ubuntu "
+        "kernel.apparmor_restrict_unprivileged_userns=0; a container must allow unshare.");
   }
-  const double noise = measure_noise();
+}
+
+void check_measuring(Checklist& list) {
+  const PerfAccess perf = probe_perf_access();
+  if (perf.counts_cycles) {
+    Checklist::ok("counters", "cycles and instructions are counted");
+  } else if (perf.allows_events) {
+    Checklist::note(
+        "counters", "runs are measured by task-clock, since " + perf.obstacle,
+        "Cycles take a free PMU, on bare metal or in a virtual machine that exposes it.");
+  } else {
+    check_ptrace(perf, list);
+  }
+  const double noise = measure_noise(perf);
   const std::string finding = "identical runs differ by " + format_percent(noise);
   if (noise <= kQuietEnough) {
     Checklist::ok("noise", finding);
@@ -171,6 +198,7 @@ int run_doctor(const std::vector<std::string>& compilers) {
   }
   check_programs(list);
   check_measuring(list);
+  check_screening();
   return list.healthy() ? 0 : kExitFailure;
 }
 

@@ -32,7 +32,7 @@ constexpr const char* kLibraryFlags =
 
 KernelLibraries::KernelLibraries(JobContext& job)
     : job_(job),
-      counts_cycles_(job.first_node().facts().counts_cycles),
+      counts_cycles_(job.first_node().facts().perf.counts_cycles),
       cpus_(job.spec.caller.cpus) {
   if (cpus_.empty()) cpus_ = allowed_cpus();
   fs::path compiler = job.spec.calibrate->compiler;

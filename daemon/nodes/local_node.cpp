@@ -26,7 +26,7 @@ LocalNode::LocalNode(std::vector<unsigned> cpus) {
   facts_.cpus = cpus.size();
   facts_.cores = separate_cores(cpus);
   facts_.memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  facts_.counts_cycles = has_hardware_counters();
+  facts_.perf = probe_perf_access();
   facts_.pmu_type = hybrid_pmu_type(facts_.cores[0]).value_or(0);
 }
 

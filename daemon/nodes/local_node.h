@@ -7,8 +7,7 @@ namespace truecost {
 /// The machine that this process runs on.
 class LocalNode final : public Node {
  public:
-  /// Empty `cpus` are all that this process may use. Throws Error where perf events are not
-  /// allowed.
+  /// Empty `cpus` are all that this process may use.
   explicit LocalNode(std::vector<unsigned> cpus);
 
   [[nodiscard]] const NodeFacts& facts() const override { return facts_; }

@@ -70,6 +70,14 @@ void require_suitable(Node& node, const Allocation& wanted, const std::string& t
   }
 }
 
+/// Two metrics are never compared.
+void require_same_metric(const NodeFacts& one, const NodeFacts& other) {
+  if (one.perf.allows_events != other.perf.allows_events)
+    throw Error("only one of {} and {} allows perf events", one.host, other.host);
+  if (one.perf.counts_cycles != other.perf.counts_cycles)
+    throw Error("only one of {} and {} counts cycles", one.host, other.host);
+}
+
 }  // namespace
 
 // One Slurm job for each node, so that ours starts as soon as any is free.
@@ -89,10 +97,7 @@ Nodes allocate_nodes(const Allocation& wanted, const std::stop_token& stop) {
         return false;
       }
       require_suitable(*node, wanted, ready.empty() ? wanted.target : ready[0]->facts().target);
-      // Two metrics are never compared.
-      if (!ready.empty() && node->facts().counts_cycles != ready[0]->facts().counts_cycles)
-        throw Error("only one of {} and {} counts cycles", node->facts().host,
-                    ready[0]->facts().host);
+      if (!ready.empty()) require_same_metric(node->facts(), ready[0]->facts());
       ready.push_back(std::move(node));
       deadline = std::min(deadline, Clock::now() + kWaitForOthers);
     } catch (const std::runtime_error& failure) {

@@ -35,14 +35,14 @@ void AddressSpaces::map(std::uint32_t process, const CodeMapping& mapping,
   regions.push_back({mapping, file});
 }
 
-void AddressSpaces::sample(std::uint32_t process, std::uint64_t address) {
-  ++total_samples_;
+void AddressSpaces::sample(std::uint32_t process, std::uint64_t address, std::uint32_t count) {
+  total_samples_ += count;
   const std::vector<Region>& regions = processes_[process].regions;
   const auto found = std::find_if(regions.rbegin(), regions.rend(), [&](const Region& region) {
     return address - region.mapping.address < region.mapping.size;
   });
   if (found == regions.rend() || found->file == nullptr) return;
-  ++found->file->samples[address - found->mapping.address + found->mapping.file_offset];
+  found->file->samples[address - found->mapping.address + found->mapping.file_offset] += count;
 }
 
 std::vector<MappedFile> AddressSpaces::take_files() {

@@ -28,7 +28,7 @@ class AddressSpaces {
   void exec(std::uint32_t process);
   void exit_thread(std::uint32_t process);
   void map(std::uint32_t process, const CodeMapping& mapping, const std::string& path);
-  void sample(std::uint32_t process, std::uint64_t address);
+  void sample(std::uint32_t process, std::uint64_t address, std::uint32_t count = 1);
 
   [[nodiscard]] bool saw_thread() const { return saw_thread_; }
   [[nodiscard]] std::uint64_t total_samples() const { return total_samples_; }

@@ -1,4 +1,4 @@
-// Measures a command with perf_event_open, its threads and child processes included.
+// Measures a command with perf events or ptrace, its threads and child processes included.
 #pragma once
 
 #include <vector>

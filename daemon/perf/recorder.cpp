@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <cstring>
 #include <ctime>
 #include <limits>
@@ -14,8 +15,6 @@
 namespace truecost {
 namespace {
 
-/// For each CPU. Seven runs at once fit in the 516 KiB a CPU that any user may lock.
-constexpr std::size_t kRingBytes = std::size_t{64} << 10;
 /// A record is stamped before it is published, so the newest wait for the next round.
 constexpr std::chrono::milliseconds kSettlingTime{50};
 
@@ -40,6 +39,9 @@ struct MapRecord {
   std::uint32_t protection, flags;
 };
 
+/// A mapping with its path and sample ID, and the note of an earlier loss that may come with it.
+constexpr std::size_t kLongestRecord = sizeof(MapRecord) + PATH_MAX + 64;
+
 template <typename Value>
 Value load(const char* bytes) {
   Value value;
@@ -47,7 +49,7 @@ Value load(const char* bytes) {
   return value;
 }
 
-perf_event_attr recording_event(std::chrono::nanoseconds sample_period) {
+perf_event_attr recording_event(std::chrono::nanoseconds sample_period, std::size_t ring_bytes) {
   const bool sampling = sample_period.count() > 0;
   // The clock, not cycles: it is the same on every machine and leaves the PMU to the counters.
   perf_event_attr event =
@@ -64,7 +66,7 @@ perf_event_attr recording_event(std::chrono::nanoseconds sample_period) {
   event.comm_exec = 1;
   event.task = 1;
   event.watermark = 1;
-  event.wakeup_watermark = kRingBytes / 2;
+  event.wakeup_watermark = ring_bytes / 2;
   return event;
 }
 
@@ -97,13 +99,14 @@ void replay(const char* record, AddressSpaces& spaces) {
 
 }  // namespace
 
-Recorder::Recorder(pid_t parent, std::chrono::nanoseconds sample_period) {
-  const std::size_t size = ::sysconf(_SC_PAGESIZE) + kRingBytes;
-  // An inherited event can have a ring only if it is bound to a CPU. Every CPU gets one, since the
-  // command may choose its own, as taskset does.
-  const auto cpus = static_cast<int>(::sysconf(_SC_NPROCESSORS_CONF));
-  for (int cpu = 0; cpu < cpus; ++cpu) {
-    Descriptor event = open_software_event(recording_event(sample_period), parent, cpu);
+Recorder::Recorder(pid_t parent, std::chrono::nanoseconds sample_period,
+                   const std::vector<unsigned>& cpus, std::size_t ring_bytes)
+    : ring_bytes_(ring_bytes) {
+  const std::size_t size = ::sysconf(_SC_PAGESIZE) + ring_bytes;
+  // An inherited event can have a ring only if it is bound to a CPU.
+  for (const unsigned cpu : cpus) {
+    Descriptor event = open_software_event(recording_event(sample_period, ring_bytes), parent,
+                                           static_cast<int>(cpu));
     void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, event.get(), 0);
     if (memory == MAP_FAILED) {
       throw Error("cannot map a perf buffer ({}); raise kernel.perf_event_mlock_kb with sysctl",
@@ -122,16 +125,26 @@ std::vector<int> Recorder::descriptors() const {
   return all;
 }
 
+Seconds Recorder::time_seen() const {
+  Seconds sum{};
+  for (const Ring& ring : rings_) sum += time_seen_by(ring.event);
+  return sum;
+}
+
 void Recorder::collect(const Ring& ring) {
   perf_event_mmap_page& page = *ring.page;
   const char* data = reinterpret_cast<const char*>(&page) + page.data_offset;
   const std::uint64_t head = std::atomic_ref(page.data_head).load(std::memory_order_acquire);
-  const std::size_t size = head - page.data_tail;
-  const std::size_t start = page.data_tail % kRingBytes;
-  const std::size_t before_wrap = std::min(size, kRingBytes - start);
+  const std::uint64_t tail = page.data_tail;
+  const std::size_t size = head - tail;
+  const std::size_t start = tail % ring_bytes_;
+  const std::size_t before_wrap = std::min(size, ring_bytes_ - start);
   std::size_t offset = bytes_.size();
   bytes_.append(data + start, before_wrap).append(data, size - before_wrap);
-  std::atomic_ref(page.data_tail).store(head, std::memory_order_release);
+  std::atomic_ref(page.data_tail).store(head);
+  // PERF_RECORD_LOST comes only with the next record that fits, so not for the end of a run. What
+  // every loss has in common is that the ring was full before we made room.
+  lost_records_ |= std::atomic_ref(page.data_head).load() - tail + kLongestRecord >= ring_bytes_;
 
   while (offset < bytes_.size()) {
     const std::size_t length = load<perf_event_header>(&bytes_[offset]).size;

@@ -9,6 +9,7 @@
 
 #include "daemon/perf/address_spaces.h"
 #include "support/descriptor.h"
+#include "support/seconds.h"
 
 struct perf_event_mmap_page;
 
@@ -16,8 +17,10 @@ namespace truecost {
 
 class Recorder {
  public:
-  /// Attaches to a held command's parent. With a period of zero it takes no samples.
-  Recorder(pid_t parent, std::chrono::nanoseconds sample_period);
+  /// Attaches to a held command's parent, with a ring on each of `cpus`. With a period of zero it
+  /// takes no samples. `ring_bytes` is a power of two, and at least a page.
+  Recorder(pid_t parent, std::chrono::nanoseconds sample_period, const std::vector<unsigned>& cpus,
+           std::size_t ring_bytes);
 
   /// One turns readable when its ring is half full.
   [[nodiscard]] std::vector<int> descriptors() const;
@@ -25,6 +28,10 @@ class Recorder {
   void drain();
   /// Call once the command is gone.
   AddressSpaces& finish();
+
+  [[nodiscard]] bool lost_records() const { return lost_records_; }
+  /// The command's CPU time on the CPUs that have a ring.
+  [[nodiscard]] Seconds time_seen() const;
 
  private:
   struct Ring {
@@ -40,7 +47,9 @@ class Recorder {
   void collect(const Ring& ring);
   void replay_until(std::uint64_t time);
 
+  std::size_t ring_bytes_;
   std::vector<Ring> rings_;
+  bool lost_records_ = false;
   /// The records that were collected but not yet replayed, and their bytes.
   std::vector<Record> pending_;
   std::string bytes_;

@@ -38,6 +38,7 @@ TrialRunner::TrialRunner(JobContext& job, WorkloadRunner& workload, const Survey
   bare_ = bare;
   measured_.insert(bare_->id);
   job.record.compiler = survey_.profile.regions().front().copies.front()->compile().compiler;
+  runner_.explain_metric();
   measure_baseline();
   if (!job.spec.one_at_a_time) find_lanes();
   if (job.nodes.size() > 1 && lanes_.empty()) {
@@ -57,14 +58,12 @@ void TrialRunner::measure_baseline() {
 }
 
 std::size_t TrialRunner::affordable_cores() const {
-  const bool by_cpu = runner_.metric() == Metric::kCycles || runner_.metric() == Metric::kTaskClock;
-  // A round of trials must leave time for others.
-  if (!by_cpu || job_.time_left() < 4 * kMostAtOnce * typical_run()) return 0;
   std::uint64_t peak_bytes = 1;
   for (const CommandRun& run : survey_.runs.front()) {
     peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
   }
-  std::size_t cores = kMostLanes;
+  // A command that chooses its CPU would take all lanes to the same one.
+  std::size_t cores = runner_.chooses_cpus() ? 1 : kMostLanes;
   for (const auto& node : job_.nodes) {
     const NodeFacts& facts = node->facts();
     cores = std::min<std::size_t>(
@@ -73,16 +72,39 @@ std::size_t TrialRunner::affordable_cores() const {
   return cores;
 }
 
-void TrialRunner::find_lanes() {
-  const OutputRules& rules = job_.spec.workload.output;
-  if (!rules.check_command.empty() || !rules.compare_files.empty()) return;
-  at_once_ = true;
+void TrialRunner::note_obstacle() const {
+  job_.note("builds are screened one at a time, which is slower and less exact: " + obstacle_);
+}
+
+bool TrialRunner::find_cores() {
+  if (runner_.metric() == Metric::kWall || runner_.metric() == Metric::kScore) {
+    obstacle_ = "the metric is " + metric_name(runner_.metric());
+    return false;
+  }
+  // A round of trials must leave time for others.
+  if (job_.time_left() < 4 * kMostAtOnce * typical_run()) {
+    obstacle_ = "the run is long for this --budget";
+    return false;
+  }
   const std::size_t cores = affordable_cores();
+  obstacle_ = "copies of the program would take too much memory";
   // Noise alone can fail one try.
   for (const std::size_t count : {cores, cores, std::size_t{cores > 1 ? 1U : 0U}}) {
-    if (count > 0 && bears_company(count)) return;
+    if (count > 0 && bears_company(count)) return true;
     if (lanes_.empty()) break;
   }
+  return false;
+}
+
+void TrialRunner::find_lanes() {
+  const OutputRules& rules = job_.spec.workload.output;
+  if (!rules.check_command.empty() || !rules.compare_files.empty()) {
+    obstacle_ = "--check and --compare need the build tree to themselves";
+    return note_obstacle();
+  }
+  at_once_ = true;
+  if (find_cores()) return;
+  note_obstacle();
   at_once_ = false;
   lanes_.clear();
   if (job_.nodes.size() == 1) return;
@@ -103,7 +125,10 @@ bool TrialRunner::bears_company(std::size_t cores) {
   }
   std::vector<double> together;
   for (const BlockCosts& lane : *costs) together.push_back(lane.front().value().total());
-  if (median(together) > kMostSlowdown * baseline_cost() / unit_cost()) return false;
+  if (median(together) > kMostSlowdown * baseline_cost() / unit_cost()) {
+    obstacle_ = "the program is much slower beside copies of itself";
+    return false;
+  }
   for (const std::optional<Costs>& twin : costs->front()) twin_runs_.push_back(twin.value());
   return true;
 }
@@ -171,8 +196,12 @@ std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vect
       place.surroundings.isolation.emplace(as_program(*build).snapshot->copies());
     }
   }
-  const std::optional<std::vector<WorkloadRun>> runs = runner_.run_isolated(places, at_once_);
-  if (!runs) return std::nullopt;
+  const auto outcome = runner_.run_isolated(places, at_once_);
+  const auto* runs = std::get_if<std::vector<WorkloadRun>>(&outcome);
+  if (runs == nullptr) {
+    obstacle_ = std::get<std::string>(outcome);
+    return std::nullopt;
+  }
   std::vector<BlockCosts> all;
   double longest_lane = 0;
   auto run = runs->begin();
@@ -197,7 +226,10 @@ std::vector<BlockCosts> TrialRunner::run_blocks(const std::vector<Block>& blocks
     return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
   };
   // No build is at fault, so it is the isolation.
-  if (std::ranges::all_of(alone, all_ran)) lanes_.clear();
+  if (isolates() && std::ranges::all_of(alone, all_ran)) {
+    lanes_.clear();
+    note_obstacle();
+  }
   return alone;
 }
 
@@ -211,6 +243,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
   const std::vector<double> weights = runner_.weights();
   Costs costs{.regions = std::vector<double>(regions + 1)};
   double log_total = 0;
+  double log_seconds = 0;
   double& wall = run_times_.emplace_back();
   for (std::size_t command = 0; command < run.size(); ++command) {
     const Measurement& measured = run[command].measurement;
@@ -223,7 +256,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
                                 if (!program.samples.empty())
                                   program.samples[function][offset] += count;
                               });
-    const double cost = run[command].cost / survey_.runs.front()[command].cost;
+    const double cost = run[command].cost / runner_.first_cost(command);
     const double per_sample =
         weights[command] * cost / static_cast<double>(measured.total_samples + 1);
     for (std::size_t region = 0; region < regions; ++region) {
@@ -233,7 +266,9 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
     costs.commands.push_back(cost);
     costs.samples += static_cast<double>(measured.total_samples);
     log_total += weights[command] * std::log(cost);
-    wall += (together ? measured.task_clock : measured.completion.wall).count();
+    const double seconds = (together ? measured.task_clock : measured.completion.wall).count();
+    wall += seconds;
+    log_seconds += weights[command] * std::log(seconds);
     job_.store.add_run({.trial = program.id,
                         .host = node.facts().host,
                         .phase = together ? "screen" : job_.progress.phase,
@@ -245,6 +280,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
   }
   if (lane == nullptr) time_in_runs_ += Seconds(wall);
   costs.regions.back() = std::exp(log_total);
+  if (runner_.metric() == Metric::kCycles) costs.seconds = std::exp(log_seconds);
   return costs;
 }
 
@@ -277,7 +313,7 @@ double TrialRunner::unit_cost() const {
   const std::vector<double> weights = runner_.weights();
   double cost = 0;
   for (std::size_t command = 0; command < weights.size(); ++command) {
-    cost += weights[command] * survey_.runs.front()[command].cost;
+    cost += weights[command] * runner_.first_cost(command);
   }
   return cost;
 }

@@ -75,8 +75,11 @@ class TrialRunner : public Runner {
   /// Has builds run at once from now on, if the workload allows it and is not distorted by it; or
   /// else in turn, on several nodes at once.
   void find_lanes();
+  /// Likewise at once only. Leaves the obstacle, if there is one.
+  bool find_cores();
   [[nodiscard]] std::size_t affordable_cores() const;
   bool bears_company(std::size_t cores);
+  void note_obstacle() const;
 
   JobContext& job_;
   WorkloadRunner& runner_;
@@ -89,6 +92,8 @@ class TrialRunner : public Runner {
   /// None where builds run one at a time, in the tree itself.
   std::vector<Lane> lanes_;
   bool at_once_ = false;
+  /// What last kept builds from running at once, as a clause.
+  std::string obstacle_;
   std::set<std::uint64_t> trial_codes_;
   /// The candidates that have had their second chance. What is served already gets one each time.
   std::set<std::uint64_t> failed_once_;

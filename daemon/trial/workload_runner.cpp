@@ -1,7 +1,5 @@
 #include "daemon/trial/workload_runner.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
@@ -13,7 +11,8 @@
 namespace truecost {
 namespace {
 
-constexpr int kTriesForCounters = 5;
+constexpr unsigned kTriesForCounters = 3;
+constexpr unsigned kTriesForRecords = 5;
 constexpr Seconds kRunSlack{2};
 
 /// Output that only has to be equal is kept just far enough to show where it differs.
@@ -27,7 +26,7 @@ std::size_t kept_output(const Workload& workload) {
 }  // namespace
 
 std::string metric_name(Metric metric) {
-  constexpr std::array kNames = {"cycles", "task-clock", "wall", "score"};
+  constexpr std::array kNames = {"cycles", "task-clock", "cpu-time", "wall", "score"};
   return kNames.at(static_cast<std::size_t>(metric));
 }
 
@@ -47,21 +46,64 @@ Command WorkloadRunner::command_for(const Entry& entry, Surroundings surrounding
           .kept_output = kept_output(job_.spec.workload)};
 }
 
-Measurement WorkloadRunner::execute(const Entry& entry, bool sample, bool trace_files) {
+MeterOptions WorkloadRunner::options_for(const Entry& entry, bool sample) const {
+  return {.sample = sample,
+          .pin = entry.pin,
+          .expected_time = entry.cpu_time,
+          .watch_every_cpu = entry.chooses_cpus,
+          .by_ptrace = !job_.first_node().facts().perf.allows_events};
+}
+
+std::vector<Measurement> WorkloadRunner::execute(const Entry& entry, const MeterOptions& options,
+                                                 bool trace_files) {
   job_.checkpoint();
   entry.check.prepare();
   Command command = command_for(entry, job_.node_surroundings());
   command.trace_files = trace_files;
-  std::vector<Measurement> measured = job_.first_node().measure(
-      {command}, {.sample = sample, .pin = entry.pin, .expected_time = entry.cpu_time}, job_.stop);
+  std::vector<Measurement> measured = job_.first_node().measure({command}, options, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
-  return std::move(measured.at(0));
+  return measured;
+}
+
+std::vector<Measurement> WorkloadRunner::measure_whole(
+    Entry& entry, bool sample,
+    const std::function<std::vector<Measurement>(const MeterOptions&)>& take) {
+  MeterOptions options = options_for(entry, sample);
+  for (unsigned uncounted_tries = 0;;) {
+    std::vector<Measurement> measured = take(options);
+    const auto any = [&](auto holds) { return std::ranges::any_of(measured, holds); };
+    if (any([](const Measurement& run) { return !run.completion.succeeded(); })) return measured;
+    if (any(&Measurement::left_its_cpu)) {
+      options.watch_every_cpu = entry.chooses_cpus = true;
+    } else if (any(&Measurement::lost_records)) {
+      if (++options.lossy_tries == kTriesForRecords) {
+        throw Error(
+            "the kernel dropped profile records in {} runs of `{}` in a row, since truecost got no "
+            "CPU to read them; stop other work and tune again",
+            kTriesForRecords, entry.text);
+      }
+      if (!std::exchange(has_lost_records_, true))
+        job_.note("the kernel dropped records of a run's profile; any such run is taken again");
+    } else if (!any([](const Measurement& run) { return !run.hardware; })) {
+      entry.seconds_per_cycle = measured.front().task_clock.count() /
+                                static_cast<double>(measured.front().hardware->cycles);
+      return measured;
+    } else if (metric_ != Metric::kCycles || entry.weight == 0) {
+      return measured;
+    } else if (++uncounted_tries == kTriesForCounters) {
+      give_up_cycles();
+      return measured;
+    }
+  }
 }
 
 Measurement WorkloadRunner::learn(Entry& entry) {
   entry.time_limit = std::max(job_.time_left(), Seconds(1));
   entry.pin = false;
-  Measurement measured = execute(entry, /*sample=*/true, traces_files_);
+  Measurement measured =
+      std::move(measure_whole(entry, /*sample=*/true, [&](const MeterOptions& options) {
+                  return execute(entry, options, traces_files_);
+                }).front());
   const Completion& run = measured.completion;
   if (traces_files_ && (!run.files || run.files->lacked_rights)) {
     traces_files_ = false;
@@ -84,6 +126,8 @@ Measurement WorkloadRunner::learn(Entry& entry) {
 }
 
 WorkloadRun WorkloadRunner::learn() {
+  // A first run may be long, so it is not repeated for the counters' sake.
+  metric_ = Metric::kTaskClock;
   WorkloadRun runs;
   for (Entry& entry : timed_) runs.push_back({.measurement = learn(entry)});
 
@@ -94,14 +138,33 @@ WorkloadRun WorkloadRunner::learn() {
     metric_ = Metric::kScore;
   } else if (!all([](const Measurement& run) { return !run.parallel; })) {
     metric_ = Metric::kWall;
-  } else {
-    const bool counted = all([](const Measurement& run) { return run.hardware.has_value(); });
-    metric_ = counted ? Metric::kCycles : Metric::kTaskClock;
+  } else if (!job_.first_node().facts().perf.allows_events) {
+    metric_ = Metric::kCpuTime;
+  } else if (all([](const Measurement& run) { return run.hardware.has_value(); })) {
+    metric_ = Metric::kCycles;
   }
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    runs[i].cost = cost_of(timed_[i], runs[i].measurement);
-  }
+  add_costs(runs);
+  for (std::size_t i = 0; i < runs.size(); ++i) timed_[i].first_cost = runs[i].cost;
   return runs;
+}
+
+void WorkloadRunner::explain_metric() const {
+  const PerfAccess& perf = job_.first_node().facts().perf;
+  if (!perf.allows_events) {
+    job_.note(fmt::format("runs are measured by {} and profiled with ptrace, since {}",
+                          metric_name(metric_), perf.obstacle));
+  } else if (metric_ == Metric::kTaskClock) {
+    job_.note(fmt::format("runs are measured by task-clock, since {}",
+                          perf.counts_cycles ? kWhyCountersStop : perf.obstacle));
+  }
+}
+
+void WorkloadRunner::give_up_cycles() {
+  metric_ = Metric::kTaskClock;
+  // So that a build costs as many first runs as it did before.
+  for (Entry& entry : timed_) entry.first_cost *= entry.seconds_per_cycle;
+  job_.warn(fmt::format("from here on runs are measured by task-clock and not by cycles, since {}",
+                        kWhyCountersStop));
 }
 
 void WorkloadRunner::learn_checks() {
@@ -147,35 +210,34 @@ std::optional<Failure> WorkloadRunner::judge(const Entry& entry, const Completio
 double WorkloadRunner::cost_of(const Entry& entry, const Measurement& measured) const {
   if (metric_ == Metric::kScore) return entry.check.score_cost(measured.completion);
   if (metric_ == Metric::kWall) return measured.completion.wall.count();
-  if (metric_ == Metric::kTaskClock) return measured.task_clock.count();
-  return static_cast<double>(measured.hardware.value().cycles);
+  if (metric_ == Metric::kCycles) return static_cast<double>(measured.hardware.value().cycles);
+  return measured.task_clock.count();
+}
+
+void WorkloadRunner::add_costs(WorkloadRun& run) const {
+  for (std::size_t i = 0; i < run.size(); ++i) run[i].cost = cost_of(timed_[i], run[i].measurement);
 }
 
 std::variant<WorkloadRun, Failure> WorkloadRunner::run(bool sample) {
   WorkloadRun runs;
-  for (const Entry& entry : timed_) {
-    Measurement measured;
-    for (int tries = 0; tries == 0 || (metric_ == Metric::kCycles && !measured.hardware); ++tries) {
-      if (tries == kTriesForCounters) {
-        throw Error("another program keeps taking the hardware counters; stop it and tune again");
-      }
-      measured = execute(entry, sample);
-      if (std::optional<Failure> failure = judge(entry, measured.completion)) return *failure;
-    }
-    const double cost = cost_of(entry, measured);
-    runs.push_back({.measurement = std::move(measured), .cost = cost});
+  for (Entry& entry : timed_) {
+    std::vector<Measurement> measured = measure_whole(
+        entry, sample, [&](const MeterOptions& options) { return execute(entry, options); });
+    if (auto failure = judge(entry, measured.front().completion)) return *failure;
+    runs.push_back({.measurement = std::move(measured.front())});
   }
+  add_costs(runs);
   return runs;
 }
 
 std::vector<Measurement> WorkloadRunner::measure_in(const std::vector<RunSlot>& places,
-                                                    const Entry& entry, bool at_once) const {
+                                                    const Entry& entry, MeterOptions options,
+                                                    bool at_once) const {
+  options.pin |= at_once;
   std::map<Node*, std::vector<std::size_t>> by_node;
   for (std::size_t i = 0; i < places.size(); ++i) by_node[places[i].node].push_back(i);
   std::vector<Measurement> all(places.size());
   const auto work = [&](Node* node, const std::vector<std::size_t>& own) {
-    const MeterOptions options{
-        .sample = true, .pin = at_once || entry.pin, .expected_time = entry.cpu_time};
     std::vector<Command> commands;
     for (const std::size_t index : own) {
       Command& command = commands.emplace_back(command_for(entry, places[index].surroundings));
@@ -199,34 +261,35 @@ std::vector<Measurement> WorkloadRunner::measure_in(const std::vector<RunSlot>& 
   return all;
 }
 
-std::optional<std::vector<WorkloadRun>> WorkloadRunner::run_isolated(
+std::variant<std::vector<WorkloadRun>, std::string> WorkloadRunner::run_isolated(
     const std::vector<RunSlot>& places, bool at_once) {
   std::vector<WorkloadRun> runs(places.size());
-  for (const Entry& entry : timed_) {
+  for (Entry& entry : timed_) {
     job_.checkpoint();
     std::vector<Measurement> measured;
     try {
-      measured = measure_in(places, entry, at_once);
+      measured = measure_whole(entry, /*sample=*/true, [&](const MeterOptions& options) {
+        return measure_in(places, entry, options, at_once);
+      });
     } catch (const Error& refusal) {
-      spdlog::info("job {}: {}", job_.id, refusal.what());
-      return std::nullopt;
+      return fmt::format("{}; see `truecost doctor`", refusal.what());
     }
     if (job_.stop.stop_requested()) throw Cancelled();
     for (std::size_t i = 0; i < measured.size(); ++i) {
-      if (judge(entry, measured[i].completion) ||
-          (metric_ == Metric::kCycles && !measured[i].hardware)) {
-        return std::nullopt;
-      }
-      const double cost = cost_of(entry, measured[i]);
-      runs[i].push_back({.measurement = std::move(measured[i]), .cost = cost});
+      if (judge(entry, measured[i].completion))
+        return "the run fails or prints something else where it can write no file and open no "
+               "socket";
+      runs[i].push_back({.measurement = std::move(measured[i])});
     }
   }
+  for (WorkloadRun& run : runs) add_costs(run);
   return runs;
 }
 
 std::optional<Failure> WorkloadRunner::run_checks() {
   for (const Entry& entry : checked_) {
-    if (auto failure = judge(entry, execute(entry, /*sample=*/false).completion)) return failure;
+    const std::vector<Measurement> measured = execute(entry, options_for(entry, /*sample=*/false));
+    if (auto failure = judge(entry, measured.front().completion)) return failure;
   }
   return std::nullopt;
 }
@@ -238,6 +301,10 @@ std::vector<double> WorkloadRunner::weights() const {
   shares.reserve(timed_.size());
   for (const Entry& entry : timed_) shares.push_back(entry.weight / sum);
   return shares;
+}
+
+bool WorkloadRunner::chooses_cpus() const {
+  return std::ranges::any_of(timed_, &Entry::chooses_cpus);
 }
 
 bool WorkloadRunner::checks_only_exit_status() const {

@@ -1,6 +1,7 @@
 // Runs the workload on whatever the tree holds, checks its results, and says what it cost.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,7 +14,7 @@
 
 namespace truecost {
 
-enum class Metric : std::uint8_t { kCycles, kTaskClock, kWall, kScore };
+enum class Metric : std::uint8_t { kCycles, kTaskClock, kCpuTime, kWall, kScore };
 
 std::string metric_name(Metric metric);
 
@@ -43,14 +44,22 @@ class WorkloadRunner {
 
   std::variant<WorkloadRun, Failure> run(bool sample);
   /// One sampled run in each place. Nodes work side by side, and each on all its places `at_once`
-  /// or in turn. Nothing unless all went well: only a run by itself can tell whose fault that is.
-  std::optional<std::vector<WorkloadRun>> run_isolated(const std::vector<RunSlot>& places,
-                                                       bool at_once);
+  /// or in turn. Unless all went well, a clause that says what did not; only a run by itself can
+  /// tell whose fault that is.
+  std::variant<std::vector<WorkloadRun>, std::string> run_isolated(
+      const std::vector<RunSlot>& places, bool at_once);
   std::optional<Failure> run_checks();
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);
 
+  /// Any run may change it from cycles to the task clock, for good.
   [[nodiscard]] Metric metric() const { return metric_; }
+  /// Tells the user what this machine lacks, if that bears on the job.
+  void explain_metric() const;
+  /// In the metric, what a timed command's first run cost.
+  [[nodiscard]] double first_cost(std::size_t index) const { return timed_[index].first_cost; }
+  /// A timed command has been seen to choose its own CPU, as taskset does.
+  [[nodiscard]] bool chooses_cpus() const;
   /// Of the timed commands; they add up to 1.
   [[nodiscard]] std::vector<double> weights() const;
   [[nodiscard]] const std::string& timed_command(std::size_t index) const {
@@ -66,14 +75,28 @@ class WorkloadRunner {
     Seconds time_limit{};
     Seconds cpu_time{};
     bool pin = false;
+    bool chooses_cpus = false;
+    double first_cost = 0;
+    /// In its latest run that was counted.
+    double seconds_per_cycle = 0;
   };
 
   [[nodiscard]] Command command_for(const Entry& entry, Surroundings surroundings) const;
+  [[nodiscard]] MeterOptions options_for(const Entry& entry, bool sample) const;
   /// For each place.
   [[nodiscard]] std::vector<Measurement> measure_in(const std::vector<RunSlot>& places,
-                                                    const Entry& entry, bool at_once) const;
+                                                    const Entry& entry, MeterOptions options,
+                                                    bool at_once) const;
   Measurement learn(Entry& entry);
-  Measurement execute(const Entry& entry, bool sample, bool trace_files = false);
+  std::vector<Measurement> execute(const Entry& entry, const MeterOptions& options,
+                                   bool trace_files = false);
+  /// Has `take` make its sampled or plain runs until they are whole, or one fails.
+  std::vector<Measurement> measure_whole(
+      Entry& entry, bool sample,
+      const std::function<std::vector<Measurement>(const MeterOptions&)>& take);
+  void give_up_cycles();
+  /// Only once all commands have run is it sure which metric holds.
+  void add_costs(WorkloadRun& run) const;
   [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Completion& run) const;
   [[nodiscard]] double cost_of(const Entry& entry, const Measurement& measured) const;
 
@@ -81,6 +104,7 @@ class WorkloadRunner {
   std::vector<Entry> timed_;
   std::vector<Entry> checked_;
   bool traces_files_ = true;
+  bool has_lost_records_ = false;
   Metric metric_ = Metric::kTaskClock;
 };
 

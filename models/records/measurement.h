@@ -25,6 +25,7 @@ struct Measurement {
   Completion completion;
   /// Absent without a PMU, and when the counters were multiplexed.
   std::optional<HardwareCounts> hardware;
+  /// Without perf events, the completion's CPU time.
   Seconds task_clock{};
   /// It started a thread, or its processes ran side by side.
   bool parallel = false;
@@ -32,8 +33,13 @@ struct Measurement {
   std::vector<MappedFile> files;
   /// All samples, also those in no file.
   std::uint64_t total_samples = 0;
-  /// The CPU time that one sample stands for. Time in the kernel is not sampled.
+  /// The CPU time that one sample stands for. Perf events do not sample time in the kernel, and
+  /// ptrace gives it to the code that entered the kernel.
   Seconds sample_period{};
+  /// The kernel may have dropped records, so files and samples cannot be trusted.
+  bool lost_records = false;
+  /// It moved itself to a CPU that was not watched; likewise.
+  bool left_its_cpu = false;
 };
 
 struct MeterOptions {
@@ -43,6 +49,12 @@ struct MeterOptions {
   bool pin = false;
   /// The CPU time that the run is likely to take, if known. A long run is sampled less often.
   Seconds expected_time{};
+  /// Even though the run is pinned. That takes locked memory and a descriptor for each CPU.
+  bool watch_every_cpu = false;
+  /// How many tries at this run have lost records. With each it is sampled half as often.
+  unsigned lossy_tries = 0;
+  /// For where perf events are not allowed.
+  bool by_ptrace = false;
 };
 
 struct NodeFacts {
@@ -53,7 +65,7 @@ struct NodeFacts {
   unsigned cpus = 0;
   std::vector<unsigned> cores;
   std::uint64_t memory_bytes = 0;
-  bool counts_cycles = false;
+  PerfAccess perf;
   std::uint32_t pmu_type = 0;
 };
 

@@ -127,10 +127,12 @@ TRUECOST_MESSAGE(SweepCheckpoint::Sample, SweepCheckpoint::Sample, region, code,
 TRUECOST_MESSAGE(SweepCheckpoint, SweepCheckpoint, metric, samples);
 
 TRUECOST_MESSAGE(NodeFacts, NodeFacts, version, host, target, cpu_model, cpus, cores, memory_bytes,
-                 counts_cycles, pmu_type);
+                 (perf.allows_events, allows_perf_events), (perf.counts_cycles, counts_cycles),
+                 (perf.obstacle, perf_obstacle), pmu_type);
 TRUECOST_MESSAGE(Command, NodeCommand, text, surroundings, (surroundings.isolation, stand_ins),
                  time_limit, standard_input, kept_output, trace_files);
-TRUECOST_MESSAGE(MeterOptions, NodeRequest::Meter, sample, pin, expected_time);
+TRUECOST_MESSAGE(MeterOptions, NodeRequest::Meter, sample, pin, expected_time, watch_every_cpu,
+                 lossy_tries, by_ptrace);
 TRUECOST_MESSAGE(NodeRequest, NodeRequest, commands, meter, install, dates_of);
 TRUECOST_MESSAGE(FileUses, NodeFileUses, read, written, rewritten, touched, changed_by_others,
                  lacked_rights);
@@ -140,7 +142,8 @@ TRUECOST_MESSAGE(Measurement, NodeMeasurement, (completion.ending, ending), (com
                  (completion.standard_output, standard_output),
                  (completion.standard_error, standard_error), (completion.wall, wall),
                  (completion.peak_bytes, peak_bytes), (completion.files, file_uses), hardware,
-                 task_clock, parallel, files, total_samples, sample_period);
+                 task_clock, parallel, files, total_samples, sample_period,
+                 (completion.cpu_time, cpu_time), lost_records, left_its_cpu);
 TRUECOST_MESSAGE(NodeReply, NodeReply, facts, measurements, dates, error);
 
 void copy(const Plan& from, v1::Plan& to) {

@@ -37,12 +37,14 @@ int poll_timeout(Seconds left) {
 
 }  // namespace
 
-HeldCommand::HeldCommand(const Command& command)
+HeldCommand::HeldCommand(const Command& command, Ptraced ptraced)
     : time_limit_(command.time_limit),
       output_(command.kept_output),
       errors_(command.kept_output),
-      supervisor_(command, {open_input(command.standard_input).get(), output_.write_end(),
-                            errors_.write_end()}) {}
+      supervisor_(
+          command,
+          {open_input(command.standard_input).get(), output_.write_end(), errors_.write_end()},
+          ptraced) {}
 
 bool HeldCommand::attend(const Watch& watch) {
   // The pipes come last, so that a shorter count leaves them out.
@@ -95,6 +97,7 @@ Completion HeldCommand::run(const std::stop_token& stop, const Watch& watch) {
   Completion completion{.standard_output = output_.take(),
                         .standard_error = errors_.take(),
                         .wall = report.wall,
+                        .cpu_time = report.cpu_time,
                         .peak_bytes = report.peak_bytes,
                         .files = tracer_.finish()};
   if (report.interrupted) {

@@ -19,7 +19,7 @@ struct Watch {
 
 class HeldCommand {
  public:
-  explicit HeldCommand(const Command& command);
+  explicit HeldCommand(const Command& command, Ptraced ptraced = Ptraced::kNo);
 
   /// The command's parent, which never calls exec: a counter on it that is inherited, and enabled
   /// on exec, counts the command and nothing else.

@@ -54,6 +54,8 @@ struct Completion {
   std::string standard_output;
   std::string standard_error;
   Seconds wall{};
+  /// User and system time of the processes that were waited for.
+  Seconds cpu_time{};
   /// Of its largest process.
   std::uint64_t peak_bytes = 0;
   /// If they were traced, which the system may not allow.

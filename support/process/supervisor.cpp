@@ -49,6 +49,7 @@ struct Launch {
   std::array<const char*, 4> arguments;
   std::vector<const char*> environment;
   bool trace_files = false;
+  Ptraced ptraced = Ptraced::kNo;
 };
 
 /// One byte on the line, which may carry a descriptor.
@@ -124,7 +125,7 @@ void enter(const Surroundings& surroundings) {
     require(::sched_setaffinity(0, sizeof cpus, &cpus) == 0, "use the caller's CPUs");
   }
   require(!surroundings.isolation || surroundings.isolation->enter(),
-          "make a private view of files");
+          "make a user namespace with a private view of files");
 }
 
 /// Reaps the children that have exited, and says whether any is left.
@@ -192,6 +193,10 @@ bool kill_children() {
   return killed;
 }
 
+Seconds to_seconds(const timeval& time) {
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
+
 [[noreturn]] void keep(const Launch& launch) {
   sigset_t signals;
   sigfillset(&signals);
@@ -211,6 +216,7 @@ bool kill_children() {
   const int child_signals = ::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
   require(child_signals >= 0, "watch for signals");
   enter(launch.surroundings);
+  require(launch.ptraced == Ptraced::kNo || stop_at_code_mappings(), "set a seccomp filter");
 
   const Clock::time_point start = Clock::now();
   const auto [shell, error] = spawn(
@@ -228,13 +234,14 @@ bool kill_children() {
   ::getrusage(RUSAGE_CHILDREN, &usage);
   leave({.report = {.status = status.value_or(0),
                     .wall = wall,
+                    .cpu_time = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
                     .peak_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) << 10,
                     .interrupted = !status}});
 }
 
 }  // namespace
 
-Supervisor::Supervisor(const Command& command, const std::array<int, 3>& streams)
+Supervisor::Supervisor(const Command& command, const std::array<int, 3>& streams, Ptraced ptraced)
     : directory_(command.surroundings.directory) {
   std::array<int, 2> ends = {-1, -1};
   ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
@@ -247,7 +254,8 @@ Supervisor::Supervisor(const Command& command, const std::array<int, 3>& streams
                                       held < 0 ? far_end.get() : held},
                       .arguments = {"/bin/sh", "-c", command.text.c_str(), nullptr},
                       .environment = c_strings(command.surroundings.environment),
-                      .trace_files = command.trace_files};
+                      .trace_files = command.trace_files,
+                      .ptraced = ptraced};
 
 #ifdef TRUECOST_SANITIZED
   // A sanitizer's own locks are released in the child only by fork.

@@ -9,6 +9,7 @@
 
 #include "support/descriptor.h"
 #include "support/process/process.h"
+#include "support/process/ptrace_access.h"
 
 namespace truecost {
 
@@ -18,13 +19,15 @@ class Supervisor {
     /// As waitpid gives it.
     int status = 0;
     Seconds wall{};
+    Seconds cpu_time{};
     std::uint64_t peak_bytes = 0;
     /// It was still running at interrupt().
     bool interrupted = false;
   };
 
   /// Holds the command until release(). `streams` become its standard input, output and error.
-  Supervisor(const Command& command, const std::array<int, 3>& streams);
+  Supervisor(const Command& command, const std::array<int, 3>& streams,
+             Ptraced ptraced = Ptraced::kNo);
   /// Ends what is still running, and waits for that.
   ~Supervisor();
   Supervisor(const Supervisor&) = delete;

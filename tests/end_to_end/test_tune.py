@@ -83,7 +83,7 @@ def test_time_is_labelled_as_what_it_is(project):
     write_program(project)
     result = tune(project, run="./a > /dev/null", options=["--min-gain", "90%"], trials=1)
     [(counted,)] = query(project, "SELECT count(cycles) FROM runs")
-    assert result["metric"] == ("cycles" if counted else "task-clock")
+    assert result["metric"] == ("cycles" if counted else "cpu-time" if "ptrace" in result["stderr"] else "task-clock")
     assert "only the exit status is left to check" in result["stderr"]
 
 
@@ -103,6 +103,7 @@ def test_candidates_run_at_once_only_where_that_is_safe(project, run, options, t
     result = tune(project, run=run, options=[*options, "--min-gain", "90%"], trials=2)
     assert result["trials"] > 0 and result["findings"] == []
     assert together == bool(query(project, "SELECT 1 FROM runs WHERE phase = 'screen'"))
+    assert ("screened one at a time" in result["stderr"]) == (not together and "--one-at-a-time" not in options)
 
 
 def test_a_plan_that_slows_one_of_several_runs_is_refused(project):

@@ -1,6 +1,6 @@
 #include "support/cpus.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "tests/scratch_folder.h"
 
@@ -38,11 +38,20 @@ TEST(Cpus, APmuIsNamedOnlyWhereThereAreSeveralKindsOfCore) {
   sys.write("bus/event_source/devices/cpu_core/type", "4\n");
   sys.write("bus/event_source/devices/uncore/cpumask", "0\n");
   EXPECT_EQ(hybrid_pmu_type(0, sys.path()), std::nullopt);
+  EXPECT_TRUE(hybrid_pmu_types(sys.path()).empty());
   sys.write("bus/event_source/devices/cpu_atom/cpus", "4-7\n");
   sys.write("bus/event_source/devices/cpu_atom/type", "10\n");
   EXPECT_EQ(hybrid_pmu_type(3, sys.path()), 4);
   EXPECT_EQ(hybrid_pmu_type(4, sys.path()), 10);
   EXPECT_EQ(hybrid_pmu_type(8, sys.path()), 4);
+  EXPECT_THAT(hybrid_pmu_types(sys.path()), testing::UnorderedElementsAre(4, 10));
+}
+
+TEST(Cpus, OnlyThoseThatAreOnlineCount) {
+  const ScratchFolder sys;
+  EXPECT_EQ(online_cpus(sys.path()), allowed_cpus());
+  sys.write("devices/system/cpu/online", "0-2,6\n");
+  EXPECT_EQ(online_cpus(sys.path()), (std::vector<unsigned>{0, 1, 2, 6}));
 }
 
 }  // namespace

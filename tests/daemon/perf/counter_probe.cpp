@@ -64,7 +64,7 @@ void expect_ratio(const char* what, std::uint64_t left, std::uint64_t right, dou
 
 /// An emulator is exact; a real CPU's cycles vary with what else it does.
 int check(bool emulated) try {
-  if (!has_hardware_counters()) {
+  if (!probe_perf_access().counts_cycles) {
     std::puts("Skipped: no hardware counters here; scripts/check-counters-qemu emulates them.");
     return kSkipped;
   }
