@@ -75,6 +75,7 @@ class Sweeping {
   [[nodiscard]] std::vector<SweepSubject> subjects();
   void build_all(const std::vector<SweepBuild>& planned);
   void measure_round(std::size_t round, std::mt19937_64& random);
+  void measure_rounds(std::mt19937_64& random);
   [[nodiscard]] Decisions decisions_in(std::size_t region, const Build& build) const;
   /// The part of a build's plan that one point stands for.
   [[nodiscard]] Plan plan_of(std::size_t region, const Build& build,
@@ -168,6 +169,25 @@ void Sweeping::measure_round(std::size_t round, std::mt19937_64& random) {
   } while (next < order.size());
 }
 
+void Sweeping::measure_rounds(std::mt19937_64& random) {
+  Seconds round_time{};
+  const SweepSpec& spec = *job_.spec.sweep;
+  const std::size_t rounds = spec.rounds == 0 ? kUsualRounds : spec.rounds;
+  const Metric metric = trials_.workload.metric();
+  for (std::size_t round = 0;
+       round < kFewestRounds || (round < rounds && trials_.time_left() > 1.2 * round_time);
+       ++round) {
+    const Seconds before = job_.elapsed();
+    measure_round(round, random);
+    round_time = job_.elapsed() - before;
+    if (trials_.workload.metric() == metric) continue;
+    // The counters were lost, and cycles cannot be averaged with times.
+    samples_.forget();
+    for (auto& [code, runs] : runs_) runs.earlier = 0;
+    return measure_rounds(random);
+  }
+}
+
 Decisions Sweeping::decisions_in(std::size_t region, const Build& build) const {
   const bool whole = region == regions().size();
   Decisions decisions;
@@ -235,15 +255,7 @@ SweepResult Sweeping::run() {
 
   job_.begin_phase("measure");
   std::mt19937_64 random(job_.spec.seed);
-  Seconds round_time{};
-  const std::size_t rounds = spec.rounds == 0 ? kUsualRounds : spec.rounds;
-  for (std::size_t round = 0;
-       round < kFewestRounds || (round < rounds && trials_.time_left() > 1.2 * round_time);
-       ++round) {
-    const Seconds before = job_.elapsed();
-    measure_round(round, random);
-    round_time = job_.elapsed() - before;
-  }
+  measure_rounds(random);
 
   std::map<std::size_t, std::map<SweepSetting, const Build*>> table;
   for (const auto& [planned, build] : builds_) {

@@ -22,6 +22,7 @@ class SweepSamples {
 
   /// The block's first build is the baseline.
   void add(const Block& block, const BlockCosts& costs);
+  void forget() { samples_.clear(); }
   /// Of all builds that give the region this one's code.
   [[nodiscard]] const std::vector<Sample>& of(std::size_t region, const Build& build) const;
 
