@@ -84,10 +84,10 @@ void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const Inst
   job.store.add_evidence(job.id, all);
 }
 
-void calibrate_all(JobContext& job) {
+void calibrate_all(JobContext& job, bool counts_cycles) {
   if (architecture_of(job.target()) != architecture_of(host_target()))
     throw Error("only a daemon on the same architecture can calibrate {}", job.target());
-  KernelLibraries libraries(job);
+  KernelLibraries libraries(job, counts_cycles);
   job.record.compiler = "clang " + libraries.llvm_version();
   std::vector<InstructionSet> settings = instruction_sets(job, libraries);
   const int copies = static_cast<int>(
@@ -140,7 +140,12 @@ void check_calibration(const CalibrateSpec& spec) {
 
 void calibrate(JobContext& job) {
   try {
-    calibrate_all(job);
+    try {
+      calibrate_all(job, job.first_node().facts().perf.counts_cycles);
+    } catch (const CounterLost&) {
+      job.warn(fmt::format("starting over by the clock, since {}", kWhyCountersStop));
+      calibrate_all(job, /*counts_cycles=*/false);
+    }
   } catch (const BudgetEnded&) {
     throw Error(
         "the budget ended before the calibration did. What was measured is kept: run the same "

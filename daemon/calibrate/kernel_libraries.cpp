@@ -30,10 +30,8 @@ constexpr const char* kLibraryFlags =
 
 }  // namespace
 
-KernelLibraries::KernelLibraries(JobContext& job)
-    : job_(job),
-      counts_cycles_(job.first_node().facts().perf.counts_cycles),
-      cpus_(job.spec.caller.cpus) {
+KernelLibraries::KernelLibraries(JobContext& job, bool counts_cycles)
+    : job_(job), counts_cycles_(counts_cycles), cpus_(job.spec.caller.cpus) {
   if (cpus_.empty()) cpus_ = allowed_cpus();
   fs::path compiler = job.spec.calibrate->compiler;
   if (compiler.empty()) compiler = "clang-" TRUECOST_LLVM_MAJOR;
@@ -153,6 +151,7 @@ std::vector<Timing> KernelLibraries::time(const std::vector<TimingGroup>& groups
   end_if_due();
   std::stringstream lines;
   for (const Completion& done : parts) {
+    if (done.standard_error.ends_with("the cycle counter\n")) throw CounterLost();
     if (!done.succeeded())
       throw Error("the timed code {}{}", done.describe_ending(), output_tail(done));
     lines << done.standard_output;

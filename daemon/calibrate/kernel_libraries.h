@@ -16,6 +16,8 @@ namespace truecost {
 
 /// Unwinds a calibration that has no time left.
 struct BudgetEnded {};
+/// Unwinds one whose cycle counter was taken.
+struct CounterLost {};
 
 struct LibrarySource {
   /// "c" or "ir".
@@ -52,7 +54,7 @@ struct Timing {
 class KernelLibraries {
  public:
   /// Throws Error unless the job's compiler is a clang that loads the plugin.
-  explicit KernelLibraries(JobContext& job);
+  KernelLibraries(JobContext& job, bool counts_cycles);
 
   [[nodiscard]] const std::string& llvm_version() const { return llvm_version_; }
   [[nodiscard]] bool counts_cycles() const { return counts_cycles_; }

@@ -3,6 +3,7 @@
 //
 //   STAND_IN_PARANOID       no perf event opens, as with perf_event_paranoid 3 or 4
 //   STAND_IN_HELD=FILE      while FILE exists, counters open but do not count
+//   STAND_IN_NO_PINNING     nobody can have a counter to themselves
 //   STAND_IN_NO_NAMESPACES  unshare is refused
 //
 // A counter of the PMU with type 100 + N counts only on CPU N, like one kind of core's.
@@ -34,6 +35,7 @@ long syscall(long number, long first, long second, long third, long fourth, long
   if (event.type == PERF_TYPE_HARDWARE) {
     const long pmu = event.config >> PERF_PMU_TYPE_SHIFT;
     if (pmu >= kFirstHybridPmu) cpu = pmu - kFirstHybridPmu;
+    if (event.pinned && getenv("STAND_IN_NO_PINNING")) return refuse(EBUSY);
     const char* held = getenv("STAND_IN_HELD");
     if (held && access(held, 0) == 0) event.enable_on_exec = 0;
     event.type = PERF_TYPE_SOFTWARE;

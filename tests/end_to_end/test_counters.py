@@ -2,10 +2,11 @@
 
 import json
 import os
+import signal
 from pathlib import Path
 
 import pytest
-from programs import BUILD, IS_TUNED, query, tune, tune_command, write_program
+from programs import BUILD, IS_TUNED, query, tune, tune_command, wait_until, write_program
 
 ONE_TRANSFORM = ["--transform", "loop-vectorize"]
 NO_WINNER = [*ONE_TRANSFORM, "--min-gain", "90%"]
@@ -48,7 +49,7 @@ def test_a_job_goes_by_cycles_where_they_are_counted(machine):
 
 
 def test_a_plan_that_saves_cycles_but_costs_time_is_refused(machine):
-    run = f"{LESS_WHEN_TUNED} && if {IS_TUNED}; then sleep 0.2; fi"
+    run = f"./a && if {IS_TUNED}; then sleep 0.12; else ./a > /dev/null; fi"
     result = tune(machine, run=run, options=[*ONE_TRANSFORM, "--one-at-a-time"], trials=1)
     assert not result["accepted"] and "of the cycles, but takes" in result["verdict"]
 
@@ -71,6 +72,15 @@ def test_a_sweep_that_loses_its_counters_mixes_no_cycles_into_its_times(machine)
     result = json.loads(machine.run([*command, "--max-trials", "2", "--rounds", "3"]).stdout)
     assert result["metric"] == "task-clock" and result["points"]
     assert all(0 < point["cost"] < 1 for point in result["points"])
+
+
+def test_a_calibration_that_loses_its_counter_goes_on_by_the_clock(machine):
+    machine.env["STAND_IN_NO_PINNING"] = "1"
+    job = machine.start(["truecost", "calibrate", "--march", "native", "--budget", "29s"])
+    assert any("starting over by the clock" in line for line in job.stderr)
+    wait_until(lambda: job.poll() is not None or query(machine, "SELECT 1 FROM experiments"))
+    job.send_signal(signal.SIGINT)
+    assert "costs are clock times" in job.stderr.read() and job.wait() == 130
 
 
 def test_a_run_that_moves_between_kinds_of_core_is_counted_and_sampled_on_both(machine):
