@@ -2,7 +2,6 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Target/TargetMachine.h>
@@ -13,6 +12,7 @@
 #include "passes/log/compile_log.h"
 #include "passes/log/side_files.h"
 #include "passes/patch/fork_server.h"
+#include "passes/patch/object_file.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/code_shift.h"
 
@@ -24,6 +24,12 @@ const RegistryEntry* find_steered(StringRef pass) {
     return entry.action == Action::kSteer && entry.when == pass;
   });
   return found == std::end(kRegistry) ? nullptr : found;
+}
+
+void add_stamp(Module& module, StringRef stamp) {
+  llvm::LLVMContext& context = module.getContext();
+  module.getOrInsertNamedMetadata("llvm.ident")
+      ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
 }
 
 void verify(Module& module) {
@@ -204,16 +210,11 @@ void PipelineDriver::after_pass(StringRef pass) {
   steering_.reset();
 }
 
-void PipelineDriver::prepare_for_patches(Module& module) {
+void PipelineDriver::prepare_for_patches() {
   if (option::pause.empty() || !guard_ || host_.machine == nullptr ||
       plan_->functions_that(std::mem_fn(&FunctionState::watched)).empty())
     return;
-  llvm::SmallString<128> folder;
-  if (const auto error = llvm::sys::fs::createUniqueDirectory(option::pause + "/source", folder)) {
-    report(module, llvm::createFileError(option::pause, error));
-    return;
-  }
-  patchable_.emplace(std::string(folder), llvm::sys::path::filename(plan_->source()));
+  patchable_.emplace(option::pause, llvm::sys::path::filename(plan_->source()));
 }
 
 void PipelineDriver::pause(Pause point, Module& module) {
@@ -246,7 +247,7 @@ bool PipelineDriver::start(Module& module) {
   open(module);
   guard(module);
   before_inlining_ends_ = true;
-  prepare_for_patches(module);
+  prepare_for_patches();
   pause(Pause::kStart, module);
   return false;
 }
@@ -270,10 +271,13 @@ bool PipelineDriver::before_vectorizer(Function& function) {
 }
 
 void PipelineDriver::log(Module& module) {
+  if (task_) {
+    report(module, write_log(*plan_, module, task_->folder(), nullptr).takeError());
+    return;
+  }
   if (patchable_) {
-    const std::string& folder = task_ ? task_->folder() : patchable_->folder();
-    report(module, write_log(*plan_, module, folder, nullptr).takeError());
-    if (task_) return;
+    report(module, write_log(*plan_, module, patchable_->folder(), nullptr, /*with_inlined=*/true)
+                       .takeError());
   }
   llvm::Expected<std::string> file =
       write_log(*plan_, module, log_folder_, option::prices ? host_.analyses : nullptr);
@@ -283,6 +287,14 @@ void PipelineDriver::log(Module& module) {
     host_.machine->Options.StackUsageOutput = *file + std::string(kFramesSuffix);
     report(module, write_recursive_functions(module, *file + std::string(kRecursionSuffix)));
   }
+}
+
+void PipelineDriver::write_patchable_object(Module& module) {
+  llvm::StringSet<> inlined;
+  for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
+  add_stamp(module, kPatchableStamp);
+  if (!llvm::errorToBool(patchable_->open(module, inlined)))
+    write_object(module, *host_.machine, patchable_->folder() + '/' + kPatchableObject);
 }
 
 bool PipelineDriver::finish(Module& module) {
@@ -305,17 +317,11 @@ bool PipelineDriver::finish(Module& module) {
   if (guard_) guard_->secure(module);
   if (!task_ && (option::verify || option::is_trial_link())) verify(module);
   for (const std::string& stamp : {plan_->matcher().stamp(), plan_->matcher().model_stamp()}) {
-    if (stamp.empty()) continue;
-    llvm::LLVMContext& context = module.getContext();
-    module.getOrInsertNamedMetadata("llvm.ident")
-        ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, stamp)));
+    if (!stamp.empty()) add_stamp(module, stamp);
   }
   if (task_) task_->emit(module);
-  if (!patchable_) return undone;
-  llvm::StringSet<> inlined;
-  for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
-  report(module, patchable_->open(module, inlined));
-  return true;
+  if (patchable_) work_beside([&] { write_patchable_object(module); });
+  return undone;
 }
 
 }  // namespace truecost::passes

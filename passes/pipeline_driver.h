@@ -53,9 +53,10 @@ class PipelineDriver {
   void settle(Function& function);
   void refuse_stale_plan(Module& module);
   void log(Module& module);
-  void prepare_for_patches(Module& module);
+  void prepare_for_patches();
   /// It also returns in each process that is to make patches from here on.
   void pause(Pause point, Module& module);
+  void write_patchable_object(Module& module);
   bool preview_skips(StringRef pass, const llvm::Any& unit);
   void begin_steering(const RegistryEntry& entry, const PassContext& context);
 

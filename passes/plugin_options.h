@@ -20,7 +20,7 @@ inline cl::opt<bool> preview("truecost-preview",
                              cl::desc("Optimize only what the watched functions' logs depend on"));
 inline cl::opt<std::string> pause(
     "truecost-pause", cl::value_desc("folder"),
-    cl::desc("Make a patchable object, and leave processes behind that make patches for it"));
+    cl::desc("Also write a patchable object, and leave processes behind that make patches for it"));
 inline cl::opt<bool> shift("truecost-shift",
                            cl::desc("Move the code, to try it in another layout"));
 inline cl::opt<bool> prices(

@@ -26,7 +26,7 @@ inline constexpr const char* kJobShiftVariable = "TRUECOST_JOB_SHIFT";
 inline constexpr const char* kJobAheadVariable = "TRUECOST_JOB_AHEAD";
 /// With the last one: the wrapper makes no objects, only logs in this folder.
 inline constexpr const char* kJobPreviewVariable = "TRUECOST_JOB_PREVIEW";
-/// With that one too: the objects are patchable, and the compiles stay paused in this folder.
+/// With that one too: patchable objects are made too, and the compiles stay paused in this folder.
 inline constexpr const char* kJobPauseVariable = "TRUECOST_JOB_PAUSE";
 /// Set in a job's build that takes patchable objects: the folder in which links are recorded.
 inline constexpr const char* kJobLinksVariable = "TRUECOST_JOB_LINKS";

@@ -126,15 +126,10 @@ std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
 
 void PatchCompiler::run(const Task& task, const fs::path& folder, Seconds time_limit,
                         const std::stop_token& stop) {
-  const auto t0 = std::chrono::steady_clock::now();  // DBG
   const PatchOutcome outcome =
       ask_for_patches(*task.source, task.from, task.plan, folder, time_limit, stop);
-  const auto t1 = std::chrono::steady_clock::now();  // DBG
   std::vector<FunctionLog> logs;
   if (outcome == PatchOutcome::kMade) logs = std::move(read_logs(folder).at(0).functions);
-  fmt::print(stderr, "DBG task from {} n {} outcome {} {:.3f} parse {:.3f}\n", (int)task.from,
-             task.versions.size(), (int)outcome, Seconds(t1 - t0).count(),
-             Seconds(std::chrono::steady_clock::now() - t1).count());  // DBG
   for (std::size_t i = 0; i < task.versions.size(); ++i) {
     Result& result = results_.at(task.versions[i]);
     result = {outcome,

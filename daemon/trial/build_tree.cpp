@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "daemon/nodes/local_node.h"
+#include "models/plan/patch_protocol.h"
 #include "support/error.h"
 #include "support/target.h"
 
@@ -147,13 +148,14 @@ Paths BuildTree::hidden_work(const Survey& survey) {
 
 Survey BuildTree::survey(WorkloadRunner& runner) {
   // An object that is up to date may hold code for this machine, from -march=native.
-  build_baseline(/*watched=*/false,
-                 job_.target() == host_target() ? Paths() : object_files_under(roots_));
+  Seconds build_time = build_baseline(
+      /*watched=*/false, job_.target() == host_target() ? Paths() : object_files_under(roots_));
   Survey found = look(runner.learn(), runner);
   if (const Paths stale = hidden_work(found); !stale.empty()) {
-    build_baseline(/*watched=*/false, stale);
+    build_time += build_baseline(/*watched=*/false, stale);
     found = look(runner.learn(), runner);
   }
+  found.build_time = build_time;
   // A file that no build wrote is not ours to swap, such as an interpreter in the project's folder.
   std::erase_if(found.images,
                 [this](const fs::path& file) { return fs::last_write_time(file) < started_; });
@@ -236,6 +238,7 @@ bool BuildTree::restore() {
 
   if (bare_) {
     trial_code_.add_stamps(builder_.all_stamps());
+    trial_code_.add_stamps({kPatchableStamp});
     // A build that was cut short has no snapshot.
     for (const fs::path& file : images_) trial_code_.add_program(file);
     for (const auto& [file, copy] : bare_->copies()) trial_code_.allow(copy);

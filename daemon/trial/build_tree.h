@@ -22,6 +22,7 @@ struct Survey {
   std::vector<WorkloadRun> runs;
   /// The programs and libraries that hold hot code, and are swapped between runs.
   Paths images;
+  Seconds build_time{};
 
   [[nodiscard]] Seconds run_time() const;
 };

@@ -37,6 +37,8 @@ PatchedPrograms::PatchedPrograms(JobContext& job, BuildTree& tree, const Survey&
                                       .time_limit = time_limit});
   if (!done.succeeded())
     throw Error("with lld for its linker, the build {}", done.describe_ending());
+  // So that its code is known wherever the build has installed it.
+  tree.take_snapshot(survey.images);
   links_.take_in();
   compiler_.emplace(tree.builder(), *paused_, base_.plan, width);
 }

@@ -1,6 +1,6 @@
 #include "daemon/trial/patching_builder.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -49,7 +49,6 @@ void PatchingBuilder::patch_on(const Program& base) {
   try {
     programs_ = std::make_unique<PatchedPrograms>(
         job_, tree_, survey_, base, real_.pause(base.plan), width(), job_.time_left() / 2);
-    spdlog::info("DBG based");  // DBG
   } catch (const FileChanged&) {
     throw;
   } catch (const Error& obstacle) {
@@ -102,7 +101,6 @@ void PatchingBuilder::link(const std::vector<Plan>& plans) {
     all[i].time = (job_.elapsed() - started) / plans.size();
     prepared_[plans[i]] = std::move(all[i]);
   }
-  spdlog::info("DBG linked {} in {:.3f}", plans.size(), (job_.elapsed() - started).count());  // DBG
   if (failed_links_in_a_row_ >= kMostFailedLinks) give_up("its links could not be done again");
 }
 
@@ -123,8 +121,8 @@ BuildPtr PatchingBuilder::build(const Plan& plan, BuildKind kind) {
   if (!programs_ || kind > BuildKind::kWatched) return real_.build(plan, kind);
   // A patch only comes close to what such a setting does, so none is adopted on its word.
   if (kind == BuildKind::kWatched && wide_part(plan) != wide_part(programs_->base().plan)) {
-    BuildPtr real;
-    real_.pause_beside(plan, [&] { real = real_.build(plan, kind); });
+    real_.compile_and_pause(plan, time_limit());
+    BuildPtr real = real_.build(plan, kind);
     if (const Codes patched = preview({plan}).front(); real && !patched.back().empty())
       count_agreement(patched, *real);
     return real;

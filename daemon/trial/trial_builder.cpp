@@ -68,7 +68,7 @@ TrialBuilder::TrialBuilder(JobContext& job, BuildTree& tree, const Survey& surve
   for (const Region& region : regions()) {
     for (CompileUnit* copy : region.copies) copy->watch(region.symbol);
   }
-  pause_beside({}, [this] { build_baseline(); });
+  build_baseline();
   if (tree_.builder().watch_what_the_link_inlined()) build_baseline();
 }
 
@@ -78,6 +78,7 @@ void TrialBuilder::build_baseline() {
   const std::int64_t id = job_.store.add_trial(job_.id, {}, "baseline", tree_.build_time());
   const Seconds started = job_.elapsed();
   const Seconds limit = std::max(job_.time_left(), Seconds(1));
+  compile_and_pause({}, limit);
   compiles_ahead_ = !tree_.timed(
       [&] { return ahead_.compile({Plan()}, /*watched=*/true, limit, job_.stop).front(); });
   ahead_time_ = job_.elapsed() - started;
@@ -98,7 +99,7 @@ void TrialBuilder::build_baseline() {
   if (job_.spec.tune) find_loop_regions(*baseline);
   baseline_ = baseline;
   baseline_frames_ = tree_.builder().frames();
-  times_.push_back(full_time_.count() / static_cast<double>(width()));
+  times_.push_back(full_build().count() / static_cast<double>(width()));
   spdlog::info("job {}: candidates are compiled {}", job_.id,
                compiles_ahead_ ? "ahead" : "by the build");
 }
@@ -198,14 +199,10 @@ std::unique_ptr<PausedCompiles> TrialBuilder::pause(const Plan& plan) {
       tree_.builder(), plan, job_.scratch / fmt::format("paused-{}", ++pauses_), width());
 }
 
-void TrialBuilder::pause_beside(const Plan& plan, const std::function<void()>& build) {
-  const auto hot_units = std::ranges::count_if(tree_.builder().units(),
-                                               [](const auto& unit) { return unit.second.hot(); });
-  if (job_.spec.tune && std::cmp_less_equal(2 * hot_units, width()) && !obstacle_to_patching())
-    paused_early_ = pause(plan);
-  build();
-  // Nothing may compile while a run is measured.
-  if (paused_early_) tree_.timed([&] { paused_early_->wait(job_.time_left() / 2, job_.stop); });
+void TrialBuilder::compile_and_pause(const Plan& plan, Seconds time_limit) {
+  if (!job_.spec.tune || obstacle_to_patching()) return;
+  paused_early_ = pause(plan);
+  tree_.timed([&] { paused_early_->wait(time_limit, job_.stop); });
 }
 
 BuildPtr TrialBuilder::admit(std::shared_ptr<Program> program, Program::Logs logs,

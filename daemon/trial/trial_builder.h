@@ -2,6 +2,7 @@
 // user's own build, and keeps the record of each.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -42,8 +43,8 @@ class TrialBuilder : public Builder {
   /// Why the hot compiles cannot be paused, if they cannot.
   [[nodiscard]] std::optional<std::string> obstacle_to_patching() const;
   std::unique_ptr<PausedCompiles> pause(const Plan& plan);
-  /// Where `build` leaves cores idle, the compiles pause meanwhile, for the next call of pause().
-  void pause_beside(const Plan& plan, const std::function<void()>& build);
+  /// One compile then serves both the next watched build of the plan, and pause().
+  void compile_and_pause(const Plan& plan, Seconds time_limit);
   [[nodiscard]] bool has_paused(const Plan& plan) const {
     return paused_early_ && paused_early_->plan() == plan;
   }
@@ -61,7 +62,10 @@ class TrialBuilder : public Builder {
   [[nodiscard]] const LoopRegions& loops() const { return loops_; }
   [[nodiscard]] std::size_t width() const override { return compiles_ahead_ ? ahead_.width() : 1; }
   [[nodiscard]] Seconds typical_build() const override;
-  [[nodiscard]] Seconds full_build() const override { return full_time_; }
+  // The baseline's also certifies all that may be offered, and the survey's compiles cold files.
+  [[nodiscard]] Seconds full_build() const override {
+    return std::min(full_time_, survey_.build_time);
+  }
   [[nodiscard]] unsigned count() const { return count_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 

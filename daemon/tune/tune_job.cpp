@@ -198,6 +198,10 @@ std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
 BuildPtr Tuning::confirm(const Winner& winner) {
   const bool was_tuned = !start_.build->plan.empty();
   const Plan& plan = winner.build->plan;
+  if (winner.lost_one) {
+    result_.verdict = "with the best candidate, your build failed or broke a limit";
+    return nullptr;
+  }
   if (plan == start_.build->plan) {
     result_.verdict = trials_.builder.count() == 0 && trials_.time_left() < job_.budget() / 2
                           ? "the baseline left no time for a trial; raise --budget"

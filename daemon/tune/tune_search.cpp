@@ -82,7 +82,7 @@ TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
 Winner TuneSearch::winner_of(const BuildPtr& best) {
   search_ended_ = job_.elapsed();
   Winner winner{builder_.real_build_of(best), search_.gains(), search_.gains().back()};
-  if (!winner.build) return {start_.build, start_.gains};
+  if (!winner.build) return {.build = start_.build, .gains = start_.gains, .lost_one = true};
   std::ranges::transform(winner.gains, start_.gains, winner.gains.begin(), std::plus());
   return winner;
 }

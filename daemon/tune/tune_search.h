@@ -16,6 +16,8 @@ struct Winner {
   std::vector<double> gains;
   /// Of the whole program, over the plan that the search started from.
   double lead = 0;
+  /// The search found a better plan, which the user's build refused.
+  bool lost_one = false;
 };
 
 class TuneSearch {

@@ -15,6 +15,11 @@ enum class Pause : std::uint8_t { kStart, kBeforeInlining, kAfterInlining };
 /// The socket for each.
 inline constexpr std::array kPauseSockets = {"start", "before-inlining", "after-inlining"};
 
+/// In the folder of a source that has watched functions.
+inline constexpr const char* kPatchableObject = "patchable.o";
+/// In its .comment section.
+inline constexpr const char* kPatchableStamp = "truecost patchable";
+
 /// The wrapper writes this file once every source of its command has paused.
 inline constexpr const char* kAllPaused = "paused";
 

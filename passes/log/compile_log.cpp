@@ -149,7 +149,8 @@ void add_prices(Function& function, const FunctionState& state,
   log["prices"] = to_json(prices);
 }
 
-json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisManager* pricing) {
+json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisManager* pricing,
+                     bool with_inlined) {
   json::Array functions;
   for (Function& function : module) {
     if (function.isDeclarationForLinker() || is_twin(function)) continue;
@@ -167,7 +168,7 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
           json::Object{{"file", as_utf8(llvm::sys::path::filename(source->getFilename()))},
                        {"line", source->getLine()}};
     }
-    if (plan.stage() == Stage::kFullLink || !option::pause.empty()) add_inlined(plan, state, log);
+    if (plan.stage() == Stage::kFullLink || with_inlined) add_inlined(plan, state, log);
     if (plan.stage() == Stage::kFullLink) add_withheld_before_link(state, log);
     functions.push_back(std::move(log));
   }
@@ -181,7 +182,7 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
 }  // namespace
 
 llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRef folder,
-                                      llvm::FunctionAnalysisManager* pricing) {
+                                      llvm::FunctionAnalysisManager* pricing, bool with_inlined) {
   namespace fs = llvm::sys::fs;
   int descriptor = -1;
   llvm::SmallString<128> path;
@@ -189,7 +190,7 @@ llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRe
   if (!error) error = fs::createUniqueFile(folder + "/%%%%%%%%%%%%%%%%.json", descriptor, path);
   if (!error) {
     llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
-    file << llvm::formatv("{0}\n", json::Value(to_json(plan, module, pricing)));
+    file << llvm::formatv("{0}\n", json::Value(to_json(plan, module, pricing, with_inlined)));
     file.close();
     error = file.error();
     file.clear_error();

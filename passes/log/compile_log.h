@@ -8,6 +8,7 @@ namespace truecost::passes {
 /// Adds a file with a name of its own to `folder`. Given `pricing`, it logs prices and no options.
 /// Returns the file.
 llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRef folder,
-                                      llvm::FunctionAnalysisManager* pricing);
+                                      llvm::FunctionAnalysisManager* pricing,
+                                      bool with_inlined = false);
 
 }  // namespace truecost::passes

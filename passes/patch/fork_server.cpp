@@ -5,6 +5,7 @@
 #include <llvm/Support/Signals.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -26,6 +27,14 @@ int listen_at(const std::string& folder, const char* name) {
       ::listen(listener, SOMAXCONN) == 0;
   ::close(place);
   return listens ? listener : -1;
+}
+
+/// They would remove the first process's output, and write a crash report.
+void leave_the_compilers_handlers() {
+  llvm::CrashRecoveryContext::Disable();
+  llvm::sys::unregisterHandlers();
+  llvm::remove_fatal_error_handler();
+  llvm::install_fatal_error_handler([](void*, const char*, bool) { ::_exit(EXIT_FAILURE); });
 }
 
 std::string take_request(int connection) {
@@ -51,11 +60,7 @@ llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder
     ::close(listener);
     return std::nullopt;
   }
-  // The compiler's handlers would remove the first process's output, and write a crash report.
-  llvm::CrashRecoveryContext::Disable();
-  llvm::sys::unregisterHandlers();
-  llvm::remove_fatal_error_handler();
-  llvm::install_fatal_error_handler([](void*, const char*, bool) { ::_exit(EXIT_FAILURE); });
+  leave_the_compilers_handlers();
   prepare();
   std::signal(SIGCHLD, SIG_IGN);
   for (;;) {
@@ -64,6 +69,16 @@ llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder
     if (connection >= 0 && ::fork() == 0) return take_request(connection);
     ::close(connection);
   }
+}
+
+void work_beside(llvm::function_ref<void()> work) {
+  static pid_t worker = -1;
+  worker = ::fork();
+  if (worker > 0) std::atexit([] { ::waitpid(worker, nullptr, 0); });
+  if (worker != 0) return;
+  leave_the_compilers_handlers();
+  work();
+  ::_exit(EXIT_SUCCESS);
 }
 
 }  // namespace truecost::passes

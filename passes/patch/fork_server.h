@@ -15,4 +15,7 @@ llvm::Expected<std::optional<std::string>> fork_server(const std::string& folder
                                                        const char* socket,
                                                        llvm::function_ref<void()> prepare);
 
+/// Does the work in a copy of this process. This one goes on, and waits for it before it exits.
+void work_beside(llvm::function_ref<void()> work);
+
 }  // namespace truecost::passes

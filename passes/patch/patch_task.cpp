@@ -2,9 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/FunctionImport.h>
 #include <llvm/Transforms/Utils/GlobalStatus.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -13,10 +11,10 @@
 #include <fstream>
 
 #include "models/plan/patch_protocol.h"
-#include "models/plan/stack_frames.h"
 #include "passes/compat/instrumentation.h"
 #include "passes/compat/llvm_options.h"
 #include "passes/patch/cut_out.h"
+#include "passes/patch/object_file.h"
 
 namespace truecost::passes {
 namespace {
@@ -60,22 +58,6 @@ void declare(GlobalValue& global) {
   // An alias gives way to a new declaration.
   if (!llvm::convertToDeclaration(global)) global.eraseFromParent();
   if (GlobalValue* declared = module.getNamedValue(name)) declared->setDSOLocal(is_near);
-}
-
-bool write_object(Module& module, llvm::TargetMachine& machine, const std::string& path) {
-  machine.Options.StackUsageOutput = path + std::string(kFramesSuffix);
-  llvm::SmallString<0> object;
-  {
-    llvm::raw_svector_ostream stream(object);
-    llvm::legacy::PassManager passes;
-    if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
-      return false;
-    passes.run(module);
-  }
-  return !llvm::errorToBool(llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
-    file << object;
-    return llvm::Error::success();
-  }));
 }
 
 }  // namespace

@@ -44,6 +44,10 @@ libkernel.a: kernel.o
 BUILD = "truecost-cc clang-22 -O3 -fwrapv main.c kernel.c -o a"
 # The vectorizer's first few settings are sure to hold one that makes a loop larger.
 BY_SIZE = ["--maximize", r"size (\d+)", "--transform", "loop-vectorize"]
+# The job then sees no link, and so calls the build for every trial.
+UNPATCHED = "unset COMPILER_PATH; "
+# A trial may have a local symbol under a longer name.
+PLAIN_NAME = '{ sub(/[.]llvm[.].*/, "", $8) }'
 IS_TUNED = "grep -q 'truecost [0-9a-f]' a"
 HANG = "sleep 600 & echo $! >> sleepers; wait"
 WAIT = "touch waiting; until [ -e go ]; do sleep 0.02; done"
@@ -63,7 +67,7 @@ def is_running(pid):
 def sized(command="./a", image="a", symbol="kernel"):
     """Runs the command, then prints the size of a function."""
     # Not nm, which loads all of LLVM as a plugin.
-    return f"{command} && readelf -sW {image} | awk '$8 == \"{symbol}\" && !seen++ {{ print \"size\", $3 }}'"
+    return f"{command} && readelf -sW {image} | awk '{PLAIN_NAME} $8 == \"{symbol}\" && !seen++ {{ print \"size\", $3 }}'"
 
 
 def write_program(project):

@@ -6,7 +6,7 @@ import struct
 import subprocess
 
 import pytest
-from programs import (BUILD, BY_SIZE, MAIN, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
+from programs import (UNPATCHED, BUILD, BY_SIZE, MAIN, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
                       when_tuned, write_program)  # fmt: skip
 
 MAKEFILE = """
@@ -47,7 +47,7 @@ def tune_during(project, edit, build="make", run=RUN + when_tuned(WAIT)):
 )
 @pytest.mark.parametrize("during", ["run", "build"])
 def test_an_edit_ends_the_job(tree, file, during):
-    commands = {"build": "touch -c main.c; make" + when_tuned(WAIT), "run": RUN} if during == "build" else {}
+    commands = {"build": UNPATCHED + "touch -c main.c; make" + when_tuned(WAIT), "run": RUN} if during == "build" else {}
     output, errors = tune_during(tree, f"echo >> {file}", **commands)
     assert output == "" and f"{(tree.folder / file).resolve()} changed during the job" in errors
     assert state_of(tree) == "failed" and not is_tuned(tree)
@@ -78,7 +78,7 @@ def test_a_build_may_generate_sources_and_a_run_may_write_files(tree):
 
 
 def test_what_the_build_itself_changes_is_no_gain(tree):
-    build = "make" + when_tuned("echo '#define BONUS 200' > ../include/bonus.h; make")
+    build = UNPATCHED + "make" + when_tuned("echo '#define BONUS 200' > ../include/bonus.h; make")
     result = tune(tree, build, RUN, BY_SIZE, trials=2)
     assert result["pairs"] > 0 and not result["accepted"]
 

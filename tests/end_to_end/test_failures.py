@@ -5,8 +5,8 @@ import signal
 import subprocess
 
 import pytest
-from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, stored_jobs, tune, tune_command,
-                      wait_until, when_tuned, write_program)  # fmt: skip
+from programs import (BUILD, BY_SIZE, HANG, UNPATCHED, is_running, is_tuned, query, sized, stored_jobs, tune,
+                      tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, query, sized, 
 def test_a_candidate_that_goes_wrong_is_recorded_and_passed_over(project, outcome, in_build, in_run):
     write_program(project)
     sleepers = project.write("sleepers", "")
-    command = tune_command(BUILD + in_build, sized() + in_run, BY_SIZE, trials=1)
+    command = tune_command((UNPATCHED if in_build else "") + BUILD + in_build, sized() + in_run, BY_SIZE, trials=1)
     command[command.index("3m")] = "20s"
     report = project.run(command).stdout
     assert '"accepted": false' in report and f'"outcome": "{outcome}"' in report

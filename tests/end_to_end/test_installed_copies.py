@@ -3,12 +3,12 @@
 import signal
 
 import pytest
-from programs import (BY_SIZE, HANG, is_tuned, kill_daemon, sized, tune, tune_command, wait_until, when_tuned,
-                      write_program)  # fmt: skip
+from programs import (BY_SIZE, HANG, UNPATCHED, kill_daemon, sized, tune, tune_command, wait_until,
+                      when_tuned, write_program)  # fmt: skip
 
 CMAKE = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_executable(a main.c kernel.c)\ninstall(TARGETS a)\n"
 # Like CMake's, this step trusts dates. It takes any copy from the last hour to be up to date, until a trial comes.
-INSTALL = "make && if grep -q 'truecost [0-9a-f]' a || [ -z \"$(find ../bin/a -mmin -60)\" ]; then install -D a ../bin/a; fi"
+INSTALL = UNPATCHED + "make && if grep -q 'truecost [0-9a-f]' a || [ -z \"$(find ../bin/a -mmin -60)\" ]; then install -D a ../bin/a; fi"
 
 
 def holds_plan(path):
@@ -36,7 +36,7 @@ def test_ctrl_c_leaves_the_untuned_program_installed(project, build):
                     "-DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=..")  # fmt: skip
     stop_in_trial(project, build, interrupt)
     project.run("cmp a ../bin/a")
-    assert not is_tuned(project)
+    assert not holds_plan(project.folder / "a")
 
 
 def test_the_winner_is_installed_and_no_other_trial_stays(project):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from fake_daemon import call
-from programs import (BUILD, BY_SIZE, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
+from programs import (UNPATCHED, BUILD, BY_SIZE, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
                       when_tuned, write_program)  # fmt: skip
 
 
@@ -80,7 +80,7 @@ def test_a_full_disk_fails_no_build_and_blames_no_candidate(project, small_disk)
     write_program(project)
     assert tune(project, run=sized(), options=BY_SIZE, trials=2)["accepted"]
     fill = "{ [ -e filled ] || cat /dev/zero > $TRUECOST_HOME/filler; touch filled; } 2> /dev/null"
-    failed = project.run(tune_command(BUILD + when_tuned(fill), sized(), BY_SIZE, trials=2), check=False)
+    failed = project.run(tune_command(UNPATCHED + BUILD + when_tuned(fill), sized(), BY_SIZE, trials=2), check=False)
     assert failed.returncode == 1 and "is full; make room, and run `truecost resume 2`" in failed.stderr
 
     project.run("cat /dev/zero > $TRUECOST_HOME/more-filler; rm -f a", check=False)

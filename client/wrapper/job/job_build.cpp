@@ -42,9 +42,8 @@ fs::path make_log_directory() {
 ObjectCache::Form form_for(const PluginPlan& plan) {
   const auto is_set = [](const char* name) { return !environment_variable(name).empty(); };
   if (is_set(kJobShiftVariable)) return ObjectCache::Form::kShifted;
-  const bool patchable = is_set(kJobPauseVariable) || is_set(kJobLinksVariable);
-  return patchable && !plan.watch.empty() ? ObjectCache::Form::kPatchable
-                                          : ObjectCache::Form::kPlain;
+  return is_set(kJobLinksVariable) && !plan.watch.empty() ? ObjectCache::Form::kPatchable
+                                                          : ObjectCache::Form::kPlain;
 }
 
 WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::path& log_directory,

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "client/wrapper/plan/plan_flags.h"
+#include "models/plan/patch_protocol.h"
 #include "proto/marshal/marshal.h"
 #include "support/files.h"
 
@@ -18,8 +19,11 @@ namespace fs = std::filesystem;
 
 constexpr const char* kObject = "code.o";
 constexpr const char* kLogs = "logs";
-/// For each form.
-constexpr std::array kFolders = {"objects", "shifted", "patchable"};
+
+const char* folder_of(ObjectCache::Form form) {
+  constexpr std::array kFolders = {"objects", "shifted", "patchable"};
+  return kFolders.at(static_cast<int>(form));
+}
 
 fs::path draft_of(const fs::path& path) {
   fs::create_directories(path.parent_path());
@@ -60,7 +64,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPl
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
     part.certificates = folder_ / "certificates" / digest(text);
-    part.entry = folder_ / kFolders.at(static_cast<int>(form)) / digest(text + to_json(part.plan));
+    part.entry = folder_ / folder_of(form) / digest(text + to_json(part.plan));
   }
 }
 
@@ -88,7 +92,9 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
                   joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
 }
 
-WaitStatus ObjectCache::fill(const Part& part, const Arguments& plugin_options) const {
+WaitStatus ObjectCache::fill(const Part& part, Arguments plugin_options) const {
+  plugin_options.insert(plugin_options.end(), {"-truecost-verify", "-truecost-frames"});
+  if (form_ == Form::kShifted) plugin_options.emplace_back("-truecost-shift");
   const fs::path draft = draft_of(part.entry);
   const WaitStatus status = optimize(part, draft / kLogs, plugin_options, {"-o", draft / kObject});
   std::error_code another_was_first;
@@ -98,19 +104,22 @@ WaitStatus ObjectCache::fill(const Part& part, const Arguments& plugin_options) 
 
 WaitStatus ObjectCache::fill_and_pause(const fs::path& folder) const {
   for (const Part& part : parts_) {
-    fs::remove_all(part.entry);
-    const WaitStatus status = fill(part, {"-truecost-pause=" + folder.string()});
+    const fs::path own = folder / part.entry.filename();
+    const fs::path patchable = folder_ / folder_of(Form::kPatchable) / part.entry.filename();
+    for (const fs::path& old : {part.entry, patchable}) fs::remove_all(old);
+    for (const fs::path& fresh : {own, patchable}) fs::create_directories(fresh);
+    const WaitStatus status = fill(part, {"-truecost-pause=" + own.string()});
     if (!status.succeeded()) return status;
+    fs::copy(part.entry, patchable, fs::copy_options::recursive);
+    if (!fs::is_empty(own)) fs::rename(own / kPatchableObject, patchable / kObject);
   }
   return WaitStatus(0);
 }
 
 WaitStatus ObjectCache::fill() const {
-  Arguments options = {"-truecost-verify", "-truecost-frames"};
-  if (form_ == Form::kShifted) options.emplace_back("-truecost-shift");
   for (const Part& part : parts_) {
     if (!fs::exists(part.entry)) {
-      const WaitStatus status = fill(part, options);
+      const WaitStatus status = fill(part, {});
       if (!status.succeeded()) return status;
     }
     // The daemon removes the entries that are no longer asked for.

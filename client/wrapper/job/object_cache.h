@@ -19,7 +19,8 @@ class ObjectCache {
 
   /// Compiles the sources whose objects are missing. It writes nothing outside the cache.
   [[nodiscard]] WaitStatus fill() const;
-  /// Compiles all sources to patchable objects, and leaves their compiles paused in the folder.
+  /// Compiles all sources, also to patchable objects, and leaves their compiles paused in the
+  /// folder.
   [[nodiscard]] WaitStatus fill_and_pause(const std::filesystem::path& folder) const;
   /// Only optimizes the watched functions, for their logs.
   [[nodiscard]] WaitStatus preview(const std::filesystem::path& log_directory) const;
@@ -43,7 +44,7 @@ class ObjectCache {
     std::filesystem::path entry;
   };
 
-  [[nodiscard]] WaitStatus fill(const Part& part, const Arguments& plugin_options) const;
+  [[nodiscard]] WaitStatus fill(const Part& part, Arguments plugin_options) const;
   [[nodiscard]] WaitStatus optimize(const Part& part, const std::filesystem::path& log_directory,
                                     const Arguments& plugin_options, const Arguments& output) const;
 
