@@ -292,7 +292,9 @@ void PipelineDriver::log(Module& module) {
 void PipelineDriver::write_patchable_object(Module& module) {
   llvm::StringSet<> inlined;
   for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
-  add_stamp(module, kPatchableStamp);
+  add_stamp(module, llvm::formatv("{0} {1}", kPatchableStamp,
+                                  llvm::sys::path::filename(patchable_->folder()))
+                        .str());
   if (!llvm::errorToBool(patchable_->open(module, inlined)))
     write_object(module, *host_.machine, patchable_->folder() + '/' + kPatchableObject);
 }

@@ -20,6 +20,13 @@ void add_our_programs(Surroundings& surroundings) {
   }
 }
 
+void put_first(Surroundings& surroundings, const std::string& search_path, std::string folders) {
+  for (const std::string& entry : surroundings.environment) {
+    if (entry.starts_with(search_path + '=')) folders += ':' + entry.substr(search_path.size() + 1);
+  }
+  set_variable(surroundings, search_path, folders);
+}
+
 }  // namespace
 
 void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
@@ -106,7 +113,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   if (!request.links.empty()) {
     set_variable(command.surroundings, kJobLinksVariable, request.links);
     // clang, flang and gcc look there first for the linker.
-    set_variable(command.surroundings, "COMPILER_PATH", request.links);
+    put_first(command.surroundings, "COMPILER_PATH", request.links);
   }
 
   Completion completion;

@@ -55,6 +55,8 @@ Plan bearing_on(const PausedSource& source, const std::string& function, Plan pl
                 bool inlines_anew) {
   std::erase_if(plan, [&](const auto& entry) {
     const OverrideKey& key = entry.first;
+    // The model is long, and the same in every plan.
+    if (key.layer == Layer::kModel) return true;
     return key.layer == Layer::kFunction && key.function != function &&
            !(key.knob->acts_early && (inlines_anew || is_part_of(source, function, key.function)));
   });

@@ -100,6 +100,18 @@ void PausedCompiles::read_sources(const Compile& compile) {
   }
 }
 
+// Libtool, for one, compiles each source for an archive and again for a shared library.
+void PausedCompiles::find_in(const Snapshot& build) {
+  for (PausedSource& source : sources_) {
+    const std::string stamp =
+        fmt::format("{} {}", kPatchableStamp, source.folder.filename().string());
+    for (const auto& [file, image] : build.images()) {
+      if (image.comments().contains(stamp)) source.images.insert(file);
+    }
+  }
+  std::erase_if(sources_, [](const PausedSource& source) { return source.images.empty(); });
+}
+
 PatchOutcome ask_for_patches(const PausedSource& source, Pause from, const PluginPlan& plan,
                              const fs::path& task, Seconds time_limit,
                              const std::stop_token& stop) {

@@ -5,6 +5,7 @@
 #include <future>
 #include <optional>
 
+#include "daemon/build/snapshot.h"
 #include "daemon/build/user_build.h"
 #include "models/plan/patch_protocol.h"
 
@@ -19,6 +20,8 @@ struct PausedSource {
   std::map<std::string, std::set<std::string>> functions;
   /// Those that other files may hold a copy of.
   std::set<std::string> shared;
+  /// The programs and libraries that hold its object.
+  Paths images;
 };
 
 class PausedCompiles {
@@ -36,6 +39,8 @@ class PausedCompiles {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   /// Once they have paused.
   [[nodiscard]] const std::vector<PausedSource>& sources() const { return sources_; }
+  /// Finds each source's images in a build of the patchable objects, and forgets those with none.
+  void find_in(const Snapshot& build);
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:

@@ -37,8 +37,8 @@ PatchedPrograms::PatchedPrograms(JobContext& job, BuildTree& tree, const Survey&
                                       .time_limit = time_limit});
   if (!done.succeeded())
     throw Error("with lld for its linker, the build {}", done.describe_ending());
-  // So that its code is known wherever the build has installed it.
-  tree.take_snapshot(survey.images);
+  paused_->find_in(*tree.take_snapshot(survey.images));
+  if (paused_->sources().empty()) throw Error("the build did not link the patchable objects");
   links_.take_in();
   compiler_.emplace(tree.builder(), *paused_, base_.plan, width);
 }
@@ -48,7 +48,8 @@ std::vector<PatchSet> PatchedPrograms::compile(const std::vector<Plan>& plans, S
 }
 
 bool PatchedPrograms::is_patch_of(const Patch& patch, const Region& region) const {
-  return patch.function == region.symbol && std::ranges::count(region.copies, patch.source->unit) &&
+  return patch.function == region.symbol && patch.source->images.contains(region.image) &&
+         std::ranges::count(region.copies, patch.source->unit) > 0 &&
          (region.local_unit == patch.source->name ||
           !patch.source->unit->has_source(region.local_unit));
 }
@@ -88,12 +89,7 @@ std::shared_ptr<const Snapshot> PatchedPrograms::link(const PatchSet& set,
   std::map<fs::path, Paths> objects;
   for (const Patch* patch : set.patches) {
     if (patch->object.empty()) continue;
-    const bool is_hot = std::ranges::any_of(
-        regions_, [&](const Region& region) { return is_patch_of(*patch, region); });
-    for (const Region& region : regions_) {
-      if (is_hot ? is_patch_of(*patch, region) : region.copies.front() == patch->source->unit)
-        objects[region.image].insert(patch->object);
-    }
+    for (const fs::path& image : patch->source->images) objects[image].insert(patch->object);
   }
   if (objects.empty()) return base_.snapshot;
   const auto make = [&](const fs::path& image, const fs::path& file) {

@@ -17,7 +17,7 @@ inline constexpr std::array kPauseSockets = {"start", "before-inlining", "after-
 
 /// In the folder of a source that has watched functions.
 inline constexpr const char* kPatchableObject = "patchable.o";
-/// In its .comment section.
+/// In its .comment section, before a space and the name of that folder.
 inline constexpr const char* kPatchableStamp = "truecost patchable";
 
 /// The wrapper writes this file once every source of its command has paused.

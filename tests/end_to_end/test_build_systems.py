@@ -32,7 +32,8 @@ def test_an_up_to_date_tree_is_tuned_and_follows_a_rollback(project, system):
     hot = {"image": image, "symbol": "blend"}
     output, bare = project.run(program).stdout, code_size(project, **hot)
 
-    assert tune(project, build, sized(program, **hot), BY_SIZE, trials=3)["accepted"]
+    result = tune(project, build, sized(program, **hot), BY_SIZE, trials=3)
+    assert result["accepted"] and result["patching"]["patched_builds"] >= 2
     assert code_size(project, **hot) > bare and project.run(program).stdout == output
     date = (project.folder / image).stat().st_mtime_ns
     project.run(build)

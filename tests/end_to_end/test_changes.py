@@ -6,8 +6,8 @@ import struct
 import subprocess
 
 import pytest
-from programs import (UNPATCHED, BUILD, BY_SIZE, MAIN, WAIT, is_tuned, query, sized, state_of, tune, tune_command, wait_until,
-                      when_tuned, write_program)  # fmt: skip
+from programs import (BUILD, BY_SIZE, MAIN, UNPATCHED, WAIT, is_tuned, query, sized, state_of, tune, tune_command,
+                      wait_until, when_tuned, write_program)  # fmt: skip
 
 MAKEFILE = """
 CC = truecost-cc clang-22
@@ -47,7 +47,10 @@ def tune_during(project, edit, build="make", run=RUN + when_tuned(WAIT)):
 )
 @pytest.mark.parametrize("during", ["run", "build"])
 def test_an_edit_ends_the_job(tree, file, during):
-    commands = {"build": UNPATCHED + "touch -c main.c; make" + when_tuned(WAIT), "run": RUN} if during == "build" else {}
+    commands = {"build": UNPATCHED + "touch -c main.c; make" + when_tuned(WAIT), "run": RUN}
+    if during == "run":
+        # Two of the files are first read by a later build, which only a winner gets.
+        commands = {"run": sized(RUN + " > /dev/null") + when_tuned(WAIT)}
     output, errors = tune_during(tree, f"echo >> {file}", **commands)
     assert output == "" and f"{(tree.folder / file).resolve()} changed during the job" in errors
     assert state_of(tree) == "failed" and not is_tuned(tree)
@@ -102,7 +105,7 @@ def forbid_seccomp():
 
 def test_where_files_cannot_be_traced_an_edit_is_still_no_gain(tree):
     tree.run("truecost prune --days 1", preexec_fn=forbid_seccomp)
-    output, errors = tune_during(tree, "echo '#define BONUS 200' > ../include/bonus.h")
+    output, errors = tune_during(tree, "echo '#define BONUS 200' > ../include/bonus.h", UNPATCHED + "make")
     assert "may go unnoticed" in errors and '"accepted": false' in output
     assert query(tree, "SELECT 1 FROM runs WHERE phase = 'confirm'")
 
