@@ -10,6 +10,7 @@
 #include "daemon/nodes/agent.h"
 #include "daemon/service/server.h"
 #include "support/private_home.h"
+#include "support/process/supervisor.h"
 
 namespace truecost {
 namespace {
@@ -45,6 +46,7 @@ int main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   spdlog::set_default_logger(spdlog::stderr_logger_mt("truecostd"));
+  truecost::Supervisor::raise_descriptor_limit();
   try {
     if (is_node) {
       truecost::serve_as_node();

@@ -2,10 +2,12 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "models/plan/milestones.h"
 #include "models/plan/stack_frames.h"
 #include "passes/compat/instrumentation.h"
 #include "passes/compat/recorded_command.h"
@@ -15,6 +17,7 @@
 #include "passes/patch/object_file.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/code_shift.h"
+#include "passes/transforms/milestones.h"
 
 namespace truecost::passes {
 namespace {
@@ -81,6 +84,8 @@ void PipelineDriver::open(Module& module) {
     options_shared_.unlock();
     options_owned_ = std::unique_lock(options);
   }
+  prepare_for_patches(module);
+  pause(Pause::kStart, module);
 }
 
 void PipelineDriver::guard(Module& module) {
@@ -210,11 +215,19 @@ void PipelineDriver::after_pass(StringRef pass) {
   steering_.reset();
 }
 
-void PipelineDriver::prepare_for_patches() {
-  if (option::pause.empty() || !guard_ || host_.machine == nullptr ||
-      plan_->functions_that(std::mem_fn(&FunctionState::watched)).empty())
+void PipelineDriver::prepare_for_patches(Module& module) {
+  std::string folder = is_link(stage_) ? option::variable(kLinkPauseVariable) : option::pause;
+  const auto is_watched = [this](const Function& function) {
+    return !function.isDeclarationForLinker() && plan_->state_of(function).watched;
+  };
+  if (folder.empty() || is_before_link(stage_) || !guard_ || host_.machine == nullptr ||
+      llvm::none_of(module, is_watched))
     return;
-  patchable_.emplace(option::pause, llvm::sys::path::filename(plan_->source()));
+  if (is_link(stage_)) {
+    folder += '/' + to_hex(hash_text(module.getModuleIdentifier()));
+    report(module, llvm::errorCodeToError(llvm::sys::fs::create_directories(folder)));
+  }
+  patchable_.emplace(folder, llvm::sys::path::filename(plan_->source()));
 }
 
 void PipelineDriver::pause(Pause point, Module& module) {
@@ -245,11 +258,15 @@ bool PipelineDriver::start(Module& module) {
     report(module, write_ir(module, log_folder_));
   }
   open(module);
+  // After open(), so that they are no part of any fingerprint.
+  const bool changed =
+      plan_->is_watching() && add_milestones(module, llvm::sys::path::filename(plan_->source()),
+                                             option::variable(kMilestonesVariable));
   guard(module);
   before_inlining_ends_ = true;
-  prepare_for_patches();
+  prepare_for_patches(module);
   pause(Pause::kStart, module);
-  return false;
+  return changed;
 }
 
 bool PipelineDriver::end_inlining(Module& module) {
@@ -289,13 +306,17 @@ void PipelineDriver::log(Module& module) {
   }
 }
 
-void PipelineDriver::write_patchable_object(Module& module) {
+llvm::Error PipelineDriver::make_patchable(Module& module) {
   llvm::StringSet<> inlined;
   for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
+  return patchable_->open(module, inlined);
+}
+
+void PipelineDriver::write_patchable_object(Module& module) {
   add_stamp(module, llvm::formatv("{0} {1}", kPatchableStamp,
                                   llvm::sys::path::filename(patchable_->folder()))
                         .str());
-  if (!llvm::errorToBool(patchable_->open(module, inlined)))
+  if (!llvm::errorToBool(make_patchable(module)))
     write_object(module, *host_.machine, patchable_->folder() + '/' + kPatchableObject);
 }
 
@@ -322,6 +343,11 @@ bool PipelineDriver::finish(Module& module) {
     if (!stamp.empty()) add_stamp(module, stamp);
   }
   if (task_) task_->emit(module);
+  if (patchable_ && is_link(stage_)) {
+    // That link is only done for its objects.
+    report(module, make_patchable(module));
+    return true;
+  }
   if (patchable_) work_beside([&] { write_patchable_object(module); });
   return undone;
 }

@@ -53,9 +53,10 @@ class PipelineDriver {
   void settle(Function& function);
   void refuse_stale_plan(Module& module);
   void log(Module& module);
-  void prepare_for_patches();
+  void prepare_for_patches(Module& module);
   /// It also returns in each process that is to make patches from here on.
   void pause(Pause point, Module& module);
+  llvm::Error make_patchable(Module& module);
   void write_patchable_object(Module& module);
   bool preview_skips(StringRef pass, const llvm::Any& unit);
   void begin_steering(const RegistryEntry& entry, const PassContext& context);
@@ -73,7 +74,7 @@ class PipelineDriver {
   bool finished_ = false;
   bool inlining_began_ = false;
   bool before_inlining_ends_ = false;
-  /// Only with -truecost-pause.
+  /// Only in a compile or link that is to pause.
   std::optional<Patchable> patchable_;
   std::optional<Pause> last_pause_;
   /// Only in a process that makes patches.

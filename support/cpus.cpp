@@ -1,6 +1,7 @@
 #include "support/cpus.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -117,6 +118,8 @@ std::vector<std::uint32_t> hybrid_pmu_types(const fs::path& sys) {
   for (const fs::path& pmu : hybrid_pmus(sys)) types.push_back(read_number(pmu / "type"));
   return types;
 }
+
+std::uint64_t memory_bytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
 
 std::string cpu_model() {
   std::ifstream facts("/proc/cpuinfo");

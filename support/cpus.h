@@ -1,4 +1,4 @@
-// What Linux says about this machine's CPUs.
+// What Linux says about this machine's CPUs and memory.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +30,8 @@ std::optional<std::uint32_t> hybrid_pmu_type(unsigned cpu,
                                              const std::filesystem::path& sys = "/sys");
 /// Likewise those of all kinds; none on any other machine.
 std::vector<std::uint32_t> hybrid_pmu_types(const std::filesystem::path& sys = "/sys");
+
+std::uint64_t memory_bytes();
 
 /// Its maker's name for the CPU; empty where Linux gives none.
 std::string cpu_model();

@@ -14,8 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// More would rarely be used, since a round has few trials, and each compile takes memory.
-constexpr std::size_t kMostAtOnce = 16;
+constexpr std::size_t kBytesPerCompile = std::size_t{1} << 30;
 constexpr std::uintmax_t kMostCachedBytes = std::uintmax_t{512} << 20;
 
 }  // namespace
@@ -33,7 +32,8 @@ Command ahead_command(const UserBuild& builder, const CompileUnit& unit, const P
 
 AheadCompiler::AheadCompiler(UserBuild& builder) : builder_(builder) {
   const std::vector<unsigned>& cpus = builder.setting().surroundings.cpus;
-  width_ = std::min(kMostAtOnce, (cpus.empty() ? allowed_cpus() : cpus).size());
+  width_ = std::clamp<std::size_t>(memory_bytes() / kBytesPerCompile, 1,
+                                   (cpus.empty() ? allowed_cpus() : cpus).size());
 }
 
 std::vector<AheadCompiler::Task> AheadCompiler::tasks_for(const std::vector<Plan>& plans,

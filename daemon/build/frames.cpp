@@ -42,10 +42,18 @@ void Frames::Listing::read_file(const std::filesystem::path& file) {
   }
 }
 
-void Frames::update(const Patched& function) {
+void Frames::update(const Patched& function, const Frames& baseline) {
   const auto& [compile, patch] = function;
-  by_command_[{compile->source_paths, compile->outputs}].read_file(patch.string() +
-                                                                   std::string(kFramesSuffix));
+  const std::string file = patch.string() + std::string(kFramesSuffix);
+  Listing own;
+  own.read_file(file);
+  for (const auto& [command, listing] : baseline.by_command_) {
+    const auto is_listed = [&](const auto& frame) { return listing.bytes.contains(frame.first); };
+    const bool is_link = command.first.empty();
+    if (is_link ? std::ranges::any_of(own.bytes, is_listed)
+                : command == std::pair(compile->source_paths, compile->outputs))
+      by_command_[command].read_file(file);
+  }
 }
 
 void Frames::update(const CompileReport& report) {

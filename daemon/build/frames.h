@@ -18,8 +18,8 @@ class Frames {
 
   /// Replaces what was known of that compile or link.
   void update(const CompileReport& report);
-  /// Adds the frames of a patch to that compile's.
-  void update(const Patched& function);
+  /// Adds the frames of a patch to that compile's, or with LTO to those of the baseline's link.
+  void update(const Patched& function, const Frames& baseline);
   /// Describes a frame that has grown past the limits of models/stack_frames.h, if one has.
   [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/plan/milestones.h"
 #include "support/error.h"
 #include "support/locations.h"
 
@@ -39,6 +40,7 @@ Surroundings UserBuild::job_surroundings() const {
   Surroundings surroundings = setting_.surroundings;
   add_our_programs(surroundings);
   set_variable(surroundings, kJobCacheVariable, cache());
+  set_variable(surroundings, kMilestonesVariable, milestones_);
   // A cache hit would leave no log, and trials would push the user's objects out of the cache.
   set_variable(surroundings, "CCACHE_DISABLE", "1");
   return surroundings;
@@ -237,6 +239,13 @@ void UserBuild::invalidate_hot_units() {
   for (auto& [key, unit] : units_) {
     if (unit.hot()) unit.invalidate();
   }
+}
+
+void UserBuild::set_milestones(std::string milestones) {
+  milestones_ = std::move(milestones);
+  invalidate_hot_units();
+  // Both are of the code with the earlier ones.
+  for (const char* part : {"objects", "certificates"}) fs::remove_all(cache() / part);
 }
 
 Plan UserBuild::bind(const Plan& plan) const {

@@ -53,6 +53,8 @@ class UserBuild {
   bool watch_what_the_link_inlined();
   /// The next build compiles them again, whatever its plan.
   void invalidate_hot_units();
+  /// For all later watched compiles; see kMilestonesVariable.
+  void set_milestones(std::string milestones);
 
   /// A unit's address never changes.
   [[nodiscard]] std::map<CompileKey, CompileUnit>& units() { return units_; }
@@ -94,6 +96,7 @@ class UserBuild {
   Frames frames_;
   std::set<std::string> all_stamps_;
   Paths written_by_trials_;
+  std::string milestones_;
   bool traces_files_ = true;
 };
 

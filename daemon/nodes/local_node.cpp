@@ -25,7 +25,7 @@ LocalNode::LocalNode(std::vector<unsigned> cpus) {
   facts_.cpu_model = printable(cpu_model());
   facts_.cpus = cpus.size();
   facts_.cores = separate_cores(cpus);
-  facts_.memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  facts_.memory_bytes = memory_bytes();
   facts_.perf = probe_perf_access();
   facts_.pmu_type = hybrid_pmu_type(facts_.cores[0]).value_or(0);
 }

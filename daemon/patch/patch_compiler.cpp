@@ -18,13 +18,6 @@ std::vector<Plan::value_type> differences(const Plan& one, const Plan& other) {
   return all;
 }
 
-Plan part_for(const PausedSource& source, Plan plan) {
-  std::erase_if(plan, [&](const auto& entry) {
-    return !entry.first.unit.empty() && entry.first.unit != source.name;
-  });
-  return plan;
-}
-
 bool is_part_of(const PausedSource& source, const std::string& function, const std::string& part) {
   return part == function || source.functions.at(function).contains(part);
 }
@@ -76,11 +69,25 @@ bool can_be_patched(const Plan::value_type& change, const Plan& base) {
 
 }  // namespace
 
-PatchCompiler::PatchCompiler(const UserBuild& builder, const PausedCompiles& paused,
-                             const Plan& base, std::size_t width)
+PatchCompiler::PatchCompiler(UserBuild& builder, const PausedCompiles& paused, const Plan& base,
+                             std::size_t width)
     : builder_(builder), paused_(paused), width_(width) {
-  for (const PausedSource& source : paused.sources())
-    base_[source.unit] = builder.ahead_request(*source.unit, base, false).overrides;
+  for (const PausedSource& source : paused.sources()) base_[&source] = part_for(source, base);
+}
+
+Plan PatchCompiler::part_for(const PausedSource& source, const Plan& plan) const {
+  Plan part = builder_.ahead_request(*source.unit, plan, false).overrides;
+  std::erase_if(part, [&](const auto& entry) {
+    return !entry.first.unit.empty() && entry.first.unit != source.name;
+  });
+  if (!source.in_link) return part;
+  for (const auto& [key, unit] : builder_.units()) {
+    for (const auto& entry :
+         unit.request(plan, builder_.setting().fp_as_flags_allow, false).overrides) {
+      if (entry.first.layer == Layer::kFunction) part.insert(entry);
+    }
+  }
+  return part;
 }
 
 std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
@@ -88,9 +95,8 @@ std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
   std::vector<Version> versions;
   std::set<std::string> shared_taken;
   for (const PausedSource& source : paused_.sources()) {
-    const Plan base = part_for(source, base_.at(source.unit));
-    const Plan wanted =
-        part_for(source, builder_.ahead_request(*source.unit, plan, false).overrides);
+    const Plan& base = base_.at(&source);
+    const Plan wanted = part_for(source, plan);
     const std::vector<Plan::value_type> changes = differences(base, wanted);
     if (changes.empty()) continue;
     if (!std::ranges::all_of(changes, [&](const auto& each) { return can_be_patched(each, base); }))

@@ -28,7 +28,7 @@ struct PatchSet {
 class PatchCompiler {
  public:
   /// The compiles have paused under the plan `base`.
-  PatchCompiler(const UserBuild& builder, const PausedCompiles& paused, const Plan& base,
+  PatchCompiler(UserBuild& builder, const PausedCompiles& paused, const Plan& base,
                 std::size_t width);
 
   /// The time limit is for each file's patches for one plan.
@@ -50,14 +50,16 @@ class PatchCompiler {
     Patch patch;
   };
 
+  /// The overrides that the source would get from the user's build.
+  [[nodiscard]] Plan part_for(const PausedSource& source, const Plan& plan) const;
   /// Adds the tasks that are needed to make them. Nothing where no patch can do what the plan says.
   std::optional<std::vector<Version>> versions_for(const Plan& plan, std::vector<Task>& tasks);
   void run(const Task& task, const std::filesystem::path& folder, Seconds time_limit,
            const std::stop_token& stop);
 
-  const UserBuild& builder_;
+  UserBuild& builder_;
   const PausedCompiles& paused_;
-  std::map<const CompileUnit*, Plan> base_;
+  std::map<const PausedSource*, Plan> base_;
   std::size_t width_;
   std::map<Version, Result> results_;
   std::size_t tasks_run_ = 0;

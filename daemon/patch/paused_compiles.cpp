@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "daemon/build/ahead_compiler.h"
 #include "proto/marshal/marshal.h"
@@ -21,6 +22,7 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kPollingTime{5};
+constexpr std::string_view kThinLto = "-flto=thin";
 
 /// Empty when nothing listens there.
 Descriptor connect_to(const fs::path& folder, const char* name) {
@@ -42,6 +44,10 @@ PausedCompiles::PausedCompiles(UserBuild& builder, const Plan& plan, fs::path fo
     : plan_(plan), folder_(std::move(folder)), width_(width) {
   for (const auto& [key, unit] : builder.units()) {
     if (!unit.hot()) continue;
+    if (uses_thin_lto(key)) {
+      thin_units_.push_back(&unit);
+      continue;
+    }
     const fs::path own = folder_ / std::to_string(compiles_.size());
     Command command = ahead_command(builder, unit, builder.ahead_request(unit, plan, true), own);
     set_variable(command.surroundings, kJobPauseVariable, own);
@@ -75,23 +81,51 @@ void PausedCompiles::wait(Seconds time_limit, const std::stop_token& stop) {
     if (Clock::now() > until) failure_ = "the budget is too short to compile the hot files again";
     for (Compile& compile : compiles_) {
       if (compile.done.valid() && compile.done.wait_for(Seconds()) == std::future_status::ready)
-        failure_ = fmt::format("the compile of {} {}", compile.unit->name(),
-                               compile.done.get().describe_ending());
+        failure_ =
+            fmt::format("the {} of {} {}", compile.unit != nullptr ? "compile" : "link",
+                        compile.unit != nullptr ? compile.unit->name() : compile.image.string(),
+                        compile.done.get().describe_ending());
     }
   }
   if (failure_) {
     end_.request_stop();
     compiles_.clear();
   }
-  if (!sources_.empty()) return;
-  for (const Compile& compile : compiles_) read_sources(compile);
+  for (Compile& compile : compiles_) {
+    if (!std::exchange(compile.is_read, true)) read_sources(compile);
+  }
+}
+
+bool PausedCompiles::add_links(const RecordedLinks& links) {
+  if (thin_units_.empty()) return false;
+  for (const fs::path& image : links.images()) {
+    const fs::path own = folder_ / std::to_string(compiles_.size());
+    compiles_.push_back(
+        {.image = image, .folder = own, .command = links.pausing_command(image, own)});
+  }
+  return true;
+}
+
+const CompileUnit* PausedCompiles::unit_of(const UnitLog& module) const {
+  const auto made_it = [&](const CompileUnit* unit) {
+    return unit->has_source(fs::path(module.source).filename()) &&
+           std::ranges::all_of(module.functions, [&](const FunctionLog& function) {
+             return unit->has_code_of(
+                 {.function = function.name, .fingerprint = function.fingerprint});
+           });
+  };
+  const auto found = std::ranges::find_if(thin_units_, made_it);
+  return found == thin_units_.end() ? nullptr : *found;
 }
 
 void PausedCompiles::read_sources(const Compile& compile) {
   for (const fs::path& folder : Paths(fs::directory_iterator(compile.folder), {})) {
     for (const UnitLog& log : read_logs(folder)) {
-      PausedSource& source =
-          sources_.emplace_back(compile.unit, folder, fs::path(log.source).filename());
+      const CompileUnit* unit = compile.unit != nullptr ? compile.unit : unit_of(log);
+      if (unit == nullptr) continue;
+      PausedSource& source = sources_.emplace_back(unit, folder, fs::path(log.source).filename());
+      source.in_link = compile.unit == nullptr;
+      if (source.in_link) source.images = {compile.image};
       for (const FunctionLog& function : log.functions) {
         source.functions[function.name].insert(function.inlined.begin(), function.inlined.end());
         if (function.shared) source.shared.insert(function.name);
@@ -110,6 +144,18 @@ void PausedCompiles::find_in(const Snapshot& build) {
     }
   }
   std::erase_if(sources_, [](const PausedSource& source) { return source.images.empty(); });
+}
+
+bool uses_thin_lto(const CompileKey& compile) {
+  return std::ranges::count(compile.codegen_flags, kThinLto) > 0;
+}
+
+std::optional<std::string> flag_against_patching(const CompileKey& compile) {
+  // Both work on the code after the point at which a patch is cut out.
+  const auto found = std::ranges::find_if(compile.codegen_flags, [](const std::string& flag) {
+    return (flag.starts_with("-flto") && flag != kThinLto) || flag.starts_with("-fsanitize");
+  });
+  return found == compile.codegen_flags.end() ? std::nullopt : std::optional(*found);
 }
 
 PatchOutcome ask_for_patches(const PausedSource& source, Pause from, const PluginPlan& plan,

@@ -27,8 +27,11 @@ PatchedPrograms::PatchedPrograms(JobContext& job, BuildTree& tree, const Survey&
       base_(std::move(base)),
       paused_(std::move(paused)),
       links_(paused_->folder() / "links", survey.images, tree.builder().job_surroundings()) {
-  tree.timed([&] { paused_->wait(time_limit, job.stop); });
-  if (const auto& failure = paused_->failure()) throw Error("{}", *failure);
+  const auto wait_for_pauses = [&] {
+    tree.timed([&] { paused_->wait(time_limit, job.stop); });
+    if (const auto& failure = paused_->failure()) throw Error("{}", *failure);
+  };
+  wait_for_pauses();
   tree.builder().invalidate_hot_units();
   const Completion done = tree.build({.plan = base_.plan,
                                       .watched = true,
@@ -38,8 +41,12 @@ PatchedPrograms::PatchedPrograms(JobContext& job, BuildTree& tree, const Survey&
   if (!done.succeeded())
     throw Error("with lld for its linker, the build {}", done.describe_ending());
   paused_->find_in(*tree.take_snapshot(survey.images));
-  if (paused_->sources().empty()) throw Error("the build did not link the patchable objects");
   links_.take_in();
+  if (paused_->add_links(links_)) {
+    wait_for_pauses();
+    for (const fs::path& image : survey.images) links_.take_objects(image);
+  }
+  if (paused_->sources().empty()) throw Error("the build did not link the patchable objects");
   compiler_.emplace(tree.builder(), *paused_, base_.plan, width);
 }
 

@@ -48,7 +48,7 @@ void PatchingBuilder::patch_on(const Program& base) {
   programs_.reset();
   try {
     programs_ = std::make_unique<PatchedPrograms>(
-        job_, tree_, survey_, base, real_.pause(base.plan), width(), job_.time_left() / 2);
+        job_, tree_, survey_, base, real_.pause(base.plan), real_.cores(), job_.time_left() / 2);
   } catch (const FileChanged&) {
     throw;
   } catch (const Error& obstacle) {

@@ -21,7 +21,9 @@ class PatchingBuilder : public Builder {
   [[nodiscard]] std::size_t function_of(std::size_t region) const override {
     return real_.function_of(region);
   }
-  [[nodiscard]] std::size_t width() const override { return real_.width(); }
+  [[nodiscard]] std::size_t width() const override {
+    return programs_ ? real_.cores() : real_.width();
+  }
   [[nodiscard]] Seconds typical_build() const override;
   [[nodiscard]] Seconds full_build() const override { return real_.full_build(); }
 

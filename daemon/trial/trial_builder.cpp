@@ -9,6 +9,7 @@
 
 #include "daemon/profile/offers.h"
 #include "models/plan/catalogue.h"
+#include "models/plan/milestones.h"
 #include "models/statistics/statistics.h"
 #include "support/error.h"
 
@@ -98,10 +99,32 @@ void TrialBuilder::build_baseline() {
   }
   if (job_.spec.tune) find_loop_regions(*baseline);
   baseline_ = baseline;
+  reproduces_bare_build_ = baseline->machine_code == survey_.snapshot->machine_code();
   baseline_frames_ = tree_.builder().frames();
   times_.push_back(full_build().count() / static_cast<double>(width()));
   spdlog::info("job {}: candidates are compiled {}", job_.id,
                compiles_ahead_ ? "ahead" : "by the build");
+}
+
+void TrialBuilder::set_milestones(const std::string& milestones) {
+  paused_early_.reset();
+  tree_.builder().set_milestones(milestones);
+}
+
+BuildPtr TrialBuilder::build_with_milestones(const std::string& milestones) {
+  set_milestones(milestones);
+  const Seconds limit = time_limit(full_time_);
+  if (milestones != kCensus) compile_and_pause({}, limit);
+  const Completion done =
+      tree_.build({.watched = true, .stale = survey_.images, .time_limit = limit});
+  if (!done.succeeded())
+    throw Error("with counters in the hot files, the build {}", done.describe_ending());
+  return collect({}, /*watched=*/true, baseline_->id);
+}
+
+void TrialBuilder::keep_milestones(BuildPtr baseline) {
+  baseline_ = std::move(baseline);
+  has_milestones_ = true;
 }
 
 // The survey ran the bare build, whose code lies where the baseline's does.
@@ -182,21 +205,20 @@ BuildPtr TrialBuilder::within_limits(std::shared_ptr<Program> program, const Fra
 }
 
 std::optional<std::string> TrialBuilder::obstacle_to_patching() const {
+  bool only_links_pause = true;
   for (const auto& [key, unit] : tree_.builder().units()) {
-    for (const std::string& flag : key.codegen_flags) {
-      // Both work on the code after the point at which a patch is cut out.
-      if (unit.hot() && (flag.starts_with("-flto") || flag.starts_with("-fsanitize")))
-        return fmt::format("{} is compiled with {}", unit.name(), flag);
-    }
+    if (const auto flag = flag_against_patching(key); flag && unit.hot())
+      return fmt::format("{} is compiled with {}", unit.name(), *flag);
+    only_links_pause &= !unit.hot() || uses_thin_lto(key);
   }
-  if (compiles_ahead_) return std::nullopt;
+  if (compiles_ahead_ || only_links_pause) return std::nullopt;
   return "the hot files do not compile to the same code outside your build";
 }
 
 std::unique_ptr<PausedCompiles> TrialBuilder::pause(const Plan& plan) {
   if (auto early = std::move(paused_early_); early && early->plan() == plan) return early;
   return std::make_unique<PausedCompiles>(
-      tree_.builder(), plan, job_.scratch / fmt::format("paused-{}", ++pauses_), width());
+      tree_.builder(), plan, job_.scratch / fmt::format("paused-{}", ++pauses_), cores());
 }
 
 void TrialBuilder::compile_and_pause(const Plan& plan, Seconds time_limit) {
@@ -214,13 +236,12 @@ BuildPtr TrialBuilder::admit(std::shared_ptr<Program> program, Program::Logs log
   name_codes(*program, logs);
   keep_logs(*program, std::move(logs));
   Frames frames;
-  for (const Frames::Patched& patch : patches) frames.update(patch);
+  for (const Frames::Patched& patch : patches) frames.update(patch, baseline_frames_);
   return within_limits(std::move(program), frames);
 }
 
 BuildPtr TrialBuilder::build(const Plan& plan, BuildKind kind) {
-  if (kind <= BuildKind::kWatched)
-    return make(plan, loops_.size() > 0 ? BuildKind::kWatched : kind);
+  if (kind <= BuildKind::kWatched) return make(plan, watches_all() ? BuildKind::kWatched : kind);
   ahead_.discard_objects();
   tree_.builder().invalidate_hot_units();
   const bool compiled_ahead = std::exchange(compiles_ahead_, false);

@@ -25,8 +25,7 @@ class TrialBuilder : public Builder {
   TrialBuilder(JobContext& job, BuildTree& tree, const Survey& survey);
 
   BuildPtr build(const Plan& plan, BuildKind kind) override;
-  // With loop nests as regions every trial is watched, since only line tables tell them apart.
-  void prepare(const std::vector<Plan>& plans) override { prepare(plans, loops_.size() > 0); }
+  void prepare(const std::vector<Plan>& plans) override { prepare(plans, watches_all()); }
   void prepare(const std::vector<Plan>& plans, bool watched);
   /// Only for trials that are known to give the code of an ordinary build.
   void prepare_shifted(const std::vector<Plan>& plans);
@@ -39,6 +38,16 @@ class TrialBuilder : public Builder {
   void set_served_plan(Plan plan) { served_plan_ = std::move(plan); }
   /// Records a trial that went wrong.
   void reject(std::int64_t trial, const Plan& plan, const Failure& failure);
+
+  /// For all later watched builds; see kMilestonesVariable.
+  void set_milestones(const std::string& milestones);
+  /// Sets them, and builds the baseline again. Throws Error when that fails.
+  BuildPtr build_with_milestones(const std::string& milestones);
+  /// That build is the baseline from now on.
+  void keep_milestones(BuildPtr baseline);
+  [[nodiscard]] bool has_milestones() const { return has_milestones_; }
+  /// Milestones aside, the baseline is exactly the code of an ordinary build.
+  [[nodiscard]] bool reproduces_bare_build() const { return reproduces_bare_build_; }
 
   /// Why the hot compiles cannot be paused, if they cannot.
   [[nodiscard]] std::optional<std::string> obstacle_to_patching() const;
@@ -60,7 +69,9 @@ class TrialBuilder : public Builder {
   [[nodiscard]] const Plan& served_plan() const { return served_plan_; }
   [[nodiscard]] const BuildPtr& baseline() const { return baseline_; }
   [[nodiscard]] const LoopRegions& loops() const { return loops_; }
-  [[nodiscard]] std::size_t width() const override { return compiles_ahead_ ? ahead_.width() : 1; }
+  [[nodiscard]] std::size_t width() const override { return compiles_ahead_ ? cores() : 1; }
+  /// How many compiles can run at once.
+  [[nodiscard]] std::size_t cores() const { return ahead_.width(); }
   [[nodiscard]] Seconds typical_build() const override;
   // The baseline's also certifies all that may be offered, and the survey's compiles cold files.
   [[nodiscard]] Seconds full_build() const override {
@@ -78,6 +89,8 @@ class TrialBuilder : public Builder {
   };
 
   [[nodiscard]] const std::vector<Region>& regions() const { return survey_.profile.regions(); }
+  /// Only line tables tell loop nests apart, and only watched builds have milestones.
+  [[nodiscard]] bool watches_all() const { return loops_.size() > 0 || has_milestones_; }
   BuildPtr make(const Plan& plan, BuildKind kind);
   void build_baseline();
   void find_loop_regions(Program& baseline);
@@ -97,6 +110,8 @@ class TrialBuilder : public Builder {
   const Survey& survey_;
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
+  bool has_milestones_ = false;
+  bool reproduces_bare_build_ = false;
   std::unique_ptr<PausedCompiles> paused_early_;
   unsigned pauses_ = 0;
   std::set<std::int64_t> patched_trials_;

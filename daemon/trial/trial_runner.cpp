@@ -1,9 +1,12 @@
 #include "daemon/trial/trial_runner.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "daemon/trial/short_runs.h"
 #include "models/statistics/statistics.h"
 #include "support/error.h"
 
@@ -18,8 +21,15 @@ constexpr double kBaselineShareOfBudget = 0.04;
 // A region with no sample still costs something, so that its logarithm exists.
 constexpr double kSampleFloor = 0.5;
 constexpr double kMostSlowdown = 1.25;
-// More would share the memory's bandwidth, and a round has few trials.
-constexpr std::size_t kMostLanes = 4;
+// Its pipes and perf events.
+constexpr std::size_t kDescriptorsPerRun = 10;
+
+double usual_total(const std::vector<Costs>& runs) {
+  std::vector<double> totals;
+  totals.reserve(runs.size());
+  for (const Costs& costs : runs) totals.push_back(costs.total());
+  return median(totals);
+}
 
 bool mapped(const CommandRun& run, const fs::path& image) {
   return std::ranges::count(run.measurement.files, image, &MappedFile::path) > 0;
@@ -39,22 +49,34 @@ TrialRunner::TrialRunner(JobContext& job, WorkloadRunner& workload, const Survey
   measured_.insert(bare_->id);
   job.record.compiler = survey_.profile.regions().front().copies.front()->compile().compiler;
   runner_.explain_metric();
-  measure_baseline();
+  // The first run is the only one on cold caches, so it is stored and not used.
+  record(as_program(*bare_), survey_.runs.front());
+  if (job.spec.tune && !job.spec.one_at_a_time) shorten_long_runs(job, survey, builds, workload);
+  // One long run shows that the results repeat.
+  baseline_runs_ = runs_of(*builds_.baseline(), runner_.is_shortened() ? 1 : kFewestBaselineRuns);
+  purpose_ = RunPurpose::kScreening;
   if (!job.spec.one_at_a_time) find_lanes();
+  purpose_ = RunPurpose::kProfiling;
   if (job.nodes.size() > 1 && lanes_.empty()) {
     job.note("these runs need the build tree to themselves, so they use one node");
     job.nodes.resize(1);
   }
 }
 
-void TrialRunner::measure_baseline() {
-  // The first run is the only one on cold caches, so it is stored and not used.
-  record(as_program(*bare_), survey_.runs.front());
+std::vector<Costs> TrialRunner::runs_of(const Build& build, std::size_t fewest) {
   const Seconds until = job_.elapsed() + (kBaselineShareOfBudget * job_.budget());
-  while (baseline_runs_.size() <
-         (job_.elapsed() < until ? kMostBaselineRuns : kFewestBaselineRuns)) {
-    baseline_runs_.push_back(run(*builds_.baseline()).value());
+  std::vector<Costs> runs;
+  while (runs.size() < fewest ||
+         (runs.size() < kMostBaselineRuns && job_.elapsed() + typical_run() < until)) {
+    std::optional<Costs> costs = run(build);
+    if (!costs) throw Error("the plan that is being served failed a run; see `truecost report`");
+    runs.push_back(*std::move(costs));
   }
+  return runs;
+}
+
+std::vector<Costs> TrialRunner::short_runs_of(const Build& build) {
+  return runs_of(build, kFewestBaselineRuns);
 }
 
 std::size_t TrialRunner::affordable_cores() const {
@@ -63,7 +85,8 @@ std::size_t TrialRunner::affordable_cores() const {
     peak_bytes = std::max<std::uint64_t>(peak_bytes, run.measurement.completion.peak_bytes);
   }
   // A command that chooses its CPU would take all lanes to the same one.
-  std::size_t cores = runner_.chooses_cpus() ? 1 : kMostLanes;
+  std::size_t cores =
+      runner_.chooses_cpus() ? 1 : ::sysconf(_SC_OPEN_MAX) / 2 / kDescriptorsPerRun / kMostAtOnce;
   for (const auto& node : job_.nodes) {
     const NodeFacts& facts = node->facts();
     cores = std::min<std::size_t>(
@@ -81,6 +104,8 @@ bool TrialRunner::find_cores() {
     obstacle_ = "the metric is " + metric_name(runner_.metric());
     return false;
   }
+  const double cost_alone =
+      usual_total(runs_short() ? runs_of(*builds_.baseline(), 1) : baseline_runs_);
   // A round of trials must leave time for others.
   if (job_.time_left() < 4 * kMostAtOnce * typical_run()) {
     obstacle_ = "the run is long for this --budget";
@@ -88,9 +113,9 @@ bool TrialRunner::find_cores() {
   }
   const std::size_t cores = affordable_cores();
   obstacle_ = "copies of the program would take too much memory";
-  // Noise alone can fail one try.
-  for (const std::size_t count : {cores, cores, std::size_t{cores > 1 ? 1U : 0U}}) {
-    if (count > 0 && bears_company(count)) return true;
+  // Noise alone can fail one try. Fewer cores share less of the memory's bandwidth.
+  for (std::size_t count = cores, tries = 0; count > 0; count /= ++tries > 1 ? 2 : 1) {
+    if (bears_company(count, cost_alone)) return true;
     if (lanes_.empty()) break;
   }
   return false;
@@ -98,34 +123,36 @@ bool TrialRunner::find_cores() {
 
 void TrialRunner::find_lanes() {
   const OutputRules& rules = job_.spec.workload.output;
-  if (!rules.check_command.empty() || !rules.compare_files.empty()) {
+  if (!runs_short() && (!rules.check_command.empty() || !rules.compare_files.empty())) {
     obstacle_ = "--check and --compare need the build tree to themselves";
     return note_obstacle();
   }
-  at_once_ = true;
   if (find_cores()) return;
   note_obstacle();
-  at_once_ = false;
   lanes_.clear();
   if (job_.nodes.size() == 1) return;
   for (const auto& node : job_.nodes) lanes_.push_back({.node = node.get()});
-  if (!run_isolated(std::vector(lanes_.size(), Block{builds_.baseline()}))) lanes_.clear();
+  if (!run_isolated(std::vector(lanes_.size(), Block{builds_.baseline()}), lanes_)) lanes_.clear();
 }
 
 // Programs that push each other out of the caches are slower together, and rank differently.
-bool TrialRunner::bears_company(std::size_t cores) {
+bool TrialRunner::bears_company(std::size_t cores, double cost_alone) {
   lanes_.clear();
   for (int core = 0; std::cmp_less(core, cores); ++core) {
-    for (const auto& node : job_.nodes) lanes_.push_back({node.get(), {node->facts().cores[core]}});
+    for (const auto& node : job_.nodes)
+      lanes_.push_back({node.get(), {node->facts().cores[core]}, /*at_once=*/true});
   }
-  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, builds_.baseline())));
+  const auto costs = run_isolated(std::vector(lanes_.size(), Block(3, builds_.baseline())), lanes_);
   if (!costs) {
     lanes_.clear();
     return false;
   }
   std::vector<double> together;
   for (const BlockCosts& lane : *costs) together.push_back(lane.front().value().total());
-  if (median(together) > kMostSlowdown * baseline_cost() / unit_cost()) {
+  // Other work slows one core, or slows the machine for a spell. Company slows every lane, always.
+  const double cost = std::ranges::min(together);
+  if (cost > kMostSlowdown * cost_alone &&
+      cost > kMostSlowdown * run(*builds_.baseline()).value().total()) {
     obstacle_ = "the program is much slower beside copies of itself";
     return false;
   }
@@ -135,7 +162,7 @@ bool TrialRunner::bears_company(std::size_t cores) {
 
 void TrialRunner::count_trial(const Build& build) {
   // Confirmation runs no new candidate, whatever layout it gives the winner.
-  if (sampling_ && build.plan != builds_.served_plan() &&
+  if (is_sampling() && build.plan != builds_.served_plan() &&
       build.machine_code != builds_.baseline()->machine_code &&
       build.machine_code != bare_->machine_code) {
     trial_codes_.insert(build.machine_code);
@@ -159,18 +186,28 @@ void TrialRunner::require_executed(const WorkloadRun& run) const {
 }
 
 std::optional<Costs> TrialRunner::run(const Build& build) {
+  if (runs_short()) {
+    const BuildPtr borrowed(BuildPtr(), &build);
+    if (auto costs = run_isolated({{borrowed}}, {{.node = &job_.first_node()}}))
+      return costs->front().front();
+  }
+  // Only a whole run in the tree can tell whether the build is at fault.
+  return run_whole(build);
+}
+
+std::optional<Costs> TrialRunner::run_whole(const Build& build) {
   const Program& program = as_program(build);
   install(build);
   const Node::Files images(survey_.images.begin(), survey_.images.end());
   const std::vector<std::int64_t> installed = job_.first_node().dates_of(images);
   count_trial(build);
-  auto result = runner_.run(sampling_);
+  auto result = runner_.run(is_sampling());
   if (const auto* failure = std::get_if<Failure>(&result);
       failure != nullptr && failure->may_be_chance &&
       (std::ranges::includes(builds_.served_plan(), build.plan) ||
        failed_once_.insert(build.machine_code).second)) {
     const std::string detail = failure->detail;
-    result = runner_.run(sampling_);
+    result = runner_.run(is_sampling());
     if (std::holds_alternative<WorkloadRun>(result))
       job_.warn("a run failed, and then passed with the same build: " + detail);
   }
@@ -187,16 +224,17 @@ std::optional<Costs> TrialRunner::run(const Build& build) {
   return record(program, std::get<WorkloadRun>(result));
 }
 
-std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vector<Block>& blocks) {
+std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vector<Block>& blocks,
+                                                                 const std::vector<Lane>& lanes) {
   std::vector<RunSlot> places;
   for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
     for (const BuildPtr& build : blocks[lane]) {
-      RunSlot& place = places.emplace_back(lanes_[lane].node, job_.node_surroundings());
-      place.surroundings.cpus = lanes_[lane].cpus;
+      RunSlot& place = places.emplace_back(lanes[lane].node, job_.node_surroundings());
+      place.surroundings.cpus = lanes[lane].cpus;
       place.surroundings.isolation.emplace(as_program(*build).snapshot->copies());
     }
   }
-  const auto outcome = runner_.run_isolated(places, at_once_);
+  const auto outcome = runner_.run_isolated(places, lanes.front().at_once);
   const auto* runs = std::get_if<std::vector<WorkloadRun>>(&outcome);
   if (runs == nullptr) {
     obstacle_ = std::get<std::string>(outcome);
@@ -210,8 +248,8 @@ std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vect
     double lane = 0;
     for (const BuildPtr& build : block) {
       count_trial(*build);
-      costs.emplace_back(record(as_program(*build), *run++, &lanes_[all.size() - 1]));
-      lane += run_times_.back();
+      costs.emplace_back(record(as_program(*build), *run++, &lanes[all.size() - 1]));
+      lane += (runs_short() ? short_run_times_ : run_times_).back();
     }
     longest_lane = std::max(longest_lane, lane);
   }
@@ -220,7 +258,8 @@ std::optional<std::vector<BlockCosts>> TrialRunner::run_isolated(const std::vect
 }
 
 std::vector<BlockCosts> TrialRunner::run_blocks(const std::vector<Block>& blocks) {
-  if (auto costs = isolates() ? run_isolated(blocks) : std::nullopt) return *std::move(costs);
+  if (auto costs = isolates() ? run_isolated(blocks, lanes_) : std::nullopt)
+    return *std::move(costs);
   std::vector<BlockCosts> alone = Runner::run_blocks(blocks);
   const auto all_ran = [](const BlockCosts& costs) {
     return std::ranges::all_of(costs, &std::optional<Costs>::has_value);
@@ -234,9 +273,11 @@ std::vector<BlockCosts> TrialRunner::run_blocks(const std::vector<Block>& blocks
 }
 
 Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const Lane* lane) {
-  const bool together = lane != nullptr && at_once_;
+  const bool together = lane != nullptr && lane->at_once;
+  const bool is_short = lane != nullptr && runs_short();
   const Node& node = lane != nullptr ? *lane->node : job_.first_node();
-  require_executed(run);
+  // A short run may end before it loads a library.
+  if (!is_short) require_executed(run);
   if (measured_.insert(program.id).second) job_.store.set_outcome(program.id, "measured", "");
   const std::size_t functions = survey_.profile.regions().size();
   const std::size_t regions = functions + builds_.loops().size();
@@ -244,7 +285,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
   Costs costs{.regions = std::vector<double>(regions + 1)};
   double log_total = 0;
   double log_seconds = 0;
-  double& wall = run_times_.emplace_back();
+  double& wall = (is_short ? short_run_times_ : run_times_).emplace_back();
   for (std::size_t command = 0; command < run.size(); ++command) {
     const Measurement& measured = run[command].measurement;
     std::vector<std::uint64_t> samples(regions);
@@ -256,7 +297,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
                                 if (!program.samples.empty())
                                   program.samples[function][offset] += count;
                               });
-    const double cost = run[command].cost / runner_.first_cost(command);
+    const double cost = run[command].cost / runner_.first_cost(command, is_short);
     const double per_sample =
         weights[command] * cost / static_cast<double>(measured.total_samples + 1);
     for (std::size_t region = 0; region < regions; ++region) {
@@ -271,7 +312,7 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
     log_seconds += weights[command] * std::log(seconds);
     job_.store.add_run({.trial = program.id,
                         .host = node.facts().host,
-                        .phase = together ? "screen" : job_.progress.phase,
+                        .phase = together || is_short ? "screen" : job_.progress.phase,
                         .command = static_cast<int>(command),
                         .metric = metric_name(runner_.metric()),
                         .cost = run[command].cost,
@@ -285,11 +326,17 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
 }
 
 BuildPtr TrialRunner::with_samples(const BuildPtr& build) {
-  if (!as_program(*build).logs.empty() && measured_.contains(build->id)) return build;
+  // A confirmation's runs leave none.
+  if (!std::ranges::all_of(as_program(*build).samples, [](auto& each) { return each.empty(); }))
+    return build;
   BuildPtr watched =
       as_program(*build).logs.empty() ? builds_.build(build->plan, BuildKind::kWatched) : build;
   if (!watched) return nullptr;
   const Program& program = as_program(*watched);
+  if (runner_.is_shortened()) {
+    purpose_ = RunPurpose::kScreening;
+    return run(program) ? watched : nullptr;
+  }
   install(program);
   const auto result = runner_.run(/*sample=*/true);
   if (std::holds_alternative<Failure>(result)) return nullptr;
@@ -318,13 +365,13 @@ double TrialRunner::unit_cost() const {
   return cost;
 }
 
-double TrialRunner::baseline_cost() const {
-  std::vector<double> totals;
-  totals.reserve(baseline_runs_.size());
-  for (const Costs& costs : baseline_runs_) totals.push_back(costs.total());
-  return unit_cost() * median(totals);
+double TrialRunner::baseline_cost() const { return unit_cost() * usual_total(baseline_runs_); }
+
+Seconds TrialRunner::typical_run() const {
+  if (!runs_short()) return whole_run();
+  return short_run_times_.empty() ? Seconds() : recent(short_run_times_);
 }
 
-Seconds TrialRunner::typical_run() const { return recent(run_times_); }
+Seconds TrialRunner::whole_run() const { return recent(run_times_); }
 
 }  // namespace truecost

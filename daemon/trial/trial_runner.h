@@ -15,6 +15,15 @@
 
 namespace truecost {
 
+enum class RunPurpose : std::uint8_t {
+  /// Whole runs, sampled.
+  kProfiling,
+  /// Sampled, and ended early if they are long.
+  kScreening,
+  /// They cost what they cost the user, and only their totals are known.
+  kConfirming
+};
+
 class TrialRunner : public Runner {
  public:
   /// Times the baseline. Throws Error when it does not run reliably.
@@ -23,14 +32,15 @@ class TrialRunner : public Runner {
 
   std::optional<Costs> run(const Build& build) override;
   std::vector<BlockCosts> run_blocks(const std::vector<Block>& blocks) override;
-  [[nodiscard]] bool runs_together() const override { return isolates() && at_once_; }
+  [[nodiscard]] bool runs_together() const override { return isolates() && lanes_.front().at_once; }
   [[nodiscard]] std::size_t lanes() const override { return isolates() ? lanes_.size() : 1; }
   bool passes_checks(const Build& build) override;
   [[nodiscard]] Seconds typical_run() const override;
+  [[nodiscard]] Seconds whole_run() const override;
 
-  /// From now on runs cost what they cost the user, and only their totals are known.
-  void stop_sampling() { sampling_ = false; }
-  void resume_sampling() { sampling_ = true; }
+  void use_for(RunPurpose purpose) { purpose_ = purpose; }
+  /// A few, while screening a workload that is shortened.
+  std::vector<Costs> short_runs_of(const Build& build);
 
   /// The build as a watched one with samples, made again if it is not. That is no trial. Null if it
   /// goes wrong.
@@ -52,7 +62,7 @@ class TrialRunner : public Runner {
   void add_earlier_trials(const std::set<std::uint64_t>& codes) {
     trial_codes_.insert(codes.begin(), codes.end());
   }
-  /// The wall time of every run of the workload, in seconds.
+  /// The wall time of every whole run of the workload, in seconds.
   [[nodiscard]] const std::vector<double>& run_times() const { return run_times_; }
   /// Lanes that ran side by side count once.
   [[nodiscard]] Seconds time_in_runs() const { return time_in_runs_; }
@@ -63,23 +73,34 @@ class TrialRunner : public Runner {
     Node* node = nullptr;
     /// One core, or none for the whole node.
     std::vector<unsigned> cpus;
+    /// Its builds run at the same time.
+    bool at_once = false;
   };
 
-  [[nodiscard]] bool isolates() const { return !lanes_.empty() && sampling_; }
+  [[nodiscard]] bool is_sampling() const { return purpose_ != RunPurpose::kConfirming; }
+  [[nodiscard]] bool runs_short() const {
+    return purpose_ == RunPurpose::kScreening && runner_.is_shortened();
+  }
+  [[nodiscard]] bool isolates() const {
+    return !lanes_.empty() && (runner_.is_shortened() ? runs_short() : is_sampling());
+  }
+  std::optional<Costs> run_whole(const Build& build);
   void install(const Build& build) const;
   void require_executed(const WorkloadRun& run) const;
   void count_trial(const Build& build);
   /// With no lane, it ran in the tree itself.
   Costs record(const Program& program, const WorkloadRun& run, const Lane* lane = nullptr);
-  std::optional<std::vector<BlockCosts>> run_isolated(const std::vector<Block>& blocks);
-  void measure_baseline();
+  std::optional<std::vector<BlockCosts>> run_isolated(const std::vector<Block>& blocks,
+                                                      const std::vector<Lane>& lanes);
+  /// So many, and more if they are cheap.
+  std::vector<Costs> runs_of(const Build& build, std::size_t fewest);
   /// Has builds run at once from now on, if the workload allows it and is not distorted by it; or
   /// else in turn, on several nodes at once.
   void find_lanes();
   /// Likewise at once only. Leaves the obstacle, if there is one.
   bool find_cores();
   [[nodiscard]] std::size_t affordable_cores() const;
-  bool bears_company(std::size_t cores);
+  bool bears_company(std::size_t cores, double cost_alone);
   void note_obstacle() const;
 
   JobContext& job_;
@@ -89,10 +110,9 @@ class TrialRunner : public Runner {
   BuildPtr bare_;
   std::vector<Costs> baseline_runs_;
   std::vector<Costs> twin_runs_;
-  bool sampling_ = true;
+  RunPurpose purpose_ = RunPurpose::kProfiling;
   /// None where builds run one at a time, in the tree itself.
   std::vector<Lane> lanes_;
-  bool at_once_ = false;
   /// What last kept builds from running at once, as a clause.
   std::string obstacle_;
   std::set<std::uint64_t> trial_codes_;
@@ -100,6 +120,7 @@ class TrialRunner : public Runner {
   std::set<std::uint64_t> failed_once_;
   std::set<std::int64_t> measured_;
   std::vector<double> run_times_;
+  std::vector<double> short_run_times_;
   Seconds time_in_runs_{};
 };
 

@@ -15,6 +15,8 @@ constexpr unsigned kTriesForCounters = 3;
 constexpr unsigned kTriesForRecords = 5;
 constexpr Seconds kRunSlack{2};
 
+Seconds time_limit_after(const Completion& usual) { return kRunSlack + (5 * usual.wall); }
+
 /// Output that only has to be equal is kept just far enough to show where it differs.
 std::size_t kept_output(const Workload& workload) {
   const OutputRules& rules = workload.output;
@@ -39,17 +41,18 @@ WorkloadRunner::WorkloadRunner(JobContext& job) : job_(job) {
   }
 }
 
-Command WorkloadRunner::command_for(const Entry& entry, Surroundings surroundings) const {
-  return {.text = entry.text,
+Command WorkloadRunner::command_for(const Entry& entry, const Form& form,
+                                    Surroundings surroundings) const {
+  return {.text = form.prelude + entry.text,
           .surroundings = std::move(surroundings),
-          .time_limit = entry.time_limit,
+          .time_limit = form.time_limit,
           .kept_output = kept_output(job_.spec.workload)};
 }
 
-MeterOptions WorkloadRunner::options_for(const Entry& entry, bool sample) const {
+MeterOptions WorkloadRunner::options_for(const Entry& entry, const Form& form, bool sample) const {
   return {.sample = sample,
           .pin = entry.pin,
-          .expected_time = entry.cpu_time,
+          .expected_time = form.cpu_time,
           .watch_every_cpu = entry.chooses_cpus,
           .by_ptrace = !job_.first_node().facts().perf.allows_events};
 }
@@ -58,7 +61,7 @@ std::vector<Measurement> WorkloadRunner::execute(const Entry& entry, const Meter
                                                  bool trace_files) {
   job_.checkpoint();
   entry.check.prepare();
-  Command command = command_for(entry, job_.node_surroundings());
+  Command command = command_for(entry, entry.whole, job_.node_surroundings());
   command.trace_files = trace_files;
   std::vector<Measurement> measured = job_.first_node().measure({command}, options, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
@@ -66,9 +69,9 @@ std::vector<Measurement> WorkloadRunner::execute(const Entry& entry, const Meter
 }
 
 std::vector<Measurement> WorkloadRunner::measure_whole(
-    Entry& entry, bool sample,
+    Entry& entry, const Form& form, bool sample,
     const std::function<std::vector<Measurement>(const MeterOptions&)>& take) {
-  MeterOptions options = options_for(entry, sample);
+  MeterOptions options = options_for(entry, form, sample);
   for (unsigned uncounted_tries = 0;;) {
     std::vector<Measurement> measured = take(options);
     const auto any = [&](auto holds) { return std::ranges::any_of(measured, holds); };
@@ -98,12 +101,12 @@ std::vector<Measurement> WorkloadRunner::measure_whole(
 }
 
 Measurement WorkloadRunner::learn(Entry& entry) {
-  entry.time_limit = std::max(job_.time_left(), Seconds(1));
+  entry.whole.time_limit = std::max(job_.time_left(), Seconds(1));
   entry.pin = false;
-  Measurement measured =
-      std::move(measure_whole(entry, /*sample=*/true, [&](const MeterOptions& options) {
-                  return execute(entry, options, traces_files_);
-                }).front());
+  Measurement measured = std::move(
+      measure_whole(entry, entry.whole, /*sample=*/true, [&](const MeterOptions& options) {
+        return execute(entry, options, traces_files_);
+      }).front());
   const Completion& run = measured.completion;
   if (traces_files_ && (!run.files || run.files->lacked_rights)) {
     traces_files_ = false;
@@ -119,9 +122,9 @@ Measurement WorkloadRunner::learn(Entry& entry) {
   }
   if (run.files) job_.watched.add_run(*run.files, entry.text);
   entry.check.learn_baseline(run, job_.stop);
-  entry.time_limit = kRunSlack + (5 * run.wall);
+  entry.whole.time_limit = time_limit_after(run);
   entry.pin = !measured.parallel;
-  entry.cpu_time = measured.task_clock;
+  entry.whole.cpu_time = measured.task_clock;
   return measured;
 }
 
@@ -144,7 +147,7 @@ WorkloadRun WorkloadRunner::learn() {
     metric_ = Metric::kCycles;
   }
   add_costs(runs);
-  for (std::size_t i = 0; i < runs.size(); ++i) timed_[i].first_cost = runs[i].cost;
+  for (std::size_t i = 0; i < runs.size(); ++i) timed_[i].whole.first_cost = runs[i].cost;
   return runs;
 }
 
@@ -162,7 +165,10 @@ void WorkloadRunner::explain_metric() const {
 void WorkloadRunner::give_up_cycles() {
   metric_ = Metric::kTaskClock;
   // So that a build costs as many first runs as it did before.
-  for (Entry& entry : timed_) entry.first_cost *= entry.seconds_per_cycle;
+  for (Entry& entry : timed_) {
+    entry.whole.first_cost *= entry.seconds_per_cycle;
+    if (entry.short_form) entry.short_form->first_cost *= entry.seconds_per_cycle;
+  }
   job_.warn(fmt::format("from here on runs are measured by task-clock and not by cycles, since {}",
                         kWhyCountersStop));
 }
@@ -221,8 +227,9 @@ void WorkloadRunner::add_costs(WorkloadRun& run) const {
 std::variant<WorkloadRun, Failure> WorkloadRunner::run(bool sample) {
   WorkloadRun runs;
   for (Entry& entry : timed_) {
-    std::vector<Measurement> measured = measure_whole(
-        entry, sample, [&](const MeterOptions& options) { return execute(entry, options); });
+    std::vector<Measurement> measured =
+        measure_whole(entry, entry.whole, sample,
+                      [&](const MeterOptions& options) { return execute(entry, options); });
     if (auto failure = judge(entry, measured.front().completion)) return *failure;
     runs.push_back({.measurement = std::move(measured.front())});
   }
@@ -240,12 +247,13 @@ std::vector<Measurement> WorkloadRunner::measure_in(const std::vector<RunSlot>& 
   const auto work = [&](Node* node, const std::vector<std::size_t>& own) {
     std::vector<Command> commands;
     for (const std::size_t index : own) {
-      Command& command = commands.emplace_back(command_for(entry, places[index].surroundings));
+      Command& command = commands.emplace_back(
+          command_for(entry, entry.isolated_form(), places[index].surroundings));
       const auto sharing = std::ranges::count_if(own, [&](std::size_t other) {
         return places[other].surroundings.cpus == command.surroundings.cpus;
       });
       if (at_once) {
-        command.time_limit = kRunSlack + (sharing * (entry.time_limit - kRunSlack));
+        command.time_limit = kRunSlack + (sharing * (command.time_limit - kRunSlack));
       } else {
         all[index] = std::move(node->measure({command}, options, job_.stop).at(0));
       }
@@ -268,15 +276,16 @@ std::variant<std::vector<WorkloadRun>, std::string> WorkloadRunner::run_isolated
     job_.checkpoint();
     std::vector<Measurement> measured;
     try {
-      measured = measure_whole(entry, /*sample=*/true, [&](const MeterOptions& options) {
-        return measure_in(places, entry, options, at_once);
-      });
+      measured = measure_whole(
+          entry, entry.isolated_form(), /*sample=*/true,
+          [&](const MeterOptions& options) { return measure_in(places, entry, options, at_once); });
     } catch (const Error& refusal) {
       return fmt::format("{}; see `truecost doctor`", refusal.what());
     }
     if (job_.stop.stop_requested()) throw Cancelled();
     for (std::size_t i = 0; i < measured.size(); ++i) {
-      if (judge(entry, measured[i].completion))
+      const Completion& run = measured[i].completion;
+      if (entry.short_form ? !run.succeeded() : judge(entry, run).has_value())
         return "the run fails or prints something else where it can write no file and open no "
                "socket";
       runs[i].push_back({.measurement = std::move(measured[i])});
@@ -286,9 +295,36 @@ std::variant<std::vector<WorkloadRun>, std::string> WorkloadRunner::run_isolated
   return runs;
 }
 
+Measurement WorkloadRunner::try_isolated(std::size_t index, const std::string& prelude,
+                                         const RunSlot& place, Seconds time_limit) {
+  job_.checkpoint();
+  Entry& entry = timed_[index];
+  const Form form{.prelude = prelude, .time_limit = time_limit};
+  std::vector<Measurement> measured =
+      measure_whole(entry, form, /*sample=*/true, [&](const MeterOptions& options) {
+        return place.node->measure({command_for(entry, form, place.surroundings)}, options,
+                                   job_.stop);
+      });
+  if (job_.stop.stop_requested()) throw Cancelled();
+  return std::move(measured.front());
+}
+
+void WorkloadRunner::shorten(std::size_t index, std::string prelude, const Measurement& first) {
+  timed_[index].short_form = Form{.prelude = std::move(prelude),
+                                  .time_limit = time_limit_after(first.completion),
+                                  .cpu_time = first.task_clock,
+                                  .first_cost = cost_of(timed_[index], first)};
+}
+
+bool WorkloadRunner::is_shortened() const {
+  return std::ranges::any_of(timed_,
+                             [](const Entry& entry) { return entry.short_form.has_value(); });
+}
+
 std::optional<Failure> WorkloadRunner::run_checks() {
   for (const Entry& entry : checked_) {
-    const std::vector<Measurement> measured = execute(entry, options_for(entry, /*sample=*/false));
+    const std::vector<Measurement> measured =
+        execute(entry, options_for(entry, entry.whole, /*sample=*/false));
     if (auto failure = judge(entry, measured.front().completion)) return failure;
   }
   return std::nullopt;

@@ -43,11 +43,17 @@ class WorkloadRunner {
   void learn_checks();
 
   std::variant<WorkloadRun, Failure> run(bool sample);
-  /// One sampled run in each place. Nodes work side by side, and each on all its places `at_once`
-  /// or in turn. Unless all went well, a clause that says what did not; only a run by itself can
-  /// tell whose fault that is.
+  /// One sampled run in each place, in the short form where there is one. Nodes work side by side,
+  /// and each on all its places `at_once` or in turn. Unless all went well, a clause that says what
+  /// did not; only a run by itself can tell whose fault that is.
   std::variant<std::vector<WorkloadRun>, std::string> run_isolated(
       const std::vector<RunSlot>& places, bool at_once);
+  /// One sampled run of a timed command after some shell words, whatever comes of it.
+  Measurement try_isolated(std::size_t index, const std::string& prelude, const RunSlot& place,
+                           Seconds time_limit);
+  /// Gives the command a short form: that prelude ends it early, as in the run `first`.
+  void shorten(std::size_t index, std::string prelude, const Measurement& first);
+  [[nodiscard]] bool is_shortened() const;
   std::optional<Failure> run_checks();
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);
@@ -57,7 +63,9 @@ class WorkloadRunner {
   /// Tells the user what this machine lacks, if that bears on the job.
   void explain_metric() const;
   /// In the metric, what a timed command's first run cost.
-  [[nodiscard]] double first_cost(std::size_t index) const { return timed_[index].first_cost; }
+  [[nodiscard]] double first_cost(std::size_t index, bool isolated = false) const {
+    return (isolated ? timed_[index].isolated_form() : timed_[index].whole).first_cost;
+  }
   /// A timed command has been seen to choose its own CPU, as taskset does.
   [[nodiscard]] bool chooses_cpus() const;
   /// Of the timed commands; they add up to 1.
@@ -68,21 +76,31 @@ class WorkloadRunner {
   [[nodiscard]] bool checks_only_exit_status() const;
 
  private:
+  /// A way to run a command.
+  struct Form {
+    std::string prelude;
+    Seconds time_limit{};
+    Seconds cpu_time{};
+    double first_cost = 0;
+  };
   struct Entry {
+    [[nodiscard]] const Form& isolated_form() const { return short_form ? *short_form : whole; }
+
     std::string text;
     double weight = 0;
     OutputCheck check;
-    Seconds time_limit{};
-    Seconds cpu_time{};
+    Form whole;
+    /// Its output is not checked.
+    std::optional<Form> short_form;
     bool pin = false;
     bool chooses_cpus = false;
-    double first_cost = 0;
     /// In its latest run that was counted.
     double seconds_per_cycle = 0;
   };
 
-  [[nodiscard]] Command command_for(const Entry& entry, Surroundings surroundings) const;
-  [[nodiscard]] MeterOptions options_for(const Entry& entry, bool sample) const;
+  [[nodiscard]] Command command_for(const Entry& entry, const Form& form,
+                                    Surroundings surroundings) const;
+  [[nodiscard]] MeterOptions options_for(const Entry& entry, const Form& form, bool sample) const;
   /// For each place.
   [[nodiscard]] std::vector<Measurement> measure_in(const std::vector<RunSlot>& places,
                                                     const Entry& entry, MeterOptions options,
@@ -92,7 +110,7 @@ class WorkloadRunner {
                                    bool trace_files = false);
   /// Has `take` make its sampled or plain runs until they are whole, or one fails.
   std::vector<Measurement> measure_whole(
-      Entry& entry, bool sample,
+      Entry& entry, const Form& form, bool sample,
       const std::function<std::vector<Measurement>(const MeterOptions&)>& take);
   void give_up_cycles();
   /// Only once all commands have run is it sure which metric holds.

@@ -61,8 +61,7 @@ class Tuning {
   [[nodiscard]] double min_gain() const { return std::log1p(job_.spec.tune->min_gain); }
   /// Trials have been seen to give exactly the code of an ordinary build.
   [[nodiscard]] bool is_reproducible() const {
-    return job_.watched.vouches_for_builds() &&
-           trials_.baseline().machine_code == trials_.runner.bare()->machine_code;
+    return job_.watched.vouches_for_builds() && trials_.builder.reproduces_bare_build();
   }
 
   JobContext& job_;
@@ -210,9 +209,9 @@ BuildPtr Tuning::confirm(const Winner& winner) {
     return nullptr;
   }
   job_.begin_phase("confirm");
-  trials_.runner.stop_sampling();
   // To explain the winner.
   trials_.set_aside = trials_.builder.full_build() + trials_.runner.typical_run();
+  trials_.runner.use_for(RunPurpose::kConfirming);
 
   // Where a file may have changed unseen, all are built anew, so that the change is in each.
   const bool may_be_outdated = !job_.watched.vouches_for_builds();
@@ -221,9 +220,9 @@ BuildPtr Tuning::confirm(const Winner& winner) {
       std::ranges::count_if(units, [](const auto& entry) { return entry.second.hot(); }) > 1 &&
       std::ranges::any_of(plan, [](const auto& entry) { return entry.first.unit.empty(); });
   const bool trials_may_differ =
-      !is_reproducible() || shares_templates || std::ranges::any_of(units, [](const auto& entry) {
-        return entry.second.fingerprints_vary();
-      });
+      !is_reproducible() || shares_templates || trials_.builder.has_milestones() ||
+      std::ranges::any_of(units,
+                          [](const auto& entry) { return entry.second.fingerprints_vary(); });
   const auto as_served = [&](const BuildPtr& build, bool anew) {
     return anew ? trials_.builder.build(build->plan, BuildKind::kServed) : build;
   };

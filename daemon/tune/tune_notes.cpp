@@ -14,15 +14,16 @@ void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& 
                         Seconds trial_build, double noise) {
   const Seconds left = std::max(trials.time_left(), Seconds(0));
   const Seconds run = trials.runner.typical_run();
+  const Seconds whole_run = trials.runner.whole_run();
   double affordable = 0.7 * left / (trial_build + (4 * run / trials.runner.lanes()));
   if (const unsigned most = job.spec.tune->max_trials; most > 0) {
     affordable = std::min<double>(affordable, most);
   }
-  const double pairs = std::max<double>(Confirmation::kFewestPairs, 0.3 * left / (2 * run));
+  const double pairs = std::max<double>(Confirmation::kFewestPairs, 0.3 * left / (2 * whole_run));
   job.note(fmt::format(
       "baseline: a build takes {:.2f} s and a run {:.3f} s, with {:.1f}% noise in {}; {:.0f}% of "
       "the time is in code that we compiled, with {} hot function{}",
-      trials.builder.typical_build().count(), run.count(), 100 * noise,
+      trials.builder.typical_build().count(), whole_run.count(), 100 * noise,
       metric_name(trials.workload.metric()), 100 * trials.survey.profile.our_share(),
       trials.regions().size(), trials.regions().size() == 1 ? "" : "s"));
   job.note(fmt::format(
@@ -49,8 +50,8 @@ void hint_at_fixed_time(const JobContext& job, const Trials& trials) {
   std::vector<double> times = trials.runner.run_times();
   std::ranges::sort(times);
   const std::size_t tenth = times.size() / 10;
-  if (trials.workload.metric() == Metric::kScore || trials.runner.trials() < 2 ||
-      times[times.size() - 1 - tenth] > kSameTime * times[tenth]) {
+  if (trials.workload.metric() == Metric::kScore || trials.workload.is_shortened() ||
+      trials.runner.trials() < 2 || times[times.size() - 1 - tenth] > kSameTime * times[tenth]) {
     return;
   }
   job.warn(

@@ -60,6 +60,12 @@ SearchOptions search_options(const JobContext& job, const UserBuild& build, cons
   return options;
 }
 
+/// Returns runs of the starting point of the kind that the search will make.
+std::vector<Costs> begin_screening(Trials& trials, const StartingPoint& start) {
+  trials.runner.use_for(RunPurpose::kScreening);
+  return trials.workload.is_shortened() ? trials.runner.short_runs_of(*start.build) : start.runs;
+}
+
 }  // namespace
 
 TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
@@ -75,7 +81,7 @@ TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
       search_({builder_, trials.runner, trials},
               checkpoints.connected(search_options(job, tree.builder(), trials, served), trials,
                                     experience_, key_),
-              experience_, start.build, start.runs) {
+              experience_, start.build, begin_screening(trials, start)) {
   describe_prospects(job, trials, tree.builder(), builder_.typical_build(), search_.noise());
 }
 
@@ -105,7 +111,7 @@ std::optional<Winner> TuneSearch::resume() {
   const Seconds confirmation = kConfirmationMargin * (job_.elapsed() - search_ended_);
   if (!found_one_ || !search_.can_resume(confirmation)) return std::nullopt;
   job_.begin_phase("search");
-  trials_.runner.resume_sampling();
+  trials_.runner.use_for(RunPurpose::kScreening);
   const BuildPtr better = search_.resume(confirmation);
   return better ? std::optional(winner_of(better)) : std::nullopt;
 }

@@ -6,6 +6,8 @@
 
 #include <array>
 #include <cstdint>
+#include <iomanip>
+#include <sstream>
 
 namespace truecost {
 
@@ -20,7 +22,7 @@ inline constexpr const char* kPatchableObject = "patchable.o";
 /// In its .comment section, before a space and the name of that folder.
 inline constexpr const char* kPatchableStamp = "truecost patchable";
 
-/// The wrapper writes this file once every source of its command has paused.
+/// Written once every source of a command, or every module of a link, has paused.
 inline constexpr const char* kAllPaused = "paused";
 
 inline constexpr const char* kPatchPlan = "plan";
@@ -32,8 +34,14 @@ inline constexpr const char* kPatchesDone = "done";
 /// folder for each link. That has its arguments as a response file, and two symbolic links.
 inline constexpr const char* kLinkRecords = "records";
 inline constexpr const char* kLinkArguments = "arguments";
+/// A second response file, which the first names. It lists the inputs that are bitcode.
+inline constexpr const char* kLinkBitcode = "bitcode";
 inline constexpr const char* kLinkDirectory = "directory";
 inline constexpr const char* kLinkOutput = "output";
+
+inline std::string response_line(const std::string& word) {
+  return (std::ostringstream() << std::quoted(word) << '\n').str();
+}
 
 /// Follows a local symbol that was made global, before a number, a dot and its file's name in
 /// hexadecimal. It starts as ThinLTO's does, so that whatever reads symbols drops it likewise.

@@ -10,6 +10,8 @@ namespace truecost {
 
 /// Set for a job's link: the folder for the logs of link-time optimization.
 inline constexpr const char* kLinkLogsVariable = "TRUECOST_LINK_LOGS";
+/// Set where a job does a link again to pause it: the folder for each module's own.
+inline constexpr const char* kLinkPauseVariable = "TRUECOST_LINK_PAUSE";
 /// The folder in which an empty file marks each stale fingerprint.
 inline constexpr const char* kStaleFolderVariable = "TRUECOST_STALE_FOLDER";
 

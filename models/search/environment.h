@@ -67,6 +67,8 @@ class Runner {
   /// Runs the commands that are checked and not timed.
   virtual bool passes_checks(const Build& build) = 0;
   [[nodiscard]] virtual Seconds typical_run() const = 0;
+  /// Of a confirmation's runs, which are longer if the search's are ended early.
+  [[nodiscard]] virtual Seconds whole_run() const { return typical_run(); }
 };
 
 class ProgressTracker {

@@ -120,7 +120,7 @@ void Search::tell_standing() const {
 Seconds Search::confirmation_time() const {
   if (known_confirmation_time_) return *known_confirmation_time_;
   // The baseline is slower than the runs of late.
-  const Seconds pair = (1 + std::exp(gains().back())) * env_.runner.typical_run();
+  const Seconds pair = (1 + std::exp(gains().back())) * env_.runner.whole_run();
   const double gain = std::max(kShareThatHolds * gains().back(), 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
   // A gain far above the noise needs little, and with none yet the time is better spent on finding
@@ -155,8 +155,9 @@ std::optional<std::size_t> Search::start_round() {
   const auto affordable = static_cast<std::size_t>(
       width * std::max(1.0, std::floor(spare_time() / trial_time() / 2 / width)));
   // One trial is kept for the combination of the winners.
-  const std::size_t count = std::min(
-      {std::max(kRoundSize, env_.builder.width()), affordable, std::max<std::size_t>(left, 2) - 1});
+  const std::size_t count =
+      std::min({std::max({kRoundSize, env_.builder.width(), kBlockSize * env_.runner.lanes()}),
+                affordable, std::max<std::size_t>(left, 2) - 1});
   const Seconds patience = std::min<Seconds>(count * trial_time(), spare_time() / 3);
   std::vector<Trial> trials = proposer_.propose(count, patience);
   if (trials.empty()) return std::nullopt;

@@ -15,6 +15,7 @@
 #include "passes/compat/llvm_options.h"
 #include "passes/patch/cut_out.h"
 #include "passes/patch/object_file.h"
+#include "passes/plan/carried_plan.h"
 
 namespace truecost::passes {
 namespace {
@@ -86,7 +87,7 @@ PatchTask::PatchTask(std::string folder, Patchable& patchable, Host& host)
 void PatchTask::give_up() { ::_exit(EXIT_FAILURE); }
 
 bool PatchTask::is_asked_for(const Function& function) const {
-  return llvm::is_contained(plan_.watch, function.getName());
+  return llvm::is_contained(plan_.watch, unpromoted(function.getName()));
 }
 
 // LLVM infers nothing from a body that the linker may replace by another file's.
@@ -95,7 +96,8 @@ bool PatchTask::stays_a_call(const Function& callee) const {
   return exported != nullptr && !exported->was_inlined &&
          llvm::none_of(plan_.overrides, [&](const Override& entry) {
            return entry.knob->moves_time && entry.value > 0 &&
-                  (entry.site.empty() || StringRef(entry.site).ends_with(callee.getName()));
+                  (entry.site.empty() ||
+                   StringRef(entry.site).ends_with(unpromoted(callee.getName())));
          });
 }
 
@@ -164,9 +166,10 @@ void PatchTask::emit(Module& module) {
     if (options.holds(name)) settings += std::string(name) + std::to_string(entry.value);
   }
   for (const auto [number, name] : llvm::enumerate(plan_.watch)) {
-    Function* function = module.getFunction(name);
+    const auto function = llvm::find_if(
+        module, [&](const Function& each) { return unpromoted(each.getName()) == name; });
     // It is now inlined everywhere.
-    if (function == nullptr) continue;
+    if (function == module.end()) continue;
     const Hash code = code_hash(*function);
     if (settings.empty() && code == patchable_.export_of(*function)->code) continue;
     const std::string patch =

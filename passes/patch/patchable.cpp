@@ -5,6 +5,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "models/plan/patch_protocol.h"
+#include "passes/plan/carried_plan.h"
 
 namespace truecost::passes {
 namespace {
@@ -71,7 +72,8 @@ llvm::Error Patchable::open(Module& module, const llvm::StringSet<>& inlined) co
       file << interface_of(global) << ' '
            << global.getPointerAlignment(module.getDataLayout()).value() << ' '
            << (function != nullptr ? code_hash(*function) : 0) << ' ' << global.hasLocalLinkage()
-           << ' ' << inlined.contains(global.getName()) << ' ' << global.getName() << '\n';
+           << ' ' << inlined.contains(unpromoted(global.getName())) << ' ' << global.getName()
+           << '\n';
     }
     return llvm::Error::success();
   });

@@ -9,6 +9,20 @@
 #include "passes/safety/twins.h"
 
 namespace truecost::passes {
+namespace {
+
+/// A link's module holds functions of many files, each with the names that it had there.
+void replace_carried(const PlanFile& plan, FunctionState& function) {
+  const auto is_own = [](const Override* entry) { return entry->layer == Layer::kFunction; };
+  llvm::erase_if(function.overrides, is_own);
+  auto place = function.overrides.begin();
+  for (const Override& entry : plan.overrides) {
+    if (is_own(&entry) && applies(entry, function.unit, function.name, function.fingerprint))
+      place = function.overrides.insert(place, &entry) + 1;
+  }
+}
+
+}  // namespace
 
 ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, bool logging,
                        Stage stage)
@@ -46,6 +60,10 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
 }
 
 void ModulePlan::replace_overrides(const PlanFile& plan, const Module& module) {
+  if (is_link(stage_)) {
+    for (FunctionState& state : functions()) replace_carried(plan, state);
+    return;
+  }
   matcher_ = OverrideMatcher(plan, module, unit_);
   for (FunctionState& state : functions()) {
     state.overrides.clear();

@@ -109,7 +109,14 @@ void keep_only(std::array<int, kHeld + 1> descriptors) {
   ::closefrom(kHeld + 1);
 }
 
+std::optional<rlimit>& first_descriptor_limit() {
+  static constinit std::optional<rlimit> limit;
+  return limit;
+}
+
 void enter(const Surroundings& surroundings) {
+  if (const std::optional<rlimit>& limit = first_descriptor_limit())
+    ::setrlimit(RLIMIT_NOFILE, &*limit);
   require(surroundings.directory.empty() || ::chdir(surroundings.directory.c_str()) == 0,
           "enter the folder");
   ::umask(surroundings.umask);
@@ -274,6 +281,14 @@ Supervisor::Supervisor(const Command& command, const std::array<int, 3>& streams
 Supervisor::~Supervisor() {
   interrupt();
   TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
+}
+
+void Supervisor::raise_descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  first_descriptor_limit() = limit;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void Supervisor::hold_open(int descriptor) { held_open = descriptor; }

@@ -37,6 +37,9 @@ class Supervisor {
   /// our death. -1 for none.
   static void hold_open(int descriptor);
 
+  /// Lets this process watch hundreds of commands at once. They keep the limit that it had.
+  static void raise_descriptor_limit();
+
   /// The command will be this process's child.
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// Readable once the command and all that it started are gone.

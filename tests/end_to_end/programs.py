@@ -76,9 +76,9 @@ def write_program(project):
     project.write("Makefile", MAKEFILE)
 
 
-def tune_command(build=BUILD, run="./a", options=(), trials=4):
+def tune_command(build=BUILD, run="./a", options=(), trials=4, budget="3m"):
     return ["truecost", "tune", "--json", "--build", build, "--run", run,
-            "--budget", "3m", "--max-trials", str(trials), *options]  # fmt: skip
+            "--budget", budget, "--max-trials", str(trials), *options]  # fmt: skip
 
 
 def tune(project, *arguments, **named):

@@ -8,7 +8,13 @@ from programs import BUILD, BY_SIZE, KERNEL, MAIN, query, sized, tune, write_pro
 FALL_BACK = "each trial takes your whole build"
 CC = "truecost-cc clang-22 -O3 -fwrapv"
 OBJECTS = f"{CC} -fPIC -c main.c kernel.c"
+THIN = "-flto=thin -fuse-ld=lld"
 LINKS = {
+    "ThinLTO in one command": (f"{CC} {THIN} main.c kernel.c -o a", "a"),
+    "ThinLTO with an archive": (
+        f"{OBJECTS} -flto=thin && llvm-ar-22 rcs libk.a kernel.o && {CC} {THIN} main.o -L. -lk -o a",
+        "a",
+    ),
     "archive by -l, linked by gcc": (f"{OBJECTS} && ar rcs libk.a kernel.o && gcc main.o -L. -lk -o a", "a"),
     "thin archive, response file": (
         f"{OBJECTS} && ar rcsT libk.a kernel.o && echo main.o libk.a > rsp && clang-22 @rsp -o a && rm rsp",
@@ -61,7 +67,8 @@ int main(int argc, char **) {
 def paused_compiles(project):
     def is_paused(process):
         try:
-            return f"-truecost-pause={project.home}".encode() in (process / "cmdline").read_bytes()
+            words = (process / "cmdline").read_bytes()
+            return any(f"{flag}={project.home}".encode() in words for flag in ("-truecost-pause", "--lto-obj-path"))
         except OSError:
             return False
 
@@ -81,9 +88,10 @@ def test_a_trial_does_not_call_the_build(project, link):
     assert paused_compiles(project) == []
 
 
-def test_patches_share_variables_labels_and_exceptions_with_their_file(project):
+@pytest.mark.parametrize("flags", ["", THIN])
+def test_patches_share_variables_labels_and_exceptions_with_their_file(project, flags):
     project.write("a.cpp", ENTANGLED)
-    result = tune(project, "truecost-cc clang++-22 -O3 a.cpp -o a", options=["--min-gain", "90%"], trials=5)
+    result = tune(project, f"truecost-cc clang++-22 -O3 {flags} a.cpp -o a", options=["--min-gain", "90%"], trials=5)
     assert len(result["functions"]) >= 3 and result["findings"] == [] and FALL_BACK not in result["stderr"]
     assert result["patching"]["patched_builds"] >= 4
     assert {outcome for (outcome,) in query(project, "SELECT outcome FROM trials")} <= {"measured", "not-run", "baseline"}

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <iostream>
 
 #include "models/plan/knobs.h"
 #include "models/statistics/confirmation.h"
@@ -100,6 +101,81 @@ TEST_P(SeededSearch, FindsTheSamePlanSoonerOnSeveralCoresAndPassesOverAFaultyMov
     left.push_back(program.left);
   }
   EXPECT_GT(left.back(), left.front());
+}
+
+/// It never runs out of moves, compiles on all cores, and keeps its books on one.
+class EndlessProgram : public SimulatedProgram {
+ public:
+  static constexpr std::size_t kRegions = 2;
+  static constexpr Seconds kBookkeeping{0.005};
+
+  explicit EndlessProgram(std::size_t count)
+      : SimulatedProgram(kRegions, one_good_width_each(kRegions), 1, 0.01) {
+    cores = count;
+    left = Seconds(60);
+  }
+
+  std::vector<std::vector<Offer>> offers(const Build& watched) override {
+    std::vector<std::vector<Offer>> all = SimulatedProgram::offers(watched);
+    for (std::size_t region = 0; region < kRegions; ++region) {
+      for (std::size_t site = 0; site < 12 * cores; ++site) {
+        all[region].push_back({.key = key(region, knob::kUnrollCount)});
+        all[region].back().key.site = std::to_string(site);
+      }
+    }
+    return all;
+  }
+  [[nodiscard]] std::size_t width() const override { return cores; }
+  [[nodiscard]] Seconds typical_build() const override { return kBuild / cores; }
+  void prepare(const std::vector<Plan>& plans) override {
+    left -= kBuild * ((plans.size() + cores - 1) / cores);
+    prepared_ = {plans.begin(), plans.end()};
+  }
+  BuildPtr build(const Plan& plan, BuildKind kind) override {
+    Build made = *SimulatedProgram::build(plan, kind);
+    left += (prepared_.contains(plan) ? kBuild : Seconds()) - kBookkeeping;
+    for (const auto& [place, value] : plan) {
+      if (place.site.empty()) continue;
+      for (const std::size_t region : {std::size_t{place.function == "f1" ? 1U : 0U}, kRegions})
+        made.codes[region] += place.function + describe_setting(place, value);
+    }
+    made.machine_code = std::hash<std::string>()(made.codes.back());
+    return std::make_shared<Build>(std::move(made));
+  }
+
+ private:
+  std::set<Plan> prepared_;
+};
+
+TEST(Search, TrialsRiseInStepWithTheCores) {
+  double on_one = 0;
+  for (const std::size_t cores : {1, 2, 16, 64}) {
+    EndlessProgram program(cores);
+    search(program);
+    const double a_minute = 60.0 * program.programs_run.size() / (60 - program.left.count());
+    if (cores == 1) on_one = a_minute;
+    std::cout << cores << " cores: " << std::lround(a_minute) << " trials a minute\n";
+    EXPECT_GT(a_minute, 0.6 * on_one * cores) << cores;
+  }
+}
+
+TEST_P(SeededSearch, GoesOnInTheTimeThatAConfirmationHasLeft) {
+  SimulatedProgram program = program_of(8, one_good_width_each(8));
+  program.left = Seconds(14);
+  const BuildPtr baseline = program.build({}, BuildKind::kWatched);
+  const std::vector runs(2, program.run(*baseline).value_or(Costs()));
+  Experience none;
+  Search search(program.environment(), {}, none, baseline, runs);
+  const double first = program.true_speedup(search.run()->plan);
+  const Seconds confirmation(3);
+  EXPECT_FALSE(search.can_resume(confirmation));
+
+  program.left = Seconds(40);
+  ASSERT_TRUE(search.can_resume(confirmation));
+  const BuildPtr better = search.resume(confirmation);
+  ASSERT_NE(better, nullptr);
+  EXPECT_GT(program.true_speedup(better->plan), first);
+  EXPECT_GE(program.left, confirmation);
 }
 
 TEST_P(SeededSearch, TakesWideRegistersOnlyWhereTheyRepayTheLowerClock) {

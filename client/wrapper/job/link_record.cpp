@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "client/wrapper/command/llvm_text.h"
 #include "client/wrapper/command/option_table.h"
@@ -17,6 +18,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kBitcodeMagic = "BC\xC0\xDE";
+constexpr std::size_t kElfType = 16;
+
+/// Enough to tell its kind.
+std::string start_of(const fs::path& file) {
+  std::string start(kElfType + 1, '\0');
+  std::error_code no_file;
+  if (fs::is_regular_file(file, no_file)) std::ifstream(file).read(start.data(), std::ssize(start));
+  return start;
+}
+
 class LinkRecord {
  public:
   LinkRecord(fs::path folder, fs::file_time_type build_start)
@@ -28,7 +40,9 @@ class LinkRecord {
   void write(const Arguments& words, const fs::path& output) {
     fs::create_symlink(fs::absolute(output), folder_ / kLinkOutput);
     // The copies of archives that -l names are found first.
-    std::string text = quoted("-L" + folder_.string());
+    std::string text = response_line("-L" + folder_.string());
+    std::string bitcode;
+    bool names_bitcode = false;
     for (auto word = words.begin(); word != words.end(); ++word) {
       const bool has_value = word + 1 != words.end();
       if (*word == "-o" || word->starts_with("-Map") || word->starts_with("--dependency-file")) {
@@ -38,33 +52,30 @@ class LinkRecord {
       if (word->starts_with("-L"))
         keep_archives(*word == "-L" && has_value ? word[1] : word->substr(2));
       const fs::path copy = folder_ / std::to_string(word - words.begin());
-      text += quoted(keep(*word, copy) ? copy.string() : *word);
+      const std::string start = start_of(*word);
+      const bool is_bitcode = start.starts_with(kBitcodeMagic);
+      // The objects that take its place must come before any archive that holds bitcode.
+      if ((is_bitcode || start.starts_with("!<") || word->starts_with("-l")) &&
+          !std::exchange(names_bitcode, true))
+        text += response_line('@' + (folder_ / kLinkBitcode).string());
+      (is_bitcode ? bitcode : text) += response_line(keep(*word, copy) ? copy.string() : *word);
     }
+    write_atomically(folder_ / kLinkBitcode, bitcode);
     write_atomically(folder_ / kLinkArguments, text);
   }
 
  private:
-  static std::string quoted(const std::string& word) {
-    std::string line = "\"";
-    for (const char letter : word) {
-      if (letter == '"' || letter == '\\') line += '\\';
-      line += letter;
-    }
-    return line + "\"\n";
-  }
-
   /// False unless it is an object or archive that this build has made.
   [[nodiscard]] bool keep(const fs::path& file, const fs::path& copy) const {
     std::error_code no_file;
     if (!fs::is_regular_file(file, no_file) || fs::last_write_time(file) < build_start_)
       return false;
-    constexpr std::size_t kElfType = 16;
-    std::string start(kElfType + 1, '\0');
-    std::ifstream(file).read(start.data(), std::ssize(start));
+    const std::string start = start_of(file);
     // Its members are files of their own.
     if (start.starts_with("!<thin>"))
       return run({llvm_tool("llvm-ar"), "qcL", copy, fs::absolute(file)}).succeeded();
-    const bool is_object = start.starts_with("\177ELF") && start[kElfType] == 1;
+    const bool is_object =
+        start.starts_with(kBitcodeMagic) || (start.starts_with("\177ELF") && start[kElfType] == 1);
     return (is_object || start.starts_with("!<arch>")) && fs::copy_file(file, copy);
   }
 
