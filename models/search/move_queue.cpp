@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kFavourKeptPerTry = 0.75;
 constexpr double kFavourAfterWin = 1.5;
+// Where one value of a knob has changed nothing, the next does so four times in five.
+constexpr double kPromiseKeptAfterSameCode = 0.25;
 
 KnobId knob_of(const Plan& settings) { return settings.begin()->first.knob; }
 
@@ -99,6 +101,12 @@ void MoveQueue::report(const Move& move, Outcome outcome, std::optional<double> 
   const KnobId knob = knob_of(move.settings);
   taken_[move.settings].outcome = outcome;
   if (outcome == Outcome::kFaster) favour_[knob] = kFavourAfterWin;
+  if (outcome == Outcome::kSameCode) {
+    for (Entry& entry : waiting_) {
+      if (entry.settings.begin()->first == move.settings.begin()->first)
+        entry.promise *= kPromiseKeptAfterSameCode;
+    }
+  }
   experience_->add(attempt_of(move, outcome, gain));
 }
 

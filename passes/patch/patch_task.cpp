@@ -113,7 +113,8 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
       continue;
     for (const llvm::User* user : function.users()) {
       const auto* use = dyn_cast<Instruction>(user);
-      if (use != nullptr && !needed.contains(use->getFunction())) idle_.insert(use->getFunction());
+      if (use != nullptr && !needed.contains(use->getFunction()))
+        idle_.insert(use->getFunction()->getName());
     }
   }
   // Alias analysis must still see that their addresses get out.
@@ -126,7 +127,7 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
   }
   llvm::appendToCompilerUsed(module, escaping);
   drop_bodies(module, host_, [&](const Function& function) {
-    return needed.contains(&function) || idle_.contains(&function);
+    return needed.contains(&function) || is_idle(&function);
   });
   inlining_ = true;
 }
@@ -134,14 +135,14 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
 bool PatchTask::skips(StringRef pass, const llvm::Any& unit) const {
   if (!inlining_) return false;
   return pass == llvm_pass::kGlobalOptimizer || pass == llvm_pass::kGlobalDce ||
-         idle_.contains(function_of(unit));
+         is_idle(function_of(unit));
 }
 
 void PatchTask::keep_own_functions(Module& module) {
   inlining_ = false;
   const auto is_own = [this](const Function& function) {
     return is_asked_for(function) ||
-           (!idle_.contains(&function) && patchable_.export_of(function) == nullptr);
+           (!is_idle(&function) && patchable_.export_of(function) == nullptr);
   };
   drop_bodies(module, host_, is_own);
   // Of the others, only those that are still called.

@@ -2,7 +2,7 @@
 // makes an object of each, which replaces it in the patchable object.
 #pragma once
 
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringSet.h>
 
 #include "passes/compat/host.h"
 #include "passes/patch/patchable.h"
@@ -33,6 +33,9 @@ class PatchTask {
 
  private:
   [[nodiscard]] bool is_asked_for(const Function& function) const;
+  [[nodiscard]] bool is_idle(const Function* function) const {
+    return function != nullptr && idle_.contains(function->getName());
+  }
 
   /// Whether its body could make no difference to its callers.
   [[nodiscard]] bool stays_a_call(const Function& callee) const;
@@ -41,8 +44,9 @@ class PatchTask {
   Patchable& patchable_;
   Host& host_;
   PlanFile plan_;
-  /// Callers that are only kept so that their callees are treated as in the whole file.
-  llvm::DenseSet<const Function*> idle_;
+  /// Callers that are only kept so that their callees are treated as in the whole file. By name,
+  /// since passes replace functions.
+  llvm::StringSet<> idle_;
   bool inlining_ = false;
 };
 
