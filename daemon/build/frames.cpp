@@ -49,9 +49,9 @@ void Frames::update(const Patched& function, const Frames& baseline) {
   own.read_file(file);
   for (const auto& [command, listing] : baseline.by_command_) {
     const auto is_listed = [&](const auto& frame) { return listing.bytes.contains(frame.first); };
-    const bool is_link = command.first.empty();
-    if (is_link ? std::ranges::any_of(own.bytes, is_listed)
-                : command == std::pair(compile->source_paths, compile->outputs))
+    const bool may_have_made_it =
+        command.first.empty() || command == std::pair(compile->source_paths, compile->outputs);
+    if (may_have_made_it && std::ranges::any_of(own.bytes, is_listed))
       by_command_[command].read_file(file);
   }
 }

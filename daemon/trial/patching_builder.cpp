@@ -11,7 +11,7 @@
 namespace truecost {
 namespace {
 
-// A new base costs about one build, which the trials after it must repay.
+// A new base costs about one build, or more with ThinLTO, which the trials after it must repay.
 constexpr double kBuildsLeftForNewBase = 6;
 constexpr unsigned kMostFailedLinks = 4;
 
@@ -59,8 +59,14 @@ void PatchingBuilder::patch_on(const Program& base) {
 void PatchingBuilder::start_from(const Build& best) {
   if (gave_up_) return;
   const Plan wide = wide_part(best.plan);
-  const bool affordable =
-      real_.has_paused(best.plan) || job_.time_left() > kBuildsLeftForNewBase * full_build();
+  const bool links_again = std::ranges::any_of(tree_.builder().units(), [](const auto& entry) {
+    return entry.second.hot() && uses_thin_lto(entry.first);
+  });
+  const bool affordable = links_again ? job_.time_left() > 2 * kBuildsLeftForNewBase * full_build()
+                                      : real_.has_paused(best.plan) ||
+                                            job_.time_left() > kBuildsLeftForNewBase * full_build();
+  if (!programs_ && links_again && !affordable)
+    return give_up("the budget is too short to repay the two links that patches for ThinLTO take");
   if (programs_ && (wide == wide_part(programs_->base().plan) || !affordable)) return;
   patch_on(as_program(wide.empty() ? *real_.baseline() : best));
 }

@@ -58,8 +58,9 @@ bool is_anonymous(const llvm::GlobalValue& global) {
 /// Without the number that makes a local name unique, as in "main.omp_outlined.3".
 StringRef stable_name(const llvm::GlobalValue& global) {
   if (is_anonymous(global)) return "";
-  const auto [stem, suffix] = global.getName().rsplit('.');
-  return global.hasLocalLinkage() && llvm::all_of(suffix, llvm::isDigit) ? stem : global.getName();
+  const StringRef name = unpromoted(global.getName());
+  const auto [stem, suffix] = name.rsplit('.');
+  return global.hasLocalLinkage() && llvm::all_of(suffix, llvm::isDigit) ? stem : name;
 }
 
 bool takes_source_position(const Instruction& instruction) {
@@ -103,7 +104,7 @@ class FunctionHasher : Hasher {
   }
 
   void add_global(const llvm::GlobalValue& global) {
-    add(for_codegen_ && !is_anonymous(global) ? global.getName() : stable_name(global));
+    add(for_codegen_ && !is_anonymous(global) ? unpromoted(global.getName()) : stable_name(global));
     // Lookup tables are the optimizer's work; strings may hold a path.
     const auto* variable = dyn_cast<llvm::GlobalVariable>(&global);
     if (!for_codegen_ || variable == nullptr || !is_anonymous(global)) return;

@@ -10,6 +10,9 @@ namespace truecost::passes {
 
 using Hash = std::uint64_t;
 
+/// Without what ThinLTO adds to a local symbol, which changes with all else in its file.
+inline StringRef unpromoted(StringRef symbol) { return symbol.split(".llvm.").first; }
+
 Hash hash_text(StringRef text);
 std::string to_hex(Hash hash);
 

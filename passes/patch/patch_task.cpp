@@ -15,7 +15,6 @@
 #include "passes/compat/llvm_options.h"
 #include "passes/patch/cut_out.h"
 #include "passes/patch/object_file.h"
-#include "passes/plan/carried_plan.h"
 
 namespace truecost::passes {
 namespace {

@@ -5,7 +5,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "models/plan/patch_protocol.h"
-#include "passes/plan/carried_plan.h"
 
 namespace truecost::passes {
 namespace {

@@ -24,7 +24,4 @@ class CarriedPlans {
   std::map<const llvm::Metadata*, PlanFile> parsed_;
 };
 
-/// Without what ThinLTO adds to a local symbol, which changes with all else in its file.
-inline StringRef unpromoted(StringRef symbol) { return symbol.split(".llvm.").first; }
-
 }  // namespace truecost::passes

@@ -63,6 +63,15 @@ int main(int argc, char **) {
 }
 """
 
+IMPORTED = """
+static int table[4096];
+__attribute__((always_inline)) void kernel(int *restrict out, const int *restrict in, int n) {
+  volatile char room[2000];
+  room[n & 255] = 1;
+  for (int i = 0; i < n; i++) out[i] = out[i] * 3 + (table[i] |= in[i]);
+}
+"""
+
 
 def paused_compiles(project):
     def is_paused(process):
@@ -95,6 +104,17 @@ def test_patches_share_variables_labels_and_exceptions_with_their_file(project, 
     assert len(result["functions"]) >= 3 and result["findings"] == [] and FALL_BACK not in result["stderr"]
     assert result["patching"]["patched_builds"] >= 4
     assert {outcome for (outcome,) in query(project, "SELECT outcome FROM trials")} <= {"measured", "not-run", "baseline"}
+
+
+def test_thin_lto_patches_a_loop_that_came_from_another_file_with_its_variables(project):
+    # ThinLTO gives `table` a name that changes with the plan.
+    project.write("kernel.c", IMPORTED)
+    project.write("main.c", MAIN)
+    build = f"{CC} -flto=thin -c main.c kernel.c && {CC} {THIN} main.o kernel.o -o a"
+    result = tune(project, build, sized(symbol="main"), BY_SIZE, trials=6)
+    assert result["accepted"] and FALL_BACK not in result["stderr"]
+    assert result["patching"]["functions_compared"] == 1 and result["patching"]["functions_differing"] == 0
+    assert query(project, "SELECT detail FROM trials WHERE outcome = 'too-large'") == []
 
 
 def test_a_link_that_was_not_seen_leaves_the_trials_to_the_build(project):
