@@ -1,6 +1,7 @@
 #include "passes/patch/patch_task.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/IPO/FunctionImport.h>
@@ -41,11 +42,12 @@ llvm::SetVector<const llvm::User*> with_mentioned(
         found.insert(llvm::cast<llvm::User>(operand));
     }
   };
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    if (const auto* function = dyn_cast<Function>(found[next])) {
+  for (std::size_t next = 0; next < found.size();) {
+    const llvm::User* user = found[next++];
+    if (const auto* function = dyn_cast<Function>(user)) {
       llvm::for_each(llvm::instructions(*function), add_operands);
     } else {
-      add_operands(*found[next]);
+      add_operands(*user);
     }
   }
   return found;
@@ -173,7 +175,8 @@ void PatchTask::emit(Module& module) {
     const Hash code = code_hash(*function);
     if (settings.empty() && code == patchable_.export_of(*function)->code) continue;
     const std::string patch =
-        patchable_.folder() + '/' + to_hex(hash_text(name + to_hex(code) + settings)) + ".o";
+        patchable_.folder() + '/' +
+        to_hex(hash_text(llvm::join_items("", name, to_hex(code), settings))) + ".o";
     if (!llvm::sys::fs::exists(patch)) {
       const std::unique_ptr<Module> alone = cut_out(*function, patchable_);
       if (!alone || !write_object(*alone, *host_.machine, patch)) give_up();

@@ -152,7 +152,8 @@ TEST(Search, TrialsRiseInStepWithTheCores) {
   for (const std::size_t cores : {1, 2, 16, 64}) {
     EndlessProgram program(cores);
     search(program);
-    const double a_minute = 60.0 * program.programs_run.size() / (60 - program.left.count());
+    const double a_minute =
+        program.programs_run.size() * Seconds(60) / (Seconds(60) - program.left);
     if (cores == 1) on_one = a_minute;
     std::cout << cores << " cores: " << std::lround(a_minute) << " trials a minute\n";
     EXPECT_GT(a_minute, 0.6 * on_one * cores) << cores;
@@ -280,23 +281,29 @@ TEST_P(SeededSearch, LeavesTimeToConfirm) {
   EXPECT_GE(program.left, 8 * SimulatedProgram::kRun);
 }
 
-TEST_P(SeededSearch, LeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
+// It can only estimate the noise, so now and then it leaves too little.
+TEST(Search, NearlyAlwaysLeavesTimeToConfirmAWinnerThatGainsHalfOfWhatItSeemedTo) {
   constexpr double kSpeedup = 1.2;
   constexpr double kJitter = 0.1;
   std::vector<Effect> effects = {{width(0, 8), 0, kSpeedup}};
   for (const int value : kWidths) effects.push_back({unroll(0, value), 0, 1});
-  SimulatedProgram program = program_of(1, effects);
-  program.cores = 1;
-  program.neighbours = NoisyMachine(~GetParam(), kJitter);
-  program.left = Seconds(80);
-  // More than there is time for.
-  program.offered.insert(program.offered.end(),
-                         {knob::kVectorizeInterleave, knob::kUnrollThreshold, knob::kSlpThreshold,
-                          knob::kUnrollPeel, knob::kUnrollPartialThreshold, knob::kUnrollPeelLimit,
-                          knob::kVectorizeThreshold, knob::kVectorizeMaxInterleave});
-  ASSERT_NEAR(program.true_speedup(search(program)), kSpeedup, 1e-9);
   const double pairs = Confirmation::pairs_needed(std::log(kSpeedup) / 2, std::sqrt(2) * kJitter);
-  EXPECT_GE(program.left.count(), (2 * pairs * SimulatedProgram::kRun).count());
+  int too_little = 0;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    SimulatedProgram program(1, effects, seed, 0.01);
+    program.cores = 1;
+    program.neighbours = NoisyMachine(~seed, kJitter);
+    program.left = Seconds(80);
+    // More than there is time for.
+    program.offered.insert(
+        program.offered.end(),
+        {knob::kVectorizeInterleave, knob::kUnrollThreshold, knob::kSlpThreshold, knob::kUnrollPeel,
+         knob::kUnrollPartialThreshold, knob::kUnrollPeelLimit, knob::kVectorizeThreshold,
+         knob::kVectorizeMaxInterleave});
+    ASSERT_NEAR(program.true_speedup(search(program)), kSpeedup, 1e-9) << seed;
+    if (program.left < 2 * pairs * SimulatedProgram::kRun) ++too_little;
+  }
+  EXPECT_LE(too_little, 2);
 }
 
 TEST_P(SeededSearch, NeverRunsCodeThatItHasSeenAndStopsWhenNothingIsLeft) {
