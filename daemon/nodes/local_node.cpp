@@ -1,7 +1,6 @@
 #include "daemon/nodes/local_node.h"
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include <cstdlib>
 

@@ -113,10 +113,11 @@ bool TrialRunner::find_cores() {
   }
   const std::size_t cores = affordable_cores();
   obstacle_ = "copies of the program would take too much memory";
-  // Noise alone can fail one try. Fewer cores share less of the memory's bandwidth.
-  for (std::size_t count = cores, tries = 0; count > 0; count /= ++tries > 1 ? 2 : 1) {
+  for (std::size_t count = cores, tries = 0; count > 0; ++tries) {
     if (bears_company(count, cost_alone)) return true;
     if (lanes_.empty()) break;
+    // Noise alone can fail one try. Fewer cores share less of the memory's bandwidth.
+    if (tries > 0) count /= 2;
   }
   return false;
 }
