@@ -17,6 +17,7 @@
 #include "passes/patch/object_file.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/code_shift.h"
+#include "passes/transforms/function_order.h"
 #include "passes/transforms/milestones.h"
 
 namespace truecost::passes {
@@ -61,9 +62,7 @@ void PipelineDriver::open(Module& module) {
   if (!option::plan_path.empty()) {
     report(module, read_plan(option::plan_path).moveInto(plan_file_));
   }
-  // ThinLTO optimizes modules on several threads, and LLVM's options belong to the process.
-  static std::shared_mutex options;
-  options_shared_ = std::shared_lock(options);
+  options_lock_.emplace();
   plan_.emplace(plan_file_, module, host_, !log_folder_.empty(), stage_);
   if (!is_link(stage_)) {
     if (const Override* unsafe = plan_->unsafe_file_override()) {
@@ -75,24 +74,30 @@ void PipelineDriver::open(Module& module) {
     // The front end has applied a profile of its own.
     if (module.getProfileSummary(/*IsCS=*/false) != nullptr) awaits_profile_ = false;
     // Otherwise that waits for the start of the pipeline proper.
-    if (!host_.pipeline) guard(module);
+    if (host_.pipeline) return;
+    guard(module);
+    apply_counts(module);
     return;
   }
   before_inlining_ends_ = true;
   guard(module);
-  if (plan_->carried().may_set_options()) {
-    options_shared_.unlock();
-    options_owned_ = std::unique_lock(options);
-  }
+  if (plan_->carried().may_set_options()) options_lock_->own();
   prepare_for_patches(module);
   pause(Pause::kStart, module);
+  apply_counts(module);
 }
 
 void PipelineDriver::guard(Module& module) {
-  if (plan_->is_active() && !guard_) {
+  if (plan_->is_active() && !guard_ && option::count == option::Counting::kOff) {
     guard_.emplace(*plan_, module, host_, overlays_, option::certificates,
                    plan_->is_watching() && !option::prices);
   }
+}
+
+// A profile of the user's own is left as it is.
+bool PipelineDriver::apply_counts(Module& module) {
+  return steers() && !is_before_link(stage_) &&
+         module.getProfileSummary(/*IsCS=*/false) == nullptr && counts_.apply(*plan_, module);
 }
 
 void PipelineDriver::refuse_stale_plan(Module& module) {
@@ -175,6 +180,7 @@ void PipelineDriver::before_pass(StringRef pass, const llvm::Any& unit) {
   }
   Function* function = function_of(unit);
   if (function != nullptr && !before_inlining_ends_) settle(*function);
+  counts_.before_pass(unit);
   if (guard_) guard_->before_pass(pass, unit);
   if (function == nullptr || steering_) return;
   run_hooks(pass, *function);
@@ -266,7 +272,8 @@ bool PipelineDriver::start(Module& module) {
   before_inlining_ends_ = true;
   prepare_for_patches(module);
   pause(Pause::kStart, module);
-  return changed;
+  return (stage_ == Stage::kOnly && counts_.gather(*plan_, module, log_folder_)) ||
+         apply_counts(module) || changed;
 }
 
 bool PipelineDriver::end_inlining(Module& module) {
@@ -297,7 +304,8 @@ void PipelineDriver::log(Module& module) {
                        .takeError());
   }
   llvm::Expected<std::string> file =
-      write_log(*plan_, module, log_folder_, option::prices ? host_.analyses : nullptr);
+      write_log(*plan_, module, log_folder_, option::prices ? host_.analyses : nullptr,
+                /*with_inlined=*/false, counts_.take_layout());
   if (!file) {
     report(module, file.takeError());
   } else if ((option::frames || option::is_trial_link()) && host_.machine != nullptr) {
@@ -323,12 +331,16 @@ void PipelineDriver::write_patchable_object(Module& module) {
 bool PipelineDriver::finish(Module& module) {
   open(module);
   if (finished_) return false;
+  counts_.end();
   if (task_ && !guard_->is_held(module)) PatchTask::give_up();
   // A preview leaves most functions unoptimized, and is never run.
   const bool undone = guard_ && !option::preview && guard_->undo_unless_held(module);
   for (Function& function : module) run_hooks(point::kEnd, function);
   finished_ = true;
   if (guard_) guard_->late().remove_twins();
+  if (is_before_link(stage_)) plan_->match_counts(module);
+  const bool counts = is_before_link(stage_) && counts_.gather(*plan_, module, log_folder_);
+  order_functions(*plan_, module, *host_.analyses);
   write_marks(*plan_, option::variable(kStaleFolderVariable));
   if (option::strict) refuse_stale_plan(module);
   if (is_before_link(stage_) && plan_->is_active()) {
@@ -349,7 +361,7 @@ bool PipelineDriver::finish(Module& module) {
     return true;
   }
   if (patchable_) work_beside([&] { write_patchable_object(module); });
-  return undone;
+  return undone || counts;
 }
 
 }  // namespace truecost::passes

@@ -5,11 +5,10 @@
 #include <llvm/ADT/Any.h>
 
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 
 #include "models/plan/patch_protocol.h"
+#include "passes/counts/module_counts.h"
 #include "passes/patch/patch_task.h"
 #include "passes/plugin_options.h"
 #include "passes/safety/guard.h"
@@ -23,6 +22,9 @@ class PipelineDriver {
 
   void use(llvm::FunctionAnalysisManager& analyses) {
     if (!host_.rehearsing) host_.analyses = &analyses;
+  }
+  void use(llvm::ModuleAnalysisManager& analyses) {
+    if (!host_.rehearsing) host_.modules = &analyses;
   }
   bool is_rehearsing() const { return host_.rehearsing; }
 
@@ -50,6 +52,8 @@ class PipelineDriver {
   /// Returns whether one rewrote the function.
   bool run_hooks(StringRef when, Function& function);
   void guard(Module& module);
+  /// Returns whether it changed the code.
+  bool apply_counts(Module& module);
   void settle(Function& function);
   void refuse_stale_plan(Module& module);
   void log(Module& module);
@@ -69,8 +73,8 @@ class PipelineDriver {
   /// Only for an active plan.
   std::optional<Guard> guard_;
   Stage stage_ = Stage::kOnly;
-  std::shared_lock<std::shared_mutex> options_shared_;
-  std::unique_lock<std::shared_mutex> options_owned_;
+  std::optional<OptionsLock> options_lock_;
+  ModuleCounts counts_{host_};
   bool finished_ = false;
   bool inlining_began_ = false;
   bool before_inlining_ends_ = false;

@@ -53,6 +53,8 @@ void register_with(llvm::PassBuilder& builder) {
   callbacks->registerAfterPassInvalidatedCallback(after);
   builder.registerAnalysisRegistrationCallback(
       [driver](llvm::FunctionAnalysisManager& analyses) { driver->use(analyses); });
+  builder.registerAnalysisRegistrationCallback(
+      [driver](llvm::ModuleAnalysisManager& analyses) { driver->use(analyses); });
 
   const auto finish = [driver](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
     passes.addPass(Milestone<&PipelineDriver::finish>{.driver = driver});

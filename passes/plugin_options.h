@@ -35,6 +35,12 @@ inline cl::opt<bool> frames("truecost-frames",
 inline cl::opt<std::string> certificates(
     "truecost-certificates", cl::value_desc("folder"),
     cl::desc("Where compiles of one source with one set of flags share what they have certified"));
+enum class Counting : std::uint8_t { kOff, kPlain, kAtomic };
+inline cl::opt<Counting> count(
+    "truecost-count",
+    cl::desc("Make the code count how often it runs, in a file that the log names"),
+    cl::values(clEnumValN(Counting::kPlain, "plain", "for one thread at a time"),
+               clEnumValN(Counting::kAtomic, "atomic", "for several")));
 inline cl::opt<bool> awaits_profile(
     "truecost-await-profile",
     cl::desc("Steer nothing until PGO has instrumented or annotated the code"));

@@ -22,6 +22,8 @@ inline constexpr const char* kJobLogsVariable = "TRUECOST_JOB_LOGS";
 inline constexpr const char* kJobCacheVariable = "TRUECOST_JOB_CACHE";
 /// Set in a job's builds that are to move the code to other addresses.
 inline constexpr const char* kJobShiftVariable = "TRUECOST_JOB_SHIFT";
+/// Set in a job's counting build, to the plugin's option that says how to count.
+inline constexpr const char* kJobCountVariable = "TRUECOST_JOB_COUNT";
 /// A plan file: the wrapper only fills the job's cache with that plan's objects.
 inline constexpr const char* kJobAheadVariable = "TRUECOST_JOB_AHEAD";
 /// With the last one: the wrapper makes no objects, only logs in this folder.

@@ -114,6 +114,7 @@ JobSpec tune_spec(const JobOptions& options) {
     tune.transforms.push_back(known_transform("--transform", name));
   }
   tune.tti_only = options.tti_only;
+  tune.no_profile = options.no_profile;
   spec.workload = workload(options);
   return checked_for_utf8(spec);
 }

@@ -40,6 +40,7 @@ struct JobOptions {
   std::optional<std::string> max_compile_growth;
   std::vector<std::string> transforms;
   bool tti_only = false;
+  bool no_profile = false;
 
   std::optional<std::string> rounds;
 

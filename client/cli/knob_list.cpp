@@ -18,7 +18,9 @@ const char* scope_name(const Knob& knob) {
 
 const char* means(const Knob& knob) {
   if (knob.tti) return "TTI";
-  return knob.llvm_option.empty() && knob.compiler_option.empty() ? "plugin" : "option";
+  return knob.llvm_option.empty() && knob.codegen_option.empty() && knob.compiler_option.empty()
+             ? "plugin"
+             : "option";
 }
 
 nlohmann::json to_json(const Knob& knob) {
@@ -33,6 +35,7 @@ nlohmann::json to_json(const Knob& knob) {
           {"compiler_option", knob.compiler_option},
           {"compiler_option_prefix", knob.compiler_option_prefix},
           {"tti", knob.tti},
+          {"needs_profile", knob.needs_profile},
           {"is_cost", knob.is_cost}};
 }
 

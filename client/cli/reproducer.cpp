@@ -113,7 +113,8 @@ void Reproducer::write(const StoreReader& store, const Job& job, const fs::path&
   std::set<std::pair<std::string, std::string>> places = {{unit, symbol}};
   if (symbol.empty()) {
     places.clear();
-    for (const auto& [key, value] : plan) places.emplace(key.unit, key.function);
+    for (const auto& [key, value] : plan)
+      places.emplace(key.unit, key.counts.empty() ? key.function : "");
   }
   std::map<std::string, std::pair<Evidence, std::set<std::string>>> files;
   for (const auto& [own_unit, own_symbol] : places) {

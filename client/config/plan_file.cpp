@@ -8,6 +8,7 @@
 #include <sstream>
 #include <utility>
 
+#include "models/plan/knobs.h"
 #include "support/error.h"
 #include "support/toml_text.h"
 
@@ -52,8 +53,14 @@ std::string setting_text(const OverrideKey& key, int value) {
                      key.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
 }
 
-std::string header_text(const TableHeader& header) {
-  std::string text = fmt::format("\n[[{}]]\n", table_name(header.layer));
+std::string counts_line(const OverrideKey& key) {
+  return fmt::format("  {{ {}, {}, {}{} }},\n", pair_text("symbol", key.function),
+                     pair_text("fingerprint", key.fingerprint), pair_text("counts", key.counts),
+                     key.fp_as_flags_allow ? ", fp_as_flags_allow = true" : "");
+}
+
+std::string header_text(std::string_view table, const TableHeader& header) {
+  std::string text = fmt::format("\n[[{}]]\n", table);
   const auto add = [&](std::string_view key, const std::string& value) {
     if (!value.empty()) text += pair_text(key, value) + '\n';
   };
@@ -145,6 +152,42 @@ TableHeader read_header(Keys& keys, Layer layer) {
           .fingerprint = keys.text("fingerprint")};
 }
 
+void require_compiler(const Keys& keys, const std::string& compiler) {
+  if (compiler != "clang" && compiler != "flang") keys.fail(R"(compiler takes "clang" or "flang")");
+}
+
+using PlansByWay = std::map<std::pair<std::string, std::string>, Plan>;
+
+void read_profile(Keys& keys, PlansByWay& plans) {
+  const std::string file = keys.text("file");
+  const std::string compiler = keys.text("compiler");
+  Plan& plan = plans[{compiler, keys.text("flags")}];
+  std::vector<Keys> functions = keys.tables("functions");
+  keys.check();
+  require_compiler(keys, compiler);
+  for (Keys& function : functions) {
+    const OverrideKey key{
+        .unit = file,
+        .function = function.text("symbol"),
+        .fingerprint = function.text("fingerprint"),
+        .knob = knob::kProfileCounts,
+        .fp_as_flags_allow = function.optional<bool>("fp_as_flags_allow", "true or false"),
+        .counts = function.text("counts")};
+    function.check();
+    try {
+      check_override(key, 1);
+    } catch (const Error& mistake) {
+      function.fail(mistake.what());
+    }
+    const auto next = plan.lower_bound(
+        {.unit = file, .function = key.function, .fingerprint = key.fingerprint, .knob = key.knob});
+    if (next != plan.end() && next->first.knob == key.knob &&
+        applies(next->first, file, key.function, key.fingerprint))
+      function.fail(key.function + " has counts twice for the same code");
+    plan.emplace(key, 1);
+  }
+}
+
 void read_setting(Keys& keys, const TableHeader& header, Plan& plan) {
   const std::string knob = keys.text("knob");
   OverrideKey key{.layer = header.layer,
@@ -171,8 +214,13 @@ void read_setting(Keys& keys, const TableHeader& header, Plan& plan) {
 
 std::string plan_file_text(const PlanSet& set) {
   std::map<TableHeader, std::string> tables;
+  std::map<TableHeader, std::string> profiles;
   const auto add = [&](const Plan& plan, const std::string& compiler, const std::string& flags) {
     for (const auto& [key, value] : plan) {
+      if (!key.counts.empty()) {
+        profiles[{Layer::kFile, key.unit, "", compiler, flags}] += counts_line(key);
+        continue;
+      }
       tables[{key.layer, key.unit, key.function, compiler, flags, key.fingerprint}] +=
           setting_text(key, value);
     }
@@ -186,8 +234,11 @@ std::string plan_file_text(const PlanSet& set) {
       kFormat, pair_text("target", set.target), pair_text("llvm", set.llvm_version),
       pair_text("plugin", set.plugin_version));
   for (const auto& [header, settings] : tables) {
-    text += fmt::format("{}set = [\n{}]\n", header_text(header), settings);
+    text +=
+        fmt::format("{}set = [\n{}]\n", header_text(table_name(header.layer), header), settings);
   }
+  for (const auto& [header, functions] : profiles)
+    text += fmt::format("{}functions = [\n{}]\n", header_text("profile", header), functions);
   return text;
 }
 
@@ -204,19 +255,18 @@ PlanSet read_plan_file(const std::filesystem::path& file) {
               .llvm_version = top.text("llvm"),
               .plugin_version = top.text("plugin")};
 
-  std::map<std::pair<std::string, std::string>, Plan> plans;
+  PlansByWay plans;
   for (const Layer layer : kLayers) {
     for (Keys& keys : top.tables(table_name(layer))) {
       const TableHeader header = read_header(keys, layer);
       std::vector<Keys> settings = keys.tables("set");
       keys.check();
-      if (layer != Layer::kModel && header.compiler != "clang" && header.compiler != "flang") {
-        keys.fail(R"(compiler takes "clang" or "flang")");
-      }
+      if (layer != Layer::kModel) require_compiler(keys, header.compiler);
       for (Keys& setting : settings)
         read_setting(setting, header, plans[{header.compiler, header.flags}]);
     }
   }
+  for (Keys& keys : top.tables("profile")) read_profile(keys, plans);
   top.check();
   for (const auto& [way, plan] : plans) {
     if (way.first.empty()) {

@@ -29,8 +29,10 @@ Tables tables_of(const PlanSet& set) {
   for (const CompilePlans& plans : set.compiles) {
     for (const auto& entry : plans.plan) {
       const OverrideKey& key = entry.first;
-      tables[{plans.compiler, plans.flags, {key.layer, key.unit, key.function}}][key.fingerprint]
-          .insert(entry);
+      OverrideKey place{key.layer, key.unit, key.function};
+      // Counts have a fingerprint of their own.
+      if (!key.counts.empty()) place.knob = key.knob;
+      tables[{plans.compiler, plans.flags, std::move(place)}][key.fingerprint].insert(entry);
     }
   }
   return tables;
@@ -54,7 +56,8 @@ bool was_withdrawn(const PlanSet& retired, const TunedCode& code, const Plan& pl
 std::string name_of(const OverrideKey& place) {
   if (place.layer == Layer::kModel) return "the cost model for " + place.fingerprint;
   if (place.layer == Layer::kFile) return "the whole of " + place.unit;
-  return demangle(place.function) + (place.unit.empty() ? "" : " in " + place.unit);
+  return (place.knob == KnobId() ? "" : "the counts of ") + demangle(place.function) +
+         (place.unit.empty() ? "" : " in " + place.unit);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "daemon/build/compile_unit.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "proto/marshal/marshal.h"
 #include "support/files.h"
@@ -64,6 +65,7 @@ void CompileUnit::complete(const LinkLogs& link) {
 
 void CompileUnit::learn_fingerprints(const UnitLog& log) {
   const std::string unit = fs::path(log.source).filename();
+  countable_.insert(log.countable.begin(), log.countable.end());
   for (const FunctionLog& function : log.functions) {
     fingerprints_[{function.shared ? "" : unit, function.name}].insert(function.fingerprint);
     // An option may name a callee that was inlined everywhere, and so has no log of its own.
@@ -102,7 +104,16 @@ bool CompileUnit::defines(const std::string& symbol) const {
   return symbols_.contains(std::hash<std::string>()(symbol));
 }
 
+std::optional<OverrideKey> CompileUnit::place_of(const std::string& symbol) const {
+  for (const std::string& unit : {source_of(symbol, ""), std::string()}) {
+    if (fingerprints_.contains({unit, symbol}))
+      return OverrideKey{.unit = unit, .function = symbol};
+  }
+  return std::nullopt;
+}
+
 bool CompileUnit::has_code_of(const OverrideKey& key) const {
+  if (!key.counts.empty()) return has_source(key.unit) && countable_.contains(key.fingerprint);
   if (const auto known = fingerprints_.find({key.unit, key.function}); known != fingerprints_.end())
     return known->second.contains(key.fingerprint);
   const std::hash<std::string> hash;
@@ -124,7 +135,13 @@ Plan CompileUnit::bind(const Plan& plan, bool fp_as_flags_allow) const {
           fp_as_flags_allow || (served != freed_.end() && served->second == value);
       bound.emplace(key, value);
     };
-    if (key.layer == Layer::kFile) {
+    if (is_counts_choice(key)) {
+      if (!counts_.contains(value)) continue;
+      for (OverrideKey counts : counts_.at(value) | std::views::keys) {
+        counts.fp_as_flags_allow |= fp_as_flags_allow;
+        if (counts.unit == key.unit) bound.emplace(std::move(counts), 1);
+      }
+    } else if (key.layer == Layer::kFile) {
       for (const Source& source : compile().sources) {
         if (source.unit == key.unit) add(source.fingerprint());
       }

@@ -70,6 +70,11 @@ class CompileUnit {
     kept_ = std::move(kept);
     freed_ = std::move(freed);
   }
+  /// What a plan's choice of counts for its sources stands for.
+  void set_counts(CountsChoice choice, Plan counts) { counts_[choice] = std::move(counts); }
+  /// A loose key for a function that it emits, with no knob.
+  [[nodiscard]] std::optional<OverrideKey> place_of(const std::string& symbol) const;
+  [[nodiscard]] bool keeps_overrides() const { return !kept_.empty(); }
   /// The outputs are those that `request` would give, debug information aside.
   [[nodiscard]] bool is_built_with(const PluginPlan& request) const;
   /// The outputs are the bare compiler's, byte for byte.
@@ -91,6 +96,8 @@ class CompileUnit {
   std::set<std::string> watched_;
   Plan kept_;
   Plan freed_;
+  std::map<int, Plan> counts_;
+  std::set<std::string> countable_;
   std::vector<UnitLog> logs_;
   std::vector<UnitLog> logs_before_link_;
   std::map<std::string, std::string> bitcode_;

@@ -30,14 +30,17 @@ void Frames::Listing::read_file(const std::filesystem::path& file) {
   std::ifstream lines(file);
   for (std::string line; std::getline(lines, line);) {
     if (!lists_frames) {
-      recursive.insert(stable_symbol(line));
+      recursive.insert(std::hash<std::string>()(stable_symbol(line)));
       continue;
     }
     // As -fstack-usage writes it: "FILE:LINE:SYMBOL", bytes and a kind, with tabs between.
     const std::size_t tab = line.rfind('\t', line.rfind('\t') - 1);
     if (tab == std::string::npos) continue;
     const std::size_t start = line.rfind(':', tab) + 1;
-    std::uint64_t& size = bytes[stable_symbol(line.substr(start, tab - start))];
+    const std::string symbol = stable_symbol(line.substr(start, tab - start));
+    const std::size_t hash = std::hash<std::string>()(symbol);
+    names[hash] = symbol;
+    std::uint64_t& size = bytes[hash];
     size = std::max<std::uint64_t>(size, std::strtoull(&line[tab], nullptr, 10));
   }
 }
@@ -56,31 +59,34 @@ void Frames::update(const Patched& function, const Frames& baseline) {
   }
 }
 
-void Frames::update(const CompileReport& report) {
+void Frames::update(const CompileReport& report, bool with_names) {
   Listing listing;
   listing.read(report.log_directory);
   listing.read(report.link_log_directory);
+  if (!with_names) listing.names.clear();
   by_command_[{report.source_paths, report.outputs}] = std::move(listing);
 }
 
-std::optional<std::string> Frames::overgrown(const Frames& baseline) const {
+std::map<std::string, std::string> Frames::overgrown(const Frames& baseline) const {
+  std::map<std::string, std::string> all;
   for (const auto& [command, listing] : by_command_) {
     const auto bare = baseline.by_command_.find(command);
     if (bare == baseline.by_command_.end()) continue;
     const auto& before = bare->second.bytes;
     std::uint64_t largest = 0;
     for (const auto& [symbol, bytes] : before) largest = std::max(largest, bytes);
-    for (const auto& [symbol, bytes] : listing.bytes) {
+    for (const auto& [symbol, name] : listing.names) {
+      const std::uint64_t bytes = listing.bytes.at(symbol);
       // One that the bare build inlined everywhere was part of some other frame.
       const std::uint64_t was = before.contains(symbol) ? before.at(symbol) : largest;
       const bool recursive =
           listing.recursive.contains(symbol) || bare->second.recursive.contains(symbol);
       if (bytes <= was + (recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth)) continue;
-      return fmt::format("the stack frame of {} grows from {} to {} bytes", demangle(symbol), was,
-                         bytes);
+      all[name] = fmt::format("the stack frame of {} grows from {} to {} bytes", demangle(name),
+                              was, bytes);
     }
   }
-  return std::nullopt;
+  return all;
 }
 
 }  // namespace truecost

@@ -16,19 +16,22 @@ class Frames {
   /// A compile, and a patch for its object.
   using Patched = std::pair<const CompileReport*, std::filesystem::path>;
 
-  /// Replaces what was known of that compile or link.
-  void update(const CompileReport& report);
+  /// Replaces what was known of that compile or link. The names in all files of a C++ project would
+  /// take hundreds of megabytes, so without them it can only serve as a baseline.
+  void update(const CompileReport& report, bool with_names);
   /// Adds the frames of a patch to that compile's, or with LTO to those of the baseline's link.
   void update(const Patched& function, const Frames& baseline);
-  /// Describes a frame that has grown past the limits of models/stack_frames.h, if one has.
-  [[nodiscard]] std::optional<std::string> overgrown(const Frames& baseline) const;
+  /// By symbol, describes each frame that has grown past the limits of models/plan/stack_frames.h.
+  [[nodiscard]] std::map<std::string, std::string> overgrown(const Frames& baseline) const;
 
  private:
   using Files = std::vector<std::filesystem::path>;
 
   struct Listing {
-    std::map<std::string, std::uint64_t> bytes;
-    std::set<std::string> recursive;
+    /// All by a hash of the symbol.
+    std::map<std::size_t, std::uint64_t> bytes;
+    std::set<std::size_t> recursive;
+    std::map<std::size_t, std::string> names;
 
     void read(const std::filesystem::path& logs);
     void read_file(const std::filesystem::path& file);

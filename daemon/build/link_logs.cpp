@@ -22,6 +22,7 @@ LinkLogs::LinkLogs(const std::vector<UnitLog>& linked,
     for (const FunctionLog& function : log->functions) compiled_.emplace(function.name, &function);
   }
   for (const UnitLog& log : linked) {
+    std::ranges::copy(log.refused_counts, std::back_inserter(refused_counts_));
     for (const FunctionLog& function : log.functions) {
       add_earlier_decisions(linked_.emplace(function.name, function)->second);
     }
@@ -54,6 +55,7 @@ UnitLog LinkLogs::completed(const UnitLog& compiled, const std::set<std::string>
   UnitLog log = compiled;
   if (!compiled.awaits_link) return log;
   log.functions = {};
+  log.refused_counts = refused_counts_;
   for (const FunctionLog& function : compiled.functions) {
     if (!watched.contains(function.name)) continue;
     for (const FunctionLog* linked : named(linked_, function.name)) {

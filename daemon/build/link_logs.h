@@ -21,6 +21,7 @@ class LinkLogs {
  private:
   void add_earlier_decisions(FunctionLog& linked) const;
 
+  std::vector<std::string> refused_counts_;
   /// By name.
   std::multimap<std::string, FunctionLog> linked_;
   std::multimap<std::string, const FunctionLog*> compiled_;

@@ -112,6 +112,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
                   .time_limit = request.time_limit};
   set_variable(command.surroundings, kJobLogsVariable, logs);
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
+  set_variable(command.surroundings, kJobCountVariable, request.counting);
   if (!request.links.empty()) {
     set_variable(command.surroundings, kJobLinksVariable, request.links);
     // clang, flang and gcc look there first for the linker.
@@ -127,7 +128,9 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
     completion = run_traced(command, stale, stop);
   });
   for (const CompileReport& report : reports) {
-    frames_.update(report);
+    const auto known = units_.find(key_of(report.compile, report.outputs));
+    frames_.update(report, /*with_names=*/report.compile.sources.empty() ||
+                               (known != units_.end() && known->second.hot()));
     if (!report.failed && !report.compile.sources.empty()) {
       const CompileKey key = key_of(report.compile, report.outputs);
       units_[key].update(report, planner(key));
@@ -150,7 +153,8 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   }
   take_in_links(reports);
   // No other build may take these objects for its own.
-  if (request.shifted || !request.links.empty()) invalidate_hot_units();
+  if (request.shifted || !request.links.empty() || !request.counting.empty())
+    invalidate_hot_units();
   return completion;
 }
 

@@ -30,6 +30,8 @@ struct BuildRequest {
   bool as_served = false;
   /// The hot code goes to other addresses.
   bool shifted = false;
+  /// If set, the hot units count how often their code runs: "plain", or "atomic" for threads.
+  std::string counting;
   /// If set, the hot units take their patchable objects, and links are recorded in this folder.
   std::filesystem::path links;
   /// To be made again, beside the objects that the plan changes.

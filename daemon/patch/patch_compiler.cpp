@@ -57,7 +57,9 @@ Plan bearing_on(const PausedSource& source, const std::string& function, Plan pl
 }
 
 Pause pause_before(const OverrideKey& key) {
-  if (key.knob == knob::kSelectSpeculation) return Pause::kStart;
+  if (key.knob == knob::kSelectSpeculation || key.knob == knob::kProfileEnable ||
+      key.knob == knob::kProfilePromotion)
+    return Pause::kStart;
   return key.knob->acts_early ? Pause::kBeforeInlining : Pause::kAfterInlining;
 }
 
@@ -76,7 +78,8 @@ PatchCompiler::PatchCompiler(UserBuild& builder, const PausedCompiles& paused, c
 }
 
 Plan PatchCompiler::part_for(const PausedSource& source, const Plan& plan) const {
-  Plan part = builder_.ahead_request(*source.unit, plan, false).overrides;
+  // A paused compile keeps its counts.
+  Plan part = without_counts(builder_.ahead_request(*source.unit, plan, false).overrides);
   std::erase_if(part, [&](const auto& entry) {
     return !entry.first.unit.empty() && entry.first.unit != source.name;
   });
@@ -84,7 +87,7 @@ Plan PatchCompiler::part_for(const PausedSource& source, const Plan& plan) const
   for (const auto& [key, unit] : builder_.units()) {
     for (const auto& entry :
          unit.request(plan, builder_.setting().fp_as_flags_allow, false).overrides) {
-      if (entry.first.layer == Layer::kFunction) part.insert(entry);
+      if (entry.first.layer == Layer::kFunction && entry.first.counts.empty()) part.insert(entry);
     }
   }
   return part;
@@ -92,6 +95,7 @@ Plan PatchCompiler::part_for(const PausedSource& source, const Plan& plan) const
 
 std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
     const Plan& plan, std::vector<Task>& tasks) {
+  if (counts_choices(plan) != counts_choices(paused_.plan())) return std::nullopt;
   std::vector<Version> versions;
   std::set<std::string> shared_taken;
   for (const PausedSource& source : paused_.sources()) {

@@ -1,1 +1,1 @@
-truecost_library(truecost_profile PUBLIC truecost_build)
+truecost_library(truecost_profile PUBLIC truecost_build PRIVATE truecost_analysis)

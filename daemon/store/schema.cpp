@@ -246,6 +246,14 @@ UPDATE attempts SET outcome = 4 WHERE outcome = 1 AND speedup IS NULL;
 -- move_into_projects follows.
 )sql";
 
+constexpr std::string_view kCountsColumn = R"sql(
+ALTER TABLE overrides ADD COLUMN counts TEXT NOT NULL DEFAULT '';
+DROP INDEX overrides_served;
+CREATE INDEX overrides_served ON overrides (
+  target, unit, compiler, flags, project, function, fingerprint, layer, site, knob,
+  match_transform, match_op, match_type, fp_as_flags_allow, value, served, counts) WHERE served;
+)sql";
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -255,9 +263,9 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {kFirstTables,    kModelTables,      kRollbackTable,
-                                        kEvidenceTable,  kResumptionTables, kJobMessages,
-                                        kServingIndexes, kWithoutSecrets,   kProjectTables};
+  static constexpr std::array kSteps = {
+      kFirstTables, kModelTables,    kRollbackTable,  kEvidenceTable, kResumptionTables,
+      kJobMessages, kServingIndexes, kWithoutSecrets, kProjectTables, kCountsColumn};
   return kSteps;
 }
 
@@ -287,8 +295,9 @@ int migrate(SQLite::Database& database, std::span<const std::string_view> steps)
   for (const std::string_view step : steps.subspan(version)) {
     database.exec(std::string(step));
     if (step == kWithoutSecrets) remove_stored_secrets(database);
-    if (step == kProjectTables) move_into_projects(database);
   }
+  // It reads overrides as today's code does.
+  if (std::ranges::count(steps.subspan(version), kProjectTables) > 0) move_into_projects(database);
   database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                             steps.size()));
   transaction.commit();

@@ -28,7 +28,7 @@ ServedPlans::PlansByProject ServedPlans::read(const PlanRequest& request, const 
                flags_key(request.compile.codegen_flags), unit);
   PlansByProject plans;
   while (overrides_->executeStep())
-    plans[overrides_->getColumn(11).getString()].insert(read_override(*overrides_));
+    plans[overrides_->getColumn(12).getString()].insert(read_override(*overrides_));
   return plans;
 }
 

@@ -20,7 +20,7 @@ using Lock = std::scoped_lock<std::mutex>;
 
 inline constexpr std::string_view kOverrideColumns =
     "layer, unit, function, fingerprint, site, knob, match_transform, match_op, match_type, "
-    "fp_as_flags_allow, value";
+    "fp_as_flags_allow, value, counts";
 
 /// From a row that starts with kOverrideColumns.
 inline Plan::value_type read_override(const SQLite::Statement& row) {
@@ -32,7 +32,8 @@ inline Plan::value_type read_override(const SQLite::Statement& row) {
            .site = text(4),
            .knob = knob_named(text(5)),
            .match = {.transform = text(6), .op = text(7), .type = text(8)},
-           .fp_as_flags_allow = row.getColumn(9).getInt() != 0},
+           .fp_as_flags_allow = row.getColumn(9).getInt() != 0,
+           .counts = text(11)},
           row.getColumn(10).getInt()};
 }
 
@@ -83,14 +84,14 @@ std::vector<StoredOverride> overrides_where(const SQLite::Database& database,
     const auto text = [&](int column) { return rows.getColumn(column).getString(); };
     const auto [key, value] = read_override(rows);
     all.push_back({{key, value},
-                   rows.getColumn(11).getInt64(),
                    rows.getColumn(12).getInt64(),
-                   text(13),
+                   rows.getColumn(13).getInt64(),
                    text(14),
                    text(15),
                    text(16),
                    text(17),
-                   rows.getColumn(18).getInt() != 0});
+                   text(18),
+                   rows.getColumn(19).getInt() != 0});
   }
   return all;
 }

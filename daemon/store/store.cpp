@@ -181,7 +181,7 @@ std::vector<Plan> Store::earlier_winners(const std::string& target,
   std::map<std::int64_t, Plan, std::greater<>> by_job;
   auto query = prepare(*database_,
                        fmt::format("SELECT {}, job FROM overrides "
-                                   "WHERE served AND target = ? AND unit = ?",
+                                   "WHERE served AND target = ? AND unit = ? AND counts = ''",
                                    kOverrideColumns),
                        target);
   for (const std::string& unit : units) {

@@ -120,13 +120,14 @@ void Store::apply(std::int64_t job, const PlanChange& change) {
   auto insert = prepare(
       *database_,
       fmt::format("INSERT INTO overrides (job, served, project, definitions, target, compiler, "
-                  "flags, {}) VALUES (?, FALSE, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "flags, {}) VALUES (?, FALSE, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   kOverrideColumns));
   for (const StoredOverride& each : change.added) {
     SQLite::bind(insert, job, each.project, each.definitions, each.target, each.compiler,
                  each.flags, static_cast<int>(each.layer), each.unit, each.function,
                  each.fingerprint, each.site, std::string(each.knob->name), each.match.transform,
-                 each.match.op, each.match.type, int{each.fp_as_flags_allow}, each.value);
+                 each.match.op, each.match.type, int{each.fp_as_flags_allow}, each.value,
+                 each.counts);
     insert.exec();
     insert.reset();
   }

@@ -38,6 +38,16 @@ Seconds Survey::run_time() const {
   return wall;
 }
 
+std::optional<std::string> Survey::excess(const JobSpec& spec, const Snapshot& build,
+                                          const Frames& frames) const {
+  const double growth =
+      static_cast<double>(build.code_size()) / static_cast<double>(bare->code_size());
+  if (spec.tune && growth > 1 + spec.tune->max_code_growth.value_or(growth))
+    return fmt::format("{:.3f} times the code", growth);
+  const auto overgrown = frames.overgrown(bare_frames);
+  return overgrown.empty() ? std::nullopt : std::optional(overgrown.begin()->second);
+}
+
 BuildTree::BuildTree(JobContext& job)
     : job_(job),
       builder_({.command = job.spec.workload.build,
@@ -78,9 +88,11 @@ void BuildTree::end_timed(Seconds started) {
   build_time_ += job_.elapsed() - started;
 }
 
-Seconds BuildTree::build_baseline(bool watched, const Paths& stale) {
-  const Completion done = build(
-      {.watched = watched, .stale = stale, .time_limit = std::max(job_.time_left(), Seconds(1))});
+Seconds BuildTree::build_baseline(bool watched, const Paths& stale, const Plan& plan) {
+  const Completion done = build({.plan = plan,
+                                 .watched = watched,
+                                 .stale = stale,
+                                 .time_limit = std::max(job_.time_left(), Seconds(1))});
   const std::string& command = builder_.setting().command;
   if (done.ending == Ending::kTimedOut) {
     throw Error("the budget ended during the build `{}`; raise --budget", command);
@@ -146,6 +158,12 @@ Paths BuildTree::hidden_work(const Survey& survey) {
   return stale;
 }
 
+void make_hot(const Profile& profile) {
+  for (const Region& region : profile.regions()) {
+    for (CompileUnit* copy : region.copies) copy->watch(region.symbol);
+  }
+}
+
 Survey BuildTree::survey(WorkloadRunner& runner) {
   // An object that is up to date may hold code for this machine, from -march=native.
   Seconds build_time = build_baseline(
@@ -180,7 +198,9 @@ Survey BuildTree::survey(WorkloadRunner& runner) {
     });
   };
   std::erase_if(found.images, std::not_fn(holds_hot_file));
-  bare_ = found.snapshot = take_snapshot(found.images);
+  bare_ = found.bare = found.snapshot = take_snapshot(found.images);
+  found.bare_frames = builder_.frames();
+  make_hot(found.profile);
   runner.learn_checks();
   job_.watched.forget(images_);
   if (!builder_.traces_files()) {

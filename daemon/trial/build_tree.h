@@ -15,7 +15,7 @@
 
 namespace truecost {
 
-/// The bare build, and what its first runs showed.
+/// The build that trials start from, and what its first runs showed.
 struct Survey {
   std::shared_ptr<const Snapshot> snapshot;
   Profile profile;
@@ -24,8 +24,24 @@ struct Survey {
   Paths images;
   Seconds build_time{};
 
+  /// What the limits on size are taken from.
+  std::shared_ptr<const Snapshot> bare;
+  Frames bare_frames;
+  /// Empty where trials start from the bare build; otherwise it chooses counts.
+  Plan plan;
+  /// Of that plan, as a logarithm.
+  double gain = 0;
+  /// False where the time that is left will only confirm that plan.
+  bool affords_search = true;
+
   [[nodiscard]] Seconds run_time() const;
+  /// Why a build is too large, if it is.
+  [[nodiscard]] std::optional<std::string> excess(const JobSpec& spec, const Snapshot& build,
+                                                  const Frames& frames) const;
 };
+
+/// Has the compiles of its regions watch them.
+void make_hot(const Profile& profile);
 
 class BuildTree {
  public:
@@ -49,7 +65,7 @@ class BuildTree {
     }
   }
   /// A build of the baseline, which may take what is left of the budget. Throws Error if it fails.
-  Seconds build_baseline(bool watched, const Paths& stale);
+  Seconds build_baseline(bool watched, const Paths& stale, const Plan& plan = {});
   std::shared_ptr<const Snapshot> take_snapshot(const Paths& images);
   /// So that its code is known wherever a run may leave it.
   void note_trial(const Snapshot& snapshot);

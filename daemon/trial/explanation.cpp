@@ -67,6 +67,7 @@ void add_settings(const Plan& plan, const BuiltFunction& before, const BuiltFunc
   }
   std::set<OverrideKey> listed;
   for (const auto& [key, value] : plan) {
+    if (!key.counts.empty()) continue;
     Override setting{key, value};
     setting.fingerprint.clear();
     if ((key.function.empty() || key.function == function.symbol ||
@@ -125,8 +126,12 @@ void explain_functions(JobContext& job, const std::vector<Region>& regions, cons
 void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan*>& plans) {
   std::set<OverrideKey> places;
   for (const Plan* plan : plans) {
-    for (const auto& [key, value] : *plan)
-      places.insert({.layer = key.layer, .unit = key.unit, .function = key.function});
+    for (const auto& [key, value] : *plan) {
+      places.insert(
+          key.counts.empty()
+              ? OverrideKey{.layer = key.layer, .unit = key.unit, .function = key.function}
+              : OverrideKey{.layer = Layer::kFile, .unit = key.unit});
+    }
   }
   std::map<std::pair<std::string, std::string>, Evidence> kept;
   for (const OverrideKey& place : places) {

@@ -68,7 +68,7 @@ void PatchingBuilder::start_from(const Build& best) {
   if (!programs_ && links_again && !affordable)
     return give_up("the budget is too short to repay the two links that patches for ThinLTO take");
   if (programs_ && (wide == wide_part(programs_->base().plan) || !affordable)) return;
-  patch_on(as_program(wide.empty() ? *real_.baseline() : best));
+  patch_on(as_program(wide == real_.baseline()->plan ? *real_.baseline() : best));
 }
 
 std::vector<Codes> PatchingBuilder::preview(const std::vector<Plan>& plans) {

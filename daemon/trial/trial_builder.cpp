@@ -66,40 +66,58 @@ Seconds recent(const std::vector<double>& seconds) {
 
 TrialBuilder::TrialBuilder(JobContext& job, BuildTree& tree, const Survey& survey)
     : job_(job), tree_(tree), survey_(survey), ahead_(tree.builder()) {
-  for (const Region& region : regions()) {
-    for (CompileUnit* copy : region.copies) copy->watch(region.symbol);
+  if (!survey.affords_search) {
+    adopt_surveyed_build();
+    return;
   }
   build_baseline();
   if (tree_.builder().watch_what_the_link_inlined()) build_baseline();
 }
 
+void TrialBuilder::adopt_surveyed_build() {
+  auto program = std::make_shared<Program>();
+  program->id = job_.store.add_trial(job_.id, survey_.plan, "baseline", tree_.build_time());
+  program->plan = survey_.plan;
+  program->snapshot = survey_.snapshot;
+  program->machine_code = survey_.snapshot->machine_code();
+  program->codes.assign(regions().size() + 1, std::to_string(program->machine_code));
+  keep_logs(*program, Program::Logs(regions().size()));
+  baseline_ = std::move(program);
+  compiles_ahead_ = false;
+  reproduces_ordinary_build_ = true;
+  full_time_ = survey_.build_time;
+  times_.push_back(full_time_.count());
+}
+
 // Compiling ahead lacks the environment that the build tool sets, so it must first show that it
 // gives the baseline's code.
 void TrialBuilder::build_baseline() {
-  const std::int64_t id = job_.store.add_trial(job_.id, {}, "baseline", tree_.build_time());
+  const Plan& plan = survey_.plan;
+  const std::int64_t id = job_.store.add_trial(job_.id, plan, "baseline", tree_.build_time());
   const Seconds started = job_.elapsed();
   const Seconds limit = std::max(job_.time_left(), Seconds(1));
-  compile_and_pause({}, limit);
+  compile_and_pause(plan, limit);
   compiles_ahead_ = !tree_.timed(
-      [&] { return ahead_.compile({Plan()}, /*watched=*/true, limit, job_.stop).front(); });
+      [&] { return ahead_.compile({plan}, /*watched=*/true, limit, job_.stop).front(); });
   ahead_time_ = job_.elapsed() - started;
   std::shared_ptr<Program> shortcut;
   std::shared_ptr<Program> baseline;
   if (compiles_ahead_ &&
-      tree_.build({.watched = true, .stale = survey_.images, .time_limit = limit}).succeeded()) {
+      tree_.build({.plan = plan, .watched = true, .stale = survey_.images, .time_limit = limit})
+          .succeeded()) {
     full_time_ = job_.elapsed() - started;
-    baseline = shortcut = collect({}, /*watched=*/true, id);
+    baseline = shortcut = collect(plan, /*watched=*/true, id);
   }
   if (!shortcut || shortcut->machine_code != survey_.snapshot->machine_code()) {
     ahead_.discard_objects();
     tree_.builder().invalidate_hot_units();
-    full_time_ = tree_.build_baseline(/*watched=*/true, survey_.images);
-    baseline = collect({}, /*watched=*/true, id);
+    full_time_ = tree_.build_baseline(/*watched=*/true, survey_.images, plan);
+    baseline = collect(plan, /*watched=*/true, id);
     compiles_ahead_ = shortcut && same_functions(shortcut->codes, baseline->codes);
   }
   if (job_.spec.tune) find_loop_regions(*baseline);
   baseline_ = baseline;
-  reproduces_bare_build_ = baseline->machine_code == survey_.snapshot->machine_code();
+  reproduces_ordinary_build_ = baseline->machine_code == survey_.snapshot->machine_code();
   baseline_frames_ = tree_.builder().frames();
   times_.push_back(full_build().count() / static_cast<double>(width()));
   spdlog::info("job {}: candidates are compiled {}", job_.id,
@@ -114,12 +132,12 @@ void TrialBuilder::set_milestones(const std::string& milestones) {
 BuildPtr TrialBuilder::build_with_milestones(const std::string& milestones) {
   set_milestones(milestones);
   const Seconds limit = time_limit(full_time_);
-  if (milestones != kCensus) compile_and_pause({}, limit);
-  const Completion done =
-      tree_.build({.watched = true, .stale = survey_.images, .time_limit = limit});
+  if (milestones != kCensus) compile_and_pause(survey_.plan, limit);
+  const Completion done = tree_.build(
+      {.plan = survey_.plan, .watched = true, .stale = survey_.images, .time_limit = limit});
   if (!done.succeeded())
     throw Error("with counters in the hot files, the build {}", done.describe_ending());
-  return collect({}, /*watched=*/true, baseline_->id);
+  return collect(survey_.plan, /*watched=*/true, baseline_->id);
 }
 
 void TrialBuilder::keep_milestones(BuildPtr baseline) {
@@ -193,12 +211,7 @@ BuildPtr TrialBuilder::make(const Plan& plan, BuildKind kind) {
 }
 
 BuildPtr TrialBuilder::within_limits(std::shared_ptr<Program> program, const Frames& frames) const {
-  const double growth = static_cast<double>(program->snapshot->code_size()) /
-                        static_cast<double>(survey_.snapshot->code_size());
-  const std::optional<std::string> excess =
-      job_.spec.tune && growth > 1 + job_.spec.tune->max_code_growth.value_or(growth)
-          ? fmt::format("{:.3f} times the code", growth)
-          : frames.overgrown(baseline_frames_);
+  const std::optional<std::string> excess = survey_.excess(job_.spec, *program->snapshot, frames);
   if (!excess) return program;
   job_.store.set_outcome(program->id, "too-large", *excess);
   return nullptr;
@@ -354,7 +367,7 @@ void TrialBuilder::require_linked(const Program& program) const {
 void TrialBuilder::try_previews() {
   previewable_.assign(regions().size() + loops_.size(), compiles_ahead_);
   const Seconds started = job_.elapsed();
-  const Codes codes = preview({Plan()}).front();
+  const Codes codes = preview({survey_.plan}).front();
   const bool cheap = job_.elapsed() - started < 0.5 * (full_time_ + (survey_.run_time() / 2));
   for (std::size_t i = 0; i < previewable_.size(); ++i) {
     previewable_[i] = cheap && codes[i] == baseline_->codes[i];

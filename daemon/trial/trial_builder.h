@@ -47,7 +47,7 @@ class TrialBuilder : public Builder {
   void keep_milestones(BuildPtr baseline);
   [[nodiscard]] bool has_milestones() const { return has_milestones_; }
   /// Milestones aside, the baseline is exactly the code of an ordinary build.
-  [[nodiscard]] bool reproduces_bare_build() const { return reproduces_bare_build_; }
+  [[nodiscard]] bool reproduces_ordinary_build() const { return reproduces_ordinary_build_; }
 
   /// Why the hot compiles cannot be paused, if they cannot.
   [[nodiscard]] std::optional<std::string> obstacle_to_patching() const;
@@ -93,6 +93,8 @@ class TrialBuilder : public Builder {
   [[nodiscard]] bool watches_all() const { return loops_.size() > 0 || has_milestones_; }
   BuildPtr make(const Plan& plan, BuildKind kind);
   void build_baseline();
+  /// It is not watched, so nothing can be searched from it.
+  void adopt_surveyed_build();
   void find_loop_regions(Program& baseline);
   void try_previews();
   [[nodiscard]] Seconds time_limit(Seconds usual, bool limited = true) const;
@@ -111,7 +113,7 @@ class TrialBuilder : public Builder {
   AheadCompiler ahead_;
   bool compiles_ahead_ = true;
   bool has_milestones_ = false;
-  bool reproduces_bare_build_ = false;
+  bool reproduces_ordinary_build_ = false;
   std::unique_ptr<PausedCompiles> paused_early_;
   unsigned pauses_ = 0;
   std::set<std::int64_t> patched_trials_;

@@ -41,23 +41,28 @@ TrialRunner::TrialRunner(JobContext& job, WorkloadRunner& workload, const Survey
                          TrialBuilder& builds)
     : job_(job), runner_(workload), survey_(survey), builds_(builds) {
   auto bare = std::make_shared<Program>();
-  bare->id = builds_.baseline()->id;
+  bare->id = survey.plan.empty() ? builds_.baseline()->id
+                                 : job.store.add_trial(job.id, {}, "baseline", Seconds());
   bare->codes = builds_.baseline()->codes;
-  bare->snapshot = survey_.snapshot;
+  bare->snapshot = survey_.bare;
   bare->machine_code = bare->snapshot->machine_code();
   bare_ = bare;
-  measured_.insert(bare_->id);
+  measured_ = {bare_->id, builds_.baseline()->id};
   job.record.compiler = survey_.profile.regions().front().copies.front()->compile().compiler;
   runner_.explain_metric();
   // The first run is the only one on cold caches, so it is stored and not used.
-  record(as_program(*bare_), survey_.runs.front());
-  if (job.spec.tune && !job.spec.one_at_a_time) shorten_long_runs(job, survey, builds, workload);
+  Program surveyed;
+  surveyed.id = builds_.baseline()->id;
+  surveyed.snapshot = survey_.snapshot;
+  record(surveyed, survey_.runs.front());
+  const bool screens = survey.affords_search && !job.spec.one_at_a_time;
+  if (job.spec.tune && screens) shorten_long_runs(job, survey, builds, workload);
   // One long run shows that the results repeat.
   baseline_runs_ = runs_of(*builds_.baseline(), runner_.is_shortened() ? 1 : kFewestBaselineRuns);
   purpose_ = RunPurpose::kScreening;
-  if (!job.spec.one_at_a_time) find_lanes();
+  if (screens) find_lanes();
   purpose_ = RunPurpose::kProfiling;
-  if (job.nodes.size() > 1 && lanes_.empty()) {
+  if (job.nodes.size() > 1 && lanes_.empty() && survey.affords_search) {
     job.note("these runs need the build tree to themselves, so they use one node");
     job.nodes.resize(1);
   }
@@ -69,7 +74,7 @@ std::vector<Costs> TrialRunner::runs_of(const Build& build, std::size_t fewest) 
   while (runs.size() < fewest ||
          (runs.size() < kMostBaselineRuns && job_.elapsed() + typical_run() < until)) {
     std::optional<Costs> costs = run(build);
-    if (!costs) throw Error("the plan that is being served failed a run; see `truecost report`");
+    if (!costs) throw Error("a build that had passed its runs failed one; see `truecost report`");
     runs.push_back(*std::move(costs));
   }
   return runs;
@@ -205,7 +210,7 @@ std::optional<Costs> TrialRunner::run_whole(const Build& build) {
   auto result = runner_.run(is_sampling());
   if (const auto* failure = std::get_if<Failure>(&result);
       failure != nullptr && failure->may_be_chance &&
-      (std::ranges::includes(builds_.served_plan(), build.plan) ||
+      (std::ranges::includes(builds_.served_plan(), build.plan) || build.plan == survey_.plan ||
        failed_once_.insert(build.machine_code).second)) {
     const std::string detail = failure->detail;
     result = runner_.run(is_sampling());
@@ -366,7 +371,9 @@ double TrialRunner::unit_cost() const {
   return cost;
 }
 
-double TrialRunner::baseline_cost() const { return unit_cost() * usual_total(baseline_runs_); }
+double TrialRunner::baseline_cost() const {
+  return unit_cost() * usual_total(baseline_runs_) * std::exp(survey_.gain);
+}
 
 Seconds TrialRunner::typical_run() const {
   if (!runs_short()) return whole_run();

@@ -53,7 +53,7 @@ class TrialRunner : public Runner {
   [[nodiscard]] const std::vector<Costs>& twin_runs() const { return twin_runs_; }
   /// In the metric, what Costs call 1.
   [[nodiscard]] double unit_cost() const;
-  /// In the metric, the baseline's usual cost.
+  /// In the metric, the bare build's usual cost.
   [[nodiscard]] double baseline_cost() const;
   [[nodiscard]] unsigned trials() const { return trial_codes_.size(); }
   /// The machine code of each.

@@ -2,16 +2,20 @@
 // it.
 #pragma once
 
+#include <cmath>
+
 #include "daemon/trial/trial_runner.h"
 
 namespace truecost {
 
 class Trials : public ProgressTracker {
  public:
-  /// Builds, profiles and times the baseline. Throws Error when it cannot be tuned.
-  Trials(JobContext& job, BuildTree& tree)
+  /// Builds, profiles and times the baseline. Throws Error when it cannot be tuned. `improve` may
+  /// put a better build in the place of the bare one.
+  Trials(JobContext& job, BuildTree& tree,
+         const std::function<Survey(WorkloadRunner&, Survey)>& improve = {})
       : workload(job),
-        survey(tree.survey(workload)),
+        survey(improve ? improve(workload, tree.survey(workload)) : tree.survey(workload)),
         builder(job, tree, survey),
         runner(job, workload, survey, builder),
         job_(job),
@@ -22,9 +26,10 @@ class Trials : public ProgressTracker {
     return job_.time_left() - set_aside - (1.3 * builder.full_build());
   }
   void announce_best(const Plan& plan, double speedup) override {
+    speedup *= std::exp(start_gain);
     job_.progress.best_speedup = speedup;
     steps.push_back({runner.trials(), (job_.spent + job_.elapsed()).count(), speedup,
-                     tree_.builder().bind(plan)});
+                     without_counts(tree_.builder().bind(plan))});
   }
 
   [[nodiscard]] SearchEnvironment environment() { return {builder, runner, *this}; }
@@ -37,6 +42,8 @@ class Trials : public ProgressTracker {
   TrialBuilder builder;
   TrialRunner runner;
   Seconds set_aside{};
+  /// Of the counts that the search starts from, if they are not yet served.
+  double start_gain = 0;
   std::vector<Step> steps;
 
  private:

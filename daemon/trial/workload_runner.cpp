@@ -188,9 +188,9 @@ void WorkloadRunner::learn_checks() {
 
 void WorkloadRunner::blame_baseline(const Failure& failure) {
   if (failure.outcome != "differs") {
-    throw Error("the untuned build does not run reliably: {}", failure.detail);
+    throw UnreliableBaseline("the untuned build does not run reliably: {}", failure.detail);
   }
-  throw Error(
+  throw UnreliableBaseline(
       "the untuned build disagrees with itself: {}\n"
       "Leave out such text with --mask REGEX, allow numbers to differ with --tolerance, name a "
       "printed rate with --maximize or --minimize, or judge the results with --check CMD.",
@@ -328,6 +328,16 @@ std::optional<Failure> WorkloadRunner::run_checks() {
     if (auto failure = judge(entry, measured.front().completion)) return failure;
   }
   return std::nullopt;
+}
+
+Completion WorkloadRunner::run_plainly(std::size_t index, Seconds time_limit) {
+  job_.checkpoint();
+  const Entry& entry = timed_[index];
+  entry.check.prepare();
+  Completion done = job_.first_node().run(
+      command_for(entry, {.time_limit = time_limit}, job_.node_surroundings()), job_.stop);
+  if (job_.stop.stop_requested()) throw Cancelled();
+  return done;
 }
 
 std::vector<double> WorkloadRunner::weights() const {

@@ -26,6 +26,12 @@ struct Failure {
   bool may_be_chance = false;
 };
 
+/// The bare build itself fails, so no candidate can be judged.
+class UnreliableBaseline : public Error {
+ public:
+  using Error::Error;
+};
+
 struct RunSlot {
   Node* node = nullptr;
   Surroundings surroundings;
@@ -55,6 +61,8 @@ class WorkloadRunner {
   void shorten(std::size_t index, std::string prelude, const Measurement& first);
   [[nodiscard]] bool is_shortened() const;
   std::optional<Failure> run_checks();
+  /// Runs a timed command, neither measured nor checked.
+  Completion run_plainly(std::size_t index, Seconds time_limit);
   /// Throws the Error that explains a failure of the baseline against itself.
   [[noreturn]] static void blame_baseline(const Failure& failure);
 

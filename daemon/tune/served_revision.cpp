@@ -6,6 +6,7 @@ namespace truecost {
 namespace {
 
 OverrideKey loose(OverrideKey key) {
+  if (!key.counts.empty()) return counts_choice_for(key.unit);
   key.fingerprint.clear();
   key.fp_as_flags_allow = false;
   return key;
@@ -24,6 +25,14 @@ bool matches(const StoredOverride& entry, const CompileUnit& unit) {
 }
 
 }  // namespace
+
+Plan served_counts(const ServedProject& project, const CompileUnit& unit) {
+  Plan counts;
+  for (const StoredOverride& entry : project.overrides) {
+    if (!entry.counts.empty() && matches(entry, unit)) counts.emplace(entry, entry.value);
+  }
+  return counts;
+}
 
 ServedRevision::ServedRevision(std::map<const CompileUnit*, ServedProject> projects, Units& units,
                                const std::vector<Region>& regions, const Program::Logs& logs)
@@ -44,11 +53,13 @@ ServedRevision::ServedRevision(std::map<const CompileUnit*, ServedProject> proje
 
   for (const auto& [unit, project] : projects_) {
     for (const StoredOverride& entry : project.overrides) {
-      if (reached.contains({entry.unit, entry.function}) && matches(entry, *unit)) {
-        measured_[loose(entry)] = entry.value;
+      const bool is_counts = !entry.counts.empty();
+      if ((is_counts || reached.contains({entry.unit, entry.function})) && matches(entry, *unit)) {
+        measured_[loose(entry)] = is_counts ? kServedCounts : entry.value;
         measured_rows_[entry.id] = entry;
       } else if (is_outdated(entry, *unit) && !has_namesakes(entry, project.folder)) {
         outdated_.insert(entry.id);
+        if (is_counts) outdated_counts_.insert(entry.id);
       }
     }
   }
@@ -57,13 +68,14 @@ ServedRevision::ServedRevision(std::map<const CompileUnit*, ServedProject> proje
     Plan kept;
     Plan freed;
     for (const StoredOverride& entry : projects_.at(&unit).overrides) {
-      if (!is_served_to(entry, unit)) continue;
+      if (!is_served_to(entry, unit) || !entry.counts.empty()) continue;
       if (!measured_rows_.contains(entry.id)) {
         kept.emplace(entry, entry.value);
       } else if (entry.fp_as_flags_allow) {
         freed.emplace(entry, entry.value);
       }
     }
+    unit.set_counts(kServedCounts, served_counts(projects_.at(&unit), unit));
     unit.set_served(std::move(kept), std::move(freed));
   }
 }
@@ -79,7 +91,7 @@ bool ServedRevision::is_outdated(const StoredOverride& entry, const CompileUnit&
       entry.layer == Layer::kFile
           ? std::ranges::any_of(sources,
                                 [&](const Source& source) { return source.has_outdated(entry); })
-          : unit.defines(entry.function);
+          : !entry.counts.empty() || unit.defines(entry.function);
   return is_here &&
          std::ranges::none_of(units_, [&](const auto& any) { return matches(entry, any.second); });
 }

@@ -13,6 +13,9 @@ struct ServedProject {
   std::vector<StoredOverride> overrides;
 };
 
+/// Those that are for the code that the unit holds.
+Plan served_counts(const ServedProject& project, const CompileUnit& unit);
+
 class ServedRevision {
  public:
   using Units = std::map<CompileKey, CompileUnit>;
@@ -25,6 +28,8 @@ class ServedRevision {
   [[nodiscard]] const Plan& measured() const { return measured_; }
   /// How many others are for code that has been edited since.
   [[nodiscard]] std::size_t outdated() const { return outdated_.size(); }
+  /// Those of them that are counts. Every warm function has some, so they go with any tuning.
+  [[nodiscard]] const std::set<std::int64_t>& outdated_counts() const { return outdated_counts_; }
   /// The jobs that the measured ones come from.
   [[nodiscard]] std::set<std::int64_t> jobs() const;
   /// Whether an override of that plan can change a hot function's code.
@@ -49,6 +54,7 @@ class ServedRevision {
   Plan measured_;
   std::map<std::int64_t, StoredOverride> measured_rows_;
   std::set<std::int64_t> outdated_;
+  std::set<std::int64_t> outdated_counts_;
   std::map<std::filesystem::path, std::multiset<std::string>> source_names_;
 };
 

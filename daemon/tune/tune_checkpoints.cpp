@@ -27,8 +27,8 @@ TuneCheckpoints::TuneCheckpoints(JobContext& job, const BuildTree& tree) : job_(
 
 SearchOptions TuneCheckpoints::connected(SearchOptions options, Trials& trials,
                                          Experience& experience, const ExperienceKey& key) {
-  options.earlier_trials = earlier_.machine_codes;
-  trials.runner.add_earlier_trials(options.earlier_trials);
+  options.earlier_trials.insert(earlier_.machine_codes.begin(), earlier_.machine_codes.end());
+  trials.runner.add_earlier_trials(earlier_.machine_codes);
   for (const Plan* lead : {&earlier_.best, &earlier_.with_leaders}) {
     if (!lead->empty()) options.leads.push_back(*lead);
   }

@@ -1,4 +1,4 @@
-// A tuning, from top to bottom: survey and profile, measure what is served, search, confirm,
+// A tuning, from top to bottom: survey, try the profile, measure what is served, search, confirm,
 // publish.
 #include "daemon/tune/tune_job.h"
 
@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "daemon/trial/explanation.h"
+#include "daemon/tune/first_candidate.h"
 #include "daemon/tune/job_project.h"
 #include "daemon/tune/served_code.h"
 #include "daemon/tune/served_revision.h"
@@ -36,12 +37,13 @@ bool has_model(const FunctionLog& log) {
 
 class Tuning {
  public:
-  /// Surveys and profiles the untuned program.
+  /// Surveys the untuned program, and tries it with counts.
   Tuning(JobContext& job, BuildTree& tree, TuneCheckpoints& checkpoints)
       : job_(job),
         tree_(tree),
         checkpoints_(checkpoints),
-        trials_(job, tree),
+        first_(job, tree),
+        trials_(job, tree, std::bind_front(&FirstCandidate::try_on, &first_)),
         served_(enrol_projects(job, tree.builder().units()), tree.builder().units(),
                 trials_.regions(), trials_.baseline().logs) {}
 
@@ -50,6 +52,8 @@ class Tuning {
  private:
   std::optional<Speedup> gain_without_model();
   void measure_served_plan();
+  /// Sets the starting point, and returns what else the search is to know of it.
+  SearchOptions choose_start();
   /// The winner, and the build of it that was confirmed, if one was.
   std::pair<Winner, BuildPtr> search_and_confirm();
   /// The build that was confirmed; null if none was.
@@ -58,21 +62,25 @@ class Tuning {
   void explain(const BuildPtr& served);
   void check_ordinary_build(const BuildPtr& confirmed);
 
+  [[nodiscard]] Plan held_plan() const { return held_.build ? held_.build->plan : Plan(); }
   [[nodiscard]] double min_gain() const { return std::log1p(job_.spec.tune->min_gain); }
   /// Trials have been seen to give exactly the code of an ordinary build.
   [[nodiscard]] bool is_reproducible() const {
-    return job_.watched.vouches_for_builds() && trials_.builder.reproduces_bare_build();
+    return job_.watched.vouches_for_builds() && trials_.builder.reproduces_ordinary_build();
   }
 
   JobContext& job_;
   BuildTree& tree_;
   TuneCheckpoints& checkpoints_;
+  FirstCandidate first_;
   Trials trials_;
   ServedRevision served_;
   std::mt19937_64 random_{~job_.spec.seed};
   /// Null unless a cost model changes the hot files.
   BuildPtr without_model_;
-  /// The served plan as far as it holds, or else the baseline.
+  /// The served plan as far as it holds; it has no build where none does.
+  StartingPoint held_;
+  /// That or the baseline, whichever is faster.
   StartingPoint start_;
   TuneResult result_;
 };
@@ -86,13 +94,14 @@ void Tuning::run() {
   auto [winner, confirmed] = search_and_confirm();
   result_.accepted = confirmed != nullptr;
   describe_functions(trials_, *winner.build, winner.gains, result_);
-  if (!confirmed && model_hurts && start_.build->plan.empty()) {
+  if (!confirmed && model_hurts && !held_.build) {
     result_.speedup = *model_hurts;
     result_.verdict = "the cost model slows this program, so it is kept out of the hot files";
     result_.model->switched_off = result_.accepted = true;
     result_.pair_speedups.clear();
     confirmed = without_model_;
   }
+  describe_profile(first_.outcome(), trials_, confirmed.get(), result_);
   if (!confirmed) hint_at_fixed_time(job_, trials_);
 
   publish(confirmed);
@@ -141,42 +150,68 @@ std::optional<Speedup> Tuning::gain_without_model() {
 }
 
 void Tuning::measure_served_plan() {
+  if (served_.measured().empty()) return;
+  const bool baseline_is_bare = trials_.survey.plan.empty();
+  const std::string name = fmt::format("the plan of job {}", fmt::join(served_.jobs(), " and "));
+  trials_.builder.set_served_plan(served_.measured());
+  const ServedPlan served{trials_.builder.build(served_.measured(), BuildKind::kWatched),
+                          [this](const OverrideKey& key, std::size_t region) {
+                            return served_.bears_on(key, trials_.builder.function_of(region));
+                          }};
+  if (!served.build)
+    throw Error("the build fails with {}; raise --budget, or see `truecost rollback`", name);
+  held_ = starting_point(trials_.environment(),
+                         baseline_is_bare ? trials_.builder.baseline() : trials_.runner.bare(),
+                         served, min_gain(), kShareForRival * job_.budget(), random_);
+  const std::size_t withdrawn = served_.keeping_only(held_plan()).withdrawn.size();
+  result_.served = {.jobs = served_.jobs(),
+                    .speedup = held_.speedup,
+                    .withdrawn = static_cast<unsigned>(withdrawn)};
+  const std::string finding =
+      held_.speedup.pairs == 0
+          ? "fails this job's checks"
+          : fmt::format("gives {:.3f}x ({:.3f} to {:.3f})", held_.speedup.value, held_.speedup.low,
+                        held_.speedup.high);
+  job_.note(fmt::format("{}, which is being served, {}; {}", name, finding,
+                        withdrawn == 0 ? "it holds" : "what loses will be withdrawn"));
+  if (!held_.build) return;
+  trials_.set_aside += kShareForRival * job_.budget();
+  // The bare build's time lies in other functions.
+  if (!baseline_is_bare) std::fill(held_.gains.begin(), held_.gains.end() - 1, 0);
+}
+
+SearchOptions Tuning::choose_start() {
+  const Survey& survey = trials_.survey;
+  SearchOptions options{.suggestions = first_.second_chances()};
+  if (const std::optional<std::uint64_t> code = first_.machine_code()) {
+    trials_.runner.add_earlier_trials({*code});
+    options.earlier_trials = {*code, trials_.runner.bare()->machine_code};
+  }
+  if (held_.build && (survey.plan.empty() || held_.gains.back() + min_gain() >= survey.gain)) {
+    start_ = held_;
+    options.suggestions.push_back(survey.plan);
+    return options;
+  }
   const BuildPtr& baseline = trials_.builder.baseline();
-  if (!served_.measured().empty()) {
-    const std::string name = fmt::format("the plan of job {}", fmt::join(served_.jobs(), " and "));
-    trials_.builder.set_served_plan(served_.measured());
-    const ServedPlan served{trials_.builder.build(served_.measured(), BuildKind::kWatched),
-                            [this](const OverrideKey& key, std::size_t region) {
-                              return served_.bears_on(key, trials_.builder.function_of(region));
-                            }};
-    if (!served.build)
-      throw Error("the build fails with {}; raise --budget, or see `truecost rollback`", name);
-    start_ = starting_point(trials_.environment(), baseline, served, min_gain(),
-                            kShareForRival * job_.budget(), random_);
-    const std::size_t withdrawn =
-        served_.keeping_only(start_.build ? start_.build->plan : Plan()).withdrawn.size();
-    result_.served = {.jobs = served_.jobs(),
-                      .speedup = start_.speedup,
-                      .withdrawn = static_cast<unsigned>(withdrawn)};
-    const std::string finding =
-        start_.speedup.pairs == 0
-            ? "fails this job's checks"
-            : fmt::format("gives {:.3f}x ({:.3f} to {:.3f})", start_.speedup.value,
-                          start_.speedup.low, start_.speedup.high);
-    job_.note(
-        fmt::format("{}, which is being served, {}; {}", name, finding,
-                    withdrawn == 0 ? "the search starts from it" : "what loses will be withdrawn"));
-  }
-  if (start_.build) {
-    trials_.set_aside += kShareForRival * job_.budget();
-  } else {
-    start_ = {baseline, trials_.runner.baseline_runs(),
-              std::vector<double>(baseline->codes.size())};
-  }
+  start_ = {baseline, trials_.runner.baseline_runs(), std::vector<double>(baseline->codes.size())};
+  if (survey.plan.empty()) return options;
+  start_.gains.back() = trials_.start_gain = options.start_gain = survey.gain;
+  trials_.steps.push_back({1, first_.outcome().value().seconds, std::exp(survey.gain)});
+  job_.progress.best_speedup = std::exp(survey.gain);
+  options.suggestions.push_back(with_settings(held_plan(), survey.plan));
+  return options;
 }
 
 std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
-  TuneSearch search(job_, tree_, trials_, checkpoints_, served_, start_);
+  SearchOptions options = choose_start();
+  if (!trials_.survey.affords_search) {
+    if (job_.spec.tune->max_trials != 1)
+      job_.note(
+          "your build is too long for a search on top of the profile; raise --budget for one");
+    const Winner winner{start_.build, start_.gains};
+    return {winner, confirm(winner)};
+  }
+  TuneSearch search(job_, tree_, trials_, checkpoints_, served_, start_, std::move(options));
   Winner winner = search.run();
   BuildPtr confirmed = confirm(winner);
   // What the confirmation has not used goes back to the search.
@@ -195,13 +230,13 @@ std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
 }
 
 BuildPtr Tuning::confirm(const Winner& winner) {
-  const bool was_tuned = !start_.build->plan.empty();
+  const bool was_tuned = held_.build != nullptr;
   const Plan& plan = winner.build->plan;
-  if (winner.lost_one) {
+  if (winner.lost_one && plan == held_plan()) {
     result_.verdict = "with the best candidate, your build failed or broke a limit";
     return nullptr;
   }
-  if (plan == start_.build->plan) {
+  if (plan == held_plan()) {
     result_.verdict = trials_.builder.count() == 0 && trials_.time_left() < job_.budget() / 2
                           ? "the baseline left no time for a trial; raise --budget"
                       : was_tuned ? "no candidate was faster than the plan that is being served"
@@ -221,17 +256,20 @@ BuildPtr Tuning::confirm(const Winner& winner) {
       std::ranges::any_of(plan, [](const auto& entry) { return entry.first.unit.empty(); });
   const bool trials_may_differ =
       !is_reproducible() || shares_templates || trials_.builder.has_milestones() ||
-      std::ranges::any_of(units,
-                          [](const auto& entry) { return entry.second.fingerprints_vary(); });
+      std::ranges::any_of(units, [&](const auto& entry) {
+        // The baseline was built before it was known what else is served.
+        return entry.second.fingerprints_vary() ||
+               (winner.build == trials_.builder.baseline() && entry.second.keeps_overrides());
+      });
   const auto as_served = [&](const BuildPtr& build, bool anew) {
     return anew ? trials_.builder.build(build->plan, BuildKind::kServed) : build;
   };
   std::vector<Rival> rivals = {{without_model_ ? "the cost model" : "the untuned build",
                                 as_served(trials_.runner.bare(), may_be_outdated),
-                                !was_tuned && winner.lead < Confirmation::kLayoutLuck}};
+                                !was_tuned && winner.gains.back() < Confirmation::kLayoutLuck}};
   if (was_tuned)
-    rivals.push_back({"the plan that is being served", as_served(start_.build, trials_may_differ),
-                      winner.lead < Confirmation::kLayoutLuck});
+    rivals.push_back({"the plan that is being served", as_served(held_.build, trials_may_differ),
+                      winner.gains.back() - held_.gains.back() < Confirmation::kLayoutLuck});
   if (without_model_) rivals.push_back({"the build without it", without_model_});
   BuildPtr candidate = as_served(winner.build, trials_may_differ);
 
@@ -263,9 +301,11 @@ void Tuning::publish(const BuildPtr& confirmed) {
   Job done = job_.record;
   done.state = JobState::kDone;
   done.tune = result_;
-  job_.store.publish(done, confirmed ? served_.replacing_by(confirmed->plan, job_.target(),
-                                                            job_.spec.fp_as_flags_allow)
-                                     : served_.keeping_only(start_.build->plan));
+  PlanChange change =
+      confirmed ? served_.replacing_by(confirmed->plan, job_.target(), job_.spec.fp_as_flags_allow)
+                : served_.keeping_only(held_plan());
+  change.withdrawn.insert(served_.outdated_counts().begin(), served_.outdated_counts().end());
+  job_.store.publish(done, change);
   job_.record = std::move(done);
   if (confirmed && served_.outdated() > 0)
     job_.note(fmt::format(
@@ -298,8 +338,8 @@ void Tuning::explain(const BuildPtr& served) {
 void Tuning::check_ordinary_build(const BuildPtr& confirmed) {
   job_.nodes.clear();
   if (!tree_.restore()) return;
-  const auto image = unconfirmed_image(*as_program(*confirmed).snapshot, *trials_.survey.snapshot,
-                                       is_reproducible());
+  const auto image =
+      unconfirmed_image(*as_program(*confirmed).snapshot, *trials_.survey.bare, is_reproducible());
   if (!image) return;
   try {
     job_.watched.require_unchanged();

@@ -59,6 +59,15 @@ void hint_at_fixed_time(const JobContext& job, const Trials& trials) {
       "that number with --maximize REGEX or --minimize REGEX");
 }
 
+void describe_profile(std::optional<ProfileOutcome> outcome, const Trials& trials,
+                      const Build* confirmed, TuneResult& result) {
+  if (outcome && confirmed != nullptr) {
+    outcome->used = !counts_choices(confirmed->plan).empty();
+    if (confirmed->plan == trials.survey.plan) outcome->alone = result.speedup;
+  }
+  result.profile = std::move(outcome);
+}
+
 void describe_functions(const Trials& trials, const Build& winner, const std::vector<double>& gains,
                         TuneResult& result) {
   const bool comparable = result.accepted && std::ranges::count(winner.codes, "") == 0;

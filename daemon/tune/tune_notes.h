@@ -10,6 +10,10 @@ void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& 
                         Seconds trial_build, double noise);
 /// After a search that found nothing.
 void hint_at_fixed_time(const JobContext& job, const Trials& trials);
+/// Adds what came of the profile to the result, whose speed-up is settled. `confirmed` may be null.
+void describe_profile(std::optional<ProfileOutcome> outcome, const Trials& trials,
+                      const Build* confirmed, TuneResult& result);
+
 /// Adds the hot functions to the result, whose `accepted` is settled. `gains` are the winner's.
 void describe_functions(const Trials& trials, const Build& winner, const std::vector<double>& gains,
                         TuneResult& result);

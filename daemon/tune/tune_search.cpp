@@ -35,14 +35,13 @@ ExperienceKey experience_key(const JobContext& job, const Trials& trials) {
 }
 
 SearchOptions search_options(const JobContext& job, const UserBuild& build, const Trials& trials,
-                             const ServedRevision& served) {
+                             const ServedRevision& served, SearchOptions options) {
   const TuneSpec& spec = *job.spec.tune;
-  SearchOptions options{
-      .seed = job.spec.seed,
-      .max_trials = spec.max_trials,
-      .allowed = [&spec](const OverrideKey& key) { return is_allowed(spec, key); },
-      .regions_separable = trials.workload.metric() != Metric::kScore,
-      .twin_runs = trials.runner.twin_runs()};
+  options.seed = job.spec.seed;
+  options.max_trials = spec.max_trials;
+  options.allowed = [&spec](const OverrideKey& key) { return is_allowed(spec, key); };
+  options.regions_separable = trials.workload.metric() != Metric::kScore;
+  options.twin_runs = trials.runner.twin_runs();
   std::set<std::string> units = {""};
   for (const Region& region : trials.regions()) {
     for (const CompileUnit* copy : region.copies) {
@@ -70,7 +69,7 @@ std::vector<Costs> begin_screening(Trials& trials, const StartingPoint& start) {
 
 TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
                        TuneCheckpoints& checkpoints, const ServedRevision& served,
-                       const StartingPoint& start)
+                       const StartingPoint& start, SearchOptions options)
     : job_(job),
       trials_(trials),
       checkpoints_(checkpoints),
@@ -79,15 +78,16 @@ TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
       experience_(job.store.experience(job.id, key_)),
       builder_(job, tree, trials.survey, trials.builder, trials.runner),
       search_({builder_, trials.runner, trials},
-              checkpoints.connected(search_options(job, tree.builder(), trials, served), trials,
-                                    experience_, key_),
+              checkpoints.connected(
+                  search_options(job, tree.builder(), trials, served, std::move(options)), trials,
+                  experience_, key_),
               experience_, start.build, begin_screening(trials, start)) {
   describe_prospects(job, trials, tree.builder(), builder_.typical_build(), search_.noise());
 }
 
 Winner TuneSearch::winner_of(const BuildPtr& best) {
   search_ended_ = job_.elapsed();
-  Winner winner{builder_.real_build_of(best), search_.gains(), search_.gains().back()};
+  Winner winner{builder_.real_build_of(best), search_.gains()};
   if (!winner.build) return {.build = start_.build, .gains = start_.gains, .lost_one = true};
   std::ranges::transform(winner.gains, start_.gains, winner.gains.begin(), std::plus());
   return winner;

@@ -12,18 +12,17 @@ namespace truecost {
 struct Winner {
   /// By the user's build.
   BuildPtr build;
-  /// Over the untuned build, by region.
+  /// By region, over the baseline. The last is the whole program's, over the untuned build.
   std::vector<double> gains;
-  /// Of the whole program, over the plan that the search started from.
-  double lead = 0;
   /// The search found a better plan, which the user's build refused.
   bool lost_one = false;
 };
 
 class TuneSearch {
  public:
+  /// It adds to `options` what the job and the store say.
   TuneSearch(JobContext& job, BuildTree& tree, Trials& trials, TuneCheckpoints& checkpoints,
-             const ServedRevision& served, const StartingPoint& start);
+             const ServedRevision& served, const StartingPoint& start, SearchOptions options);
 
   /// Has the starting point's build if nothing beat it.
   Winner run();

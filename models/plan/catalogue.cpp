@@ -18,7 +18,7 @@ std::span<const Transform> transforms() {
       {.name = "inline", .description = "the inliner"},
       {.name = "select", .description = "conditional moves and branches"},
       {.name = "loop-nest", .description = "Polly, interchange, unroll-and-jam and distribution"},
-      {.name = "codegen", .description = "alignment and scheduling in the code generator"},
+      {.name = "codegen", .description = "layout, alignment and scheduling in the code generator"},
   };
   return all;
 }

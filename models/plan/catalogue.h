@@ -41,6 +41,8 @@ struct Knob {
   /// For a knob that is one of LLVM's own options: the plugin sets it while the transform runs on
   /// the function, unless the user has.
   std::string_view llvm_option;
+  /// Likewise for one of the code generator's, while that runs on the function.
+  std::string_view codegen_option;
   /// Other LLVM options that make the same decision. Where the user gives one, the knob is idle.
   std::initializer_list<const char*> yields_to;
   /// Any knob can change a floating-point result where the compiler is free to choose one. This
@@ -51,6 +53,8 @@ struct Knob {
   bool acts_early = false;
   /// It can change no result: it only places and orders instructions, or withdraws other knobs.
   bool keeps_operations = false;
+  /// It is idle unless the code has a profile.
+  bool needs_profile = false;
   /// A value that makes some CPUs lower the clock of the whole core.
   std::optional<int> slows_core_at;
 };

@@ -50,6 +50,7 @@ std::string flags_for(KnobId knob, int value) {
       {knob::kEarlyExitWidth, "-mllvm -force-vector-width"},
       {knob::kEarlyExitInterleave, "-mllvm -force-vector-interleave"},
       {knob::kSlpRegisterBits, "-mllvm -slp-max-reg-size"},
+      {knob::kInlineHotThreshold, "-mllvm -hot-callsite-threshold"},
       {knob::kUnrollCount, "-mllvm -unroll-count"},
       {knob::kUnrollPeel, "-mllvm -unroll-peel-count"},
       {knob::kUnrollThreshold, "-mllvm -unroll-threshold"},
@@ -57,6 +58,8 @@ std::string flags_for(KnobId knob, int value) {
       {knob::kUnrollRuntime, "-mllvm -unroll-runtime"}};
   if (options.contains(knob)) return fmt::format("{}={}", options.at(knob), value);
   if (!knob->llvm_option.empty()) return fmt::format("-mllvm -{}={}", knob->llvm_option, value);
+  if (!knob->codegen_option.empty())
+    return fmt::format("-mllvm -{}={}", knob->codegen_option, value);
   if (!knob->compiler_option.empty()) {
     return fmt::format("{} {}={}", knob->compiler_option_prefix, knob->compiler_option, value);
   }

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "models/plan/catalogue.h"
+#include "models/plan/counts.h"
+#include "models/plan/knobs.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -12,6 +14,24 @@ bool applies(const OverrideKey& key, std::string_view unit, std::string_view fun
   return (key.unit.empty() || key.unit == unit) &&
          (key.function.empty() || key.function == function) &&
          (key.fingerprint.empty() || key.fingerprint == fingerprint);
+}
+
+OverrideKey counts_choice_for(std::string unit) {
+  return {.layer = Layer::kFile, .unit = std::move(unit), .knob = knob::kProfileCounts};
+}
+
+bool is_counts_choice(const OverrideKey& key) {
+  return key.knob == knob::kProfileCounts && key.layer == Layer::kFile;
+}
+
+Plan counts_choices(Plan plan) {
+  std::erase_if(plan, [](const auto& entry) { return !is_counts_choice(entry.first); });
+  return plan;
+}
+
+Plan without_counts(Plan plan) {
+  std::erase_if(plan, [](const auto& entry) { return !entry.first.counts.empty(); });
+  return plan;
 }
 
 void check_override(const OverrideKey& key, int value) {
@@ -41,6 +61,11 @@ void check_override(const OverrideKey& key, int value) {
   if (!key.match.transform.empty() && find_transform(key.match.transform) == nullptr) {
     throw Error("{} matches the unknown transform '{}'", knob->name, key.match.transform);
   }
+  if (key.counts.empty() == (in_function && knob == knob::kProfileCounts)) {
+    throw Error("a function's {} must have counts, and no other setting may",
+                knob::kProfileCounts.name);
+  }
+  parse_counts(key.counts);
 }
 
 std::string describe_setting(const OverrideKey& key, int value) {

@@ -33,6 +33,8 @@ struct OverrideKey {
   KnobId knob;
   CostMatch match;
   bool fp_as_flags_allow = false;
+  /// As in counts.h.
+  std::string counts;
 
   auto operator<=>(const OverrideKey&) const = default;
 };
@@ -50,6 +52,16 @@ using Plan = std::map<OverrideKey, int>;
 /// instruction set.
 bool applies(const OverrideKey& key, std::string_view unit, std::string_view function,
              std::string_view fingerprint);
+
+/// Which of a job's two sets of counts a file gets.
+enum CountsChoice : std::uint8_t { kServedCounts = 1, kFreshCounts = 2 };
+/// In a job's own plans, this stands for all the counts of a file's functions.
+OverrideKey counts_choice_for(std::string unit);
+bool is_counts_choice(const OverrideKey& key);
+/// Those of the plan.
+Plan counts_choices(Plan plan);
+/// Without the counts, which are long.
+Plan without_counts(Plan plan);
 
 /// Throws Error unless the catalogue allows this knob in this place, with this value.
 void check_override(const OverrideKey& key, int value);

@@ -85,12 +85,41 @@ inline FunctionLog without_offers(FunctionLog log) {
   return log;
 }
 
+struct CounterLayout {
+  struct Block {
+    std::optional<std::uint64_t> counter;
+    std::vector<unsigned> successors;
+  };
+  struct Site {
+    unsigned number = 0;
+    unsigned block = 0;
+    std::optional<std::uint64_t> select;
+    std::optional<std::uint64_t> callees;
+    std::optional<std::uint64_t> sizes;
+  };
+  struct Function {
+    std::string name;
+    std::string fingerprint;
+    bool shared = false;
+    std::vector<Block> blocks;
+    std::vector<Site> sites;
+    std::vector<unsigned> callees;
+  };
+
+  std::string file;
+  std::uint64_t bytes = 0;
+  std::vector<Function> functions;
+};
+
 struct UnitLog {
   std::string source;
   std::string stamp;
   std::vector<FunctionLog> functions;
   bool awaits_link = false;
   bool sets_fp_environment = false;
+  std::vector<std::string> countable;
+  std::vector<std::string> refused_counts;
+  std::optional<CounterLayout> counters;
 };
 
 }  // namespace truecost

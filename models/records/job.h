@@ -87,6 +87,16 @@ struct PatchingWork {
   unsigned functions_differing = 0;
 };
 
+struct ProfileOutcome {
+  std::string obstacle;
+  Speedup alone;
+  double seconds = 0;
+  unsigned functions = 0;
+  unsigned withheld = 0;
+  bool used = false;
+  bool is_baseline = false;
+};
+
 struct TuneResult : SearchWork {
   bool accepted = false;
   Speedup speedup;
@@ -106,6 +116,7 @@ struct TuneResult : SearchWork {
   double baseline_cost = 0;
   std::optional<ServedOutcome> served;
   PatchingWork patching;
+  std::optional<ProfileOutcome> profile;
 };
 
 struct SweepPoint {

@@ -51,6 +51,11 @@ struct TuneSpec {
   bool tti_only = false;
   std::optional<double> max_code_growth;
   std::optional<double> max_compile_growth;
+  bool no_profile = false;
+
+  [[nodiscard]] bool wants_profile() const {
+    return !no_profile && !tti_only && transforms.empty();
+  }
 };
 
 struct SweepSpec {

@@ -49,7 +49,8 @@ bool TrialCount::admit(const Build& build) {
 }
 
 Incumbent::Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trials,
-                     std::mt19937_64& random, BuildPtr baseline, bool separable)
+                     std::mt19937_64& random, BuildPtr baseline, bool separable,
+                     bool starts_unconfirmed)
     : env_(env),
       screening_(screen),
       trials_(trials),
@@ -57,6 +58,7 @@ Incumbent::Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trial
       build_(std::move(baseline)),
       start_(build_->plan),
       separable_(separable),
+      starts_unconfirmed_(starts_unconfirmed),
       gains_(build_->codes.size()) {}
 
 std::size_t Incumbent::fewest_pairs() const {
@@ -113,7 +115,8 @@ std::vector<Candidate> Incumbent::absorb(std::vector<Candidate> winners, Seconds
   const auto has_time = [&] {
     const Seconds needed =
         env_.builder.typical_build() + (2 * fewest_pairs() * env_.runner.typical_run());
-    return env_.progress.time_left() > (!has_moved() ? reserve / 2 : (0.8 * reserve) + needed);
+    return env_.progress.time_left() >
+           (!needs_confirming() ? reserve / 2 : (0.8 * reserve) + needed);
   };
   while (!groups.empty() && has_time()) {
     std::vector<Candidate> group = std::move(groups.back());

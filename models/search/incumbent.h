@@ -38,10 +38,12 @@ class Incumbent {
  public:
   /// With `separable`, a region's cost depends on its own code alone.
   Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trials, std::mt19937_64& random,
-            BuildPtr baseline, bool separable);
+            BuildPtr baseline, bool separable, bool starts_unconfirmed);
 
   [[nodiscard]] const BuildPtr& build() const { return build_; }
-  [[nodiscard]] bool has_moved() const { return build_->plan != start_; }
+  [[nodiscard]] bool needs_confirming() const {
+    return starts_unconfirmed_ || build_->plan != start_;
+  }
   /// Over the baseline, by region. Biased, because the same runs chose the build.
   [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
 
@@ -86,6 +88,7 @@ class Incumbent {
   BuildPtr build_;
   Plan start_;
   bool separable_;
+  bool starts_unconfirmed_;
   std::vector<double> gains_;
   /// The region that each setting was adopted for.
   std::map<OverrideKey, std::size_t> owners_;

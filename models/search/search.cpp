@@ -42,7 +42,8 @@ Search::Search(SearchEnvironment env, SearchOptions options, Experience& experie
       proposer_(env, baseline->codes.size(), experience, options_.allowed),
       screening_(baseline_runs),
       trials_(*baseline, options_.max_trials, options_.earlier_trials),
-      best_(env, screening_, trials_, random_, baseline, options_.regions_separable) {
+      best_(env, screening_, trials_, random_, baseline, options_.regions_separable,
+            options_.start_gain > 0) {
   for (std::size_t i = 1; i < options_.twin_runs.size(); ++i) {
     screening_.add_twins(options_.twin_runs[i - 1], options_.twin_runs[i]);
   }
@@ -120,17 +121,18 @@ void Search::tell_standing() const {
 Seconds Search::confirmation_time() const {
   if (known_confirmation_time_) return *known_confirmation_time_;
   // The baseline is slower than the runs of late.
-  const Seconds pair = (1 + std::exp(gains().back())) * env_.runner.whole_run();
-  const double gain = std::max(kShareThatHolds * gains().back(), 0.03);
+  const double lead = gains().back() + options_.start_gain;
+  const Seconds pair = (1 + std::exp(lead)) * env_.runner.whole_run();
+  const double gain = std::max(kShareThatHolds * lead, 0.03);
   const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
   // A gain far above the noise needs little, and with none yet the time is better spent on finding
   // one.
-  const bool needs_little = gains().back() > std::max(0.2, 3 * noise()) || !best_.has_moved();
+  const bool needs_little = lead > std::max(0.2, 3 * noise()) || !best_.needs_confirming();
   const Seconds affordable = (needs_little ? 0.12 : 0.3) * budget_;
   const Seconds runs =
       std::max<Seconds>((Confirmation::kFewestPairs + 2) * pair, std::min(wanted, affordable));
   // The winner's own, and beside it those for a second layout.
-  const double builds = best_.has_moved() && gains().back() < Confirmation::kLayoutLuck ? 2 : 1;
+  const double builds = best_.needs_confirming() && lead < Confirmation::kLayoutLuck ? 2 : 1;
   return runs + (builds * env_.builder.full_build());
 }
 

@@ -32,6 +32,8 @@ struct SearchOptions {
   std::function<bool(const OverrideKey&)> allowed = [](const OverrideKey&) { return true; };
   /// Earlier winners, which are tried first.
   std::vector<Plan> suggestions;
+  /// Of the plan to start from, if that has yet to be confirmed.
+  double start_gain = 0;
   /// False when a region's cost also moves with the other regions' code, as under a score.
   bool regions_separable = true;
   /// Runs of the baseline that were made at once.

@@ -72,7 +72,9 @@ std::vector<SweepBuild> plan_sweep(std::string_view transform,
       consulted = true;
     }
     for (const Knob& knob : knobs()) {
-      if (!consulted || knob.transform != transform || knob.scope == Scope::kFile) continue;
+      if (!consulted || knob.transform != transform || knob.scope == Scope::kFile ||
+          knob.needs_profile)
+        continue;
       Offer unoffered{.key = subject.place, .weight = kUnofferedWeight};
       unoffered.key.knob = knob;
       add_offer(unoffered, narrow, wide);

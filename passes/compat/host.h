@@ -19,6 +19,7 @@ struct Host {
   /// May be null.
   llvm::TargetMachine* machine;
   llvm::FunctionAnalysisManager* analyses = nullptr;
+  llvm::ModuleAnalysisManager* modules = nullptr;
   /// Makes the pipeline that is running. Empty where that was written by hand.
   std::function<llvm::ModulePassManager()> pipeline;
   /// While this is set, the plugin's own passes belong to a rehearsal and do nothing.

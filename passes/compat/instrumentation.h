@@ -26,9 +26,9 @@ inline constexpr StringLiteral kSimplifyCfg = "SimplifyCFGPass";
 inline constexpr StringLiteral kSlp = "SLPVectorizerPass";
 inline constexpr StringLiteral kVectorCombine = "VectorCombinePass";
 /// These make a branch or a table of a select.
-inline constexpr std::array<StringLiteral, 4> kBranching = {
-    "SimpleLoopUnswitchPass", "LoopIdiomRecognizePass", "JumpThreadingPass",
-    "DFAJumpThreadingPass"};
+inline constexpr std::array<StringLiteral, 5> kBranching = {
+    "ControlHeightReductionPass", "SimpleLoopUnswitchPass", "LoopIdiomRecognizePass",
+    "JumpThreadingPass", "DFAJumpThreadingPass"};
 }  // namespace llvm_pass
 
 /// The plugin's own last pass.

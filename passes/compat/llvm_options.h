@@ -3,7 +3,9 @@
 
 #include <llvm/Support/CommandLine.h>
 
+#include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -29,8 +31,32 @@ inline std::optional<int> llvm_option_value(StringRef name) {
   return std::nullopt;
 }
 
-/// Holds options at other values for as long as it lives. Options belong to the process, so this
-/// relies on no other module being optimized meanwhile; see PipelineDriver::open.
+/// Options belong to the process, and ThinLTO works on modules in several threads. Each has one of
+/// these while it does. A second one in the same thread does nothing.
+class OptionsLock {
+ public:
+  OptionsLock() {
+    if (held++ == 0) shared_ = std::shared_lock(mutex);
+  }
+  OptionsLock(const OptionsLock&) = delete;
+  OptionsLock& operator=(const OptionsLock&) = delete;
+  ~OptionsLock() { --held; }
+
+  /// Waits until no other thread works on a module, so that this one may set options.
+  void own() {
+    if (!shared_) return;
+    shared_.unlock();
+    owned_ = std::unique_lock(mutex);
+  }
+
+ private:
+  static inline std::shared_mutex mutex;
+  static inline thread_local int held = 0;
+  std::shared_lock<std::shared_mutex> shared_;
+  std::unique_lock<std::shared_mutex> owned_;
+};
+
+/// Holds options at other values for as long as it lives; see OptionsLock.
 class ScopedOptions {
  public:
   ScopedOptions() = default;

@@ -150,7 +150,7 @@ void add_prices(Function& function, const FunctionState& state,
 }
 
 json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisManager* pricing,
-                     bool with_inlined) {
+                     bool with_inlined, json::Value counters) {
   json::Array functions;
   for (Function& function : module) {
     if (function.isDeclarationForLinker() || is_twin(function)) continue;
@@ -172,7 +172,20 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
     if (plan.stage() == Stage::kFullLink) add_withheld_before_link(state, log);
     functions.push_back(std::move(log));
   }
+  json::Array countable;
+  json::Array refused;
+  for (const FunctionState& function : plan.functions()) {
+    if (plan.is_watching() && !function.counts_fingerprint.empty())
+      countable.push_back(function.counts_fingerprint);
+    for (const Override* entry : function.refused) {
+      // A link also meets the copies that it has taken from other files.
+      if (!entry->counts.empty() && !function.is_imported) refused.push_back(entry->fingerprint);
+    }
+  }
   return json::Object{{"source", as_utf8(plan.source())},
+                      {"countable", std::move(countable)},
+                      {"refused_counts", std::move(refused)},
+                      {"counters", std::move(counters)},
                       {"stamp", plan.matcher().stamp()},
                       {"awaits_link", is_before_link(plan.stage())},
                       {"sets_fp_environment", plan.arithmetic().uses_environment()},
@@ -182,7 +195,8 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
 }  // namespace
 
 llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRef folder,
-                                      llvm::FunctionAnalysisManager* pricing, bool with_inlined) {
+                                      llvm::FunctionAnalysisManager* pricing, bool with_inlined,
+                                      json::Value counters) {
   namespace fs = llvm::sys::fs;
   int descriptor = -1;
   llvm::SmallString<128> path;
@@ -190,7 +204,8 @@ llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRe
   if (!error) error = fs::createUniqueFile(folder + "/%%%%%%%%%%%%%%%%.json", descriptor, path);
   if (!error) {
     llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
-    file << llvm::formatv("{0}\n", json::Value(to_json(plan, module, pricing, with_inlined)));
+    file << llvm::formatv(
+        "{0}\n", json::Value(to_json(plan, module, pricing, with_inlined, std::move(counters))));
     file.close();
     error = file.error();
     file.clear_error();

@@ -9,6 +9,7 @@ namespace truecost::passes {
 /// Returns the file.
 llvm::Expected<std::string> write_log(ModulePlan& plan, Module& module, StringRef folder,
                                       llvm::FunctionAnalysisManager* pricing,
-                                      bool with_inlined = false);
+                                      bool with_inlined = false,
+                                      llvm::json::Value counters = nullptr);
 
 }  // namespace truecost::passes

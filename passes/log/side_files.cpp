@@ -32,6 +32,7 @@ void write_marks(ModulePlan& plan, const std::string& folder) {
   std::map<const Override*, bool> unsafe;
   if (const Override* entry = plan.unsafe_file_override()) unsafe[entry] = true;
   for (const FunctionState& function : plan.functions()) {
+    if (function.is_imported) continue;
     for (const Override* entry : function.refused) unsafe.try_emplace(entry, true);
     for (const Override* entry : function.applied) unsafe[entry] = false;
   }

@@ -14,7 +14,9 @@ bool has_loop_nest(Function& function) {
   return llvm::any_of(unweighed.loops(), [](const auto* loop) { return !loop->isInnermost(); });
 }
 
-bool can_act(KnobId knob, Module& module, bool generates_code, ArrayRef<const Override*> planned) {
+bool can_act(KnobId knob, Module& module, bool generates_code, const OverrideMatcher& plan) {
+  if (knob->needs_profile && !plan.has_counts() && !option::awaits_profile) return false;
+  if (knob == knob::kCodegenFunctionOrder) return generates_code;
   if (knob->compiler_option_prefix == "-mmlir") {
     return is_fortran(module) && (knob != knob::kFortranMatmulElemental ||
                                   llvm::any_of(own_functions(module), has_loop_nest));
@@ -23,17 +25,17 @@ bool can_act(KnobId knob, Module& module, bool generates_code, ArrayRef<const Ov
          (module.getTargetTriple().isX86() || !knob->compiler_option.starts_with("-x86-")) &&
          // Where the plan has the knob, the option is the wrapper's.
          (!user_gave(knob->compiler_option.substr(1)) ||
-          std::ranges::count(planned, knob, &Override::knob) > 0);
+          std::ranges::count(plan.for_file(), knob, &Override::knob) > 0);
 }
 
 }  // namespace
 
 std::vector<Option> offer_file_knobs(Module& module, const std::string& unit,
                                      const Freedom& freedom, bool generates_code,
-                                     ArrayRef<const Override*> planned) {
+                                     const OverrideMatcher& plan) {
   std::vector<Option> options;
   for (const KnobId knob : knobs()) {
-    if (!can_act(knob, module, generates_code, planned)) continue;
+    if (!can_act(knob, module, generates_code, plan)) continue;
     // A knob of the front end's changes the very code that a certificate would start from.
     const Hazards hazards{
         .inexact = freedom.is_inexact(),

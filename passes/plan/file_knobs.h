@@ -3,6 +3,7 @@
 #pragma once
 
 #include "passes/plan/function_state.h"
+#include "passes/plan/override_matcher.h"
 
 namespace truecost::passes {
 
@@ -10,7 +11,7 @@ namespace truecost::passes {
 /// options, so some need `generates_code`.
 std::vector<Option> offer_file_knobs(Module& module, const std::string& unit,
                                      const Freedom& freedom, bool generates_code,
-                                     ArrayRef<const Override*> planned);
+                                     const OverrideMatcher& plan);
 /// An override in force that could change the file's results, or null.
 const Override* find_unsafe(ArrayRef<const Override*> overrides, ArrayRef<Option> offered);
 

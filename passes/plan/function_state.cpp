@@ -34,6 +34,12 @@ bool FunctionState::sets(KnobId knob) const {
   return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob == knob; });
 }
 
+const Override* FunctionState::counts() const {
+  const auto found =
+      llvm::find_if(overrides, [](const Override* entry) { return !entry->counts.empty(); });
+  return found == overrides.end() ? nullptr : *found;
+}
+
 bool FunctionState::may_apply(const Override& entry, const Hazards& hazards) {
   const bool allowed = !hazards.forbid(entry.knob, entry.fp_as_flags_allow);
   (allowed ? applied : refused).insert(&entry);

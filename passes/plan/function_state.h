@@ -25,6 +25,8 @@ struct FunctionState {
   /// Empty where other files may hold a copy.
   std::string unit;
   std::string fingerprint;
+  /// What its counts are tied to. Empty until the point at which it is counted.
+  std::string counts_fingerprint;
   /// Empty where no model applies, whatever its instruction set.
   std::string isa;
   /// The plan has a model for it, which `overrides` holds unless it is switched off.
@@ -33,6 +35,8 @@ struct FunctionState {
   std::vector<const Override*> overrides;
   /// Before link-time optimization: those for the link.
   std::vector<const Override*> carried;
+  /// ThinLTO has taken it from another file, to inline it.
+  bool is_imported = false;
   bool watched = false;
   /// Watched, or may be inlined into a function that is.
   bool observed = false;
@@ -66,12 +70,17 @@ struct FunctionState {
   std::map<Hash, int> shapes_met;
   /// The target has a choice of vector width, and the user has not made it.
   bool register_width_open = false;
+  /// Its counts name a callee of an indirect call that could be called directly.
+  bool may_promote = false;
+  bool counts_offered = false;
   std::set<std::string> inlined;
   /// By callee, the last one.
   std::map<std::string, InlineVerdict> inline_verdicts;
 
   bool is_steered() const { return observed || !overrides.empty(); }
   bool sets(KnobId knob) const;
+  /// The override that has them, or null.
+  const Override* counts() const;
   /// Whether it has an override, or has acted on one, that could change a result.
   bool plans_operations() const;
   bool is_changed() const;

@@ -5,6 +5,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "passes/compat/flang.h"
+#include "passes/counts/sites.h"
 #include "passes/plan/file_knobs.h"
 #include "passes/safety/twins.h"
 
@@ -13,7 +14,9 @@ namespace {
 
 /// A link's module holds functions of many files, each with the names that it had there.
 void replace_carried(const PlanFile& plan, FunctionState& function) {
-  const auto is_own = [](const Override* entry) { return entry->layer == Layer::kFunction; };
+  const auto is_own = [](const Override* entry) {
+    return entry->layer == Layer::kFunction && entry->counts.empty();
+  };
   llvm::erase_if(function.overrides, is_own);
   auto place = function.overrides.begin();
   for (const Override& entry : plan.overrides) {
@@ -46,8 +49,7 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
   }
   for (const Function& function : own_functions(module)) link_callees(function);
   if (active_)
-    file_options_ =
-        offer_file_knobs(module, unit_, freedom_, stage == Stage::kOnly, matcher_.for_file());
+    file_options_ = offer_file_knobs(module, unit_, freedom_, stage == Stage::kOnly, matcher_);
   if (is_link(stage)) return;
 
   unsafe_file_override_ = find_unsafe(matcher_.for_file(), file_options_);
@@ -55,8 +57,20 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
     if (logging || matcher_.names(state.name)) state.fingerprint = fingerprint_of(state);
     match_overrides(state);
   }
+  if (stage == Stage::kOnly) match_counts(module);
   const Functions watched = functions_that(std::mem_fn(&FunctionState::watched));
   for (FunctionState* state : reachable(watched, &FunctionState::callees)) state->observed = true;
+}
+
+void ModulePlan::match_counts(Module& module) {
+  if (!identifies_code_) return;
+  for (Function& function : own_functions(module)) {
+    FunctionState& state = state_of(function);
+    if (!watching_ && !matcher_.has_counts(state.name)) continue;
+    state.counts_fingerprint = counts_fingerprint(state.own_hash, function);
+    if (const Override* counts = matcher_.match_counts(state))
+      (stage_ == Stage::kOnly ? state.overrides : state.carried).push_back(counts);
+  }
 }
 
 void ModulePlan::replace_overrides(const PlanFile& plan, const Module& module) {
@@ -66,7 +80,7 @@ void ModulePlan::replace_overrides(const PlanFile& plan, const Module& module) {
   }
   matcher_ = OverrideMatcher(plan, module, unit_);
   for (FunctionState& state : functions()) {
-    state.overrides.clear();
+    llvm::erase_if(state.overrides, [](const Override* entry) { return entry->counts.empty(); });
     match_overrides(state);
   }
 }
@@ -76,6 +90,7 @@ FunctionState& ModulePlan::add(const Function& function) {
   state.name = function.getName();
   const bool shared = function.hasLinkOnceLinkage() || function.hasWeakODRLinkage() ||
                       function.hasAvailableExternallyLinkage();
+  state.is_imported = is_link(stage_) && function.hasAvailableExternallyLinkage();
   if (!shared) state.unit = unit_;
   if (identifies_code_) state.own_hash = source_hash(function);
   // A model is measured for speed.

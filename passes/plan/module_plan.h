@@ -27,7 +27,11 @@ class ModulePlan {
   /// Call before any pass has changed `module`.
   ModulePlan(const PlanFile& plan, Module& module, const Host& host, bool logging, Stage stage);
 
-  /// For the rest of the pipeline. The same functions are watched.
+  /// Finds each function's counts. Call at the point where the code is counted: with link-time
+  /// optimization at the end of the compile, and otherwise before any pass.
+  void match_counts(Module& module);
+
+  /// For the rest of the pipeline. The same functions are watched, and keep their counts.
   void replace_overrides(const PlanFile& plan, const Module& module);
 
   FunctionState& state_of(const Function& function);

@@ -15,7 +15,8 @@ Hash hash_of(const auto& overrides) {
     all += hash_text(llvm::join_items(' ', entry->unit, entry->function, entry->fingerprint,
                                       entry->site, StringRef(entry->knob->name), match.transform,
                                       match.op, match.type, std::to_string(entry->value),
-                                      entry->fp_as_flags_allow ? "free" : "exact"));
+                                      entry->fp_as_flags_allow ? "free" : "exact") +
+                     entry->counts);
   }
   return all;
 }
@@ -30,7 +31,7 @@ OverrideMatcher::OverrideMatcher(const PlanFile& plan, const Module& module, std
       // Every compile is offered the plans of templates, and most hold none of them.
       const StringRef origin = StringRef(entry.function).split('.').first;
       if (entry.unit.empty() && module.getFunction(origin) == nullptr) continue;
-      by_function_[entry.function].push_back(&entry);
+      (entry.counts.empty() ? by_function_ : counts_)[entry.function].push_back(&entry);
     } else if (entry.layer == Layer::kModel && !entry.fingerprint.empty()) {
       by_isa_[entry.fingerprint].push_back(&entry);
     } else if (entry.knob->compiler_option_prefix != "-mmlir" || is_fortran(module)) {
@@ -61,6 +62,15 @@ void OverrideMatcher::match(FunctionState& function) {
   if (!function.has_model || (choice != function.overrides.end() && (*choice)->value == 0)) return;
   llvm::append_range(function.overrides, model->second);
   modelled_isas_.insert(function.isa);
+}
+
+const Override* OverrideMatcher::match_counts(const FunctionState& function) {
+  const std::vector<const Override*> named = counts_.lookup(function.name);
+  const auto found = llvm::find_if(named, [&](const Override* entry) {
+    return applies(*entry, unit_, function.name, function.counts_fingerprint);
+  });
+  for (const Override* entry : named) staleness_.emplace_back(entry, found == named.end());
+  return found == named.end() ? nullptr : *matched_.insert(*found).first;
 }
 
 std::string OverrideMatcher::stamp() const {

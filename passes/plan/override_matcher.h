@@ -12,13 +12,17 @@ class OverrideMatcher {
  public:
   OverrideMatcher(const PlanFile& plan, const Module& module, std::string unit);
 
-  bool empty() const { return by_function_.empty() && for_file_.empty() && by_isa_.empty(); }
-  bool names_functions() const { return !by_function_.empty(); }
+  bool empty() const { return !names_functions() && for_file_.empty() && by_isa_.empty(); }
+  bool names_functions() const { return !by_function_.empty() || has_counts(); }
+  bool has_counts() const { return !counts_.empty(); }
+  bool has_counts(StringRef function) const { return counts_.contains(function); }
   bool names(StringRef function) const { return by_function_.contains(function); }
   const std::vector<const Override*>& for_file() const { return for_file_; }
 
   /// Gives the function its overrides. It needs its fingerprint if the plan names it.
   void match(FunctionState& function);
+  /// Those for its counts_fingerprint, or null.
+  const Override* match_counts(const FunctionState& function);
 
   /// Each override that names a function here, and whether all for that function are stale.
   const std::vector<std::pair<const Override*, bool>>& staleness() const { return staleness_; }
@@ -30,6 +34,7 @@ class OverrideMatcher {
  private:
   std::string unit_;
   llvm::StringMap<std::vector<const Override*>> by_function_;
+  llvm::StringMap<std::vector<const Override*>> counts_;
   std::vector<const Override*> for_file_;
   llvm::StringMap<std::vector<const Override*>> by_isa_;
   std::set<const Override*> matched_;

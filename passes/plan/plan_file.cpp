@@ -78,6 +78,7 @@ llvm::Expected<Override> parse_override(const json::Value& message) {
   fields.read("knob", knob);
   fields.read("value", value);
   fields.read("fp_as_flags_allow", entry.fp_as_flags_allow);
+  fields.read("counts", entry.counts);
   Fields match(fields.take("match", json::Object()));
   match.read("transform", entry.match.transform);
   match.read("op", entry.match.op);
@@ -169,6 +170,7 @@ json::Object to_json(const OverrideKey& key, int value) {
   add(object, "function", key.function);
   add(object, "fingerprint", key.fingerprint);
   add(object, "site", key.site);
+  add(object, "counts", key.counts);
   if (!match.empty()) object["match"] = std::move(match);
   if (value != 0) object["value"] = value;
   if (key.fp_as_flags_allow) object["fp_as_flags_allow"] = true;

@@ -120,6 +120,8 @@ void veil(BasicBlock& block) {
     auto* frozen = new llvm::FreezeInst(instruction.getOperand(0), "", instruction.getIterator());
     frozen->setMetadata(kVeil, llvm::MDNode::get(block.getContext(), {}));
     instruction.setOperand(0, frozen);
+    // It may have taken over the weights of a choice that it was folded with.
+    instruction.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
   }
 }
 

@@ -1,4 +1,5 @@
 // Decides where a function's code lies in relation to the CPU's cache lines.
+#include "passes/compat/codegen_options.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -17,16 +18,27 @@ class CodeLayout final : public Steering {
     if (function_.hasOptSize() || is_before_link(plan_.stage())) return;
     pin_tuned_function();
     align_loops();
+    order_blocks();
   }
 
  private:
   // Otherwise the speed that was measured would change with the size of each function before it.
   void pin_tuned_function() {
-    const bool tuned = llvm::any_of(
-        state_.overrides, [](const Override* entry) { return entry->layer == Layer::kFunction; });
+    const bool tuned = llvm::any_of(state_.overrides, [](const Override* entry) {
+      return entry->layer == Layer::kFunction && entry->counts.empty();
+    });
     if (tuned && function_.getAlign().valueOrOne().value() <= kMemberAlignment) {
       function_.setAlignment(llvm::Align(kCacheLine));
     }
+  }
+
+  void order_blocks() {
+    constexpr std::size_t kFewestBlocks = 6;
+    const KnobId layout = knob::kCodegenBlockLayout;
+    if (!function_.hasProfileData() || user_gave(layout->codegen_option)) return;
+    const int wanted = value(layout, {}).value_or(0);
+    if (wanted != 0) set_codegen_option(function_, layout->codegen_option, wanted);
+    if (function_.size() >= kFewestBlocks) offer({}, {.knob = layout, .current = wanted});
   }
 
   void align_loops() {

@@ -1,11 +1,14 @@
 // Steers the inliner through TTI. A knob belongs to the caller, and a site is one callee.
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 
 #include <algorithm>
 
 #include "models/plan/stack_frames.h"
+#include "passes/compat/summary_view.h"
+#include "passes/counts/annotate.h"
 #include "passes/plan/carried_plan.h"
 #include "passes/transforms/registry.h"
 
@@ -39,13 +42,23 @@ bool has_large_locals(const Function& function) {
 class Inliner final : public Steering {
  public:
   explicit Inliner(const PassContext& context)
-      : Steering(context), needs_remarks_(context.checks_inlining || plan_.is_watching()) {}
+      : Steering(context),
+        diverges_(context.checks_inlining),
+        profile_(
+            context.host.modules->getResult<llvm::ProfileSummaryAnalysis>(*function_.getParent())) {
+    if (profile_.hasProfileSummary()) view_.emplace(profile_);
+  }
 
-  bool wants_remarks() override { return needs_remarks_; }
+  bool wants_remarks() override { return diverges_ || plan_.is_watching(); }
 
-  void consider_call(const Function& caller, const Function& callee) override {
+  bool consider_call(const Function& caller, const Function& callee) override {
     caller_ = &plan_.state_of(caller);
     callee_ = &callee;
+    if (view_) view_->show(sight_for(caller, callee));
+    if (!diverges_) return true;
+    // The bare compiler inlined neither, and to do so would cost the file its whole plan.
+    const FunctionState& inlined = plan_.state_of(callee);
+    return caller_->held ? inlined.held : !inlined.frozen;
   }
 
   int setting(KnobId knob, int llvm_value) override {
@@ -55,9 +68,10 @@ class Inliner final : public Steering {
 
   int extra_inline_threshold(const llvm::CallBase& call) override {
     caller_ = &plan_.state_of(*call.getCaller());
-    return bounded(
-        planned(knob::kInlineExtraThreshold, site_of(call.getCalledOperand()->getName())), 0,
-        call.getCalledFunction());
+    const int extra =
+        planned(knob::kInlineExtraThreshold, site_of(call.getCalledOperand()->getName()))
+            .value_or(0);
+    return bounded(extra + by_frequency(call), 0, call.getCalledFunction());
   }
 
   void on_remark(const Remark& remark) override {
@@ -67,10 +81,12 @@ class Inliner final : public Steering {
     if (remark.getPassName() != "inline" || callee.empty()) return;
     FunctionState& caller = plan_.state_of(remark.getFunction());
     if (remark.isPassed()) caller.inlined.insert(callee);
-    // An attribute decided, and no threshold can change that.
-    if (!cost || !threshold) return;
-    InlineVerdict& verdict = caller.inline_verdicts[callee];
-    verdict = {.inlined = remark.isPassed(), .cost = *cost, .threshold = *threshold};
+    if (cost && threshold) {
+      caller.inline_verdicts[callee] = {remark.isPassed(), *cost, *threshold};
+    } else if (remark_text(remark, "Reason").contains("benefit")) {
+      // It weighed the cycles that a hot call would save. Otherwise an attribute has decided.
+      caller.inline_verdicts[callee] = {.inlined = remark.isPassed()};
+    }
   }
 
  private:
@@ -79,15 +95,46 @@ class Inliner final : public Steering {
     return planned_value(*caller_, knob, {.site = std::move(site), .hazards = caller_->early});
   }
 
-  /// To inline a frozen function would cost the file its whole plan.
+  SummaryView::Sight sight_for(const Function& caller, const Function& callee) {
+    using enum SummaryView::Sight;
+    if (!option::awaits_profile &&
+        (!caller.hasProfileData() || (!option::unguarded && has_large_locals(callee))))
+      return kNothing;
+    return planned(knob::kInlineHotThreshold, "") ||
+                   planned(knob::kInlineExtraThreshold, site_of(callee.getName()))
+               ? kThresholdsOnly
+               : kWhole;
+  }
+
+  /// What to add to LLVM's threshold, for the plan's for a hot or a rare call.
+  int by_frequency(const llvm::CallBase& call) {
+    if (!profile_.hasProfileSummary() ||
+        (!caller_->sets(knob::kInlineHotThreshold) && !caller_->sets(knob::kInlineRareThreshold)))
+      return 0;
+    auto& frequencies =
+        analyses_.getResult<llvm::BlockFrequencyAnalysis>(*const_cast<Function*>(call.getCaller()));
+    if (profile_.isHotCallSite(call, &frequencies))
+      return planned(knob::kInlineHotThreshold, "").value_or(kHotThreshold) - kHotThreshold;
+    if (option::awaits_profile ||
+        frequencies.getBlockProfileCount(call.getParent()).value_or(kRareCount) >= kRareCount)
+      return 0;
+    return planned(knob::kInlineRareThreshold, "").value_or(kUsualThreshold) - kUsualThreshold;
+  }
+
   int bounded(std::optional<int> wanted, int llvm_value, const Function* callee) {
     if (!wanted) return llvm_value;
     const bool stays = callee != nullptr && !callee->isDeclaration() && !option::unguarded &&
-                       (plan_.state_of(*callee).frozen || has_large_locals(*callee));
+                       has_large_locals(*callee);
     return stays ? std::min(*wanted, llvm_value) : *wanted;
   }
 
-  bool needs_remarks_;
+  // LLVM's, at -O3.
+  static constexpr int kHotThreshold = 3000;
+  static constexpr int kUsualThreshold = 250;
+
+  bool diverges_;
+  llvm::ProfileSummaryInfo& profile_;
+  std::optional<SummaryView> view_;
   const Function* callee_ = nullptr;
   FunctionState* caller_ = nullptr;
 };
@@ -102,6 +149,7 @@ class InlineOffers final : public Steering {
     offer_remaining_calls();
     offer_less();
     offer_to_callers();
+    if (function_.hasProfileData() && !state_.inline_verdicts.empty()) offer_by_frequency();
   }
 
  private:
@@ -140,6 +188,13 @@ class InlineOffers final : public Steering {
                   .current = extra_in_force(state_, all),
                   .flipping_values = {500, 3000}});
     }
+  }
+
+  void offer_by_frequency() {
+    const CodeArea all{.hazards = state_.early};
+    for (const KnobId knob :
+         {KnobId(knob::kInlineHotThreshold), KnobId(knob::kInlineRareThreshold)})
+      offer(all, {.knob = knob, .current = value(knob, all)});
   }
 
   void offer_less() {

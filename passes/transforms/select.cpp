@@ -3,6 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 #include <algorithm>
 #include <array>
@@ -20,10 +21,12 @@ constexpr std::array kFormNames = {"conditional move", "branch, mostly taken",
 // As for __builtin_expect, and well above any target's threshold for a predictable branch.
 constexpr unsigned kLikelyWeight = 2000;
 
-/// __builtin_expect, __builtin_unpredictable and profiles all leave one of these.
+/// From __builtin_expect or __builtin_unpredictable. A profile's weights are no one's wish.
 bool has_hint(const Instruction& instruction) {
-  return instruction.hasMetadata(llvm::LLVMContext::MD_prof) ||
-         instruction.hasMetadata(llvm::LLVMContext::MD_unpredictable);
+  return instruction.hasMetadata(llvm::LLVMContext::MD_unpredictable) ||
+         (instruction.getFunction()->hasProfileData()
+              ? llvm::hasBranchWeightOrigin(instruction)
+              : instruction.hasMetadata(llvm::LLVMContext::MD_prof));
 }
 
 bool is_open(const llvm::SelectInst& select) {
@@ -56,6 +59,8 @@ bool is_running_extreme(const Value& kept, const Value& next) {
 
 /// Equality and a new extreme are rare cases. Other orderings of data are hard to predict.
 std::vector<int> likely_forms(const llvm::SelectInst& select) {
+  if (std::uint64_t held = 0, failed = 0; llvm::extractBranchWeights(select, held, failed))
+    return {kMove, held > failed ? kMostlyTrue : kMostlyFalse};
   if (is_running_extreme(*select.getFalseValue(), *select.getTrueValue())) return {kMostlyFalse};
   if (is_running_extreme(*select.getTrueValue(), *select.getFalseValue())) return {kMostlyTrue};
   const auto* compare = dyn_cast<llvm::ICmpInst>(select.getCondition());

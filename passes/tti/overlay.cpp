@@ -228,8 +228,8 @@ class Overlay final : public llvm::ForwardingTti {
 
   // The inliner asks the callee's TTI for its bonuses and names no call, but it asks this first.
   bool areInlineCompatible(const Function* caller, const Function* callee) const override {
-    if (adjuster() != nullptr) adjuster()->consider_call(*caller, *callee);
-    return target_.areInlineCompatible(caller, callee);
+    return (adjuster() == nullptr || adjuster()->consider_call(*caller, *callee)) &&
+           target_.areInlineCompatible(caller, callee);
   }
 
   int getInliningLastCallToStaticBonus() const override {

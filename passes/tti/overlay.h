@@ -25,7 +25,10 @@ class TtiAdjuster {
   virtual void adjust(Loop& /*loop*/, llvm::ScalarEvolution& /*evolution*/,
                       llvm::TargetTransformInfo::UnrollingPreferences& /*preferences*/) {}
   virtual void adjust(llvm::TargetTransformInfo::PeelingPreferences& /*preferences*/) {}
-  virtual void consider_call(const Function& /*caller*/, const Function& /*callee*/) {}
+  /// False forbids inlining.
+  virtual bool consider_call(const Function& /*caller*/, const Function& /*callee*/) {
+    return true;
+  }
   virtual int extra_inline_threshold(const llvm::CallBase& /*call*/) { return 0; }
 };
 

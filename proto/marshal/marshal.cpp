@@ -22,9 +22,9 @@ namespace marshal {
 
 TRUECOST_MESSAGE(CostMatch, CostMatch, transform, op, type);
 TRUECOST_MESSAGE(OverrideKey, Override, layer, unit, function, fingerprint, site, knob, match,
-                 fp_as_flags_allow);
+                 fp_as_flags_allow, counts);
 TRUECOST_MESSAGE(Override, Override, layer, unit, function, fingerprint, site, knob, match, value,
-                 fp_as_flags_allow);
+                 fp_as_flags_allow, counts);
 
 template <>
 struct Fields<PluginPlan> {
@@ -63,7 +63,13 @@ TRUECOST_MESSAGE(SiteLog, SiteLog, id, lines);
 TRUECOST_MESSAGE(FunctionLog, FunctionLog, name, fingerprint, shared, code, (offers, options),
                  withheld, decisions, sites, start, beside_reals, isa, prices, inlined,
                  withheld_before_link);
-TRUECOST_MESSAGE(UnitLog, UnitLog, source, stamp, functions, awaits_link, sets_fp_environment);
+TRUECOST_MESSAGE(CounterLayout::Block, CounterLayout::Block, counter, successors);
+TRUECOST_MESSAGE(CounterLayout::Site, CounterLayout::Site, number, block, select, callees, sizes);
+TRUECOST_MESSAGE(CounterLayout::Function, CounterLayout::Function, name, fingerprint, shared,
+                 blocks, sites, callees);
+TRUECOST_MESSAGE(CounterLayout, CounterLayout, file, bytes, functions);
+TRUECOST_MESSAGE(UnitLog, UnitLog, source, stamp, functions, awaits_link, sets_fp_environment,
+                 countable, refused_counts, counters);
 
 TRUECOST_MESSAGE(WidthErrors, WidthErrors, wrong, time_lost);
 TRUECOST_MESSAGE(HeldOut, HeldOut, kernels, speedup, low, high, llvm, model, (llvm.loops, loops));
@@ -84,7 +90,7 @@ TRUECOST_MESSAGE(RunCommand, RunCommand, command, weight);
 TRUECOST_MESSAGE(OutputRules, OutputRules, compare_files, masks, tolerance, check_command);
 TRUECOST_MESSAGE(Workload, Workload, build, runs, maximize, minimize, output);
 TRUECOST_MESSAGE(TuneSpec, TuneSpec, max_trials, min_gain, transforms, tti_only, max_code_growth,
-                 max_compile_growth);
+                 max_compile_growth, no_profile);
 TRUECOST_MESSAGE(SweepSpec, SweepSpec, transform, max_trials, rounds);
 TRUECOST_MESSAGE(CalibrateSpec, CalibrateSpec, compiler, marches);
 TRUECOST_MESSAGE(SlurmSpec, SlurmSpec, partition, constraint, nodes);
@@ -102,10 +108,12 @@ TRUECOST_MESSAGE(HotFunction, HotFunction, name, symbol, unit, share, speedup, i
 TRUECOST_MESSAGE(Finding, Finding, outcome, detail, plan);
 TRUECOST_MESSAGE(PatchingWork, PatchingWork, patched_builds, functions_compared,
                  functions_differing);
+TRUECOST_MESSAGE(ProfileOutcome, ProfileOutcome, obstacle, alone, seconds, functions, withheld,
+                 used, is_baseline);
 TRUECOST_MESSAGE(TuneResult, TuneResult, accepted, speedup, metric, trials, seconds, noise, verdict,
                  plan, functions, foreign_share, fp_withheld_share, findings, compiler, builds,
                  build_seconds, run_seconds, steps, fp_freeable_share, model, pair_speedups,
-                 baseline_cost, served, patching);
+                 baseline_cost, served, patching, profile);
 TRUECOST_MESSAGE(SweepPoint, SweepPoint, function, setting, fired, decision, predicted_cost,
                  changed, cost, cost_low, cost_high, speedup, symbol, unit, share, plan);
 TRUECOST_MESSAGE(SweepResult, SweepResult, transform, metric, seconds, points, findings);

@@ -83,7 +83,8 @@ void add_search_options(CLI::App& command, JobOptions& job) {
       .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
       .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
       .repeated("--transform", "NAME", job.transforms, "Search only this transform")
-      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides");
+      .flag("--tti-only", job.tti_only, "Search only TargetTransformInfo overrides")
+      .flag("--no-profile", job.no_profile, "Do not count how often calls and branches run");
 }
 
 std::string transform_list() {

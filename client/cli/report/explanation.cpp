@@ -18,6 +18,11 @@ namespace {
 
 Paragraph headline(const TuneResult& result, const HotFunction& function) {
   const std::string share = fmt::format("It had {} of the time", format_percent(function.share));
+  if (!function.changed && result.profile && result.profile->is_baseline && result.profile->used) {
+    return {share +
+            ", and has the code that LLVM makes of it with the profile: no further setting "
+            "made it faster."};
+  }
   if (!function.changed) {
     return {fmt::format("{}, and keeps LLVM's own code: {}.", share,
                         result.accepted ? "no setting made it faster" : result.verdict)};

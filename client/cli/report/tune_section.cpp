@@ -118,6 +118,42 @@ Table function_table(const TuneResult& result, Detail detail) {
   return table;
 }
 
+/// Where the gain came from.
+void add_stages(const TuneResult& result, Document& document) {
+  if (!result.profile) return;
+  const ProfileOutcome& profile = *result.profile;
+  if (!profile.obstacle.empty()) {
+    document.emplace_back(
+        Paragraph{"There is no profile: " + profile.obstacle + '.', Tone::kQuiet});
+    return;
+  }
+  Table table{.kinds = "<>><", .titles = {"Build", "A run", "Gain", ""}};
+  const auto add = [&](const char* build, double speedup, const std::string& remark) {
+    table.rows.push_back(
+        {build,
+         result.metric == "score" ? "-" : cost_text(result.baseline_cost / speedup, result.metric),
+         ratio_cell(speedup), Cell(remark, {}, Tone::kQuiet)});
+  };
+  const bool searched =
+      !without_counts(result.plan).empty() && profile.alone.value != result.speedup.value;
+  const bool confirmed_alone = result.accepted && profile.used && !searched;
+  add("bare", 1, "");
+  add("with the profile", profile.alone.value,
+      confirmed_alone ? "confirmed"
+      : profile.used  ? "a first look"
+                      : "a first look; not used");
+  if (result.accepted && !confirmed_alone)
+    add("with the search", result.speedup.value, "confirmed");
+  document.emplace_back(std::move(table));
+
+  std::string text = "The profile has counts for " + format_count(profile.functions, "function");
+  if (profile.withheld > 0)
+    text +=
+        fmt::format("; {} more go without, to keep their results bit for bit", profile.withheld);
+  if (profile.is_baseline) text += ". Below, LLVM's decisions are those that it makes with it";
+  document.emplace_back(Paragraph{text + '.', Tone::kQuiet});
+}
+
 void add_untuned(const TuneResult& result, Document& document) {
   if (result.fp_withheld_share >= kNotableShare) {
     document.emplace_back(Paragraph{
@@ -172,6 +208,7 @@ void add_tuning(const StoreReader* store, const Job& job, Detail detail, Documen
   const TuneResult& result = *job.tune;
   document.emplace_back(figures(result));
   document.emplace_back(summary(result));
+  add_stages(result, document);
   document.emplace_back(charts(result));
   if (!result.functions.empty()) document.emplace_back(Heading{"Hot functions"});
   document.emplace_back(function_table(result, detail));

@@ -143,14 +143,21 @@ std::string place_text(const std::string& file, unsigned line) {
 
 std::vector<std::string> plan_lines(const Plan& settings) {
   std::map<std::string, std::set<std::string>> by_place;
+  std::map<std::string, unsigned> counted;
   for (const auto& [key, value] : settings) {
+    if (!key.counts.empty()) {
+      ++counted[key.unit];
+      continue;
+    }
     std::string place = demangle(key.function);
     if (!key.unit.empty()) place += (place.empty() ? "all of " : " in ") + key.unit;
     // A function whose copies differ has an entry for each.
     by_place[place.empty() ? "everywhere" : place].insert(describe_setting(key, value));
   }
   std::vector<std::string> lines;
-  lines.reserve(by_place.size());
+  lines.reserve(counted.size() + by_place.size());
+  for (const auto& [unit, functions] : counted)
+    lines.push_back(unit + ": counts for " + format_count(functions, "function"));
   for (const auto& [place, list] : by_place) lines.push_back(place + ": " + joined(list, " "));
   return lines;
 }

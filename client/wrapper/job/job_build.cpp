@@ -49,20 +49,23 @@ ObjectCache::Form form_for(const PluginPlan& plan) {
 WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::path& log_directory,
                              const Arguments& for_link) {
   keep_applicable(plan.overrides, compile);
+  const std::string counting = plan.watch.empty() ? "" : environment_variable(kJobCountVariable);
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
-      !folder.empty() && compile.invocation.steps) {
+      !folder.empty() && compile.invocation.steps && counting.empty()) {
     cache.emplace(folder, compile, plan, form_for(plan));
     if (const std::optional<WaitStatus> status = cache->deliver(log_directory)) return *status;
   }
-  Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify"};
-  if (plan.has_own_overrides() || !plan.watch.empty()) options.emplace_back("-truecost-frames");
+  Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify",
+                       "-truecost-frames"};
+  if (!counting.empty()) options.push_back("-truecost-count=" + counting);
+  if (cache) options.push_back(cache->certificates_option());
   const bool shifted = form_for(plan) == ObjectCache::Form::kShifted;
   if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
   Arguments flags = plan_flags(plan, compile, log_directory.parent_path(), options);
   flags.insert(flags.end(), for_link.begin(), for_link.end());
-  if (!plan.watch.empty()) flags.emplace_back("-gline-tables-only");
+  if (!plan.watch.empty() && counting.empty()) flags.emplace_back("-gline-tables-only");
   // With a new log folder each time, trials could only push the user's objects out of ccache.
   ::setenv("CCACHE_DISABLE", "1", 1);
   const WaitStatus status = run(compile.command.with(flags));

@@ -53,6 +53,7 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPl
   const std::string command = digest(
       fmt::format("{}\n{}", fs::current_path().string(), fmt::join(compile.command.with(), "\n")));
   dependencies_ = folder_ / "dependencies" / command;
+  certificates_ = folder_ / "certificates" / command;
   for (std::size_t i = 0; i < compile.sources.size(); ++i) {
     Part& part = parts_.emplace_back(Part{.compile = compile, .plan = plan});
     const Source& source = compile.sources[i];
@@ -63,7 +64,6 @@ ObjectCache::ObjectCache(fs::path folder, const Compile& compile, const PluginPl
     });
     const std::string text = fmt::format("{} {} {}", command, i, source.digest);
     part.bitcode = folder_ / "bitcode" / (digest(text) + (plan.watch.empty() ? ".bc" : ".g.bc"));
-    part.certificates = folder_ / "certificates" / digest(text);
     part.entry = folder_ / folder_of(form) / digest(text + to_json(part.plan));
   }
 }
@@ -84,10 +84,9 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
     fs::rename(draft, part.bitcode);
   }
   fs::create_directories(log_directory);
-  const Arguments flags =
-      plan_flags(part.plan, part.compile, folder_,
-                 joined(plugin_options, {"-truecost-log=" + log_directory.string(),
-                                         "-truecost-certificates=" + part.certificates.string()}));
+  const Arguments flags = plan_flags(
+      part.plan, part.compile, folder_,
+      joined(plugin_options, {"-truecost-log=" + log_directory.string(), certificates_option()}));
   return run(step(compile_, flags,
                   joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
 }

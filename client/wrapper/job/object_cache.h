@@ -27,6 +27,10 @@ class ObjectCache {
 
   /// Does the command's work with cached objects. Nothing when any is missing.
   [[nodiscard]] std::optional<WaitStatus> deliver(const std::filesystem::path& log_directory) const;
+  /// With it, the command's compiles share what they have certified.
+  [[nodiscard]] std::string certificates_option() const {
+    return "-truecost-certificates=" + certificates_.string();
+  }
   /// After an ordinary compile: keeps the dependency file, which build tools expect every time.
   void keep_dependency_file() const;
   /// After an ordinary compile with no plan. Some builds compile every file every time; once a
@@ -39,7 +43,6 @@ class ObjectCache {
     Compile compile;
     PluginPlan plan;
     std::filesystem::path bitcode;
-    std::filesystem::path certificates;
     /// Holds the object, and a folder of logs.
     std::filesystem::path entry;
   };
@@ -53,6 +56,7 @@ class ObjectCache {
   const SeparateSteps& steps_;
   Form form_;
   std::filesystem::path dependencies_;
+  std::filesystem::path certificates_;
   std::vector<Part> parts_;
 };
 

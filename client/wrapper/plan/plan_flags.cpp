@@ -72,7 +72,7 @@ Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
   add_plugin_option(flags, "-truecost-plan=" + place, compile);
   if (compile.invocation.has_profile) add_plugin_option(flags, "-truecost-await-profile", compile);
   // That is a job's baseline, which its reproducers are made from.
-  if (!plan.watch.empty() && !plan.has_own_overrides())
+  if (!plan.watch.empty() && !PluginPlan{without_counts(plan.overrides)}.has_own_overrides())
     add_plugin_option(flags, "-truecost-keep-ir", compile);
   for (const std::string& option : plugin_options) add_plugin_option(flags, option, compile);
   for (const Knob& knob : knobs()) {

@@ -1,0 +1,33 @@
+// A module's counts on their way through the pipeline: those that it has, or is to gather.
+#pragma once
+
+#include <llvm/Support/JSON.h>
+
+#include "passes/compat/summary_view.h"
+#include "passes/plan/module_plan.h"
+
+namespace truecost::passes {
+
+class ModuleCounts {
+ public:
+  explicit ModuleCounts(const Host& host) : host_(host) {}
+
+  /// Only in a job's counting build. Returns whether this is one.
+  bool gather(ModulePlan& plan, Module& module, const std::string& log_folder);
+  /// Null in any other.
+  llvm::json::Value take_layout() { return std::move(layout_); }
+
+  /// Returns whether any function got counts.
+  bool apply(ModulePlan& plan, Module& module);
+  /// Keeps the pass from treating code without counts otherwise than the bare compiler does.
+  void before_pass(const llvm::Any& unit);
+  /// Call before the analyses go.
+  void end() { view_.reset(); }
+
+ private:
+  const Host& host_;
+  llvm::json::Value layout_ = nullptr;
+  std::optional<SummaryView> view_;
+};
+
+}  // namespace truecost::passes
