@@ -22,8 +22,8 @@ constexpr double kNarrowLoss = -0.03;
 // A watched baseline, a few trials, the winner in two layouts, and the build that restores the
 // tree.
 constexpr double kBuildsForSearch = 6;
-// LLVM's threshold for a call that it knows nothing of.
-constexpr int kUsualThreshold = 250;
+// To bring stack frames within their limits.
+constexpr int kMostBuilds = 4;
 
 }  // namespace
 
@@ -115,7 +115,7 @@ void FirstCandidate::choose_counts() {
 }
 
 std::shared_ptr<const Snapshot> FirstCandidate::build(const Survey& survey) {
-  for (;;) {
+  for (int builds = 1;; ++builds) {
     Seconds limit = job_.time_left() / 2;
     if (const std::optional<double> growth = job_.spec.tune->max_compile_growth)
       limit = std::min(limit, (1 + *growth) * survey.build_time);
@@ -130,12 +130,12 @@ std::shared_ptr<const Snapshot> FirstCandidate::build(const Survey& survey) {
     const Frames& frames = tree_.builder().frames();
     const std::optional<std::string> excess = survey.excess(job_.spec, *snapshot, frames);
     if (!excess) return snapshot;
-    if (!restrain(frames.overgrown(survey.bare_frames)))
+    if (builds == kMostBuilds || !restrain(frames.overgrown(survey.bare_frames)))
       throw Error("the build with counts is too large: {}", *excess);
   }
 }
 
-// First it inlines no more than it would have, and then it goes without counts.
+// First the function takes in no callee's variables, and then it goes without counts.
 bool FirstCandidate::restrain(const std::map<std::string, std::string>& overgrown) {
   const Plan before = plan_;
   for (const auto& [symbol, growth] : overgrown) {
@@ -143,11 +143,13 @@ bool FirstCandidate::restrain(const std::map<std::string, std::string>& overgrow
     for (const auto& [unit, counts] : fresh_) {
       std::optional<OverrideKey> key = unit->place_of(symbol);
       if (!key) continue;
-      key->knob = knob::kInlineHotThreshold;
-      plan_[*key] = kUsualThreshold;
-      if (!before.contains(*key)) continue;
-      key->knob = knob::kProfileEnable;
+      key->knob = knob::kInlineMostLocals;
       plan_[*key] = 0;
+      if (!before.contains(*key)) continue;
+      for (const KnobId knob : {KnobId(knob::kProfileEnable), KnobId(knob::kInlineLastCallBonus)}) {
+        key->knob = knob;
+        plan_[*key] = 0;
+      }
     }
   }
   return plan_ != before;

@@ -10,6 +10,7 @@
 
 #include "models/plan/counts.h"
 #include "models/plan/knobs.h"
+#include "passes/analysis/recursion.h"
 #include "passes/counts/sites.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/steering.h"
@@ -20,6 +21,7 @@ namespace {
 // LLVM's own rule for promotion.
 constexpr int kPromotedPercent = 30;
 constexpr unsigned kMostPromoted = 3;
+constexpr std::uint32_t kAllWeight = 1U << 31;
 
 /// The measured weights take the place of those that __builtin_expect would give.
 void drop_expectation(Value* condition) {
@@ -33,12 +35,13 @@ void drop_expectation(Value* condition) {
   call->eraseFromParent();
 }
 
-void weigh(Instruction& site, const Counts::Ways& ways) {
+/// False where the counts do not fit the site.
+bool weigh(Instruction& site, const Counts::Ways& ways) {
   // A way that was never taken counts as if it would be, in a run so many times as long.
-  constexpr double kUnseenRuns = 16;
-  constexpr double kAllWeight = 1U << 30;
+  constexpr double kUnseenRuns = 1024;
   const auto total = static_cast<double>(total_of(ways));
-  if (total == 0 || ways.size() != (site.isTerminator() ? site.getNumSuccessors() : 2)) return;
+  if (total == 0 || ways.size() != (site.isTerminator() ? site.getNumSuccessors() : 2))
+    return false;
   llvm::SmallVector<std::uint32_t> weights;
   for (const Counts::Way& way : ways) {
     const double count = std::max(static_cast<double>(way.count), 1 / kUnseenRuns);
@@ -46,6 +49,15 @@ void weigh(Instruction& site, const Counts::Ways& ways) {
   }
   drop_expectation(site.getOperand(0));
   llvm::setBranchWeights(site, weights, /*IsExpected=*/false);
+  return true;
+}
+
+// LLVM's guess of one throw in a million calls would cut a long loop short.
+void expect_no_throw(Function& function) {
+  for (BasicBlock& block : function) {
+    if (isa<llvm::InvokeInst>(block.getTerminator()))
+      llvm::setBranchWeights(*block.getTerminator(), {kAllWeight, 1}, /*IsExpected=*/false);
+  }
 }
 
 void note_sizes(Instruction& call, const Counts::Ways& ways) {
@@ -75,6 +87,8 @@ class Annotator {
     for (Function& function : own_functions(module_)) any |= annotate(function);
     if (!any) return false;
     for (Function& function : own_functions(module_)) count_trivial(function);
+    for (const Function* function : recursive_functions(module_))
+      plan_.state_of(*function).is_recursive = true;
     return true;
   }
 
@@ -93,8 +107,8 @@ class Annotator {
     if (planned_value(state, knob::kProfileEnable, area) == 0) return false;
 
     const Counts counts = parse_counts(entry->counts);
-    set_calls(function, static_cast<double>(std::max<std::uint64_t>(counts.calls, 1)) * kHotCount /
-                            static_cast<double>(counts.hot));
+    expect_no_throw(function);
+    std::vector<std::pair<const Instruction*, std::uint64_t>> visits;
     for (const auto [number, site] : llvm::enumerate(sites_of(function))) {
       const auto ways = counts.sites.find(number);
       if (ways == counts.sites.end()) continue;
@@ -102,12 +116,29 @@ class Annotator {
         promote(llvm::cast<llvm::CallBase>(*site.instruction), ways->second, state);
       } else if (site.kind == SiteKind::kSize) {
         note_sizes(*site.instruction, ways->second);
-      } else {
-        weigh(*site.instruction, ways->second);
+      } else if (weigh(*site.instruction, ways->second)) {
+        visits.emplace_back(site.instruction, total_of(ways->second));
       }
     }
     analyses_.invalidate(function, llvm::PreservedAnalyses::none());
+    const double calls =
+        visits.empty() ? static_cast<double>(counts.calls) : calls_that_give(visits, function);
+    set_calls(function, calls * kHotCount / static_cast<double>(counts.hot));
     return true;
+  }
+
+  // LLVM works out each block's count from the calls and the weights, and rounding adds up in
+  // loops.
+  double calls_that_give(ArrayRef<std::pair<const Instruction*, std::uint64_t>> visits,
+                         Function& function) {
+    const auto& frequencies = analyses_.getResult<llvm::BlockFrequencyAnalysis>(function);
+    double counted = 0;
+    double derived = 1;
+    for (const auto& [site, count] : visits) {
+      counted += static_cast<double>(count);
+      derived += static_cast<double>(frequencies.getBlockFreq(site->getParent()).getFrequency());
+    }
+    return counted / derived * static_cast<double>(frequencies.getEntryFreq().getFrequency());
   }
 
   static void set_calls(Function& function, double calls) {

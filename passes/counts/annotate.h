@@ -7,7 +7,7 @@ namespace truecost::passes {
 
 /// Each function's counts are scaled so that this is hot, since they may come from several runs.
 /// It leaves room for a count above 0, which LLVM would take as cold, in code that never ran.
-inline constexpr std::uint64_t kHotCount = std::uint64_t{1} << 32;
+inline constexpr std::uint64_t kHotCount = std::uint64_t{1} << 38;
 /// Code with less hardly ever ran.
 inline constexpr std::uint64_t kRareCount = kHotCount >> 12;
 

@@ -1,8 +1,6 @@
 #include "passes/log/side_files.h"
 
-#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -11,6 +9,7 @@
 #include <fstream>
 
 #include "models/plan/plugin_variables.h"
+#include "passes/analysis/recursion.h"
 
 namespace truecost::passes {
 
@@ -44,13 +43,8 @@ void write_marks(ModulePlan& plan, const std::string& folder) {
 
 llvm::Error write_recursive_functions(Module& module, StringRef path) {
   return llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
-    const llvm::CallGraph calls(module);
-    for (auto cycle = llvm::scc_begin(&calls); !cycle.isAtEnd(); ++cycle) {
-      if (!cycle.hasCycle()) continue;
-      for (const llvm::CallGraphNode* node : *cycle) {
-        if (node->getFunction() != nullptr) file << node->getFunction()->getName() << '\n';
-      }
-    }
+    for (const Function* function : recursive_functions(module))
+      file << function->getName() << '\n';
     return llvm::Error::success();
   });
 }

@@ -73,6 +73,8 @@ struct FunctionState {
   /// Its counts name a callee of an indirect call that could be called directly.
   bool may_promote = false;
   bool counts_offered = false;
+  /// Known only in a module with counts.
+  bool is_recursive = false;
   std::set<std::string> inlined;
   /// By callee, the last one.
   std::map<std::string, InlineVerdict> inline_verdicts;

@@ -32,7 +32,7 @@ void order_functions(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
     std::uint64_t& most = counts.emplace_back();
     for (const BasicBlock& block : *function) {
       const std::uint64_t count =
-          std::min(frequencies.getBlockProfileCount(&block).value_or(0) >> 10, kMostCount);
+          std::min(frequencies.getBlockProfileCount(&block).value_or(0) >> 16, kMostCount);
       most = std::max(most, count);
       for (const Instruction& instruction : block) {
         size += kBytesPerInstruction;

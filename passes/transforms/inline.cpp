@@ -26,7 +26,7 @@ std::string base_name(const std::string& symbol) {
   return name ? name.get() : symbol;
 }
 
-bool has_large_locals(const Function& function) {
+std::uint64_t bytes_of_locals(const Function& function) {
   std::uint64_t bytes = 0;
   for (const Instruction& instruction : function.getEntryBlock()) {
     const auto* local = dyn_cast<llvm::AllocaInst>(&instruction);
@@ -35,7 +35,7 @@ bool has_large_locals(const Function& function) {
                  .value_or(llvm::TypeSize::getZero())
                  .getKnownMinValue();
   }
-  return bytes > kMostFrameGrowth;
+  return bytes;
 }
 
 /// The inliner works on a cycle of functions at once, so the caller changes as it runs.
@@ -55,6 +55,8 @@ class Inliner final : public Steering {
     caller_ = &plan_.state_of(caller);
     callee_ = &callee;
     if (view_) view_->show(sight_for(caller, callee));
+    const std::optional<int> most_locals = planned(knob::kInlineMostLocals, "");
+    if (most_locals && std::cmp_greater(bytes_of_locals(callee), *most_locals)) return false;
     if (!diverges_) return true;
     // The bare compiler inlined neither, and to do so would cost the file its whole plan.
     const FunctionState& inlined = plan_.state_of(callee);
@@ -97,9 +99,15 @@ class Inliner final : public Steering {
 
   SummaryView::Sight sight_for(const Function& caller, const Function& callee) {
     using enum SummaryView::Sight;
-    if (!option::awaits_profile &&
-        (!caller.hasProfileData() || (!option::unguarded && has_large_locals(callee))))
-      return kNothing;
+    // The other half of a frame's room is for registers.
+    const std::uint64_t room =
+        (caller_->is_recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth) / 2;
+    // To weigh cycles, LLVM leaves out the blocks with a count of 0, and our counts have none.
+    if (!option::awaits_profile) {
+      return caller.hasProfileData() && (option::unguarded || bytes_of_locals(callee) <= room)
+                 ? kThresholdsOnly
+                 : kNothing;
+    }
     return planned(knob::kInlineHotThreshold, "") ||
                    planned(knob::kInlineExtraThreshold, site_of(callee.getName()))
                ? kThresholdsOnly
@@ -124,7 +132,7 @@ class Inliner final : public Steering {
   int bounded(std::optional<int> wanted, int llvm_value, const Function* callee) {
     if (!wanted) return llvm_value;
     const bool stays = callee != nullptr && !callee->isDeclaration() && !option::unguarded &&
-                       has_large_locals(*callee);
+                       bytes_of_locals(*callee) > kMostFrameGrowth;
     return stays ? std::min(*wanted, llvm_value) : *wanted;
   }
 
@@ -206,6 +214,7 @@ class InlineOffers final : public Steering {
               .predicted_cost = verdict.cost});
       if (!verdict.inlined) continue;
       if (verdict.cost < kOnlyCallCost) {
+        offer(all, {.knob = knob::kInlineMostLocals});
         offer(all, {.knob = knob::kInlineLastCallBonus, .flipping_values = {0}});
       } else if (verdict.cost > kSmallCallee) {
         offer(all, {.knob = knob::kInlineExtraThreshold,
