@@ -2,7 +2,7 @@
 """Tunes the programs of bench/cases, and times each beside its bare and its best known build.
 
 A case's comments give its `Build:` command and, where something is known to beat that, its
-`Best flags:` or `Best plan:`. `Also check:` gives arguments whose output tuning never sees.
+`Best flags:`, `Best plan:` or `Best with: PGO`. `Also check:` gives arguments whose output tuning never sees.
 It fails if an output differs, or if the whole interval shows a tuned program to be slower than
 the bare one or more than 5% slower than the best known.
 """
@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pairs
+import pgo
 from workspace import PLUGIN, ROOT, Workspace, comment, print_heading, print_row, workspace
 
 CASES = ROOT / "bench/cases"
@@ -29,7 +30,11 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
     """The case's figures, and what is wrong with them."""
     compile = [*comment(source, "Build"), str(source)]
     here.run(*compile, "-o", "bare")
-    here.run(*compile, *best_flags(source), "-o", "best")
+    has_best = bool(best_flags(source) or comment(source, "Best with"))
+    if comment(source, "Best with"):
+        pgo.build(here, compile, "best")
+    else:
+        here.run(*compile, *best_flags(source), "-o", "best")
     accepted = here.tuned_program(compile, "tuned", "--budget", budget)["accepted"]
     tti_accepted = here.tuned_program(compile, "tti", "--budget", budget, "--tti-only")["accepted"]
 
@@ -39,7 +44,7 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
         for arguments in {(), tuple(comment(source, "Also check"))}
         if len({here.run(*program, *arguments) for program in programs}) > 1
     ]
-    if best_flags(source) and len({here.machine_code(name) for name in ("bare", "best")}) == 1:
+    if has_best and len({here.machine_code(name) for name in ("bare", "best")}) == 1:
         faults.append("the best known build is the bare one")
     bare_times, tuned_times, tti_times, best_times = pairs.time_rounds(programs, rounds)
     gain = pairs.speedup(bare_times, tuned_times)
@@ -51,7 +56,7 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
     return [
         str(gain) if accepted else "no plan",
         str(pairs.speedup(bare_times, tti_times)) if tti_accepted else "no plan",
-        str(pairs.speedup(bare_times, best_times)) if best_flags(source) else "bare",
+        str(pairs.speedup(bare_times, best_times)) if has_best else "bare",
         str(share_of_best),
     ], faults
 

@@ -50,7 +50,13 @@ def time_plans(builder: Builder, plans: set[str], rounds: int) -> dict[str, floa
 
 def compare(builder: Builder, job: dict[str, Any], trials: int, rounds: int) -> Curves:
     """Each curve's last point is the end of its search."""
-    own = [Step(step["trials"], step["seconds"], step["plan"]) for step in job["steps"]]
+    # A step's plan leaves the counts out.
+    counts = [each for each in job["plan"]["overrides"] if each["counts"]]
+    own = [
+        Step(step["trials"], step["seconds"], {"format_version": 1, "overrides": settings + counts})
+        for step in job["steps"]
+        for settings in [step["plan"]["overrides"]]
+    ]
     searches = {"truecost": (shown_steps(own, job["trials"]), job["trials"], job["seconds"])}
     for name, tuner in run_peers(builder, trials).items():
         searches[name] = (shown_steps(tuner.steps, trials), trials, tuner.seconds)

@@ -22,7 +22,7 @@ from workspace import PLUGIN, Workspace
 Plan = dict[str, Any]
 # Most settings do harm, so a tuner that draws every knob at random finds nothing at all.
 CHANCE_OF_A_KNOB = 0.1
-NOT_DRAWN = ("fortran.", "model.")
+NOT_DRAWN = ("fortran.", "model.", "profile.")
 WIDEST = ("vectorize.register-bits", 512)
 FAILED = math.log(0.25)
 
@@ -49,7 +49,12 @@ class Builder:
     def __init__(self, here: Workspace, compile: list[str]) -> None:
         self.here, self.compile = here, compile
         listed = json.loads(here.run("truecost", "knobs", "--json"))
-        self.knobs = {knob["name"]: knob for knob in listed if not knob["name"].startswith(NOT_DRAWN)}
+        self.options = {knob["name"]: knob["compiler_option"] for knob in listed}
+        self.knobs = {
+            knob["name"]: knob
+            for knob in listed
+            if not knob["name"].startswith(NOT_DRAWN) and not knob["needs_profile"]
+        }
 
     def draw(self, trial: Any) -> Plan:
         overrides = [
@@ -68,7 +73,7 @@ class Builder:
         (self.here.folder / f"{name}.json").write_text(json.dumps(plan))
         flags = [f"-fpass-plugin={PLUGIN}", "-mllvm", f"-truecost-plan={name}.json"]
         for each in plan["overrides"]:
-            if option := self.knobs[each["knob"]]["compiler_option"]:
+            if option := self.options[each["knob"]]:
                 flags += ["-mllvm", f"{option}={each.get('value', 0)}"]
         command = [*self.compile, *flags, "-fno-crash-diagnostics", "-o", name]
         with subprocess.Popen(

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Tunes the programs of bench/suite and the demo's, and times each against -O3 -march=native.
+"""Tunes the programs of bench/suite and the demo's, and times each beside -O3 -march=native and PGO.
 
 On the programs that compile soonest, Optuna's TPE and random search then get their turn.
 """
@@ -8,12 +8,17 @@ import argparse
 import statistics
 import subprocess
 import sys
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import curves
 import pairs
 import peers
-from workspace import BUILD, ROOT, comment, print_heading, print_row, workspace
+import pgo
+from workspace import BUILD, ROOT, Workspace, comment, print_heading, print_row, workspace
 
 COMPILERS = {".c": "clang-22", ".cpp": "clang++-22", ".F90": "flang-22"}
 SOURCES = {
@@ -41,6 +46,56 @@ def chosen_programs(parser: argparse.ArgumentParser, names: list[str]) -> list[s
     return names
 
 
+def build_rivals(here: Workspace, compile: list[str]) -> float:
+    """Returns the seconds that the bare build takes."""
+    started = time.perf_counter()
+    here.run(*compile, "-o", "bare")
+    seconds = time.perf_counter() - started
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(pgo.build, [here, here], [compile, compile + pgo.THIN_LTO], ["pgo", "thin"]))
+    return seconds
+
+
+def time_builds(here: Workspace, rounds: int) -> dict[str, pairs.Speedup]:
+    programs = [here.program(name) for name in ("bare", "tuned", "pgo", "thin")]
+    bare, tuned, plain, thin = pairs.time_rounds(programs, rounds)
+    gains = {
+        "truecost": pairs.speedup(bare, tuned),
+        "PGO": pairs.speedup(bare, plain),
+        "PGO with ThinLTO": pairs.speedup(bare, thin),
+    }
+    gains["over the better"] = pairs.speedup(plain if gains["PGO"].value > 1 else bare, tuned)
+    second = [["env", "SUITE_SECOND_INPUT=1", *each] for each in programs[:3]]
+    output = here.run(*second[0])
+    if here.run(*second[1]) != output:
+        sys.exit("the output for the second input differs")
+    if output != here.run("./bare"):
+        bare, tuned, plain = pairs.time_rounds(second, rounds)
+        gains["second input, truecost"] = pairs.speedup(bare, tuned)
+        gains["second input, PGO"] = pairs.speedup(bare, plain)
+    return gains
+
+
+def print_result(
+    name: str, gains: dict[str, pairs.Speedup], job: dict[str, Any], build_seconds: float
+) -> None:
+    second = [f"{gain.value:.2f}x" for column, gain in gains.items() if column.startswith("second")]
+    profile = job["profile"]
+    overrides = [each for each in job["plan"]["overrides"] if not each["counts"]]
+    print_row(
+        f"`{name}`",
+        gains["truecost"],
+        f"{gains['PGO'].value:.2f}x",
+        f"{gains['PGO with ThinLTO'].value:.2f}x",
+        gains["over the better"],
+        ", ".join(second) or "none",
+        "none" if profile["obstacle"] else f"{profile['seconds'] / build_seconds:.1f}",
+        f"{len(overrides)}{' and counts' if profile['used'] else ''}",
+        job["trials"],
+        round(job["seconds"]),
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="*", default=list(SOURCES))
@@ -50,26 +105,30 @@ def main() -> int:
     parser.add_argument("--plot", type=Path, default=BUILD / "peers.png")
     options = parser.parse_args()
 
-    print_heading("Program", "Speed-up", "Overrides", "Trials", "Seconds", "Tuner's own time")
-    speedups = []
+    print_heading(
+        "Program", "truecost", "PGO", "PGO with ThinLTO", "Over the better of PGO and bare",
+        "Second input: truecost, PGO", "Profile in hand, in builds", "Overrides", "Trials", "Seconds",
+    )  # fmt: skip
+    columns: dict[str, list[float]] = defaultdict(list)
     compared = {}
     for name in chosen_programs(parser, options.programs):
         with workspace() as here:
             compile = compile_command(SOURCES[name])
-            here.run(*compile, "-o", "bare")
+            build_seconds = build_rivals(here, compile)
             job = here.tuned_program(compile, "tuned", "--budget", options.budget)
             if here.run("./bare") != here.run("./tuned"):
                 sys.exit(f"{name}: the output differs")
-            times = pairs.time_rounds([here.program("bare"), here.program("tuned")], options.rounds)
+            gains = time_builds(here, options.rounds)
             if name in WITH_PEERS and options.peer_trials > 0:
                 builder = peers.Builder(here, compile)
                 compared[name] = curves.compare(builder, job, options.peer_trials, options.rounds)
-        gain = pairs.speedup(*times)
-        speedups.append(gain.value)
-        own = 1 - (job["build_seconds"] + job["run_seconds"]) / job["seconds"]
-        overrides = len(job["plan"]["overrides"])
-        print_row(f"`{name}`", gain, overrides, job["trials"], round(job["seconds"]), f"{own:.1%}")
-    print(f"\nGeometric mean: {statistics.geometric_mean(speedups):.3f}x\n")
+        for column, gain in gains.items():
+            columns[column].append(gain.value)
+        print_result(name, gains, job, build_seconds)
+    print()
+    for column, values in columns.items():
+        print(f"Geometric mean of {len(values)}, {column}: {statistics.geometric_mean(values):.3f}x")
+    print()
     if compared:
         curves.print_table(compared)
         curves.plot(compared, options.plot)

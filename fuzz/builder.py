@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fuzz import commands
 from fuzz.elf import code_digest
@@ -12,7 +13,7 @@ from fuzz.plan import Plan, plan_text
 from fuzz.process import LOGS, Command, run, without_driver
 from fuzz.product import Product
 from fuzz.program import DRIVER, Program
-from fuzz.survey import Survey, read_survey
+from fuzz.survey import Survey, read_countable, read_survey
 
 BUILD_SECONDS = 60
 
@@ -40,11 +41,7 @@ class Builder:
 
     def build(self, plan: Plan | None, watch: Sequence[str] = (), options: Command = ()) -> str:
         """Returns a name for the machine code. With no plan, the plugin is not loaded."""
-        if plan is not None:
-            (self._folder / commands.PLAN_FILE).write_text(plan_text(plan, watch))
-        for source in self.program.sources:
-            added = () if plan is None else commands.plugin_flags(self._product, plan, source, options)
-            self._step("compile", commands.compile_command(self.program, source), added)
+        self._compile(plan, watch, options)
         if not self.program.uses_lto:
             return code_digest(self._folder / commands.object_of(each) for each in self.program.sources)
         self._link(with_plugin=plan is not None)
@@ -68,6 +65,19 @@ class Builder:
         shutil.rmtree(self._folder / LOGS, ignore_errors=True)
         code = self.build([], ["*"], (f"-truecost-log={LOGS}", *options))
         return code, read_survey(self._folder / LOGS)
+
+    def countable(self) -> list[dict[str, Any]]:
+        """Compiles a counting build, for the sites that its logs list."""
+        shutil.rmtree(self._folder / LOGS, ignore_errors=True)
+        self._compile([], ["*"], (f"-truecost-log={LOGS}", "-truecost-count=plain"))
+        return read_countable(self._folder / LOGS)
+
+    def _compile(self, plan: Plan | None, watch: Sequence[str], options: Command) -> None:
+        if plan is not None:
+            (self._folder / commands.PLAN_FILE).write_text(plan_text(plan, watch))
+        for source in self.program.sources:
+            added = () if plan is None else commands.plugin_flags(self._product, plan, source, options)
+            self._step("compile", commands.compile_command(self.program, source), added)
 
     def _link(self, with_plugin: bool) -> None:
         self._step("link", commands.link_command(self.program, self._product.plugin if with_plugin else None))

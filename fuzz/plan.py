@@ -21,12 +21,13 @@ class Override:
     fingerprint: str = ""
     site: str = ""
     match: dict[str, str] = field(default_factory=dict)
+    counts: str = ""
 
     def __str__(self) -> str:
         match = f"[{','.join(self.match.values())}]" if self.match else ""
         site = f"@{self.site}" if self.site else ""
         place = self.function or self.layer.removeprefix("LAYER_").lower()
-        return f"{place}:{self.knob}{match}{site}={self.value}"
+        return f"{place}:{self.knob}{match}{site}={self.counts or self.value}"
 
 
 Plan = Sequence[Override]

@@ -17,6 +17,7 @@ class Knob:
     power_of_two: bool
     trial_values: list[int]
     is_cost: bool
+    needs_profile: bool
     compiler_option: str
     compiler_option_prefix: str
 

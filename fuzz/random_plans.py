@@ -1,9 +1,10 @@
-"""Draws plans from the catalogue. No knob is named here, so a new one needs no change."""
+"""Draws plans from the catalogue. A new knob needs no change here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from fuzz import random_counts
 from fuzz.plan import FILE, FUNCTION, MODEL, Override, Plan
 from fuzz.product import Knob
 from fuzz.survey import Lever, Survey
@@ -33,7 +34,11 @@ class PlanDrawer:
         # Extreme values multiply the size of the code, so a plan has one at most.
         extreme = chance.randrange(2 * len(knobs))
         plan: list[Override] = []
+        if any(knob.needs_profile or knob.name == random_counts.KNOB for knob in knobs):
+            plan += random_counts.draw_counts(chance, self.survey.countable)
         for index, knob in enumerate(knobs):
+            if knob.name == random_counts.KNOB:
+                continue
             if knob.compiler_option and any(each.knob == knob.name for each in plan):
                 continue
             lever = self._lever(knob, only_layer)
@@ -42,7 +47,7 @@ class PlanDrawer:
         return plan
 
     def _weight(self, knob: Knob) -> float:
-        offered = 6 if knob.name in self.survey.levers else 1
+        offered = 6 if knob.name in self.survey.levers or knob.name == random_counts.KNOB else 1
         return offered * (4 if knob.transform in self.focus else 0.4 if knob.is_cost else 1)
 
     def _lever(self, knob: Knob, only_layer: str | None) -> Lever:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from fuzz.plan import Override, read_override
 
@@ -21,6 +22,13 @@ class Survey:
     levers: dict[str, list[Lever]] = field(default_factory=dict)
     # What a calibrated model is tied to.
     isa: str = ""
+    # Each is a CounterLayout.Function of compile_log.proto.
+    countable: list[dict[str, Any]] = field(default_factory=list)
+
+
+def read_countable(logs: Path) -> list[dict[str, Any]]:
+    texts = sorted(log.read_text() for log in logs.glob("*.json"))
+    return [function for text in texts for function in json.loads(text)["counters"]["functions"]]
 
 
 def read_survey(logs: Path) -> Survey:

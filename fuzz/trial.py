@@ -43,6 +43,7 @@ class Trial:
             raise Failure("build has other code", "")
         # Only a log of prices names the instruction set, and it names no sites.
         survey.isa = self._builder.watch("-truecost-prices")[1].isa
+        survey.countable = self._builder.countable()
         return survey
 
     def judge(self, plan: Plan) -> Verdict:

@@ -29,6 +29,10 @@ def override(setting):
     }
 
 
+def counts(function, text):
+    return override(f"{function}:profile.counts=1") | {"counts": text}
+
+
 def plugin_flags(compiler, folder, overrides, watch=()):
     """Writes the plan into `folder`, where the logs will be in logs/."""
     plan = Path(folder) / "plan.json"

@@ -8,6 +8,13 @@
 
 static uint32_t random_state = 1;
 static uint64_t checksum;
+// No tuning or profile sees it.
+static int second_input;
+
+__attribute__((constructor)) static void choose_input(void) {
+  second_input = getenv("SUITE_SECOND_INPUT") != NULL;
+  if (second_input) random_state = 2;
+}
 
 static inline uint32_t next_random(void) {
   random_state = random_state * 1664525U + 1013904223U;
@@ -39,7 +46,8 @@ static inline unsigned char* photograph(int width, int height, int channels) {
   unsigned char* next = pixels;
   for (int y = 0; y < height; y++) {
     for (int x = 0; x < width; x++) {
-      const int level = (x / 97 + y / 61) % 2 * 40 + (int)(next_random() >> 21);
+      const int level = second_input ? (x * y / 999) % 3 * 20 + (int)(next_random() >> 19)
+                                     : (x / 97 + y / 61) % 2 * 40 + (int)(next_random() >> 21);
       for (int c = 0; c < channels; c++) *next++ = (unsigned char)(level + x / (6 + c) + c * y / 9);
     }
   }

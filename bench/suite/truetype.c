@@ -7,7 +7,9 @@
 int main(void) {
   int size;
   stbtt_fontinfo font;
-  stbtt_InitFont(&font, read_whole("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf", &size), 0);
+  const char* path = second_input ? "/usr/share/fonts/truetype/dejavu/DejaVuSansMono-Bold.ttf"
+                                  : "/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf";
+  stbtt_InitFont(&font, read_whole(path, &size), 0);
   for (int points = 10; points < 130; points += 3) {
     const float scale = stbtt_ScaleForPixelHeight(&font, (float)points);
     for (int letter = '!'; letter <= 0xff; letter++) {

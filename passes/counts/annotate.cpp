@@ -61,16 +61,20 @@ void expect_no_throw(Function& function) {
 }
 
 void note_sizes(Instruction& call, const Counts::Ways& ways) {
+  // LLVM multiplies them by the block's count, which is large.
+  constexpr std::uint64_t kTotal = 4096;
+  const auto total = static_cast<double>(total_of(ways));
   std::map<std::uint64_t, std::uint64_t> by_size;
   for (const Counts::Way& way : ways) {
     std::uint32_t size = 0;
-    if (!StringRef(way.value).getAsInteger(10, size) && way.count > 0) by_size[size] = way.count;
+    if (!StringRef(way.value).getAsInteger(10, size) && way.count > 0)
+      by_size[size] = std::llround(kTotal * static_cast<double>(way.count) / total);
   }
   std::vector<InstrProfValueData> sizes;
   for (const auto& [size, count] : by_size) sizes.push_back({size, count});
   llvm::stable_sort(sizes,
                     [](const auto& one, const auto& other) { return one.Count > other.Count; });
-  llvm::annotateValueSite(*call.getModule(), call, sizes, total_of(ways), llvm::IPVK_MemOPSize,
+  llvm::annotateValueSite(*call.getModule(), call, sizes, kTotal, llvm::IPVK_MemOPSize,
                           sizes.size());
 }
 

@@ -38,12 +38,15 @@ PlanSet any_plan_set() {
   for (std::size_t left = 1 + count_below(12); left > 0; --left) {
     const Knob& knob = any_of(knobs());
     const bool in_file = knob.scope == Scope::kFile;
+    const bool counts = knob.name == "profile.counts";
     plan[{.layer = in_file ? Layer::kFile : Layer::kFunction,
           .unit = awkward_name(),
           .function = in_file ? "" : awkward_name(),
           .fingerprint = awkward_name(),
           .site = knob.scope == Scope::kSite ? awkward_name() : "",
-          .knob = knob}] = any_of(std::array{knob.min, knob.max});
+          .knob = knob,
+          .counts = counts ? "hot 2; calls 1k; 0: a\"\\=5" : ""}] =
+        any_of(std::array{knob.min, counts ? knob.min : knob.max});
   }
   return {.target = awkward_name(),
           .llvm_version = "22.1.8",

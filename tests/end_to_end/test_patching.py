@@ -100,7 +100,7 @@ def test_a_trial_does_not_call_the_build(project, link):
 @pytest.mark.parametrize("flags", ["", THIN])
 def test_patches_share_variables_labels_and_exceptions_with_their_file(project, flags):
     project.write("a.cpp", ENTANGLED)
-    result = tune(project, f"truecost-cc clang++-22 -O3 {flags} a.cpp -o a", options=["--min-gain", "90%"], trials=5)
+    result = tune(project, f"truecost-cc clang++-22 -O3 {flags} a.cpp -o a", options=["--min-gain", "90%"], trials=6)
     assert len(result["functions"]) >= 3 and result["findings"] == [] and FALL_BACK not in result["stderr"]
     assert result["patching"]["patched_builds"] >= 4
     assert {outcome for (outcome,) in query(project, "SELECT outcome FROM trials")} <= {"measured", "not-run", "baseline"}

@@ -230,7 +230,9 @@ def test_the_search_is_offered_each_knob(untuned, transform):
 
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
-    assert tested | set(FRONT_END) | set(BACK_END) | {"cost.gather", "model.enable"} == set(KNOBS)
+    with_counts = {name for name, knob in KNOBS.items() if knob["needs_profile"]}
+    elsewhere = {"cost.gather", "model.enable", "profile.counts", "inline.most-locals", *with_counts}
+    assert tested | set(FRONT_END) | set(BACK_END) | elsewhere == set(KNOBS)
 
 
 def test_the_manual_lists_the_catalogue():

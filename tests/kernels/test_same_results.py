@@ -16,7 +16,7 @@ PLANS = int(os.environ.get("TRUECOST_RANDOM_PLANS", "2"))
 
 def random_plan(functions, chance):
     """What the plugin offered or withheld, and knobs that it never mentioned."""
-    anywhere = [name for name, knob in KNOBS.items() if knob["scope"] != "file"]
+    anywhere = [name for name, knob in KNOBS.items() if knob["scope"] != "file" and knob["trial_values"]]
     plan = []
     for name, log in functions.items():
         if "kernel_" not in name:

@@ -25,7 +25,9 @@ def needs(program):
 
 
 def plan_of(settings):
-    """As in plans.py, where the function `model` stands for the model's layer."""
+    """As in plans.py, where the function `model` stands for the model's layer. A list is a plan already."""
+    if not isinstance(settings, str):
+        return settings
     plan = [override(each) for each in settings.split()]
     return [
         each | {"layer": "LAYER_MODEL", "function": ""} if each["function"] == "model" else each

@@ -24,7 +24,7 @@ def test_every_compile_is_logged_verified_and_reported(project, daemon, spy):
     assert list(report.arguments) == b"./spy -O2 a.c -c -o out.o".split()
     assert report.directory == bytes(project.folder)
     logs = Path(os.fsdecode(report.log_directory))
-    assert logs.parent == project.home / "logs" and len(list(logs.iterdir())) == 1
+    assert logs.parent == project.home / "logs" and len(list(logs.glob("*.json"))) == 1
     assert second.log_directory != report.log_directory
 
 

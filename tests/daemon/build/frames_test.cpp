@@ -17,16 +17,16 @@ Frames frames_with(std::uint64_t bytes, bool recursive) {
                    fmt::format("a.c:1:f.llvm.{0}\t{0}\tstatic\n", bytes));
   write_atomically(logs.path() / fmt::format("a{}", kRecursionSuffix), recursive ? "f\n" : "");
   Frames frames;
-  frames.update({.log_directory = logs.path()});
+  frames.update({.log_directory = logs.path()}, /*with_names=*/true);
   return frames;
 }
 
 TEST(Frames, MayGrowUpToTheLimitWhichIsLowerWithRecursion) {
   for (const bool recursive : {false, true}) {
     const std::uint64_t most = 16 + (recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth);
-    EXPECT_FALSE(frames_with(most, recursive).overgrown(frames_with(16, recursive)));
+    EXPECT_TRUE(frames_with(most, recursive).overgrown(frames_with(16, recursive)).empty());
     EXPECT_THAT(frames_with(most + 1, recursive).overgrown(frames_with(16, recursive)),
-                testing::Optional(testing::HasSubstr("of f grows from 16")));
+                testing::ElementsAre(testing::Pair("f", testing::HasSubstr("of f grows from 16"))));
   }
 }
 

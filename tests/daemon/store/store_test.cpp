@@ -186,7 +186,9 @@ TEST_F(StoreTest, OpensEveryEarlierSchemaWithItsJobs) {
       SQLite::Database database(old, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
       migrate(database, migrations().first(version));
       database.exec(
-          R"(INSERT INTO jobs (id, finished, record) VALUES (1, 1, '{"id": 1, "target": "cpu"}'))");
+          version < 9
+              ? R"(INSERT INTO jobs (id, finished, record) VALUES (1, 1, '{"id": 1, "target": "cpu"}'))"
+              : "INSERT INTO jobs VALUES (1, 3, 0, '', 'cpu', '', x'')");
     }
     EXPECT_EQ(StoreReader(old).job(1).target, "cpu") << version;
     EXPECT_EQ(Store(old).job(1).target, "cpu") << version;
