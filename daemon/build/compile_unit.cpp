@@ -28,6 +28,9 @@ void CompileUnit::update(const CompileReport& report, const PluginPlan& request)
   stamps_.clear();
   logs_ = read_logs(report.log_directory);
   for (const UnitLog& log : logs_) {
+    if (hot()) countable_.insert(log.countable.begin(), log.countable.end());
+    // No other build has its functions.
+    if (log.counters) continue;
     sets_fp_environment_ |= log.sets_fp_environment;
     if (!log.stamp.empty()) stamps_.insert(log.stamp);
     for (const FunctionLog& function : log.functions) {
@@ -65,7 +68,6 @@ void CompileUnit::complete(const LinkLogs& link) {
 
 void CompileUnit::learn_fingerprints(const UnitLog& log) {
   const std::string unit = fs::path(log.source).filename();
-  countable_.insert(log.countable.begin(), log.countable.end());
   for (const FunctionLog& function : log.functions) {
     fingerprints_[{function.shared ? "" : unit, function.name}].insert(function.fingerprint);
     // An option may name a callee that was inlined everywhere, and so has no log of its own.

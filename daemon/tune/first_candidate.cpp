@@ -138,6 +138,7 @@ std::shared_ptr<const Snapshot> FirstCandidate::build(const Survey& survey) {
 // First the function takes in no callee's variables, and then it goes without counts.
 bool FirstCandidate::restrain(const std::map<std::string, std::string>& overgrown) {
   const Plan before = plan_;
+  const bool has_time = job_.time_left() > 2 * kBuildsForSearch * build_time_;
   for (const auto& [symbol, growth] : overgrown) {
     spdlog::info("job {}: with counts, {}", job_.id, growth);
     for (const auto& [unit, counts] : fresh_) {
@@ -145,7 +146,7 @@ bool FirstCandidate::restrain(const std::map<std::string, std::string>& overgrow
       if (!key) continue;
       key->knob = knob::kInlineMostLocals;
       plan_[*key] = 0;
-      if (!before.contains(*key)) continue;
+      if (!before.contains(*key) && has_time) continue;
       for (const KnobId knob : {KnobId(knob::kProfileEnable), KnobId(knob::kInlineLastCallBonus)}) {
         key->knob = knob;
         plan_[*key] = 0;

@@ -18,7 +18,8 @@ std::string number_text(std::uint64_t count) {
   count = std::min(count, Counts::kMost);
   std::uint64_t step = 1;
   while (count >= 100 * step) step *= 10;
-  auto rounded = static_cast<double>((count + (step / 2)) / step * step);
+  count = (count + (step / 2)) / step * step;
+  auto rounded = static_cast<double>(count);
   std::string suffix;
   for (std::size_t next = 0; rounded >= 1000; ++next) {
     rounded /= 1000;
@@ -35,9 +36,9 @@ std::string number_text(std::uint64_t count) {
 std::uint64_t parse_number(std::string_view word) {
   const std::size_t power = word.empty() ? std::string_view::npos : kThousands.find(word.back());
   const bool has_suffix = power != std::string_view::npos;
-  const char* end = word.data() + word.size() - (has_suffix ? 1 : 0);
+  const char* end = word.end() - (has_suffix ? 1 : 0);
   double number = -1;
-  if (std::from_chars(word.data(), end, number, std::chars_format::fixed).ptr != end) number = -1;
+  if (std::from_chars(word.begin(), end, number, std::chars_format::fixed).ptr != end) number = -1;
   if (has_suffix) number *= std::pow(1000, power + 1);
   if (std::isnan(number) || number < 0 || number > static_cast<double>(Counts::kMost))
     refuse(word, "a count from 0 to 1P");

@@ -71,6 +71,7 @@ void note_sizes(Instruction& call, const Counts::Ways& ways) {
       by_size[size] = std::llround(kTotal * static_cast<double>(way.count) / total);
   }
   std::vector<InstrProfValueData> sizes;
+  sizes.reserve(by_size.size());
   for (const auto& [size, count] : by_size) sizes.push_back({size, count});
   llvm::stable_sort(sizes,
                     [](const auto& one, const auto& other) { return one.Count > other.Count; });
@@ -91,8 +92,11 @@ class Annotator {
     for (Function& function : own_functions(module_)) any |= annotate(function);
     if (!any) return false;
     for (Function& function : own_functions(module_)) count_trivial(function);
-    for (const Function* function : recursive_functions(module_))
-      plan_.state_of(*function).is_recursive = true;
+    for (const Function* function : recursive_functions(module_)) {
+      // Beside setjmp, no two spilled registers share a slot.
+      plan_.state_of(*function).frame_room =
+          function->callsFunctionThatReturnsTwice() ? 0 : kMostRecursiveFrameGrowth;
+    }
     return true;
   }
 

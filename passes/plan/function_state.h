@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "models/plan/stack_frames.h"
 #include "passes/analysis/identity.h"
 #include "passes/log/entries.h"
 #include "passes/safety/freedom.h"
@@ -73,8 +74,8 @@ struct FunctionState {
   /// Its counts name a callee of an indirect call that could be called directly.
   bool may_promote = false;
   bool counts_offered = false;
-  /// Known only in a module with counts.
-  bool is_recursive = false;
+  /// The bytes by which counts may grow its stack frame.
+  std::uint64_t frame_room = kMostFrameGrowth;
   std::set<std::string> inlined;
   /// By callee, the last one.
   std::map<std::string, InlineVerdict> inline_verdicts;

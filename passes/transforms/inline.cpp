@@ -100,13 +100,10 @@ class Inliner final : public Steering {
   SummaryView::Sight sight_for(const Function& caller, const Function& callee) {
     using enum SummaryView::Sight;
     // The other half of a frame's room is for registers.
-    const std::uint64_t room =
-        (caller_->is_recursive ? kMostRecursiveFrameGrowth : kMostFrameGrowth) / 2;
+    const bool fits = bytes_of_locals(callee) < caller_->frame_room / 2;
     // To weigh cycles, LLVM leaves out the blocks with a count of 0, and our counts have none.
     if (!option::awaits_profile) {
-      return caller.hasProfileData() && (option::unguarded || bytes_of_locals(callee) <= room)
-                 ? kThresholdsOnly
-                 : kNothing;
+      return caller.hasProfileData() && (option::unguarded || fits) ? kThresholdsOnly : kNothing;
     }
     return planned(knob::kInlineHotThreshold, "") ||
                    planned(knob::kInlineExtraThreshold, site_of(callee.getName()))
