@@ -81,6 +81,8 @@ def print_result(
 ) -> None:
     second = [f"{gain.value:.2f}x" for column, gain in gains.items() if column.startswith("second")]
     profile = job["profile"]
+    if remarks := [text for text in (profile["obstacle"], not job["accepted"] and job["verdict"]) if text]:
+        print(f"{name}: {'; '.join(remarks)}", file=sys.stderr)
     overrides = [each for each in job["plan"]["overrides"] if not each["counts"]]
     print_row(
         f"`{name}`",
@@ -90,7 +92,7 @@ def print_result(
         gains["over the better"],
         ", ".join(second) or "none",
         "none" if profile["obstacle"] else f"{profile['seconds'] / build_seconds:.1f}",
-        f"{len(overrides)}{' and counts' if profile['used'] else ''}",
+        f"{len(overrides)}{' and counts' if profile['used'] else ''}" if job["accepted"] else "none",
         job["trials"],
         round(job["seconds"]),
     )

@@ -69,7 +69,9 @@ TrialRunner::TrialRunner(JobContext& job, WorkloadRunner& workload, const Survey
 }
 
 std::vector<Costs> TrialRunner::runs_of(const Build& build, std::size_t fewest) {
-  const Seconds until = job_.elapsed() + (kBaselineShareOfBudget * job_.budget());
+  const Seconds until =
+      job_.elapsed() +
+      (survey_.affords_search ? kBaselineShareOfBudget * job_.budget() : Seconds());
   std::vector<Costs> runs;
   while (runs.size() < fewest ||
          (runs.size() < kMostBaselineRuns && job_.elapsed() + typical_run() < until)) {

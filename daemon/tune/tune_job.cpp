@@ -244,8 +244,10 @@ BuildPtr Tuning::confirm(const Winner& winner) {
     return nullptr;
   }
   job_.begin_phase("confirm");
-  // To explain the winner.
-  trials_.set_aside = trials_.builder.full_build() + trials_.runner.typical_run();
+  // To explain the winner, which takes a build unless it is watched.
+  trials_.set_aside =
+      trials_.runner.typical_run() +
+      (as_program(*winner.build).logs.empty() ? trials_.builder.full_build() : Seconds());
   trials_.runner.use_for(RunPurpose::kConfirming);
 
   // Where a file may have changed unseen, all are built anew, so that the change is in each.
