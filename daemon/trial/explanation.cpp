@@ -123,7 +123,8 @@ void explain_functions(JobContext& job, const std::vector<Region>& regions, cons
   job.store.add_evidence(job.id, listings);
 }
 
-void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan*>& plans) {
+void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan*>& plans,
+               const Plan& baseline) {
   std::set<OverrideKey> places;
   for (const Plan* plan : plans) {
     for (const auto& [key, value] : *plan) {
@@ -148,6 +149,7 @@ void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan
     file.compiler = unit.compile().compiler;
     file.flags = unit.compile().codegen_flags;
     file.model = builder.setting().model(unit.compile());
+    file.model.merge(unit.bind(baseline, job.spec.fp_as_flags_allow));
     if (!defines_secret(job, unit)) file.bitcode = unit.bitcode_of(source);
   }
   std::vector<Evidence> all;

@@ -13,7 +13,8 @@ namespace truecost {
 void explain_functions(JobContext& job, const std::vector<Region>& regions, const Program& before,
                        const Program& after, TuneResult& result);
 
-/// Stores the unoptimized code of the files that a plan steers.
-void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan*>& plans);
+/// Stores the unoptimized code of the files that a plan steers, with the plan of their baseline.
+void keep_code(JobContext& job, UserBuild& builder, const std::vector<const Plan*>& plans,
+               const Plan& baseline = {});
 
 }  // namespace truecost

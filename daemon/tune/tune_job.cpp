@@ -182,10 +182,13 @@ void Tuning::measure_served_plan() {
 
 SearchOptions Tuning::choose_start() {
   const Survey& survey = trials_.survey;
-  SearchOptions options{.suggestions = first_.second_chances()};
+  SearchOptions options{.max_trials = job_.spec.tune->max_trials,
+                        .suggestions = first_.second_chances()};
+  if (!survey.plan.empty() && options.max_trials > 1) --options.max_trials;
   if (const std::optional<std::uint64_t> code = first_.machine_code()) {
     trials_.runner.add_earlier_trials({*code});
-    options.earlier_trials = {*code, trials_.runner.bare()->machine_code};
+    // The search counts every build but the one that it starts from.
+    if (survey.plan.empty()) options.earlier_trials = {*code};
   }
   if (held_.build && (survey.plan.empty() || held_.gains.back() + min_gain() >= survey.gain)) {
     start_ = held_;
@@ -327,7 +330,7 @@ void Tuning::publish(const BuildPtr& confirmed) {
 void Tuning::explain(const BuildPtr& served) {
   std::vector<const Plan*> plans = {&result_.plan};
   for (const Finding& finding : result_.findings) plans.push_back(&finding.plan);
-  keep_code(job_, tree_.builder(), plans);
+  keep_code(job_, tree_.builder(), plans, trials_.survey.plan);
   const BuildPtr after = trials_.runner.with_samples(served);
   if (!after) {
     job_.warn("the winner could not be built again with debug information, so it is not explained");

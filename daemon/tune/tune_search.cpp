@@ -38,7 +38,6 @@ SearchOptions search_options(const JobContext& job, const UserBuild& build, cons
                              const ServedRevision& served, SearchOptions options) {
   const TuneSpec& spec = *job.spec.tune;
   options.seed = job.spec.seed;
-  options.max_trials = spec.max_trials;
   options.allowed = [&spec](const OverrideKey& key) { return is_allowed(spec, key); };
   options.regions_separable = trials.workload.metric() != Metric::kScore;
   options.twin_runs = trials.runner.twin_runs();

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/ProfileData/InstrProf.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 
 #include "models/plan/counts.h"
@@ -133,8 +134,8 @@ class Layout {
 
 }  // namespace
 
-json::Object instrument(ModulePlan& plan, Module& module, const Host& host, const std::string& file,
-                        bool atomic) {
+json::Object instrument(ModulePlan& plan, Module& module, const Host& host,
+                        const std::string& folder, bool atomic) {
   Layout layout(module);
   {
     // A function that ends the process, or jumps out, cannot have its calls told from its returns.
@@ -142,7 +143,11 @@ json::Object instrument(ModulePlan& plan, Module& module, const Host& host, cons
     options.set("pgo-instrument-entry", "true");
     host.modules->invalidate(module, llvm::PGOInstrumentationGen().run(module, *host.modules));
   }
-  json::Array functions = layout.describe(plan);
+  json::Value functions = layout.describe(plan);
+  // A build may compile one source twice, and link either object.
+  const std::string file =
+      folder + '/' + to_hex(hash_text(llvm::formatv("{0} {1}", plan.source(), functions).str())) +
+      ".counters";
   CounterFile counters(module, file, layout.bytes(), atomic);
   layout.lower(counters);
   return json::Object{

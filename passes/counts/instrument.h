@@ -7,8 +7,9 @@
 
 namespace truecost::passes {
 
-/// The functions need their counts_fingerprint. Returns a CounterLayout of compile_log.proto.
+/// The functions need their counts_fingerprint. It counts in a file of the folder. Returns a
+/// CounterLayout of compile_log.proto.
 llvm::json::Object instrument(ModulePlan& plan, Module& module, const Host& host,
-                              const std::string& file, bool atomic);
+                              const std::string& folder, bool atomic);
 
 }  // namespace truecost::passes

@@ -9,13 +9,14 @@ namespace truecost::passes {
 
 bool ModuleCounts::gather(ModulePlan& plan, Module& module, const std::string& log_folder) {
   if (option::count == option::Counting::kOff || !plan.is_watching()) return false;
-  layout_ = instrument(plan, module, host_, log_folder + '/' + plan.source_digest() + ".counters",
+  layout_ = instrument(plan, module, host_, log_folder + "/..",
                        option::count == option::Counting::kAtomic);
   return true;
 }
 
 bool ModuleCounts::apply(ModulePlan& plan, Module& module) {
   if (!annotate(plan, module, host_)) return false;
+  plan.note_counted();
   view_.emplace(host_.modules->getResult<llvm::ProfileSummaryAnalysis>(module));
   return true;
 }

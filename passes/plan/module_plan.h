@@ -48,6 +48,9 @@ class ModulePlan {
   const std::string& source() const { return source_; }
   /// Whether the plan may change or watches any of its functions.
   bool is_active() const { return active_; }
+  /// The module's profile is the plan's counts, and none of the user's.
+  bool is_counted() const { return counted_; }
+  void note_counted() { counted_ = true; }
   Stage stage() const { return stage_; }
   bool is_watching() const { return watching_; }
   const OverrideMatcher& matcher() const { return matcher_; }
@@ -76,6 +79,7 @@ class ModulePlan {
   Stage stage_;
   OverrideMatcher matcher_;
   bool active_;
+  bool counted_ = false;
   /// Hashing all code takes time, and only logs and functions' own overrides need it.
   bool identifies_code_;
   CarriedPlans carried_;

@@ -102,7 +102,7 @@ class Inliner final : public Steering {
     // The other half of a frame's room is for registers.
     const bool fits = bytes_of_locals(callee) < caller_->frame_room / 2;
     // To weigh cycles, LLVM leaves out the blocks with a count of 0, and our counts have none.
-    if (!option::awaits_profile) {
+    if (plan_.is_counted()) {
       return caller.hasProfileData() && (option::unguarded || fits) ? kThresholdsOnly : kNothing;
     }
     return planned(knob::kInlineHotThreshold, "") ||
@@ -120,7 +120,7 @@ class Inliner final : public Steering {
         analyses_.getResult<llvm::BlockFrequencyAnalysis>(*const_cast<Function*>(call.getCaller()));
     if (profile_.isHotCallSite(call, &frequencies))
       return planned(knob::kInlineHotThreshold, "").value_or(kHotThreshold) - kHotThreshold;
-    if (option::awaits_profile ||
+    if (!plan_.is_counted() ||
         frequencies.getBlockProfileCount(call.getParent()).value_or(kRareCount) >= kRareCount)
       return 0;
     return planned(knob::kInlineRareThreshold, "").value_or(kUsualThreshold) - kUsualThreshold;
@@ -197,9 +197,12 @@ class InlineOffers final : public Steering {
 
   void offer_by_frequency() {
     const CodeArea all{.hazards = state_.early};
-    for (const KnobId knob :
-         {KnobId(knob::kInlineHotThreshold), KnobId(knob::kInlineRareThreshold)})
-      offer(all, {.knob = knob, .current = value(knob, all)});
+    offer(all,
+          {.knob = knob::kInlineHotThreshold, .current = value(knob::kInlineHotThreshold, all)});
+    // Under the user's profile, LLVM takes rare calls as cold already.
+    if (!plan_.is_counted()) return;
+    offer(all,
+          {.knob = knob::kInlineRareThreshold, .current = value(knob::kInlineRareThreshold, all)});
   }
 
   void offer_less() {

@@ -25,11 +25,11 @@ void step(void (*work)(int *restrict, const int *restrict, int)) {
 def tune_long_run(project, run, *options):
     project.write("kernel.c", KERNEL + KERNEL.replace("kernel", "other").replace("3", "5") + STEP)
     project.write("main.c", MAIN)
-    return tune(project, BUILD, run, options, trials=3, budget="90s")
+    return tune(project, BUILD, run, options, trials=2, budget="90s")
 
 
 def test_the_search_runs_only_the_start_and_the_confirmation_runs_the_whole(project):
-    result = tune_long_run(project, "./a 2> /dev/null")
+    result = tune_long_run(project, "./a 2> /dev/null", "--no-profile")
     assert "candidates are screened on its first" in result["stderr"]
     assert result["patching"]["patched_builds"] > 0 and not result["accepted"]
     phases = dict(query(project, "SELECT phase, max(task_clock_seconds) FROM runs GROUP BY phase"))

@@ -88,6 +88,12 @@ def test_a_shared_library_is_counted_in_each_process_that_loads_it(project):
     assert counts_in(tune_counts(project, build, "./a && ./a", "work.so"))["work"] == TWO_CALLS
 
 
+def test_a_source_that_is_compiled_twice_is_counted_in_the_object_that_runs(project):
+    write_work(project)
+    result = tune_counts(project, BUILD_WORK + " && truecost-cc clang-22 -O2 -w -c work.c main.c")
+    assert counts_in(result)["work"] == TWO_CALLS
+
+
 @pytest.mark.parametrize("mode", ["-flto=thin", "-flto"])
 def test_counts_act_in_a_link(project, mode):
     write_work(project)

@@ -1,10 +1,11 @@
 """What counts do to the code, and each knob that needs them."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 from kernels import KNOBS, Built, needs_x86
-from plans import counts, override
+from plans import PLUGIN, counts, override, plugin_flags
 
 pytestmark = needs_x86
 
@@ -98,6 +99,22 @@ def test_the_search_is_offered_them_only_with_counts(bare, counted):
     assert with_counts <= tested | {"codegen.split-cold", "codegen.function-order"}
     assert with_counts | {"select.form"} <= offered(counted)
     assert not with_counts & offered(bare)
+
+
+@pytest.mark.parametrize("lto", [[], ["-flto=thin"]], ids=str)
+def test_under_a_users_profile_an_idle_plan_leaves_the_inliner_alone(tmp_path, lto):
+    def run(*command):
+        return subprocess.check_output(command, cwd=tmp_path)
+
+    def code(*flags):
+        run("clang-22", "-O3", *lto, "-fuse-ld=lld", "-fprofile-use=profile", *flags, SOURCE, "-o", "a")
+        return run("llvm-objcopy-22", "-O", "binary", "-j", ".text", "a", "-")
+
+    run("clang-22", "-O3", "-fprofile-generate", SOURCE, "-o", "a")
+    run("env", "LLVM_PROFILE_FILE=raw", "./a", "60")
+    run("llvm-profdata-22", "merge", "raw", "-o", "profile")
+    plan = plugin_flags("clang-22", tmp_path, [override("cost.gather=100")])
+    assert code(*plan, "-mllvm", "-truecost-await-profile", f"-Wl,--load-pass-plugin={PLUGIN}") == code()
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@
 #include "client/wrapper/plan/compile_key.h"
 #include "client/wrapper/plan/plan_flags.h"
 #include "client/wrapper/served/plan_dependencies.h"
+#include "models/plan/milestones.h"
 #include "models/plan/patch_protocol.h"
 #include "models/plan/plugin_variables.h"
 #include "proto/marshal/marshal.h"
@@ -59,7 +60,9 @@ WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::
   Arguments options = {"-truecost-log=" + log_directory.string(), "-truecost-verify",
                        "-truecost-frames"};
   if (!counting.empty()) options.push_back("-truecost-count=" + counting);
-  if (cache) options.push_back(cache->certificates_option());
+  // Those of code with milestones do not hold for an unwatched build.
+  if (cache && (!plan.watch.empty() || environment_variable(kMilestonesVariable).empty()))
+    options.push_back(cache->certificates_option());
   const bool shifted = form_for(plan) == ObjectCache::Form::kShifted;
   if (shifted) options.emplace_back("-truecost-shift");
   // The plan goes beside the logs, so that it is removed with them.
