@@ -142,6 +142,22 @@ def test_a_plan_file_gives_the_same_objects_and_an_edit_costs_one_function(proje
     assert "'two' where a count" in other.run(BUILD_WORK).stderr and not is_tuned(other)
 
 
+def test_ccache_tells_one_set_of_counts_from_another(project):
+    write_work(project)
+    tune_counts(project)
+    project.run("truecost export truecost.plan")
+    plan = (project.folder / "truecost.plan").read_text()
+    project.env |= {"CCACHE_DIR": str(project.folder / "cache"), "TRUECOST_PLAN": str(project.folder / "truecost.plan")}
+
+    def compiled(text, launcher="ccache"):
+        project.write("truecost.plan", text)
+        project.run(f"truecost-cc {launcher} clang-22 -O2 -w -c work.c")
+        return (project.folder / "work.o").read_bytes()
+
+    other = plan.replace("triple=6M negate=2M", "negate=8M")
+    assert compiled(plan) != compiled(other) == compiled(other, launcher="")
+
+
 def test_the_search_goes_on_from_the_profile(project):
     write_program(project)
     run = sized() + " | { read -r _ size; echo score $((size + 99 * $(grep -c -m1 'truecost [0-9a-f]' a))); }"
