@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from fuzz.generators import csmith, floats, fortran, loops, matrices, nests, secrets
+from fuzz.generators import control, csmith, floats, fortran, loops, matrices, nests, secrets
 from fuzz.generators.driver import driver_text
 from fuzz.generators.kernel import Kernel, Setting
 from fuzz.program import DRIVER, Program
@@ -62,6 +62,10 @@ def loop_program(chance: Random) -> Program:
     return c_program(chance, chance.choices(LOOPS, k=3), c_flags(chance, X86), "static")
 
 
+def control_program(chance: Random) -> Program:
+    return c_program(chance, chance.choices(control.SHAPES, k=3), c_flags(chance, X86), "static")
+
+
 def float_program(chance: Random) -> Program:
     return c_program(chance, chance.choices(FLOATS, k=3), c_flags(chance, X86), "hosted")
 
@@ -72,7 +76,8 @@ def matrix_program(chance: Random) -> Program:
 
 def lto_program(chance: Random) -> Program:
     flags = [*c_flags(chance, X86), chance.choice(("-flto", "-flto=thin"))]
-    return c_program(chance, [floats.calls, chance.choice([*NESTS, *LOOPS, *FLOATS])], flags, "hosted")
+    shape = chance.choice([*NESTS, *LOOPS, *FLOATS, *control.SHAPES])
+    return c_program(chance, [floats.calls, shape], flags, "hosted")
 
 
 def x87_program(chance: Random) -> Program:
@@ -82,7 +87,7 @@ def x87_program(chance: Random) -> Program:
 
 
 def aarch64_program(chance: Random) -> Program:
-    shapes = [chance.choice(FLOATS), chance.choice([*LOOPS, *NESTS])]
+    shapes = [chance.choice(FLOATS), chance.choice([*LOOPS, *NESTS, *control.SHAPES])]
     return c_program(chance, shapes, c_flags(chance, AARCH64), "aarch64")
 
 
@@ -128,9 +133,10 @@ class Family:
 FAMILIES = {
     family.name: family
     for family in (
-        Family("nests", nest_program, 22, 14, ("loop-nest",)),
-        Family("loops", loop_program, 28, 24, ("loop-vectorize", "early-exit")),
-        Family("floats", float_program, 29, 20, ("inline", "unroll")),
+        Family("nests", nest_program, 18, 14, ("loop-nest",)),
+        Family("loops", loop_program, 22, 24, ("loop-vectorize", "early-exit")),
+        Family("control", control_program, 15, 24, ("simplify", "scalar-loop")),
+        Family("floats", float_program, 24, 20, ("inline", "unroll")),
         Family("matrices", matrix_program, 2, 16, ("matrix",)),
         Family("lto", lto_program, 4, 16, ("inline",), uses_lto=True),
         Family("x87", x87_program, 3, 16, ("inline", "unroll")),

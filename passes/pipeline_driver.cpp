@@ -27,7 +27,9 @@ const RegistryEntry* find_steered(StringRef pass) {
   const auto* found = llvm::find_if(kRegistry, [&](const RegistryEntry& entry) {
     return entry.action == Action::kSteer && entry.when == pass;
   });
-  return found == std::end(kRegistry) ? nullptr : found;
+  static const RegistryEntry named = {.make = kNamedPass, .action = Action::kSteer, .when = ""};
+  if (found != std::end(kRegistry)) return found;
+  return knobs_of_pass(pass).empty() ? nullptr : &named;
 }
 
 void add_stamp(Module& module, StringRef stamp) {
@@ -161,9 +163,12 @@ bool PipelineDriver::preview_skips(StringRef pass, const llvm::Any& unit) {
 bool PipelineDriver::should_run(StringRef pass, const llvm::Any& unit) {
   if (preview_skips(pass, unit) || (task_ && task_->skips(pass, unit))) return false;
   const RegistryEntry* steered = find_steered(pass);
-  if (steered == nullptr || steered->enable_knob == KnobId()) return true;
+  if (steered == nullptr || (steered->enable_knob == KnobId() && knobs_of_pass(pass).empty()))
+    return true;
   const std::optional<PassContext> context = context_for(*steered, *function_of(unit));
-  return !context || !Steering(*context).switches_off(steered->enable_knob);
+  if (!context) return true;
+  Steering steering(*context);
+  return !steering.skips(pass) && !steering.switches_off(steered->enable_knob);
 }
 
 void PipelineDriver::settle(Function& function) {
@@ -187,7 +192,11 @@ void PipelineDriver::before_pass(StringRef pass, const llvm::Any& unit) {
   const RegistryEntry* steered = find_steered(pass);
   if (steered == nullptr) return;
   if (pass != llvm_pass::kInliner) {
-    if (const auto context = context_for(*steered, *function)) begin_steering(*steered, *context);
+    std::optional<PassContext> context = context_for(*steered, *function);
+    if (!context) return;
+    context->pass = pass;
+    context->loop = unwrap<Loop>(unit);
+    begin_steering(*steered, *context);
     return;
   }
   // The inliner takes a cycle of functions, of which any may have a plan.
@@ -198,14 +207,15 @@ void PipelineDriver::before_pass(StringRef pass, const llvm::Any& unit) {
     install_overlay(overlays_, node.getFunction(), *host_.analyses);
   }
   begin_steering(*steered, {*plan_, *function, host_, steered->transform,
-                            /*before_inlining_ends=*/true, guard_->early().diverges()});
+                            /*before_inlining_ends=*/true, guard_->early().diverges(), pass});
 }
 
 void PipelineDriver::begin_steering(const RegistryEntry& entry, const PassContext& context) {
   steering_ = entry.make(context);
+  if (!steering_) steering_ = kNamedPass(context);
   if (!steering_) return;
   install_overlay(overlays_, context.function, *host_.analyses);
-  steered_pass_ = entry.when;
+  steered_pass_ = context.pass;
   overlays_->adjuster = steering_.get();
   if (!steering_->wants_remarks()) return;
   tap_.emplace(context.function.getContext(), DiagnosticTap::kAsUsual, steering_.get());
@@ -274,6 +284,12 @@ bool PipelineDriver::start(Module& module) {
   pause(Pause::kStart, module);
   return (stage_ == Stage::kOnly && counts_.gather(*plan_, module, log_folder_)) ||
          apply_counts(module) || changed;
+}
+
+bool PipelineDriver::before_propagation(Module& module) {
+  bool rewrote = false;
+  for (Function& function : module) rewrote |= run_hooks(point::kBeforePropagation, function);
+  return rewrote;
 }
 
 bool PipelineDriver::end_inlining(Module& module) {

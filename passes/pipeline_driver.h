@@ -36,9 +36,10 @@ class PipelineDriver {
   void before_pass(StringRef pass, const llvm::Any& unit);
   void after_pass(StringRef pass);
 
-  // Fixed points in the pipeline, in this order. A hand-written pipeline may lack the first three.
+  // Fixed points in the pipeline, in this order. A hand-written pipeline may lack all but the last.
   // Each returns whether it changed the code.
   bool start(Module& module);
+  bool before_propagation(Module& module);
   bool end_inlining(Module& module);
   bool before_vectorizer(Function& function);
   bool finish(Module& module);

@@ -63,6 +63,10 @@ void register_with(llvm::PassBuilder& builder) {
       [driver](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
         passes.addPass(Milestone<&PipelineDriver::start>{.driver = driver});
       });
+  const auto before_propagation = [driver](llvm::ModulePassManager& passes, auto... /*level*/) {
+    passes.addPass(Milestone<&PipelineDriver::before_propagation>{.driver = driver});
+  };
+  builder.registerPipelineEarlySimplificationEPCallback(before_propagation);
   builder.registerOptimizerEarlyEPCallback([driver](llvm::ModulePassManager& passes,
                                                     llvm::OptimizationLevel level,
                                                     llvm::ThinOrFullLTOPhase phase) {
@@ -70,7 +74,8 @@ void register_with(llvm::PassBuilder& builder) {
     driver->enter(stage_of(phase), level);
   });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      [driver](llvm::ModulePassManager&, llvm::OptimizationLevel level) {
+      [driver, before_propagation](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+        before_propagation(passes);
         driver->enter(Stage::kFullLink, level);
       });
   builder.registerFullLinkTimeOptimizationLastEPCallback(finish);

@@ -18,9 +18,18 @@ const char* scope_name(const Knob& knob) {
 
 const char* means(const Knob& knob) {
   if (knob.tti) return "TTI";
-  return knob.llvm_option.empty() && knob.codegen_option.empty() && knob.compiler_option.empty()
+  return knob.llvm_option.empty() && knob.options.size() == 0 && knob.compiler_option.empty()
              ? "plugin"
              : "option";
+}
+
+/// Those of LLVM's options that the knob sets, or whose decision it makes.
+std::vector<std::string_view> llvm_options(const Knob& knob) {
+  std::vector<std::string_view> names(knob.yields_to.begin(), knob.yields_to.end());
+  for (const OptionSetting& option : option_settings(knob, 0)) names.push_back(option.name);
+  if (!knob.llvm_option.empty()) names.push_back(knob.llvm_option);
+  if (knob.compiler_option_prefix == "-mllvm") names.push_back(knob.compiler_option.substr(1));
+  return names;
 }
 
 nlohmann::json to_json(const Knob& knob) {
@@ -34,6 +43,10 @@ nlohmann::json to_json(const Knob& knob) {
           {"trial_values", std::vector(knob.trial_values)},
           {"compiler_option", knob.compiler_option},
           {"compiler_option_prefix", knob.compiler_option_prefix},
+          {"llvm_options", llvm_options(knob)},
+          {"cpu_feature", knob.cpu_feature},
+          {"when_less", knob.when_less},
+          {"when_more", knob.when_more},
           {"tti", knob.tti},
           {"needs_profile", knob.needs_profile},
           {"is_cost", knob.is_cost}};

@@ -26,8 +26,9 @@ std::vector<SourceLine> SourceLines::at(std::uint64_t file_offset) const {
   std::vector<SourceLine> lines;
   for (std::uint32_t depth = 0; depth < frames.getNumberOfFrames(); ++depth) {
     const llvm::DILineInfo& frame = frames.getFrame(depth);
+    // LLVM leaves an absolute name whole, even when it is asked for the base name.
     if (frame.FileName != llvm::DILineInfo::BadString)
-      lines.push_back({frame.FileName, frame.Line});
+      lines.push_back({std::filesystem::path(frame.FileName).filename(), frame.Line});
   }
   return lines;
 }

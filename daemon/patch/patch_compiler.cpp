@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "models/plan/knobs.h"
+#include "daemon/binary/binary_image.h"
 #include "support/side_by_side.h"
 
 namespace truecost {
@@ -57,9 +57,7 @@ Plan bearing_on(const PausedSource& source, const std::string& function, Plan pl
 }
 
 Pause pause_before(const OverrideKey& key) {
-  if (key.knob == knob::kSelectSpeculation || key.knob == knob::kProfileEnable ||
-      key.knob == knob::kProfilePromotion)
-    return Pause::kStart;
+  if (key.knob->acts_from_start) return Pause::kStart;
   return key.knob->acts_early ? Pause::kBeforeInlining : Pause::kAfterInlining;
 }
 
@@ -138,19 +136,42 @@ std::optional<std::vector<PatchCompiler::Version>> PatchCompiler::versions_for(
 
 void PatchCompiler::run(const Task& task, const fs::path& folder, Seconds time_limit,
                         const std::stop_token& stop) {
+  const auto started = std::chrono::steady_clock::now();
   const PatchOutcome outcome =
       ask_for_patches(*task.source, task.from, task.plan, folder, time_limit, stop);
+  const Seconds each = Seconds(std::chrono::steady_clock::now() - started) / task.versions.size();
   std::vector<FunctionLog> logs;
   if (outcome == PatchOutcome::kMade) logs = std::move(read_logs(folder).at(0).functions);
   for (std::size_t i = 0; i < task.versions.size(); ++i) {
     Result& result = results_.at(task.versions[i]);
     result = {outcome,
-              {.source = task.source, .function = task.plan.watch[i], .log_folder = folder}};
+              {.source = task.source,
+               .function = task.plan.watch[i],
+               .log_folder = folder,
+               .compile_time = each}};
     std::error_code same_code;
     result.patch.object = fs::read_symlink(folder / std::to_string(i), same_code);
     const auto log = std::ranges::find(logs, task.plan.watch[i], &FunctionLog::name);
     if (log != logs.end()) result.patch.log = without_offers(std::move(*log));
+    if (!result.patch.object.empty())
+      result.machine_code = BinaryImage(result.patch.object).code_hash();
   }
+}
+
+// A setting of the code generator changes a function's log even where it changes no instruction.
+void PatchCompiler::merge_with_equal(const Version& version) {
+  const auto& [source, function, plan] = version;
+  Result& result = results_.at(version);
+  if (!result.patch.log || result.patch.object.empty()) return;
+  Plan before_codegen = plan;
+  std::erase_if(before_codegen, [](const auto& each) { return each.first.knob->is_in_codegen(); });
+  const Patch& first =
+      *by_machine_code_
+           .try_emplace({{source, function, std::move(before_codegen)}, result.machine_code},
+                        &result.patch)
+           .first->second;
+  result.patch.object = first.object;
+  result.patch.log = first.log;
 }
 
 std::vector<PatchSet> PatchCompiler::compile(const std::vector<Plan>& plans, Seconds time_limit,
@@ -165,6 +186,9 @@ std::vector<PatchSet> PatchCompiler::compile(const std::vector<Plan>& plans, Sec
     run(tasks[i], paused_.folder() / "tasks" / std::to_string(tasks_run_ + i), time_limit, stop);
   });
   tasks_run_ += tasks.size();
+  for (const Task& task : tasks) {
+    for (const Version& version : task.versions) merge_with_equal(version);
+  }
 
   std::vector<PatchSet> sets(plans.size());
   for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -173,6 +197,11 @@ std::vector<PatchSet> PatchCompiler::compile(const std::vector<Plan>& plans, Sec
       const Result& result = results_.at(version);
       sets[i].outcome = std::max(sets[i].outcome, result.outcome);
       sets[i].patches.push_back(&result.patch);
+      const Seconds time = result.patch.compile_time;
+      Seconds& quickest =
+          quickest_by_function_.try_emplace(result.patch.function, time).first->second;
+      quickest = std::min(quickest, time);
+      sets[i].added_compile_time += time - quickest;
     }
   }
   // A function is not to blame for another that shared its task.

@@ -18,11 +18,14 @@ struct Patch {
   std::optional<FunctionLog> log;
   /// Holds the whole log.
   std::filesystem::path log_folder;
+  Seconds compile_time{};
 };
 
 struct PatchSet {
   PatchOutcome outcome = PatchOutcome::kMade;
   std::vector<const Patch*> patches;
+  /// How much longer they took to compile than the quickest versions of their functions.
+  Seconds added_compile_time{};
 };
 
 class PatchCompiler {
@@ -48,6 +51,7 @@ class PatchCompiler {
   struct Result {
     PatchOutcome outcome = PatchOutcome::kRefused;
     Patch patch;
+    std::uint64_t machine_code = 0;
   };
 
   /// The overrides that the source would get from the user's build.
@@ -56,12 +60,17 @@ class PatchCompiler {
   std::optional<std::vector<Version>> versions_for(const Plan& plan, std::vector<Task>& tasks);
   void run(const Task& task, const std::filesystem::path& folder, Seconds time_limit,
            const std::stop_token& stop);
+  /// Gives it the object and the log of an earlier version with the same instructions, if any.
+  void merge_with_equal(const Version& version);
 
   UserBuild& builder_;
   const PausedCompiles& paused_;
   std::map<const PausedSource*, Plan> base_;
   std::size_t width_;
   std::map<Version, Result> results_;
+  /// The versions are without their settings of the code generator.
+  std::map<std::pair<Version, std::uint64_t>, const Patch*> by_machine_code_;
+  std::map<std::string, Seconds> quickest_by_function_;
   std::size_t tasks_run_ = 0;
 };
 

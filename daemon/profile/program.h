@@ -9,6 +9,7 @@
 #include "daemon/profile/profile.h"
 #include "models/records/compile_log.h"
 #include "models/search/build.h"
+#include "support/seconds.h"
 
 namespace truecost {
 
@@ -28,6 +29,8 @@ struct Program : Build {
   std::shared_ptr<const Snapshot> snapshot;
   /// The user's build may give other code for its plan.
   bool patched = false;
+  /// Over the baseline's, as far as its patches show.
+  Seconds added_compile_time{};
 
   // Watched builds only.
   Logs logs;

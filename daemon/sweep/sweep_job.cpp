@@ -269,7 +269,10 @@ SweepResult Sweeping::run() {
     for (const auto& [setting, build] : settings) {
       SweepPoint& added = result.points.emplace_back(point(region, *build));
       added.setting = describe_setting(setting.first, setting.second);
-      if (added.changed) added.plan = plan_of(region, *build, setting);
+      if (!added.changed) continue;
+      added.plan = plan_of(region, *build, setting);
+      if (const auto effect = effect_of(setting.first.knob, setting.second); !effect.empty())
+        added.decision = effect;
     }
   }
   result.transform = transform_;

@@ -59,6 +59,7 @@ void PatchingBuilder::patch_on(const Program& base) {
 void PatchingBuilder::start_from(const Build& best) {
   if (gave_up_) return;
   const Plan wide = wide_part(best.plan);
+  real_.note_slower_best(as_program(best).added_compile_time);
   const bool links_again = std::ranges::any_of(tree_.builder().units(), [](const auto& entry) {
     return entry.second.hot() && uses_thin_lto(entry.first);
   });
@@ -96,6 +97,7 @@ void PatchingBuilder::link(const std::vector<Plan>& plans) {
       program.plan = plans[i];
       program.snapshot = snapshot;
       program.machine_code = programs_->machine_code(made[i].set);
+      program.added_compile_time = made[i].set.added_compile_time;
       program.patched = plans[i] != programs_->base().plan;
       program.stretches = real_.loops().locate(*snapshot);
     });
@@ -179,7 +181,7 @@ void PatchingBuilder::count_agreement(const Codes& patched, const Build& real) {
 
 Seconds PatchingBuilder::typical_build() const {
   if (!programs_) return real_.typical_build();
-  return times_.empty() ? real_.typical_build() / 4 : recent(times_);
+  return (times_.empty() ? real_.typical_build() / 4 : recent(times_)) + real_.added_by_best();
 }
 
 }  // namespace truecost

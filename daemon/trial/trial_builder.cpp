@@ -164,7 +164,7 @@ Seconds TrialBuilder::time_limit(Seconds usual, bool limited) const {
   if (job_.spec.tune && job_.spec.tune->max_compile_growth) {
     limit = usual + (*job_.spec.tune->max_compile_growth * full_time_);
   }
-  return std::min(limit, std::max(job_.time_left() - full_time_, 2 * usual));
+  return std::min(limit, std::max(job_.time_left() - full_time_, 2 * (usual + added_by_best_)));
 }
 
 void TrialBuilder::prepare(const std::vector<Plan>& plans, bool watched) {

@@ -75,8 +75,11 @@ class TrialBuilder : public Builder {
   [[nodiscard]] Seconds typical_build() const override;
   // The baseline's also certifies all that may be offered, and the survey's compiles cold files.
   [[nodiscard]] Seconds full_build() const override {
-    return std::min(full_time_, survey_.build_time);
+    return std::min(full_time_, survey_.build_time) + added_by_best_;
   }
+  /// The best plan so far takes so much longer to compile than the baseline.
+  [[nodiscard]] Seconds added_by_best() const { return added_by_best_; }
+  void note_slower_best(Seconds added) { added_by_best_ = std::max(added_by_best_, added); }
   [[nodiscard]] unsigned count() const { return count_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
@@ -123,6 +126,7 @@ class TrialBuilder : public Builder {
   Frames baseline_frames_;
   LoopRegions loops_;
   Seconds full_time_{};
+  Seconds added_by_best_{};
   Seconds ahead_time_{};
   std::map<std::pair<Plan, bool>, Prepared> prepared_;
   /// For each region; empty until previews are first asked for.

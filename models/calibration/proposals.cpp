@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/plan/catalogue.h"
+#include "models/plan/codegen_knobs.h"
 #include "models/plan/knobs.h"
 
 namespace truecost {

@@ -1,9 +1,13 @@
 # So that a knob is declared in one place.
-file(READ knobs.h declarations)
+set(headers knobs.h scalar_knobs.h codegen_knobs.h)
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(APPEND declarations "${text}")
+endforeach()
 string(REGEX MATCHALL "\ninline constexpr Knob [A-Za-z0-9]+" names "${declarations}")
 list(TRANSFORM names REPLACE ".* " "")
 list(JOIN names ", " names)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS knobs.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 configure_file(knob_list.cpp.in knob_list.cpp @ONLY)
 
 truecost_library(truecost_catalogue PUBLIC fmt::fmt)

@@ -18,9 +18,27 @@ std::span<const Transform> transforms() {
       {.name = "inline", .description = "the inliner"},
       {.name = "select", .description = "conditional moves and branches"},
       {.name = "loop-nest", .description = "Polly, interchange, unroll-and-jam and distribution"},
-      {.name = "codegen", .description = "layout, alignment and scheduling in the code generator"},
+      {.name = "scalar-loop", .description = "unswitching, rotation, hoisting and idioms in loops"},
+      {.name = "simplify", .description = "threading, redundant loads, tables and specialization"},
+      {.name = "codegen", .description = "the code generator, and the CPU that it tunes for"},
   };
   return all;
+}
+
+std::vector<OptionSetting> option_settings(const Knob& knob, int value) {
+  std::vector<OptionSetting> all;
+  for (const std::string_view option : knob.options) {
+    const std::size_t end = option.find('=');
+    all.push_back({.name = option.substr(0, end),
+                   .word = end == std::string_view::npos ? std::to_string(value)
+                                                         : std::string(option.substr(end + 1))});
+  }
+  return all;
+}
+
+std::string_view effect_of(const Knob& knob, int value) {
+  if (knob.trial_values.size() == 0) return {};
+  return value == 0 || value < knob.llvm_value() ? knob.when_less : knob.when_more;
 }
 
 const Knob* find_knob(std::string_view name) {

@@ -7,18 +7,62 @@
 #include <initializer_list>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace truecost {
 
 /// The narrowest place where a knob can be set.
 enum class Scope : std::uint8_t { kFile, kFunction, kSite };
 
+/// What a function must hold for a knob to have something to decide there.
+enum class Subject : std::uint8_t {
+  /// The knob's transform knows, or else its pass says so in a remark.
+  kNone,
+  kBranches,
+  /// A branch on "a and b" or "a or b".
+  kJoinedCondition,
+  /// A branch that leads to little more than another branch.
+  kChainedCondition,
+  kSwitch,
+  /// A switch with many cases, in a loop.
+  kDispatch,
+  /// A scalar select, minimum or maximum.
+  kChoice,
+  /// A loop that addresses memory by its counters.
+  kIndexedLoop,
+  kBranchyLoop,
+  /// A loop with more values to keep than there are registers.
+  kCrowdedLoop,
+  kLongBlock,
+  /// A call that not every run of the function makes.
+  kConditionalCall,
+  kMemoryComparison,
+  kNeighbouringStores,
+  kWideDivision,
+  kDoubleShift,
+  kConstantProduct,
+  kGather,
+};
+
+struct Knob;
+
+/// A knob at one value, for a whole function.
+struct Companion {
+  const Knob* knob;
+  int value;
+};
+
 struct Knob {
   std::string_view name;
   /// The transform that it steers. Empty for one that bears on any, as a cost does.
   std::string_view transform;
   std::string_view description;
+  /// What it does to a function below and above LLVM's own value, which is then the last trial
+  /// value. Each is a sentence for a C programmer, less its subject.
+  std::string_view when_less;
+  std::string_view when_more;
   Scope scope = Scope::kFunction;
   int min = 0;
   int max = 1;
@@ -41,8 +85,23 @@ struct Knob {
   /// For a knob that is one of LLVM's own options: the plugin sets it while the transform runs on
   /// the function, unless the user has.
   std::string_view llvm_option;
-  /// Likewise for one of the code generator's, while that runs on the function.
-  std::string_view codegen_option;
+
+  // A knob with `options`, a `pass` or a `cpu_feature` needs no code of its own in the plugin.
+  /// LLVM's options, as "NAME", which takes the knob's value, or as "NAME=WORD". They are set
+  /// unless the knob has LLVM's own value: while `pass` runs on the function, or else while the
+  /// code generator does.
+  std::initializer_list<const char*> options;
+  /// One of the optimizer's passes, or for the transform "codegen" one of the code generator's.
+  /// With no `options`, 0 skips it.
+  std::string_view pass;
+  /// A tuning feature of x86 CPUs, which 1 adds and 0 removes.
+  std::string_view cpu_feature;
+  /// It is offered where the optimized function has this, or where `pass` makes that remark.
+  Subject subject = Subject::kNone;
+  std::string_view remark;
+
+  /// It may only pay beside these, so it is also tried with them.
+  std::initializer_list<Companion> pays_with;
   /// Other LLVM options that make the same decision. Where the user gives one, the knob is idle.
   std::initializer_list<const char*> yields_to;
   /// Any knob can change a floating-point result where the compiler is free to choose one. This
@@ -51,12 +110,17 @@ struct Knob {
   bool changes_strict_fp = false;
   /// It acts before inlining ends, so it can change other functions than its own.
   bool acts_early = false;
+  /// It acts before the passes that prepare for inlining, too.
+  bool acts_from_start = false;
   /// It can change no result: it only places and orders instructions, or withdraws other knobs.
   bool keeps_operations = false;
   /// It is idle unless the code has a profile.
   bool needs_profile = false;
   /// A value that makes some CPUs lower the clock of the whole core.
   std::optional<int> slows_core_at;
+
+  [[nodiscard]] constexpr int llvm_value() const { return *std::rbegin(trial_values); }
+  [[nodiscard]] constexpr bool is_in_codegen() const { return transform == "codegen"; }
 };
 
 /// Refers to a knob of knobs.h, and sorts by its name.
@@ -82,6 +146,17 @@ struct Transform {
   std::string_view name;
   std::string_view description;
 };
+
+struct OptionSetting {
+  std::string_view name;
+  std::string word;
+};
+
+/// The knob's `options` at this value.
+std::vector<OptionSetting> option_settings(const Knob& knob, int value);
+
+/// `when_less` or `when_more`. Empty where the knob has neither.
+std::string_view effect_of(const Knob& knob, int value);
 
 std::span<const KnobId> knobs();
 std::span<const Transform> transforms();

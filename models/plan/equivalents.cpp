@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/plan/catalogue.h"
-#include "models/plan/knobs.h"
+#include "models/plan/scalar_knobs.h"
 
 namespace truecost {
 namespace {
@@ -57,9 +57,16 @@ std::string flags_for(KnobId knob, int value) {
       {knob::kUnrollPartialThreshold, "-mllvm -unroll-partial-threshold"},
       {knob::kUnrollRuntime, "-mllvm -unroll-runtime"}};
   if (options.contains(knob)) return fmt::format("{}={}", options.at(knob), value);
+  if (knob == knob::kLoopLibraryCall) value = 1 - value;
   if (!knob->llvm_option.empty()) return fmt::format("-mllvm -{}={}", knob->llvm_option, value);
-  if (!knob->codegen_option.empty())
-    return fmt::format("-mllvm -{}={}", knob->codegen_option, value);
+  std::string flags;
+  for (const auto& [name, word] : option_settings(knob, value))
+    flags += fmt::format("{}-mllvm -{}={}", flags.empty() ? "" : " ", name, word);
+  if (!flags.empty()) return value == knob->llvm_value() ? "" : flags;
+  if (!knob->cpu_feature.empty())
+    return fmt::format("-Xclang -target-feature -Xclang {}{}", "-+"[value], knob->cpu_feature);
+  if (knob == knob::kTuningCpu && value > 0)
+    return fmt::format("-mtune={}", knob::kTunedCpus.at(value - 1));
   if (!knob->compiler_option.empty()) {
     return fmt::format("{} {}={}", knob->compiler_option_prefix, knob->compiler_option, value);
   }

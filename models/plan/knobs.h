@@ -1,4 +1,5 @@
-// The knobs themselves. The build lists each `inline constexpr Knob` here in knobs(), in this
+// The knobs of the vectorizers, the unrollers, the inliner and the profile. The build lists each
+// `inline constexpr Knob` of this file, scalar_knobs.h and codegen_knobs.h in knobs(), in that
 // order, and docs/knobs.md is generated from that.
 #pragma once
 
@@ -419,7 +420,8 @@ inline constexpr Knob kSelectSpeculation = {
     .promise = 0.3,
     .llvm_option = "phi-node-folding-threshold",
     .yields_to = {"two-entry-phi-node-folding-threshold"},
-    .acts_early = true};
+    .acts_early = true,
+    .acts_from_start = true};
 
 inline constexpr Knob kNestPolly = {
     .name = "nest.polly",
@@ -482,70 +484,6 @@ inline constexpr Knob kFortranMatmulElemental = {
     .compiler_option = "-flang-inline-matmul-as-elemental",
     .compiler_option_prefix = "-mmlir"};
 
-inline constexpr Knob kCodegenLoopAlignment = {
-    .name = "codegen.loop-alignment",
-    .transform = "codegen",
-    .description = "the bytes to which a function's innermost loops are aligned",
-    .min = 16,
-    .max = 64,
-    .power_of_two = true,
-    .trial_values = {64, 32},
-    .promise = 0.15,
-    .keeps_operations = true};
-
-inline constexpr Knob kCodegenBranchBoundaries = {
-    .name = "codegen.branch-boundaries",
-    .transform = "codegen",
-    .description = "1 pads x86 code so that no branch crosses a 32-byte boundary",
-    .scope = Scope::kFile,
-    .trial_values = {1, 0},
-    .promise = 0.22,
-    .compiler_option = "-x86-branches-within-32B-boundaries",
-    .compiler_option_prefix = "-mllvm",
-    .keeps_operations = true};
-
-inline constexpr Knob kCodegenSchedule = {
-    .name = "codegen.schedule",
-    .transform = "codegen",
-    .description = "0 skips the machine scheduler, and keeps closer to the source's order",
-    .scope = Scope::kFile,
-    .trial_values = {0, 1},
-    .promise = 0.08,
-    .compiler_option = "-enable-misched",
-    .compiler_option_prefix = "-mllvm",
-    .changes_strict_fp = true,
-    .keeps_operations = true};
-
-inline constexpr Knob kCodegenBlockLayout = {
-    .name = "codegen.block-layout",
-    .transform = "codegen",
-    .description = "1 orders a function's blocks for the shortest hot jumps (ext-TSP)",
-    .trial_values = {1, 0},
-    .promise = 0.5,
-    .codegen_option = "enable-ext-tsp-block-placement",
-    .keeps_operations = true,
-    .needs_profile = true};
-inline constexpr Knob kCodegenSplitCold = {
-    .name = "codegen.split-cold",
-    .transform = "codegen",
-    .description = "1 moves the blocks that hardly ever ran out of their functions",
-    .scope = Scope::kFile,
-    .trial_values = {1, 0},
-    .promise = 0.15,
-    .compiler_option = "-enable-split-machine-functions",
-    .compiler_option_prefix = "-mllvm",
-    .keeps_operations = true,
-    .needs_profile = true};
-inline constexpr Knob kCodegenFunctionOrder = {
-    .name = "codegen.function-order",
-    .transform = "codegen",
-    .description = "1 puts a file's functions near those that they call most",
-    .scope = Scope::kFile,
-    .trial_values = {1, 0},
-    .promise = 0.12,
-    .keeps_operations = true,
-    .needs_profile = true};
-
 /// A job's own plans set it for a whole file, to a CountsChoice.
 inline constexpr Knob kProfileCounts = {
     .name = "profile.counts",
@@ -560,6 +498,7 @@ inline constexpr Knob kProfileEnable = {
     .promise = 0.5,
     .moves_time = true,
     .acts_early = true,
+    .acts_from_start = true,
     .needs_profile = true};
 inline constexpr Knob kProfileAfterInlining = {
     .name = "profile.after-inlining",
@@ -577,6 +516,7 @@ inline constexpr Knob kProfilePromotion = {
     .promise = 0.5,
     .moves_time = true,
     .acts_early = true,
+    .acts_from_start = true,
     .needs_profile = true};
 inline constexpr Knob kProfileSizes = {
     .name = "profile.sizes",

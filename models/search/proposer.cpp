@@ -31,6 +31,22 @@ std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan&
   return values;
 }
 
+/// The companions go to the hot function, which may have inlined the one that the setting is for.
+Plan with_companions(Plan setting, const std::vector<Offer>& offers,
+                     const std::function<bool(const OverrideKey&)>& allowed) {
+  const KnobId knob = setting.begin()->first.knob;
+  if (knob->pays_with.size() == 0 || setting.begin()->second == knob->llvm_value()) return setting;
+  const auto late = std::ranges::find_if(offers, [](const Offer& offer) {
+    return offer.key.layer == Layer::kFunction && !offer.key.knob->acts_early;
+  });
+  const OverrideKey host = late == offers.end() ? setting.begin()->first : late->key;
+  for (const Companion& companion : knob->pays_with) {
+    const OverrideKey key{.unit = host.unit, .function = host.function, .knob = *companion.knob};
+    if (allowed(key)) setting[key] = companion.value;
+  }
+  return setting;
+}
+
 /// Of settings that all have one value, a site's is idle beside its whole function's.
 Plan without_covered_sites(const Plan& settings) {
   Plan needed;
@@ -98,11 +114,11 @@ void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
     double promise = knob->promise * offer.weight;
     for (const int value : values_to_try(offer, knob, best_plan_)) {
       const Plan settings = {{offer.key, value}};
-      if (needs_whole_run) {
-        queues_[whole()].add(settings, promise * shares_[region] / 2);
-      } else {
-        queues_[region].add(settings, promise);
-      }
+      MoveQueue& queue = queues_[needs_whole_run ? whole() : region];
+      const double scale = needs_whole_run ? shares_[region] / 2 : 1;
+      queue.add(settings, promise * scale);
+      if (const Plan together = with_companions(settings, offers, allowed_); together != settings)
+        queue.add(together, promise * scale * kPromiseKeptPerValue);
       if (needs_whole_run && shares_[region] * offer.weight >= least_merged) {
         auto& merged = everywhere[{{{.knob = offer.key.knob, .match = offer.key.match}, value}}];
         merged.first.insert(*settings.begin());

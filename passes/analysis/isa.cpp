@@ -52,7 +52,12 @@ std::string name_isa(const Function& function) {
 bool has_x86_feature(const Function& function, StringRef feature) {
   // flang names the CPU and leaves its features implied.
   const auto subtarget = subtarget_of(function);
-  return subtarget && subtarget->checkFeatures(feature);
+  if (!subtarget) return false;
+  if (const StringRef tuning = text_of(function, "tune-cpu"); !tuning.empty()) {
+    subtarget->setDefaultFeatures(text_of(function, "target-cpu"), tuning,
+                                  text_of(function, "target-features"));
+  }
+  return subtarget->checkFeatures(feature);
 }
 
 const std::string& IsaNames::of(const Function& function) {

@@ -1,71 +1,132 @@
 #include "passes/compat/codegen_options.h"
 
+#include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/StackProtector.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+#include <map>
 
 #include "passes/compat/llvm_options.h"
 
 namespace truecost::passes {
 namespace {
 
-constexpr StringLiteral kPrefix = "truecost-option:";
+constexpr StringLiteral kOption = "truecost-option:";
+constexpr StringLiteral kSkip = "truecost-skip:";
 
-auto options_of(const Function& function) {
-  return llvm::make_filter_range(function.getAttributes().getFnAttrs(), [](llvm::Attribute each) {
-    return each.isStringAttribute() && each.getKindAsString().starts_with(kPrefix);
-  });
+auto attributes_of(const Function& function, StringRef prefix) {
+  return llvm::make_filter_range(
+      function.getAttributes().getFnAttrs(), [prefix](llvm::Attribute each) {
+        return each.isStringAttribute() && each.getKindAsString().starts_with(prefix);
+      });
 }
 
-/// The code generator takes one function through all its later passes before it starts the next.
-class OptionSetter final : public llvm::FunctionPass {
+/// The settings of the function that is being compiled, for as long as its module is.
+class Settings final : public llvm::OptPassGate {
  public:
-  OptionSetter() : FunctionPass(identity) {}
+  explicit Settings(Module& module)
+      : context_(module.getContext()), users_gate_(context_.getOptPassGate()) {
+    if (any_has(module, kOption)) lock_.own();
+    if (any_has(module, kSkip)) context_.setOptPassGate(*this);
+  }
+  Settings(const Settings&) = delete;
+  Settings& operator=(const Settings&) = delete;
+  ~Settings() override { context_.setOptPassGate(users_gate_); }
+
+  void take_from(Function& function) {
+    attributes_ = function.getAttributes();
+    options_.restore();
+    std::string all;
+    for (const llvm::Attribute option : attributes_of(function, kOption)) {
+      options_.set(option.getKindAsString().drop_front(kOption.size()),
+                   option.getValueAsString().str());
+      all += option.getAsString();
+    }
+    if (!all.empty()) give_own_subtarget(function, all);
+  }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef pass, StringRef code) const override {
+    return !attributes_.hasFnAttr((kSkip + pass).str()) &&
+           (!users_gate_.isEnabled() || users_gate_.shouldRunPass(pass, code));
+  }
+
+ private:
+  static bool any_has(const Module& module, StringRef prefix) {
+    return llvm::any_of(module,
+                        [&](const Function& each) { return !attributes_of(each, prefix).empty(); });
+  }
+
+  /// A subtarget reads some options when it is made, and LLVM keeps one for each spelling of the
+  /// features. Empty features change only the spelling.
+  static void give_own_subtarget(Function& function, const std::string& options) {
+    // Guarded by the OptionsLock.
+    static std::map<std::string, std::size_t> spellings;
+    const std::size_t commas = spellings.try_emplace(options, spellings.size() + 1).first->second;
+    const llvm::Attribute features = function.getFnAttribute("target-features");
+    if (!features.isValid()) return;
+    function.addFnAttr("target-features",
+                       features.getValueAsString().rtrim(',').str() + std::string(commas, ','));
+  }
+
+  llvm::LLVMContext& context_;
+  llvm::OptPassGate& users_gate_;
+  llvm::AttributeList attributes_;
+  OptionsLock lock_;
+  ScopedOptions options_;
+};
+
+/// The code generator takes one function through all passes up to the next that needs the whole
+/// module, before it starts another.
+class SettingsPass final : public llvm::FunctionPass {
+ public:
+  using Shared = std::shared_ptr<std::optional<Settings>>;
+
+  explicit SettingsPass(Shared settings) : FunctionPass(identity), settings_(std::move(settings)) {}
+
   StringRef getPassName() const override { return "truecost-codegen-options"; }
   void getAnalysisUsage(llvm::AnalysisUsage& usage) const override { usage.setPreservesAll(); }
 
-  bool doInitialization(Module& module) override {
-    lock_.emplace();
-    if (llvm::any_of(module, [](const Function& each) { return !options_of(each).empty(); }))
-      lock_->own();
-    return false;
-  }
-
   bool runOnFunction(Function& function) override {
-    options_.restore();
-    for (const llvm::Attribute option : options_of(function)) {
-      options_.set(option.getKindAsString().drop_front(kPrefix.size()),
-                   option.getValueAsString().str());
-    }
-    return false;
+    std::optional<Settings>& settings = *settings_;
+    if (!settings) settings.emplace(*function.getParent());
+    const llvm::AttributeList before = function.getAttributes();
+    settings->take_from(function);
+    return function.getAttributes() != before;
   }
 
   bool doFinalization(Module& /*module*/) override {
-    options_.restore();
-    lock_.reset();
+    settings_->reset();
     return false;
   }
 
  private:
   static inline char identity = 0;
-  std::optional<OptionsLock> lock_;
-  ScopedOptions options_;
+  Shared settings_;
 };
 
-// The stack protector is the last pass before instruction selection that has a public name.
-// NOLINTNEXTLINE(cert-err58-cpp,bugprone-throwing-static-initialization): it registers as it is
-// made.
-const llvm::RegisterTargetPassConfigCallback kRegistration([](llvm::TargetMachine&,
-                                                              llvm::PassManagerBase&,
-                                                              llvm::TargetPassConfig* passes) {
-  passes->insertPass(&llvm::StackProtector::ID, new OptionSetter());
-});
+// These two have public names. The first runs before strength reduction. AArch64 then has passes on
+// the whole module, and the second is the last before instruction selection.
+void add_settings_passes(llvm::TargetMachine& /*machine*/, llvm::PassManagerBase& /*manager*/,
+                         llvm::TargetPassConfig* passes) {
+  const auto settings = std::make_shared<std::optional<Settings>>();
+  passes->insertPass(&llvm::AtomicExpandID, new SettingsPass(settings));
+  passes->insertPass(&llvm::StackProtector::ID, new SettingsPass(settings));
+}
+
+const llvm::RegisterTargetPassConfigCallback kRegistration(add_settings_passes);
 
 }  // namespace
 
-void set_codegen_option(Function& function, StringRef option, int value) {
-  function.addFnAttr((kPrefix + option).str(), std::to_string(value));
+void set_codegen_option(Function& function, StringRef option, StringRef word) {
+  function.addFnAttr((kOption + option).str(), word);
+}
+
+void skip_codegen_pass(Function& function, StringRef pass) {
+  function.addFnAttr((kSkip + pass).str());
 }
 
 }  // namespace truecost::passes

@@ -17,6 +17,7 @@ inline constexpr StringLiteral kDistribution = "LoopDistributePass";
 inline constexpr StringLiteral kFullUnroller = "LoopFullUnrollPass";
 inline constexpr StringLiteral kGlobalDce = "GlobalDCEPass";
 inline constexpr StringLiteral kGlobalOptimizer = "GlobalOptPass";
+inline constexpr StringLiteral kIdiomRecognizer = "LoopIdiomRecognizePass";
 inline constexpr StringLiteral kInliner = "InlinerPass";
 inline constexpr StringLiteral kInliningPipeline = "ModuleInlinerWrapperPass";
 inline constexpr StringLiteral kLateUnroller = "LoopUnrollPass";
@@ -27,9 +28,14 @@ inline constexpr StringLiteral kSlp = "SLPVectorizerPass";
 inline constexpr StringLiteral kVectorCombine = "VectorCombinePass";
 /// These make a branch or a table of a select.
 inline constexpr std::array<StringLiteral, 5> kBranching = {
-    "ControlHeightReductionPass", "SimpleLoopUnswitchPass", "LoopIdiomRecognizePass",
-    "JumpThreadingPass", "DFAJumpThreadingPass"};
+    "ControlHeightReductionPass", "SimpleLoopUnswitchPass", kIdiomRecognizer, "JumpThreadingPass",
+    "DFAJumpThreadingPass"};
 }  // namespace llvm_pass
+
+/// What LLVM's own pipeline runs after it has copied a loop, or a part of one.
+inline constexpr StringLiteral kTidyLoops =
+    "simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(indvars,loop-deletion),"
+    "simplifycfg,instcombine<no-verify-fixpoint>";
 
 /// The plugin's own last pass.
 inline constexpr StringLiteral kFinish = "truecost-finish";

@@ -51,7 +51,7 @@ bool CarriedPlans::may_set_options() const {
   return llvm::any_of(parsed_, [](const auto& plan) {
     return llvm::any_of(plan.second.overrides, [](const Override& entry) {
       return !entry.knob->llvm_option.empty() || entry.knob->transform == "loop-nest" ||
-             entry.knob->transform == "select";
+             (entry.knob->options.size() > 0 && !entry.knob->is_in_codegen());
     });
   });
 }

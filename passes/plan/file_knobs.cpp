@@ -1,5 +1,6 @@
 #include "passes/plan/file_knobs.h"
 
+#include "models/plan/codegen_knobs.h"
 #include "models/plan/knobs.h"
 #include "passes/analysis/loop_weights.h"
 #include "passes/compat/flang.h"
@@ -37,15 +38,14 @@ std::vector<Option> offer_file_knobs(Module& module, const std::string& unit,
   for (const KnobId knob : knobs()) {
     if (!can_act(knob, module, generates_code, plan)) continue;
     // A knob of the front end's changes the very code that a certificate would start from.
-    const Hazards hazards{
-        .inexact = freedom.is_inexact(),
-        .strict = knob->keeps_operations ? freedom.excess_precision : freedom.arithmetic,
-        .unproven = freedom.asks_optimizer};
+    const Hazards hazards{.inexact = freedom.is_inexact(),
+                          .strict = freedom.arithmetic,
+                          .unproven = freedom.asks_optimizer};
     options.push_back({.key = {.layer = Layer::kFile,
                                .unit = unit,
                                .knob = knob,
                                .fp_as_flags_allow = hazards.need_consent(knob)},
-                       .current = *std::rbegin(knob->trial_values),
+                       .current = knob->llvm_value(),
                        .withheld = hazards.forbid(knob)});
   }
   return options;

@@ -20,6 +20,9 @@ struct InlineVerdict {
   int threshold = 0;
 };
 
+/// How many sites of each kind and shape have been met.
+using ShapeCounts = std::map<std::pair<std::string, Hash>, int>;
+
 /// Kept by name, because passes replace a function to change its signature.
 struct FunctionState {
   std::string name;
@@ -67,8 +70,8 @@ struct FunctionState {
   std::vector<Option> options;
   std::vector<Decision> decisions;
   std::map<std::string, std::set<SourceLine>> sites;
-  /// How many sites of each shape full unrolling has met, since it takes one loop at a time.
-  std::map<Hash, int> shapes_met;
+  /// Those of the passes that take one loop at a time.
+  ShapeCounts shapes_met;
   /// The target has a choice of vector width, and the user has not made it.
   bool register_width_open = false;
   /// Its counts name a callee of an indirect call that could be called directly.

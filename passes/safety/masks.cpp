@@ -1,9 +1,11 @@
 #include "passes/safety/masks.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/compat/instrumentation.h"
+#include "passes/plugin_options.h"
 
 namespace truecost::passes {
 namespace {
@@ -13,6 +15,7 @@ using Values = llvm::SmallPtrSet<const Value*, 32>;
 constexpr StringLiteral kFromSource = "truecost.choice";
 constexpr StringLiteral kFromMask = "truecost.mask";
 constexpr StringLiteral kVeil = "truecost.veil";
+constexpr StringLiteral kJoinedVeil = "truecost.veil.joined";
 constexpr int kDeepestTest = 6;
 
 bool is_choice(const Instruction& instruction) {
@@ -112,28 +115,48 @@ bool has_joined_condition(const Instruction& choice) {
 }
 
 /// A frozen condition is neither invariant nor a known one, as those passes need it to be.
+void freeze_condition(Instruction& decision, StringRef kind) {
+  auto* frozen = new llvm::FreezeInst(decision.getOperand(0), "", decision.getIterator());
+  frozen->setMetadata(kind, llvm::MDNode::get(decision.getContext(), {}));
+  decision.setOperand(0, frozen);
+}
+
 void veil(BasicBlock& block) {
   for (Instruction& instruction : block) {
     if (!isa<llvm::SelectInst>(instruction) || !is_choice(instruction) ||
         is_the_sources(instruction))
       continue;
-    auto* frozen = new llvm::FreezeInst(instruction.getOperand(0), "", instruction.getIterator());
-    frozen->setMetadata(kVeil, llvm::MDNode::get(block.getContext(), {}));
-    instruction.setOperand(0, frozen);
+    freeze_condition(instruction, kVeil);
     // It may have taken over the weights of a choice that it was folded with.
     instruction.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
   }
 }
 
-void unveil(Function& function) {
+void unveil(Function& function, StringRef kind) {
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (!isa<llvm::FreezeInst>(instruction) || !instruction.hasMetadata(kVeil)) continue;
+    if (!isa<llvm::FreezeInst>(instruction) || !instruction.hasMetadata(kind)) continue;
     instruction.replaceAllUsesWith(instruction.getOperand(0));
     instruction.eraseFromParent();
   }
 }
 
 }  // namespace
+
+JoinedConditions::JoinedConditions(Function& function) : function_(function) {
+  if (option::unguarded) return;
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (Instruction& instruction : llvm::instructions(function)) {
+    const Loop* loop = loops.getLoopFor(instruction.getParent());
+    if (loop == nullptr || !decides(instruction) || isa<llvm::CallBase>(instruction) ||
+        loop->isLoopInvariant(instruction.getOperand(0)))
+      continue;
+    const auto* condition = dyn_cast<Instruction>(instruction.getOperand(0));
+    if (condition != nullptr && is_logic(*condition)) freeze_condition(instruction, kJoinedVeil);
+  }
+}
+
+JoinedConditions::~JoinedConditions() { unveil(function_, kJoinedVeil); }
 
 bool is_from_mask(const Instruction& choice) { return choice.hasMetadata(kFromMask); }
 
@@ -237,7 +260,7 @@ void MaskTracker::judge_new(bool combined) {
 }
 
 void MaskTracker::after_pass(StringRef pass) {
-  if (veiled_ != nullptr && pass == veiled_pass_) unveil(*std::exchange(veiled_, nullptr));
+  if (veiled_ != nullptr && pass == veiled_pass_) unveil(*std::exchange(veiled_, nullptr), kVeil);
   if (followed_ == nullptr || pass != pass_) return;
   judge_new(pass == llvm_pass::kCombiner);
   followed_ = nullptr;

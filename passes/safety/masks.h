@@ -42,6 +42,19 @@ class MaskTracker {
   StringRef veiled_pass_;
 };
 
+/// While it lives, no pass can see that a loop tests two values at once, and branch on one of them.
+/// After InstCombine, the source's "a & b" cannot be told from its "a && b".
+class JoinedConditions {
+ public:
+  explicit JoinedConditions(Function& function);
+  JoinedConditions(const JoinedConditions&) = delete;
+  JoinedConditions& operator=(const JoinedConditions&) = delete;
+  ~JoinedConditions();
+
+ private:
+  Function& function_;
+};
+
 /// Marks the choices that have no mark, in code of which nothing is known, as made from masks.
 void assume_masks(Function& function);
 /// Marks the choices that have no mark as the source's own. Only InstCombine makes one of a mask.

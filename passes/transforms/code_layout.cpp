@@ -1,5 +1,4 @@
 // Decides where a function's code lies in relation to the CPU's cache lines.
-#include "passes/compat/codegen_options.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -18,7 +17,6 @@ class CodeLayout final : public Steering {
     if (function_.hasOptSize() || is_before_link(plan_.stage())) return;
     pin_tuned_function();
     align_loops();
-    order_blocks();
   }
 
  private:
@@ -30,15 +28,6 @@ class CodeLayout final : public Steering {
     if (tuned && function_.getAlign().valueOrOne().value() <= kMemberAlignment) {
       function_.setAlignment(llvm::Align(kCacheLine));
     }
-  }
-
-  void order_blocks() {
-    constexpr std::size_t kFewestBlocks = 6;
-    const KnobId layout = knob::kCodegenBlockLayout;
-    if (!function_.hasProfileData() || user_gave(layout->codegen_option)) return;
-    const int wanted = value(layout, {}).value_or(0);
-    if (wanted != 0) set_codegen_option(function_, layout->codegen_option, wanted);
-    if (function_.size() >= kFewestBlocks) offer({}, {.knob = layout, .current = wanted});
   }
 
   void align_loops() {

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Transforms/Utils/CodeLayout.h>
 
-#include "models/plan/knobs.h"
+#include "models/plan/codegen_knobs.h"
 #include "passes/safety/twins.h"
 
 namespace truecost::passes {

@@ -8,6 +8,7 @@ namespace truecost::passes {
 
 /// Where hooks run that belong to none of LLVM's passes.
 namespace point {
+inline constexpr StringLiteral kBeforePropagation = "before constants go from function to function";
 inline constexpr StringLiteral kAfterInlining = "after inlining";
 inline constexpr StringLiteral kBeforeVectorizer = "before the vectorizer";
 inline constexpr StringLiteral kEnd = "end";
@@ -28,6 +29,9 @@ struct RegistryEntry {
   StringLiteral when;
   KnobId enable_knob;
 };
+
+/// For a pass that a knob names, where no transform steers it.
+extern const SteeringMaker kNamedPass;
 
 #define TRANSFORM(maker, ...) extern const SteeringMaker maker;
 #include "passes/transforms/registry.def"

@@ -1,5 +1,5 @@
 // Chooses between conditional moves and branches, through the metadata that the code generator
-// follows and the limit up to which SimplifyCFG turns branches into selects.
+// follows.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/MDBuilder.h>
@@ -161,26 +161,8 @@ class SelectForms final : public Steering {
   int sites_ = 0;
 };
 
-class Speculation final : public Steering {
- public:
-  static bool is_needed(const PassContext& context) {
-    return context.plan.state_of(context.function).sets(knob::kSelectSpeculation);
-  }
-
-  explicit Speculation(const PassContext& context) : Steering(context) {
-    const std::optional<int> limit = value(knob::kSelectSpeculation, {.hazards = state_.early});
-    if (!limit) return;
-    options_.set(knob::kSelectSpeculation.llvm_option, std::to_string(*limit));
-    // The limit for both arms together, in the ratio of LLVM's defaults.
-    options_.set("two-entry-phi-node-folding-threshold", std::to_string(*limit * 2));
-  }
-
-  bool wants_remarks() override { return false; }
-};
-
 }  // namespace
 
 const SteeringMaker kSelectForms = make_steering<SelectForms>;
-const SteeringMaker kSpeculation = make_steering<Speculation>;
 
 }  // namespace truecost::passes

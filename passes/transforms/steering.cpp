@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t kSiteDigits = 6;
 
 bool user_decided(const Knob& knob) {
-  return llvm::any_of(knob.yields_to, [](std::string_view name) { return user_gave(name); });
+  const auto is_given = [](StringRef option) { return user_gave(option.split('=').first); };
+  return llvm::any_of(knob.yields_to, is_given) || llvm::any_of(knob.options, is_given);
 }
 
 bool selects(const CostMatch& match, std::string_view transform, const CostQuery& query,
@@ -24,6 +25,18 @@ bool selects(const CostMatch& match, std::string_view transform, const CostQuery
 }
 
 }  // namespace
+
+ArrayRef<KnobId> knobs_of_pass(StringRef pass) {
+  static const llvm::StringMap<std::vector<KnobId>> by_pass = [] {
+    llvm::StringMap<std::vector<KnobId>> all;
+    for (const KnobId knob : knobs()) {
+      if (!knob->pass.empty() && !knob->is_in_codegen()) all[knob->pass].push_back(knob);
+    }
+    return all;
+  }();
+  const auto found = by_pass.find(pass);
+  return found == by_pass.end() ? ArrayRef<KnobId>() : ArrayRef(found->second);
+}
 
 std::optional<int> planned_value(FunctionState& function, KnobId knob, const CodeArea& area) {
   for (const Override* entry : function.overrides) {
@@ -67,6 +80,17 @@ Steering::Steering(const PassContext& context)
       transform_(context.transform),
       before_inlining_ends_(context.before_inlining_ends),
       whole_{.hazards = before_inlining_ends_ ? state_.early : state_.late.value_or(state_.early)} {
+  for (const KnobId knob : knobs_of_pass(context.pass)) {
+    const int wanted = value(knob, whole_).value_or(knob->llvm_value());
+    if (wanted == knob->llvm_value()) continue;
+    for (const auto& [name, word] : option_settings(knob, wanted)) options_.set(name, word);
+  }
+}
+
+bool Steering::skips(StringRef pass) {
+  return llvm::any_of(knobs_of_pass(pass), [this](KnobId knob) {
+    return knob->options.size() == 0 && value(knob, whole_) == 0;
+  });
 }
 
 bool Steering::switches_off(KnobId knob) {
@@ -82,7 +106,8 @@ const LoopWeights& Steering::weights() {
 }
 
 std::string Steering::name_site(StringRef kind, Hash shape) {
-  const int count = ++(before_inlining_ends_ ? state_.shapes_met : shapes_met_)[shape];
+  const int count =
+      ++(before_inlining_ends_ ? state_.shapes_met : shapes_met_)[{kind.str(), shape}];
   return kind.str() + ':' + to_hex(shape).substr(0, kSiteDigits) +
          (count > 1 ? '.' + std::to_string(count) : "");
 }
@@ -144,8 +169,9 @@ int CostSteering::percentage_for(const CostQuery& query) {
 
 void Steering::offer(const CodeArea& area, OptionDraft draft) {
   if (!state_.observed) return;
+  const bool travels = before_inlining_ends_ && !draft.for_own_copy;
   if (std::optional<Option> option = make_option(state_, area, std::move(draft))) {
-    option->before_inlining = before_inlining_ends_;
+    option->before_inlining = travels;
     state_.options.push_back(std::move(*option));
   }
 }
@@ -158,6 +184,12 @@ void Steering::offer_option(KnobId knob, const CodeArea& area, double relevance,
                .current = llvm_option_value(name),
                .relevance = relevance,
                .flipping_values = std::move(flipping_values)});
+}
+
+void Steering::offer_beside_llvms(KnobId knob, const CodeArea& area, double relevance) {
+  offer(area, {.knob = knob,
+               .current = value(knob, area).value_or(knob->llvm_value()),
+               .relevance = relevance});
 }
 
 void CostSteering::offer_cost(KnobId knob, const CodeArea& area, double relevance,

@@ -4,6 +4,7 @@
 // rather than through the analysis manager, whose caches the passes can see.
 #pragma once
 
+#include "models/plan/scalar_knobs.h"
 #include "passes/analysis/loop_weights.h"
 #include "passes/analysis/loops.h"
 #include "passes/compat/llvm_options.h"
@@ -23,6 +24,10 @@ struct PassContext {
   bool before_inlining_ends = false;
   /// The guard needs to know what is inlined, even where nothing is watched.
   bool checks_inlining = false;
+  /// Empty for a hook.
+  StringRef pass;
+  /// For a pass that is given one loop at a time.
+  Loop* loop = nullptr;
 };
 
 /// Where a decision is made: a whole function, or a site in it.
@@ -41,9 +46,12 @@ struct OptionDraft {
   double relevance = 1;
   std::vector<int> flipping_values;
   CostMatch match;
+  /// It is of no use to a caller that inlines the function.
+  bool for_own_copy = false;
 };
 
-/// Is made just before its pass runs. A hook is one with no pass, and is finished at once.
+/// Is made just before its pass runs, and sets the options of the knobs that name that pass. A hook
+/// is one with no pass, and is finished at once.
 class Steering : public RemarkListener, public TtiAdjuster {
  public:
   explicit Steering(const PassContext& context);
@@ -57,6 +65,8 @@ class Steering : public RemarkListener, public TtiAdjuster {
   bool wants_remarks() override { return state_.observed; }
   /// Whether the plan's on-or-off `knob` switches the pass off.
   bool switches_off(KnobId knob);
+  /// Whether a knob that names the pass skips it.
+  bool skips(StringRef pass);
 
  protected:
   /// The function as a whole.
@@ -79,6 +89,8 @@ class Steering : public RemarkListener, public TtiAdjuster {
   void offer(const CodeArea& area, OptionDraft draft);
   void offer_option(KnobId knob, const CodeArea& area, double relevance,
                     std::vector<int> flipping_values = {});
+  /// For a knob whose last trial value is LLVM's own.
+  void offer_beside_llvms(KnobId knob, const CodeArea& area, double relevance = 1);
   void decide(Decision decision);
 
   ModulePlan& plan_;
@@ -92,7 +104,7 @@ class Steering : public RemarkListener, public TtiAdjuster {
   std::optional<LoopWeights> weights_;
   bool before_inlining_ends_;
   CodeArea whole_;
-  std::map<Hash, int> shapes_met_;
+  ShapeCounts shapes_met_;
 };
 
 /// For a pass whose decisions follow from TTI's costs.
@@ -116,6 +128,9 @@ class CostSteering : public Steering {
   /// By a query's knob, operation and type. The names are static, so their addresses will do.
   llvm::DenseMap<std::tuple<const char*, const char*, const Type*>, int> percentages_;
 };
+
+/// Those of the catalogue that name this pass of the optimizer.
+ArrayRef<KnobId> knobs_of_pass(StringRef pass);
 
 /// The plan's value for a knob in an area, unless the user's flags or the area's hazards rule
 /// it out.

@@ -2,6 +2,7 @@
 
 #include <forwarding_tti.h>
 
+#include "models/plan/scalar_knobs.h"
 #include "passes/safety/contraction.h"
 #include "passes/safety/freedom.h"
 #include "passes/safety/real_range.h"
@@ -224,6 +225,11 @@ class Overlay final : public llvm::ForwardingTti {
                              Tti::PeelingPreferences& preferences) const override {
     target_.getPeelingPreferences(loop, evolution, preferences);
     if (adjuster() != nullptr) adjuster()->adjust(preferences);
+  }
+
+  bool shouldBuildLookupTablesForConstant(llvm::Constant* result) const override {
+    return setting(knob::kSimplifySwitchTables, true) &&
+           target_.shouldBuildLookupTablesForConstant(result);
   }
 
   // The inliner asks the callee's TTI for its bonuses and names no call, but it asks this first.

@@ -6,7 +6,8 @@ import os
 import pytest
 
 TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
-              "fortran-reductions", "unroll", "inline", "select", "loop-nest", "codegen"]  # fmt: skip
+              "fortran-reductions", "unroll", "inline", "select", "loop-nest",
+              "scalar-loop", "simplify", "codegen"]  # fmt: skip
 
 
 @pytest.mark.parametrize("transform", TRANSFORMS)

@@ -57,6 +57,22 @@ KERNEL kernel_modes(unsigned* values, int n, int mode) {
   return 0;
 }
 
+KERNEL kernel_cases(unsigned x) {
+  switch (x % 8) {
+    case 0:
+      return seen + 1;
+    case 1:
+      return seen * 3;
+    case 2:
+      return seen ^ x;
+    case 3:
+      return seen >> x;
+    case 4:
+      return seen - x;
+  }
+  return 0;
+}
+
 KERNEL kernel_never_run(unsigned* values, int n) {
   for (int i = 0; i < n; i++) values[i] *= 3;
   if (__builtin_expect(n == 5, 0)) return middling(n) + middling(values[0]);

@@ -26,6 +26,14 @@ needs_x86 = pytest.mark.skipif(
 )
 
 
+def kernels_in(file):
+    """Their instructions, without addresses and the padding that depends on them."""
+    command = ["llvm-objdump-22", "-d", "--no-show-raw-insn", "--no-leading-addr", file]
+    listing = subprocess.check_output(command, text=True)
+    listing = re.sub(r"\s+(cs )?(nop|int3).*|0x\w+ <.*|-?0x\w+(?=\(%rip)", "", listing)
+    return dict(re.findall(r"^<(kernel_\S+)>:\n(.*?)$(?=\n\n|\n?\Z)", listing, re.MULTILINE | re.DOTALL))
+
+
 class Built:
     """With `overrides` of None it is the bare compiler's."""
 
@@ -66,6 +74,16 @@ class Built:
         while names[-1].startswith(("nop", "int3")):
             names.pop()
         return names
+
+    @functools.cached_property
+    def kernels(self):
+        return kernels_in(self._folder / "a.o")
+
+    def differing_kernels(self, other):
+        return {name for name in self.kernels | other.kernels if self.kernels.get(name) != other.kernels.get(name)}
+
+    def offers(self, function):
+        return {each["override"]["knob"] for each in self.functions[function]["options"]}
 
     def address(self, function):
         symbols = subprocess.check_output(["nm", "a.o"], cwd=self._folder, text=True)

@@ -17,6 +17,7 @@ COUNTS = {
     "kernel_branches": "hot 1k; calls 100; 0: 1M 100; 1: 450k 550k; 2: 300k 700k; 3: 400k 300k; 4: 0 1M",
     "kernel_choice": "hot 1k; calls 1M; 0: 500k 500k",
     "kernel_modes": "hot 1k; calls 1M; 0: 1M 0",
+    "kernel_cases": "hot 1k; calls 1M; 0: 100k 100k 500k 100k 100k 100k",
     "main": "hot 1k; calls 1",
 }
 PLAN = [counts(function, text) for function, text in COUNTS.items()]
@@ -31,6 +32,7 @@ EFFECTS = [
     ("profile.promotion=101", "kernel_pointer"),
     ("profile.sizes=0", "kernel_copy"),
     ("codegen.block-layout=1", "kernel_branches"),
+    ("codegen.first-case-percent=30", "kernel_cases"),
     ("select.form=2", "kernel_choice"),
 ]
 

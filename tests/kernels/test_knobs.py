@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from kernels import KNOBS, SOURCES, Built, needs_x86
-from plans import BUILD, override
+from kernels import FOLDER, KNOBS, SOURCES, Built, kernels_in, needs_x86
+from plans import BUILD, PLUGIN, override, plugin_flags
 
 pytestmark = needs_x86
 ON, OFF, OTHER = "fires", "is declined", "is done another way"
@@ -112,9 +112,53 @@ FRONT_END = {
     "fortran.inline-intrinsics": "-use-hlfir-intrinsic-ops=0",
     "fortran.matmul-elemental": "-flang-inline-matmul-as-elemental=1",
 }
-BACK_END = {
-    "codegen.branch-boundaries": "-x86-branches-within-32B-boundaries=1",
-    "codegen.schedule": "-enable-misched=0",
+BACK_END = {"codegen.branch-boundaries": "-x86-branches-within-32B-boundaries=1"}
+# For the knobs that say in a sentence what they do: by program, a setting and a kernel that it changes.
+SENTENCES = {
+    "scalar-loop.shapes.c": [
+        ("loop.unswitch-threshold=1500", "settings"),
+        ("loop.peel=1", "ring"),
+        ("loop.rotation-size=100", "long_test"),
+        ("loop.library-call=0", "short_copies"),
+        ("loop.hoist=0", "many_invariants"),
+        ("loop.wide-counters=0", "int_counter"),
+        ("loop.prefetch-distance=300", "column"),
+        ("codegen.spill-in-place=1", "settings"),
+    ],
+    "simplify.branches.c": [
+        ("simplify.early-loads=0", "reload"),
+        ("simplify.thread-size=40", "known_outcome"),
+        ("simplify.thread-states=1", "scanner"),
+        ("simplify.join-conditions=0", "two_tests"),
+        ("simplify.specialize=1", "digits"),
+        ("simplify.share-arms=0", "equal_ends"),
+        ("simplify.switch-tables=0", "weights"),
+    ],
+    "codegen.selection.c": [
+        ("codegen.block-layout=1", "small_switch"),
+        ("codegen.place-blocks=0", "small_switch"),
+        ("codegen.rotate-loops=1", "separators"),
+        ("codegen.tail-copy-size=0", "small_switch"),
+        ("codegen.dispatch-copies=1000", "interpreter"),
+        ("codegen.jump-table-cases=10000", "small_switch"),
+        ("codegen.bit-test-cases=64", "separators"),
+        ("codegen.joined-condition-cost=30", "both_tests"),
+        ("codegen.keep-moves=1", "search"),
+        ("codegen.strength-reduction=0", "products"),
+        ("codegen.fewest-registers=1", "products"),
+        ("codegen.hoist=0", "crowded"),
+        ("codegen.sink=0", "crowded"),
+        ("codegen.schedule=0", "crowded"),
+        ("codegen.schedule-forwards=1", "crowded"),
+        ("codegen.saved-register-cost=100", "rare_call"),
+        ("codegen.allocate-backwards=1", "crowded"),
+        ("codegen.memcmp-loads=16", "records"),
+        ("codegen.merge-stores=0", "tags"),
+        ("codegen.shift-products=0", "products"),
+        ("tuning.cpu=3", "crowded"),
+        ("tuning.narrow-division=0", "quotients"),
+        ("tuning.slow-double-shift=1", "wide_shift"),
+    ],
 }
 
 
@@ -145,6 +189,19 @@ def test_a_knob_steers_one_kernel_and_no_other(tmp_path, untuned, transform, set
     assert after.output == before.output
 
 
+@pytest.mark.parametrize(
+    ("name", "setting", "kernel"), [(name, *row) for name, rows in SENTENCES.items() for row in rows]
+)
+def test_a_knob_is_offered_for_a_kernel_and_changes_its_instructions_alone(tmp_path, untuned, name, setting, kernel):
+    function = "kernel_" + kernel
+    entry = override(f"{function}:{setting}")
+    before, after = untuned(name), Built(tmp_path, name, [entry])
+    assert after.differing_kernels(before) == {function}
+    assert after.output == before.output
+    assert entry["knob"] in before.offers(function)
+    assert KNOBS[entry["knob"]]["when_less"] or KNOBS[entry["knob"]]["when_more"]
+
+
 @pytest.mark.parametrize("option", FRONT_END.values())
 def test_flangs_front_end_knobs(tmp_path, untuned, option):
     name = program_for("fortran-reductions")
@@ -171,6 +228,50 @@ def test_the_cost_of_gathers_on_a_target_that_uses_them(tmp_path, untuned):
     for setting in ("kernel_indexed:cost.gather=800", "kernel_interleaved:cost.gather=10"):
         after = Built(tmp_path, name, [override(setting)], target)
         assert changed(untuned(name, target), after) == {setting.split(":")[0]}
+
+
+def test_a_function_can_do_without_gathers(tmp_path, untuned):
+    name, target = program_for("loop-vectorize"), "skylake"
+    before, after = untuned(name, target), Built(tmp_path, name, [override("kernel_indexed:tuning.no-gather=1")], target)
+    assert "tuning.no-gather" in before.offers("kernel_indexed")
+    assert "gather" in before.kernels["kernel_indexed"] and "gather" not in after.kernels["kernel_indexed"]
+
+
+def test_the_targets_of_jumps_are_aligned(tmp_path, untuned):
+    name, function = "codegen.selection.c", "kernel_small_switch"
+    after = Built(tmp_path, name, [override(f"{function}:codegen.jump-alignment=5")])
+    assert len(after.instructions(function)) > len(untuned(name).instructions(function))
+    assert after.differing_kernels(untuned(name)) == set()
+
+
+def test_a_knob_is_not_offered_where_there_is_nothing_to_decide(untuned):
+    offered = untuned("codegen.selection.c").offers("kernel_wide_shift")
+    assert "tuning.slow-double-shift" in offered
+    idle = {"codegen.jump-table-cases", "codegen.dispatch-copies", "codegen.hoist", "codegen.memcmp-loads",
+            "loop.unswitch-threshold", "loop.peel", "loop.library-call", "loop.prefetch-distance",
+            "simplify.thread-states", "simplify.early-loads", "simplify.switch-tables"}  # fmt: skip
+    assert idle <= set(KNOBS) and not idle & offered
+
+
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
+@pytest.mark.parametrize(
+    ("name", "kernel", "setting"),
+    [
+        ("codegen.selection.c", "kernel_small_switch", "codegen.jump-table-cases=10000"),
+        ("codegen.selection.c", "kernel_products", "codegen.strength-reduction=0"),
+        ("simplify.branches.c", "kernel_scanner", "simplify.thread-states=1"),
+        ("simplify.branches.c", "kernel_digits", "simplify.specialize=1"),
+    ],
+)
+def test_a_knob_acts_in_a_link(tmp_path, lto, name, kernel, setting):
+    def linked(overrides):
+        command = ["clang-22", "-O3", lto, "-fuse-ld=lld", FOLDER / name, "-o", "a.o"]
+        command += [*plugin_flags("clang-22", tmp_path, overrides), f"-Wl,--load-pass-plugin={PLUGIN}"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        return kernels_in(tmp_path / "a.o")[kernel], subprocess.check_output([tmp_path / "a.o", "40"])
+
+    (code, output), (tuned_code, tuned_output) = linked([]), linked([override(f"{kernel}:{setting}")])
+    assert tuned_code != code and tuned_output == output
 
 
 @pytest.mark.parametrize("transform", ["loop-vectorize", "unroll", "select", "loop-nest"])
@@ -229,9 +330,9 @@ def test_the_search_is_offered_each_knob(untuned, transform):
 
 
 def test_every_knob_is_tested_above():
-    tested = {override(row[0])["knob"] for rows in EFFECTS.values() for row in rows}
+    tested = {override(row[0])["knob"] for rows in (*EFFECTS.values(), *SENTENCES.values()) for row in rows}
     with_counts = {name for name, knob in KNOBS.items() if knob["needs_profile"]}
-    elsewhere = {"cost.gather", "model.enable", "profile.counts", "inline.most-locals", *with_counts}
+    elsewhere = {"cost.gather", "tuning.no-gather", "codegen.jump-alignment", "model.enable", "profile.counts", "inline.most-locals", *with_counts}
     assert tested | set(FRONT_END) | set(BACK_END) | elsewhere == set(KNOBS)
 
 

@@ -3,7 +3,11 @@
 Valgrind is told that the key is undefined, and so reports each branch or address that depends on it.
 """
 
+import json
+import subprocess
+
 import pytest
+from plans import BUILD
 from safety import WITH_FMA, build, check_tuned, needs, needs_x86, outcome
 
 pytestmark = [needs_x86, needs("valgrind")]
@@ -21,6 +25,9 @@ FLAGS = [*WITH_FMA, "-static"]
         ("masked_under_branch.c", "kernel:select.speculation=0"),
         ("masked_scan.c", "kernel:vectorize.width=1"),
         ("masked_by_helper.c", "kernel:inline.extra-threshold=3000"),
+        ("masked_in_long_loop.c", "kernel:loop.unswitch-threshold=1500"),
+        ("bitwise_condition.c", "kernel:loop.unswitch-threshold=1500"),
+        ("secret_argument.c", "rotate:simplify.specialize=1"),
     ],
 )
 def test_a_mask_does_not_become_a_branch(tmp_path, source, settings):
@@ -28,6 +35,18 @@ def test_a_mask_does_not_become_a_branch(tmp_path, source, settings):
     assert verdict == "constant"
     unguarded = build(tmp_path / "unguarded", [source], FLAGS, settings, guarded=False)
     assert outcome(unguarded, VALGRIND) == (0, ["leaks", digest])
+
+
+@pytest.mark.parametrize(
+    "source", ["masked_ladder.c", "masked_after_check.c", "masked_under_branch.c", "masked_scan.c"]
+)
+def test_nor_under_all_knobs_for_scalar_code_and_the_code_generator(tmp_path, source):
+    catalogue = json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))
+    settings = [
+        f"{knob['name']}={knob['trial_values'][0]}" for knob in catalogue if knob["when_less"] or knob["when_more"]
+    ]
+    _, (verdict, _) = check_tuned(tmp_path, [source], FLAGS, " ".join(settings), VALGRIND)
+    assert verdict == "constant"
 
 
 def test_an_if_in_the_source_may_become_a_branch(tmp_path):

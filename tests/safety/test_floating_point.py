@@ -69,11 +69,16 @@ def test_excess_precision_on_x87(tmp_path):
     check_same_result(tmp_path, ["excess_precision.c"], flags, NO_INLINING)
 
 
-def test_a_file_is_not_scheduled_otherwise_on_x87(tmp_path):
-    # The wrapper passes this option for that knob.
-    flags = ["-O3", "-m32", "-march=i686", *FREESTANDING, "-mllvm", "-enable-misched=0"]
-    with pytest.raises(AssertionError, match="codegen.schedule could change floating-point results"):
-        build(tmp_path / "tuned", ["excess_precision.c"], flags, "codegen.schedule=0")
+def test_x87_code_keeps_its_order_and_its_spills(tmp_path):
+    flags = ["-O3", "-m32", "-march=i686", "-ffp-contract=off", *FREESTANDING]
+    settings = "codegen.allocate-backwards=1 codegen.schedule=0 codegen.hoist=0 codegen.sink=0"
+    programs = [
+        build(tmp_path / str(index), ["spilled_x87.c"], flags, *plan)
+        for index, plan in enumerate([(None,), (settings,), (settings, False)])
+    ]
+    extract = ["llvm-objcopy-22", "-O", "binary", "--only-section=.text"]
+    bare, tuned, unguarded = (subprocess.check_output([*extract, each, "-"]) for each in programs)
+    assert bare == tuned != unguarded
 
 
 @needs("qemu-aarch64")

@@ -36,6 +36,16 @@ Paragraph headline(const TuneResult& result, const HotFunction& function) {
       timed ? "" : "; inlining moved time between functions, so none has a gain of its own")};
 }
 
+/// A sentence for each setting that the decisions below do not show.
+Paragraph effects(const HotFunction& function) {
+  std::set<std::string> lines;
+  for (const Override& setting : function.settings) {
+    if (const std::string_view effect = effect_of(setting.knob, setting.value); !effect.empty())
+      lines.insert(fmt::format("It {} ({}).", effect, setting.knob->name));
+  }
+  return {fmt::to_string(fmt::join(lines, "\n"))};
+}
+
 Table decision_table(const HotFunction& function) {
   Table table{.kinds = "<$<><>",
               .titles = {"Transform", "Place", "LLVM's decision", "Its cost", "Ours", "Its cost"}};
@@ -140,6 +150,7 @@ Verbatim difference(const Evidence& evidence) {
 void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document) {
   document.emplace_back(headline(*job.tune, function));
+  if (Paragraph all = effects(function); !all.text.empty()) document.emplace_back(std::move(all));
   document.emplace_back(decision_table(function));
   if (const std::string meaning = meaning_of_costs(function); !meaning.empty())
     document.emplace_back(Paragraph{meaning, Tone::kQuiet});

@@ -195,8 +195,12 @@ std::vector<DecisionPair> changed_decisions(const HotFunction& function) {
 std::string change_text(const HotFunction& function) {
   if (function.inlined) return "inlined into its callers";
   std::vector<std::string> parts;
-  std::ranges::transform(main_changes(function), std::back_inserter(parts),
-                         [](const DecisionPair& pair) { return change_text(pair); });
+  for (const Override& setting : function.settings) {
+    const std::string effect(effect_of(setting.knob, setting.value));
+    if (!effect.empty() && std::ranges::count(parts, effect) == 0) parts.push_back(effect);
+  }
+  for (const DecisionPair& pair : main_changes(function)) parts.push_back(change_text(pair));
+  parts.resize(std::min(parts.size(), kDecisionsInBrief));
   if (!parts.empty()) return joined(parts, "; ");
   return function.settings.empty() ? "other code, from a setting elsewhere"
                                    : settings_text(settings_of(function));

@@ -141,10 +141,10 @@ def test_a_cpp_module_is_built_and_used(project, daemon):
 
 
 def test_an_option_that_the_user_gave_is_not_given_again(project, daemon, spy):
-    daemon.serve({"layer": "LAYER_FILE", "knob": "codegen.schedule"}, DEAR_VECTORS)
-    for own, expected in [("", "=0"), ("-mllvm -enable-misched=1", "=1")]:
+    daemon.serve({"layer": "LAYER_FILE", "knob": "codegen.split-cold"}, DEAR_VECTORS)
+    for own, expected in [("", "=0"), ("-mllvm -enable-split-machine-functions=1", "=1")]:
         assert is_tuned(compiled(project, f"truecost-cc ./spy -O2 {own} a.c"))
-        assert re.findall(r"-enable-misched(=\d)", spy.commands()[-1]) == [expected]
+        assert re.findall(r"-enable-split-machine-functions(=\d)", spy.commands()[-1]) == [expected]
 
 
 def test_a_sanitizer_still_finds_its_fault(project, daemon):
