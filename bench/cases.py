@@ -4,7 +4,7 @@
 A case's comments give its `Build:` command and, where something is known to beat that, its
 `Best flags:`, `Best plan:` or `Best with: PGO`. `Also check:` gives arguments whose output tuning never sees.
 It fails if an output differs, or if the whole interval shows a tuned program to be slower than
-the bare one or more than 5% slower than the best known.
+the bare one or more than 5% slower than the best known, unless `Out of reach:` says why it is.
 """
 
 import argparse
@@ -26,7 +26,7 @@ def best_flags(source: Path) -> list[str]:
     return flags
 
 
-def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[list[str], list[str]]:
+def measure(source: Path, here: Workspace, budget: str, rounds: int, with_tti: bool) -> tuple[list[str], list[str]]:
     """The case's figures, and what is wrong with them."""
     compile = [*comment(source, "Build"), str(source)]
     here.run(*compile, "-o", "bare")
@@ -35,10 +35,11 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
         pgo.build(here, compile, "best")
     else:
         here.run(*compile, *best_flags(source), "-o", "best")
-    accepted = here.tuned_program(compile, "tuned", "--budget", budget)["accepted"]
-    tti_accepted = here.tuned_program(compile, "tti", "--budget", budget, "--tti-only")["accepted"]
+    job = here.tuned_program(compile, "tuned", "--budget", budget)
+    accepted = job["accepted"]
+    tti_accepted = with_tti and here.tuned_program(compile, "tti", "--budget", budget, "--tti-only")["accepted"]
 
-    programs = [here.program(name) for name in ("bare", "tuned", "tti", "best")]
+    programs = [here.program(name) for name in ("bare", "tuned", "tti" if with_tti else "bare", "best")]
     faults = [
         "output differs"
         for arguments in {(), tuple(comment(source, "Also check"))}
@@ -51,13 +52,14 @@ def measure(source: Path, here: Workspace, budget: str, rounds: int) -> tuple[li
     share_of_best = pairs.speedup(best_times, tuned_times)
     if accepted and gain.high < 1:
         faults.append("slower")
-    if share_of_best.high < NEAR_BEST:
+    if share_of_best.high < NEAR_BEST and not comment(source, "Out of reach"):
         faults.append("short of the best")
     return [
         str(gain) if accepted else "no plan",
-        str(pairs.speedup(bare_times, tti_times)) if tti_accepted else "no plan",
+        str(pairs.speedup(bare_times, tti_times)) if tti_accepted else "no plan" if with_tti else "-",
         str(pairs.speedup(bare_times, best_times)) if has_best else "bare",
         str(share_of_best),
+        ", ".join(sorted({f"`{each['knob']}`" for each in job["plan"]["overrides"]})),
     ], faults
 
 
@@ -67,15 +69,16 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", help=f"default: all of {', '.join(sources)}")
     parser.add_argument("--budget", default="30s", help="for each job (default: 30s)")
     parser.add_argument("--rounds", type=pairs.round_count, default=15)
+    parser.add_argument("--tti", action="store_true", help="also tune with TTI overrides alone")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(sources):
         parser.error(f"no case {', '.join(sorted(unknown))}; choose from {', '.join(sources)}")
 
-    print_heading("Case", "Tuned", "TTI overrides alone", "Best known", "Tuned against best", "Faults")
+    print_heading("Case", "Tuned", "TTI overrides alone", "Best known", "Tuned against best", "Knobs", "Faults")
     failed = False
     for name in options.cases or sources:
         with workspace() as here:
-            figures, faults = measure(sources[name], here, options.budget, options.rounds)
+            figures, faults = measure(sources[name], here, options.budget, options.rounds, options.tti)
         print_row(f"`{name}`", *figures, ", ".join(faults) or "none")
         failed |= bool(faults)
     return int(failed)

@@ -5,11 +5,12 @@ On the programs that compile soonest, Optuna's TPE and random search then get th
 """
 
 import argparse
+import json
 import statistics
 import subprocess
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -56,15 +57,17 @@ def build_rivals(here: Workspace, compile: list[str]) -> float:
     return seconds
 
 
-def time_builds(here: Workspace, rounds: int) -> dict[str, pairs.Speedup]:
-    programs = [here.program(name) for name in ("bare", "tuned", "pgo", "thin")]
-    bare, tuned, plain, thin = pairs.time_rounds(programs, rounds)
+def time_builds(here: Workspace, rounds: int, audited: bool) -> dict[str, pairs.Speedup]:
+    programs = [here.program(name) for name in ("bare", "tuned", "pgo", "thin", *["audit"] * audited)]
+    bare, tuned, plain, thin, *audit = pairs.time_rounds(programs, rounds)
     gains = {
         "truecost": pairs.speedup(bare, tuned),
         "PGO": pairs.speedup(bare, plain),
         "PGO with ThinLTO": pairs.speedup(bare, thin),
     }
     gains["over the better"] = pairs.speedup(plain if gains["PGO"].value > 1 else bare, tuned)
+    if audited:
+        gains["over the audit's flags"] = pairs.speedup(audit[0], tuned)
     second = [["env", "SUITE_SECOND_INPUT=1", *each] for each in programs[:3]]
     output = here.run(*second[0])
     if here.run(*second[1]) != output:
@@ -90,6 +93,7 @@ def print_result(
         f"{gains['PGO'].value:.2f}x",
         f"{gains['PGO with ThinLTO'].value:.2f}x",
         gains["over the better"],
+        gains.get("over the audit's flags", "none"),
         ", ".join(second) or "none",
         "none" if profile["obstacle"] else f"{profile['seconds'] / build_seconds:.1f}",
         f"{len(overrides)}{' and counts' if profile['used'] else ''}" if job["accepted"] else "none",
@@ -105,13 +109,16 @@ def main() -> int:
     parser.add_argument("--rounds", type=pairs.round_count, default=21)
     parser.add_argument("--peer-trials", type=int, default=200, help="0 leaves the peers out")
     parser.add_argument("--plot", type=Path, default=BUILD / "peers.png")
+    parser.add_argument("--audit", type=Path, help="also time the flags that bench/audit.py wrote there")
     options = parser.parse_args()
+    audits: dict[str, list[str]] = json.loads(options.audit.read_text()) if options.audit else {}
 
     print_heading(
         "Program", "truecost", "PGO", "PGO with ThinLTO", "Over the better of PGO and bare",
-        "Second input: truecost, PGO", "Profile in hand, in builds", "Overrides", "Trials", "Seconds",
+        "Over the audit's flags", "Second input: truecost, PGO", "Profile in hand, in builds", "Overrides", "Trials", "Seconds",
     )  # fmt: skip
     columns: dict[str, list[float]] = defaultdict(list)
+    served: Counter[str] = Counter()
     compared = {}
     for name in chosen_programs(parser, options.programs):
         with workspace() as here:
@@ -120,14 +127,17 @@ def main() -> int:
             job = here.tuned_program(compile, "tuned", "--budget", options.budget)
             if here.run("./bare") != here.run("./tuned"):
                 sys.exit(f"{name}: the output differs")
-            gains = time_builds(here, options.rounds)
+            if name in audits:
+                here.run(*compile, *audits[name], "-o", "audit")
+            gains = time_builds(here, options.rounds, name in audits)
             if name in WITH_PEERS and options.peer_trials > 0:
                 builder = peers.Builder(here, compile)
                 compared[name] = curves.compare(builder, job, options.peer_trials, options.rounds)
         for column, gain in gains.items():
             columns[column].append(gain.value)
         print_result(name, gains, job, build_seconds)
-    print()
+        served.update({each["knob"] for each in job["plan"]["overrides"]})
+    print("\nPlans with each knob:", ", ".join(f"{knob} {count}" for knob, count in served.most_common()), "\n")
     for column, values in columns.items():
         print(f"Geometric mean of {len(values)}, {column}: {statistics.geometric_mean(values):.3f}x")
     print()

@@ -1,6 +1,7 @@
 // A scanner keeps its state in a variable and switches on it for each byte, though each arm knows
 // the next state.
 // Build: clang-22 -O3 -march=native
+// Best flags: -mllvm -enable-dfa-jump-thread
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>

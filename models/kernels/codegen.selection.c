@@ -102,6 +102,10 @@ KERNEL void kernel_tags(uint8_t* out, const uint32_t* words, size_t n) {
   }
 }
 
+KERNEL void kernel_copies(uint32_t* restrict out, const uint32_t* restrict words, size_t n) {
+  for (size_t i = 0; i + 80 < n; i += 7) memcpy(out + i % 64, words + i, 320);
+}
+
 KERNEL uint32_t kernel_products(const uint32_t* words, size_t n) {
   uint32_t sum = 0, hash = 0;
   for (size_t i = 0; i < n; i++) {
@@ -124,7 +128,7 @@ KERNEL uint64_t kernel_wide_shift(const uint64_t* mixed, size_t n) {
 }
 
 static uint8_t text[kLength], steps[kSteps + 1], tags[260];
-static uint32_t words[kLength], sorted[kLength], counts[8];
+static uint32_t words[kLength], sorted[kLength], copied[144], counts[8];
 static uint64_t mixed[kLength], totals[12];
 
 int main(int argc, char** argv) {
@@ -156,6 +160,9 @@ int main(int argc, char** argv) {
   REPEAT(20000, kernel_tags(tags, words, kLength - call % 4));
   mix_bytes(tags, sizeof tags);
   report("tags");
+  REPEAT(12000, kernel_copies(copied, words, kLength - call % 4));
+  mix_bytes(copied, sizeof copied);
+  report("copies");
   REPEAT(10000, mix(kernel_products(words, kLength - call % 4)));
   report("products");
   REPEAT(4000, mix(kernel_quotients(mixed, kLength - call % 4, 1000 + call)));

@@ -39,6 +39,8 @@ enum class Subject : std::uint8_t {
   /// A call that not every run of the function makes.
   kConditionalCall,
   kMemoryComparison,
+  /// A memcpy, memmove or memset of a fixed size that is too large for LLVM to expand.
+  kFixedCopy,
   kNeighbouringStores,
   kWideDivision,
   kDoubleShift,

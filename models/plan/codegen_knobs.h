@@ -108,6 +108,17 @@ inline constexpr Knob kCodegenTailCopySize = {
     .subject = Subject::kBranches,
     .keeps_operations = true};
 
+inline constexpr Knob kCodegenTailMerge = {
+    .name = "codegen.tail-merge",
+    .transform = "codegen",
+    .description = "0 keeps blocks apart that end in the same instructions",
+    .when_less = "keeps the equal ends of different paths apart, which saves a jump",
+    .trial_values = {0, 1},
+    .promise = 0.2,
+    .options = {"enable-tail-merge"},
+    .subject = Subject::kBranches,
+    .keeps_operations = true};
+
 inline constexpr Knob kCodegenDispatchCopies = {
     .name = "codegen.dispatch-copies",
     .transform = "codegen",
@@ -119,7 +130,8 @@ inline constexpr Knob kCodegenDispatchCopies = {
     .trial_values = {1000, 16},
     .promise = 0.9,
     .options = {"tail-dup-pred-size", "tail-dup-succ-size"},
-    .subject = Subject::kDispatch};
+    .subject = Subject::kDispatch,
+    .pays_with = {{.knob = &kCodegenTailMerge, .value = 0}}};
 
 inline constexpr Knob kCodegenJumpTableCases = {
     .name = "codegen.jump-table-cases",
@@ -131,7 +143,7 @@ inline constexpr Knob kCodegenJumpTableCases = {
     .max = 10000,
     .trial_values = {10000, 4},
     .promise = 0.5,
-    .options = {"min-jump-table-entries"},
+    .options = {"min-jump-table-entries", "aarch64-min-jump-table-entries"},
     .subject = Subject::kSwitch};
 
 inline constexpr Knob kCodegenBitTestCases = {
@@ -301,6 +313,20 @@ inline constexpr Knob kCodegenMemcmpLoads = {
     .moves_time = true,
     .options = {"max-loads-per-memcmp"},
     .subject = Subject::kMemoryComparison};
+
+inline constexpr Knob kCodegenCopyStores = {
+    .name = "codegen.copy-stores",
+    .transform = "codegen",
+    .description = "the most stores that replace a call of memcpy, memmove or memset",
+    .when_less = "calls memcpy or memset where LLVM would store in place",
+    .when_more = "copies or fills memory in place instead of calling memcpy or memset",
+    .min = 1,
+    .max = 64,
+    .trial_values = {32, 8},
+    .promise = 0.4,
+    .moves_time = true,
+    .options = {"max-store-memcpy", "max-store-memmove", "max-store-memset"},
+    .subject = Subject::kFixedCopy};
 
 inline constexpr Knob kCodegenMergeStores = {.name = "codegen.merge-stores",
                                              .transform = "codegen",

@@ -136,7 +136,7 @@ inline constexpr Knob kVectorizeRuntimeChecks = {
     .description = "the most overlap checks that may guard a vector loop",
     .max = 1024,
     .trial_values = {0, 512},
-    .promise = 0.08,
+    .promise = 0.8,
     .llvm_option = "vectorize-memory-check-threshold"};
 
 inline constexpr Knob kEarlyExitWidth = {
@@ -277,6 +277,31 @@ inline constexpr Knob kUnrollCount = {
     .tti = true,
     .yields_to = {"unroll-count", "unroll-max-count", "unroll-partial-threshold",
                   "unroll-runtime"}};
+
+inline constexpr Knob kUnrollBounded = {
+    .name = "unroll.bounded",
+    .transform = "unroll",
+    .description = "1 fully unrolls a loop whose length is unknown, but at most 64",
+    .when_more = "has a copy of a loop's body for each turn that the loop can take",
+    .scope = Scope::kSite,
+    .trial_values = {1, 0},
+    .promise = 0.4,
+    .tti = true,
+    .yields_to = {"unroll-count", "unroll-threshold", "unroll-max-upperbound"}};
+
+inline constexpr Knob kUnrollEarlyExits = {
+    .name = "unroll.early-exits",
+    .transform = "unroll",
+    .description = "copies of the body of a counted loop that can also end early",
+    .when_more = "tests the counter of a search loop only once in several turns",
+    .scope = Scope::kSite,
+    .min = 1,
+    .max = 8,
+    .power_of_two = true,
+    .trial_values = {4, 2, 1},
+    .promise = 0.35,
+    .tti = true,
+    .yields_to = {"unroll-count", "unroll-runtime", "unroll-runtime-multi-exit"}};
 
 inline constexpr Knob kUnrollPeel = {
     .name = "unroll.peel",

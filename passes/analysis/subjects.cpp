@@ -16,6 +16,9 @@ using Subjects = std::set<Subject>;
 constexpr unsigned kFewestTableCases = 3;
 // LLVM copies the jump of a smaller switch by itself.
 constexpr unsigned kFewestDispatchCases = 16;
+// In bytes: 8 of the narrowest vectors, and 32 of the widest.
+constexpr unsigned kLargestExpandedCopy = 128;
+constexpr unsigned kLargestExpandableCopy = 2048;
 constexpr std::size_t kLongBlock = 24;
 constexpr std::size_t kShortTest = 6;
 constexpr std::size_t kBranchyFunction = 6;
@@ -58,6 +61,12 @@ void add_call(const llvm::CallBase& call, Subjects& found) {
   if ((name == "memcmp" || name == "bcmp") && call.arg_size() == 3 &&
       isa<llvm::ConstantInt>(call.getArgOperand(2)))
     found.insert(Subject::kMemoryComparison);
+  if (const auto* copy = dyn_cast<llvm::MemIntrinsic>(&call)) {
+    const auto* bytes = dyn_cast<llvm::ConstantInt>(copy->getLength());
+    if (bytes != nullptr && bytes->getValue().ugt(kLargestExpandedCopy) &&
+        bytes->getValue().ule(kLargestExpandableCopy))
+      found.insert(Subject::kFixedCopy);
+  }
   if (is_scalar && isa<llvm::MinMaxIntrinsic>(call)) found.insert(Subject::kChoice);
   if (intrinsic == llvm::Intrinsic::masked_gather) found.insert(Subject::kGather);
   if ((intrinsic == llvm::Intrinsic::fshl || intrinsic == llvm::Intrinsic::fshr) && is_scalar &&

@@ -109,12 +109,14 @@ class LoopVectorizer final : public CostSteering {
       candidate.interleave = remark_number(remark, "InterleaveCount").value_or(1);
     } else if (name == "VectorizationNotBeneficial" || name == "AllDisabled") {
       candidate.legal = true;
-    } else if (candidate.obstacle.empty() && remark.isAnalysis()) {
+    } else if (candidate.obstacle.empty() &&
+               (remark.isAnalysis() || isa<llvm::OptimizationRemarkAnalysisAliasing>(remark))) {
       const std::string message = remark.getMsg();
       StringRef reason = message;
       if (!reason.consume_front("loop not vectorized: ")) return;
       candidate.obstacle = name;
-      candidate.reason = reason.take_until([](char c) { return c == '.' || c == '\n'; });
+      candidate.reason =
+          reason.take_until([](char c) { return c == '.' || c == ';' || c == '\n'; });
     }
   }
 
@@ -226,7 +228,7 @@ class LoopVectorizer final : public CostSteering {
     const StringRef obstacle = candidate.obstacle;
     if (obstacle == "CantReorderFPOps" && candidate.area.hazards.strict) {
       offer(candidate.area, {.knob = candidate.width_knob(), .current = 1});
-    } else if (obstacle == "CantReorderMemOps") {
+    } else if (obstacle == "TooManyMemoryRuntimeChecks") {
       offer_option(knob::kVectorizeRuntimeChecks, area, 1, {512});
     } else if (obstacle == "UnsafeDep" && candidate.distributable) {
       offer_option(knob::kNestDistribute, area, 1, {1});

@@ -124,6 +124,8 @@ SENTENCES = {
         ("loop.wide-counters=0", "int_counter"),
         ("loop.prefetch-distance=300", "column"),
         ("codegen.spill-in-place=1", "settings"),
+        ("unroll.bounded=1", "bounded"),
+        ("unroll.early-exits=4", "common_prefix"),
     ],
     "simplify.branches.c": [
         ("simplify.early-loads=0", "reload"),
@@ -153,6 +155,8 @@ SENTENCES = {
         ("codegen.saved-register-cost=100", "rare_call"),
         ("codegen.allocate-backwards=1", "crowded"),
         ("codegen.memcmp-loads=16", "records"),
+        ("codegen.copy-stores=32", "copies"),
+        ("codegen.tail-merge=0", "small_switch"),
         ("codegen.merge-stores=0", "tags"),
         ("codegen.shift-products=0", "products"),
         ("tuning.cpu=3", "crowded"),
@@ -308,6 +312,19 @@ def test_a_running_maximum_is_first_tried_as_a_branch_that_keeps_it(tmp_path):
     options = Built(tmp_path, source, []).functions["f"]["options"]
     [offer] = [each for each in options if each["override"]["knob"] == "select.form"]
     assert offer["flipping_values"] == [2]
+
+
+def test_a_loop_that_needs_too_many_overlap_checks_is_offered_more(tmp_path):
+    source = tmp_path / "many.c"
+    source.write_text(
+        "// Flags:\nvoid f(" + "".join(f"int *a{k}, " for k in range(18)) + "long n) { for (long i = 0; i < n; i++) "
+        + ", ".join(f"a{k}[i] += {k + 1}" for k in range(18)) + "; }"
+    )  # fmt: skip
+    before, after = (
+        Built(tmp_path, source, plan) for plan in ([], [override("f:vectorize.runtime-checks=512")])
+    )
+    assert "vectorize.runtime-checks" in before.offers("f")
+    assert [each.times_fired("f", "loop-vectorize") for each in (before, after)] == [0, 1]
 
 
 def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
