@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import BUILD
+from long_checks import only_always
 from programs import BY_SIZE, code_size, sized, tune
 
 EXAMPLE = Path(__file__).parents[2] / "examples/project"
@@ -24,7 +25,7 @@ SYSTEMS = {
 }
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", only_always(["cmake-ninja", "make", "autotools"], SYSTEMS))
 def test_an_up_to_date_tree_is_tuned_and_follows_a_rollback(project, system):
     configure, build, program, image = SYSTEMS[system]
     shutil.copytree(EXAMPLE, project.folder, dirs_exist_ok=True)

@@ -6,6 +6,7 @@ import struct
 import subprocess
 
 import pytest
+from long_checks import only_always
 from programs import (BUILD, BY_SIZE, MAIN, UNPATCHED, WAIT, is_tuned, query, sized, state_of, tune, tune_command,
                       wait_until, when_tuned, write_program)  # fmt: skip
 
@@ -42,9 +43,10 @@ def tune_during(project, edit, build="make", run=RUN + when_tuned(WAIT)):
         return job.communicate()
 
 
-@pytest.mark.parametrize(
-    "file", ["main.c", "kernel.c", "../include/bonus.h", "plain.c", "Makefile", "made.txt", "../input", "more.c"]
-)
+EDITED = ["main.c", "kernel.c", "../include/bonus.h", "plain.c", "Makefile", "made.txt", "../input", "more.c"]
+
+
+@pytest.mark.parametrize("file", only_always(["kernel.c", "../include/bonus.h", "../input"], EDITED))
 @pytest.mark.parametrize("during", ["run", "build"])
 def test_an_edit_ends_the_job(tree, file, during):
     commands = {"build": UNPATCHED + "touch -c main.c; make" + when_tuned(WAIT), "run": RUN}

@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from long_checks import long
 from programs import BUILD, IS_TUNED, query, tune, tune_command, wait_until, write_program
 
 ONE_TRANSFORM = ["--transform", "loop-vectorize"]
@@ -74,6 +75,7 @@ def test_a_sweep_that_loses_its_counters_mixes_no_cycles_into_its_times(machine)
     assert all(0 < point["cost"] < 1 for point in result["points"])
 
 
+@long
 def test_a_calibration_that_loses_its_counter_goes_on_by_the_clock(machine):
     machine.env["STAND_IN_NO_PINNING"] = "1"
     job = machine.start(["truecost", "calibrate", "--march", "native", "--budget", "29s"])

@@ -5,6 +5,7 @@ import random
 import time
 
 from fake_daemon import call
+from long_checks import IS_LONG_RUN
 from programs import (BY_SIZE, HANG, code_size, is_running, is_tuned, kill_daemon, query, sized, state_of,
                       stored_jobs, tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
@@ -31,7 +32,7 @@ def kill_after(project, client, commands, delay):
     assert finished_work(project) >= before
 
 
-def test_fifty_kills_lose_nothing_and_break_no_build(project):
+def test_random_kills_lose_nothing_and_break_no_build(project):
     write_program(project)
     project.write("Makefile", "CC = truecost-cc clang-22\nCFLAGS = -O3 -fwrapv\na: main.o kernel.o\n\tclang-22 $^ -o a\n")
     project.run("make")
@@ -40,7 +41,7 @@ def test_fifty_kills_lose_nothing_and_break_no_build(project):
     start = tune_command(NOTE + "make", NOTE + sized(), [*BY_SIZE, "--min-gain", "5%"], trials=2)
     start[start.index("3m")] = "20s"
     command = start
-    for _ in range(50):
+    for _ in range(50 if IS_LONG_RUN else 8):
         kill_after(project, project.start(command), int(50 ** chance.random()), chance.uniform(0, 0.03))
 
         served = stored_jobs(project, "jobs WHERE id IN (SELECT job FROM overrides)")

@@ -1,5 +1,6 @@
 """Runs of some seconds, of which the search uses only the start."""
 
+from long_checks import long
 from programs import BUILD, KERNEL, query, tune
 
 # The clock sets its length, so that it is long on any CPU, and no candidate makes it shorter.
@@ -37,6 +38,7 @@ def test_the_search_runs_only_the_start_and_the_confirmation_runs_the_whole(proj
     assert b"truecost.visit" not in (project.folder / "a").read_bytes()
 
 
+@long
 def test_a_start_that_is_unlike_the_rest_is_not_used(project):
     result = tune_long_run(project, "./a in-two-phases", "--transform", "matrix")
     assert "the start of the run does not spend its time where the whole does" in result["stderr"]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from long_checks import only_always
 from programs import BUILD, BY_SIZE, KERNEL, MAIN, query, sized, tune, write_program
 
 FALL_BACK = "each trial takes your whole build"
@@ -84,7 +85,7 @@ def paused_compiles(project):
     return list(filter(is_paused, Path("/proc").glob("[0-9]*")))
 
 
-@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("link", only_always(list(LINKS)[1::2], LINKS))
 def test_a_trial_does_not_call_the_build(project, link):
     build, image = LINKS[link]
     write_program(project)

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from long_checks import long
 from programs import BUILD, BY_SIZE, IS_TUNED, KERNEL, MAIN, code_size, is_tuned, kill_daemon, sized, tune, write_program
 
 SMALLER = ["--minimize", *BY_SIZE[1:]]
@@ -186,6 +187,7 @@ class Checkout:
             self.revisions.append(self.rolled_back.pop())
 
 
+@long
 def test_any_sequence_in_two_projects_serves_what_each_last_settled_on(project, tmp_path):
     chance = random.Random(1)
     both = [Checkout(project, tmp_path / name) for name in ("one", "two")]

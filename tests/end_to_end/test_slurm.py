@@ -6,6 +6,7 @@ import platform
 
 import pytest
 from cluster import Cluster
+from long_checks import long
 from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, kill_daemon, query, sized, state_of, tune,
                       tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
@@ -54,6 +55,7 @@ def test_a_sweep_has_the_baseline_beside_each_candidate(project, cluster):
     assert all(is_baseline or host == before for (before, _), (host, is_baseline) in zip(runs, runs[1:]))
 
 
+@long
 def test_a_calibration_times_its_kernels_on_the_chosen_node(project, cluster):
     command = "truecost calibrate --march generic --budget 29s --constraint second --detach"
     with project.start(["truecost", "watch", project.run(command).stdout.strip()]) as watcher:

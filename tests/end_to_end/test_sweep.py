@@ -4,13 +4,14 @@ import json
 import os
 
 import pytest
+from long_checks import only_always
 
 TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
               "fortran-reductions", "unroll", "inline", "select", "loop-nest",
               "scalar-loop", "simplify", "codegen"]  # fmt: skip
 
 
-@pytest.mark.parametrize("transform", TRANSFORMS)
+@pytest.mark.parametrize("transform", only_always(["slp", "inline", "fortran-reductions", "simplify", "codegen"], TRANSFORMS))
 def test_each_sweep_shows_a_decision_flip(project, transform):
     # The other tests' jobs measure on the last CPU, and these need not wait for it.
     sweep = f"taskset -c {min(os.sched_getaffinity(0))} truecost sweep {transform}"
