@@ -1,1 +1,1 @@
-truecost_library(truecost_sweep PUBLIC truecost_trial PRIVATE truecost_kernels)
+truecost_library(truecost_sweep PUBLIC truecost_trial PRIVATE truecost_disassembly truecost_kernels)

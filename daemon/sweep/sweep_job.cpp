@@ -11,9 +11,11 @@
 #include <span>
 #include <utility>
 
+#include "daemon/binary/disassembly.h"
 #include "daemon/sweep/sweep_samples.h"
 #include "daemon/trial/explanation.h"
 #include "daemon/trial/trials.h"
+#include "models/plan/codegen_knobs.h"
 #include "models/search/comparison.h"
 #include "models/search/sweep_plan.h"
 #include "models/statistics/statistics.h"
@@ -63,6 +65,26 @@ void describe_decisions(const Decisions& decisions, const Decisions& llvms_own, 
   point.decision = fmt::to_string(fmt::join(summaries, "; "));
 }
 
+/// Without padding, which depends on where the function starts.
+std::vector<std::string> instructions_of(const Region& region, const Build& build) {
+  const Snapshot& snapshot = *as_program(build).snapshot;
+  std::vector<std::string> texts;
+  for (const Symbol& symbol : snapshot.images().at(region.image).functions()) {
+    if (symbol.name != region.symbol || symbol.unit != region.local_unit) continue;
+    for (Instruction& each : disassemble(snapshot.copy_of(region.image), symbol)) {
+      if (each.text.find("nop") == std::string::npos) texts.push_back(std::move(each.text));
+    }
+  }
+  return texts;
+}
+
+/// A setting of the code generator changes a function's log even where it changes no instruction.
+bool is_idle_in_codegen(KnobId knob, const Region& region, const Build& build, const Build& bare) {
+  return knob->is_in_codegen() && knob != knob::kCodegenLoopAlignment &&
+         knob != knob::kCodegenJumpAlignment &&
+         instructions_of(region, build) == instructions_of(region, bare);
+}
+
 class Sweeping {
  public:
   Sweeping(JobContext& job, BuildTree& tree)
@@ -80,7 +102,7 @@ class Sweeping {
   /// The part of a build's plan that one point stands for.
   [[nodiscard]] Plan plan_of(std::size_t region, const Build& build,
                              const SweepSetting& setting) const;
-  [[nodiscard]] SweepPoint point(std::size_t region, const Build& build) const;
+  [[nodiscard]] SweepPoint point(std::size_t region, const Build& build, KnobId knob = {}) const;
 
   JobContext& job_;
   BuildTree& tree_;
@@ -217,7 +239,7 @@ Plan Sweeping::plan_of(std::size_t region, const Build& build, const SweepSettin
   return plan;
 }
 
-SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
+SweepPoint Sweeping::point(std::size_t region, const Build& build, KnobId knob) const {
   const bool whole = region == regions().size();
   SweepPoint point;
   point.function = whole ? "(whole program)" : demangle(regions()[region].symbol);
@@ -227,9 +249,10 @@ SweepPoint Sweeping::point(std::size_t region, const Build& build) const {
     point.symbol = own.symbol;
     point.unit = own.copies.front()->source_of(own.symbol, own.local_unit);
   }
-  point.changed = build.codes[region] != trials_.builder.baseline()->codes[region];
-  describe_decisions(decisions_in(region, build), decisions_in(region, *trials_.builder.baseline()),
-                     point);
+  const Build& baseline = *trials_.builder.baseline();
+  point.changed = build.codes[region] != baseline.codes[region] &&
+                  (whole || !is_idle_in_codegen(knob, regions()[region], build, baseline));
+  describe_decisions(decisions_in(region, build), decisions_in(region, baseline), point);
 
   std::vector<double> costs;
   std::vector<double> gains;
@@ -267,7 +290,7 @@ SweepResult Sweeping::run() {
   for (const auto& [region, settings] : table) {
     result.points.push_back(point(region, *trials_.builder.baseline()));
     for (const auto& [setting, build] : settings) {
-      SweepPoint& added = result.points.emplace_back(point(region, *build));
+      SweepPoint& added = result.points.emplace_back(point(region, *build, setting.first.knob));
       added.setting = describe_setting(setting.first, setting.second);
       if (!added.changed) continue;
       added.plan = plan_of(region, *build, setting);

@@ -17,6 +17,11 @@ struct RankedPlan {
 };
 using RankedPlans = std::map<SweepSetting, RankedPlan>;
 
+/// Such a knob is offered wherever it can act, and with the value that is in force.
+bool says_its_effect(const Knob& knob) {
+  return !knob.when_less.empty() || !knob.when_more.empty();
+}
+
 void add_offer(const Offer& offer, RankedPlans& narrow, RankedPlans& wide) {
   const Knob& knob = offer.key.knob;
   OverrideKey everywhere = offer.key;
@@ -26,7 +31,8 @@ void add_offer(const Offer& offer, RankedPlans& narrow, RankedPlans& wide) {
   for (const std::span<const int> values :
        {std::span(offer.flipping_values), std::span(knob.trial_values)}) {
     for (const int value : values) {
-      if (value < knob.min || value > knob.max) continue;
+      const bool is_llvms = says_its_effect(knob) && value == offer.current;
+      if (value < knob.min || value > knob.max || is_llvms) continue;
       RankedPlan& candidate = all[{{.knob = everywhere.knob, .match = everywhere.match}, value}];
       candidate.plan[everywhere] = value;
       candidate.promise = std::max(candidate.promise, promise);
@@ -73,7 +79,7 @@ std::vector<SweepBuild> plan_sweep(std::string_view transform,
     }
     for (const Knob& knob : knobs()) {
       if (!consulted || knob.transform != transform || knob.scope == Scope::kFile ||
-          knob.needs_profile)
+          knob.needs_profile || says_its_effect(knob))
         continue;
       Offer unoffered{.key = subject.place, .weight = kUnofferedWeight};
       unoffered.key.knob = knob;
