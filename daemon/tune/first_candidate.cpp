@@ -39,9 +39,9 @@ Survey FirstCandidate::try_on(WorkloadRunner& workload, Survey bare) {
     throw;
   } catch (const Error& obstacle) {
     job_.require_free_space();
-    job_.note(job_.secrets.hide(fmt::format("going on with no profile: {}", obstacle.what())));
-    // What a command printed follows on further lines, and is never stored.
     const std::string reason = job_.secrets.hide(obstacle.what());
+    job_.note("going on with no profile: " + reason);
+    // What a command printed follows on further lines, and is never stored.
     outcome = {.obstacle = reason.substr(0, reason.find('\n'))};
   }
   job_.begin_phase("baseline");
