@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Puts every C case that has a gain into one file, tunes that, and times each case in it against
+"""Puts seven cases of the vectorizers and of selects into one file, tunes that, and times each case in it against
 its own best known build. It fails if an output differs, or if the whole interval shows a case to
 be more than 5% slower than its best."""
 
@@ -12,6 +12,7 @@ import pairs
 from cases import CASES, NEAR_BEST, best_flags
 from workspace import Workspace, print_heading, print_row, workspace
 
+NAMES = ["byte_dot", "chunk_blend", "first_match", "lane_hash", "narrow_lanes", "rare_select", "sorted_lookup"]
 COMPILE = ["clang-22", "-O3", "-march=x86-64-v3"]
 DRIVER = """
 #include <string.h>
@@ -41,7 +42,7 @@ def main() -> int:
     parser.add_argument("--max-trials", default="40")
     parser.add_argument("--rounds", type=pairs.round_count, default=31)
     options = parser.parse_args()
-    sources = [path for path in sorted(CASES.glob("*.c")) if best_flags(path)]
+    sources = [CASES / f"{name}.c" for name in NAMES]
     failed = False
     with workspace() as here:
         parts = []

@@ -55,3 +55,20 @@ def test_a_wrong_result_is_reproduced(project):
     assert "Finding 1: differs" in project.run("truecost report").stdout
     readme, before, after = reproduce(project, "--finding 1")
     assert "standard output differs in line 3" in readme and before != after
+
+
+def test_a_setting_of_the_code_generator_is_put_in_a_sentence(project):
+    cases = " ".join(f"case {n}: a {'+^-'[n % 3]}= a {('>>', '<<')[n % 2]} {n + 1}; break;" for n in range(20))
+    project.write(
+        "a.c",
+        "__attribute__((noinline)) unsigned kernel(const unsigned char *step, unsigned a) {"
+        f"for (;;) switch (*step++) {{ {cases} case 20: return a; default: __builtin_unreachable(); }} }}"
+        "unsigned char steps[301]; volatile unsigned sink;"
+        "int main(void) { for (int i = 0; i <= 300; i++) steps[i] = i < 300 ? i * 7 % 20 : 20;"
+        "for (int r = 0; r < 60000; r++) sink = kernel(steps, r); }",
+    )
+    jumps = r"./a && echo jumps $(objdump -d a | grep -c 'jmp  *\*')"
+    options = ["--maximize", r"jumps (\d+)", "--transform", "codegen", "--no-profile"]
+    result = tune(project, "truecost-cc clang-22 -O3 a.c -o a", jumps, options)
+    assert "codegen.dispatch-copies" in {each["knob"] for each in result["plan"]["overrides"]}
+    assert "It ends each case of its switch with its own jump" in project.run("truecost explain kernel").stdout

@@ -16,6 +16,16 @@
 namespace truecost {
 namespace {
 
+/// A sentence for each setting that has one, or else the main decisions that changed.
+std::string what_changed(const HotFunction& function) {
+  std::set<std::string> lines;
+  for (const Override& setting : function.settings) {
+    if (const std::string_view effect = effect_of(setting.knob, setting.value); !effect.empty())
+      lines.insert(fmt::format("It {}", effect));
+  }
+  return lines.empty() ? change_text(function) : fmt::to_string(fmt::join(lines, ".\n"));
+}
+
 Paragraph headline(const TuneResult& result, const HotFunction& function) {
   const std::string share = fmt::format("It had {} of the time", format_percent(function.share));
   if (!function.changed && result.profile && result.profile->is_baseline && result.profile->used) {
@@ -31,19 +41,9 @@ Paragraph headline(const TuneResult& result, const HotFunction& function) {
   return {fmt::format(
       "{}{}\n{}, and its code went from {} to {} bytes. The whole program is confirmed at {} by "
       "{}{}.",
-      change_text(function), timed ? fmt::format(": {:.2f}x", function.speedup) : "", share,
+      what_changed(function), timed ? fmt::format(": {:.2f}x", function.speedup) : "", share,
       function.bytes_before, function.bytes_after, with_interval(result.speedup), result.metric,
       timed ? "" : "; inlining moved time between functions, so none has a gain of its own")};
-}
-
-/// A sentence for each setting that the decisions below do not show.
-Paragraph effects(const HotFunction& function) {
-  std::set<std::string> lines;
-  for (const Override& setting : function.settings) {
-    if (const std::string_view effect = effect_of(setting.knob, setting.value); !effect.empty())
-      lines.insert(fmt::format("It {} ({}).", effect, setting.knob->name));
-  }
-  return {fmt::to_string(fmt::join(lines, "\n"))};
 }
 
 Table decision_table(const HotFunction& function) {
@@ -150,7 +150,6 @@ Verbatim difference(const Evidence& evidence) {
 void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document) {
   document.emplace_back(headline(*job.tune, function));
-  if (Paragraph all = effects(function); !all.text.empty()) document.emplace_back(std::move(all));
   document.emplace_back(decision_table(function));
   if (const std::string meaning = meaning_of_costs(function); !meaning.empty())
     document.emplace_back(Paragraph{meaning, Tone::kQuiet});

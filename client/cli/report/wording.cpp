@@ -208,7 +208,10 @@ std::string change_text(const HotFunction& function) {
 
 std::string decisions_text(const HotFunction& function, bool ours) {
   std::vector<DecisionPair> pairs = main_changes(function);
-  if (ours && (pairs.empty() || function.inlined))
+  const bool says_effect = std::ranges::any_of(function.settings, [](const Override& setting) {
+    return !effect_of(setting.knob, setting.value).empty();
+  });
+  if (ours && (pairs.empty() || function.inlined || says_effect))
     return function.changed || function.inlined ? change_text(function) : "the same";
   if (pairs.empty() && !function.decisions.empty()) pairs = {function.decisions.front()};
   std::vector<std::string> lines;
