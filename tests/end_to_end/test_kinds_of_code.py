@@ -79,7 +79,7 @@ def test_an_openmp_loop_in_fortran(project):
   implicit none
   integer :: a(200000), i, r
   a = 1
-  do r = 1, 200
+  do r = 1, 1500
     !$omp parallel do
     do i = 1, size(a)
       a(i) = iand(a(i) * 3 + ieor(i, r), 65535)
