@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/compat/llvm_names.h"
 
@@ -11,6 +12,12 @@ inline llvm::SmallVector<Instruction*> instructions_in(const Loop& loop) {
   llvm::SmallVector<Instruction*> all;
   for (BasicBlock* block : loop.blocks()) llvm::append_range(all, llvm::make_pointer_range(*block));
   return all;
+}
+
+inline bool calls_something(const BasicBlock* block) {
+  return llvm::any_of(*block, [](const Instruction& each) {
+    return isa<llvm::CallBase>(each) && !isa<llvm::IntrinsicInst>(each);
+  });
 }
 
 /// Whether the loop has metadata whose name starts with one of the prefixes.

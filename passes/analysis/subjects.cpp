@@ -32,12 +32,6 @@ bool ends_in_condition(const BasicBlock& block) {
   return branch != nullptr && branch->isConditional();
 }
 
-bool makes_call(const BasicBlock& block) {
-  return llvm::any_of(block, [](const Instruction& each) {
-    return isa<llvm::CallBase>(each) && !isa<llvm::IntrinsicInst>(each);
-  });
-}
-
 void add_branch(const llvm::BranchInst& branch, Subjects& found) {
   using namespace llvm::PatternMatch;
   if (!branch.isConditional()) return;
@@ -159,7 +153,7 @@ std::map<Subject, double> weigh_subjects(const Function& function, const LoopWei
   }
   std::map<Subject, double> shares;
   // Registers are saved for it on entry.
-  if (llvm::any_of(llvm::drop_begin(function), makes_call)) {
+  if (llvm::any_of(llvm::make_pointer_range(llvm::drop_begin(function)), calls_something)) {
     shares[Subject::kConditionalCall] =
         std::min(1.0, kReachOfBlock * weights.share(function.getEntryBlock()));
   }

@@ -9,15 +9,10 @@
 
 #include "models/plan/milestones.h"
 #include "passes/analysis/identity.h"
+#include "passes/analysis/loops.h"
 
 namespace truecost::passes {
 namespace {
-
-bool calls_something(const BasicBlock* block) {
-  return llvm::any_of(*block, [](const Instruction& each) {
-    return isa<llvm::CallBase>(each) && !isa<llvm::IntrinsicInst>(each);
-  });
-}
 
 /// Left out are those that would be visited too often to count, and code of which other files hold
 /// a copy: which copy runs depends on inlining.

@@ -18,12 +18,10 @@ namespace {
 
 /// A sentence for each setting that has one, or else the main decisions that changed.
 std::string what_changed(const HotFunction& function) {
-  std::set<std::string> lines;
-  for (const Override& setting : function.settings) {
-    if (const std::string_view effect = effect_of(setting.knob, setting.value); !effect.empty())
-      lines.insert(fmt::format("It {}", effect));
-  }
-  return lines.empty() ? change_text(function) : fmt::to_string(fmt::join(lines, ".\n"));
+  std::vector<std::string> effects = effects_of(function);
+  if (effects.empty()) return change_text(function);
+  std::ranges::sort(effects);
+  return fmt::format("It {}", fmt::join(effects, ".\nIt "));
 }
 
 Paragraph headline(const TuneResult& result, const HotFunction& function) {

@@ -192,13 +192,18 @@ std::vector<DecisionPair> changed_decisions(const HotFunction& function) {
   return changed;
 }
 
-std::string change_text(const HotFunction& function) {
-  if (function.inlined) return "inlined into its callers";
-  std::vector<std::string> parts;
+std::vector<std::string> effects_of(const HotFunction& function) {
+  std::vector<std::string> all;
   for (const Override& setting : function.settings) {
     const std::string effect(effect_of(setting.knob, setting.value));
-    if (!effect.empty() && std::ranges::count(parts, effect) == 0) parts.push_back(effect);
+    if (!effect.empty() && std::ranges::count(all, effect) == 0) all.push_back(effect);
   }
+  return all;
+}
+
+std::string change_text(const HotFunction& function) {
+  if (function.inlined) return "inlined into its callers";
+  std::vector<std::string> parts = effects_of(function);
   for (const DecisionPair& pair : main_changes(function)) parts.push_back(change_text(pair));
   parts.resize(std::min(parts.size(), kDecisionsInBrief));
   if (!parts.empty()) return joined(parts, "; ");
@@ -208,10 +213,7 @@ std::string change_text(const HotFunction& function) {
 
 std::string decisions_text(const HotFunction& function, bool ours) {
   std::vector<DecisionPair> pairs = main_changes(function);
-  const bool says_effect = std::ranges::any_of(function.settings, [](const Override& setting) {
-    return !effect_of(setting.knob, setting.value).empty();
-  });
-  if (ours && (pairs.empty() || function.inlined || says_effect))
+  if (ours && (pairs.empty() || function.inlined || !effects_of(function).empty()))
     return function.changed || function.inlined ? change_text(function) : "the same";
   if (pairs.empty() && !function.decisions.empty()) pairs = {function.decisions.front()};
   std::vector<std::string> lines;

@@ -45,4 +45,7 @@ std::string change_text(const HotFunction& function);
 /// The first few decisions of one side, a line each.
 std::string decisions_text(const HotFunction& function, bool ours);
 
+/// What its settings do, for those that say so in a sentence.
+std::vector<std::string> effects_of(const HotFunction& function);
+
 }  // namespace truecost
