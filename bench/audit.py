@@ -5,6 +5,7 @@ The flags that it confirms go to a file, which `bench/suite.py --audit` times be
 """
 
 import argparse
+import filecmp
 import json
 import random
 import shlex
@@ -23,6 +24,7 @@ from workspace import BUILD, ROOT, Workspace, print_heading, print_row, workspac
 Settings = dict[str, str]
 NEW_SETTINGS = 7
 LEAST_STEP = 1.012
+KEPT_WITHOUT = 0.992
 NOTABLE = 1.03
 
 
@@ -63,14 +65,27 @@ class Audit:
         command = ["timeout", str(self.build_limit), *self.compile, *flags_for(settings), "-o", "next"]
         if subprocess.run(command, cwd=self.here.folder, capture_output=True).returncode != 0:
             return False
+        is_same = filecmp.cmp(self.here.folder / "best", self.here.folder / "next", shallow=False)
+        filecmp.clear_cache()
         seen: list[float] = []
         for _ in range(5):
-            seen.append(self.gains("best", "next"))
+            seen.append(1 if is_same else self.gains("best", "next"))
             if statistics.median(seen) < least_gain:
                 return False
         self.here.run("mv", "next", "best")
         self.best = settings
         return True
+
+    def prune(self, suspects: list[str]) -> None:
+        """Takes back those that are idle or harmful, as most are, by halves."""
+        if self.adopts({k: v for k, v in self.best.items() if k not in suspects}, KEPT_WITHOUT):
+            return
+        self.prune_parts(suspects)
+
+    def prune_parts(self, suspects: list[str]) -> None:
+        if len(suspects) > 1:
+            self.prune(suspects[::2])
+            self.prune(suspects[1::2])
 
     def search(self, seconds: float, chance: random.Random) -> None:
         options = read_options()
@@ -78,17 +93,8 @@ class Audit:
         while time.monotonic() < end:
             drawn = {each: chance.choice(options[each]) for each in chance.sample(sorted(options), NEW_SETTINGS)}
             self.trials += 1
-            if not self.adopts(self.best | drawn, LEAST_STEP):
-                continue
-            # Most of what was drawn is idle or harmful, so halves of it are taken back.
-            suspects = list(drawn)
-            while len(suspects) > 1 and time.monotonic() < end:
-                halves = suspects[::2], suspects[1::2]
-                suspects = []
-                for idle, rest in (halves, halves[::-1]):
-                    if self.adopts({k: v for k, v in self.best.items() if k not in idle}, 0.995):
-                        suspects = rest
-                        break
+            if self.adopts(self.best | drawn, LEAST_STEP):
+                self.prune_parts(list(drawn))
 
     def confirm(self, rounds: int) -> pairs.Speedup:
         return pairs.speedup([self.gains("bare", "best") for _ in range(rounds)], [1] * rounds)

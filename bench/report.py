@@ -21,7 +21,7 @@ COPIES = (
     "FROM trials WHERE job = 1",
     "INSERT INTO runs SELECT NULL, trial + ?1 * 10000, phase, command, metric, cost, wall_seconds, "
     "task_clock_seconds, cycles, instructions, samples, function_samples, host FROM runs WHERE trial < 10000",
-    "INSERT INTO attempts SELECT 1 + ?1, target, compiler, workload, code, knob, setting, outcome, speedup "
+    "INSERT INTO attempts SELECT 1 + ?1, target, compiler, workload, code, knob, setting, outcome, speedup, error "
     "FROM attempts WHERE job = 1",
     "INSERT INTO evidence SELECT 1 + ?1, symbol, unit, record FROM evidence WHERE job = 1 AND symbol != ''",
 )

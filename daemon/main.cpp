@@ -1,27 +1,28 @@
-#include <fcntl.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
 #include <CLI/CLI.hpp>
-#include <cerrno>
-#include <system_error>
 
 #include "daemon/nodes/agent.h"
 #include "daemon/service/server.h"
+#include "support/file_lock.h"
+#include "support/files.h"
+#include "support/printable.h"
 #include "support/private_home.h"
 #include "support/process/supervisor.h"
 
 namespace truecost {
 namespace {
 
-/// False when another daemon has it. It is held until this process ends, however it ends.
-bool take_lock(const Locations& locations) {
-  const int file =
-      ::open(locations.lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (file < 0) throw std::system_error(errno, std::generic_category(), locations.lock().string());
-  const struct flock whole{.l_type = F_WRLCK};
-  return ::fcntl(file, F_OFD_SETLK, &whole) == 0;
+/// A socket cannot be reached from another host, so each that shares the home needs a daemon.
+bool serve_as_guest(const Locations& locations, Seconds idle_limit) {
+  const std::string owner = printable(read_file(locations.lock()).value_or(""));
+  if (owner.empty() || owner == host_name()) return false;
+  const SocketAddress lock(locations, guest_socket() + ".lock");
+  if (!take_lock_for_good(lock.path())) return false;
+  serve(locations, {}, idle_limit, owner);
+  return true;
 }
 
 }  // namespace
@@ -61,10 +62,12 @@ int main(int argc, char** argv) {
     // A job's commands get their caller's.
     ::umask(S_IRWXG | S_IRWXO);
     truecost::create_private_home(locations);
-    if (truecost::take_lock(locations)) {
+    if (truecost::take_lock_for_good(locations.lock())) {
       truecost::serve(locations, config, truecost::Seconds(idle_seconds));
       return 0;
     }
+    if (!is_configured && truecost::serve_as_guest(locations, truecost::Seconds(idle_seconds)))
+      return 0;
     spdlog::info("another daemon serves {}; `truecost stop` ends it", locations.state.string());
     // Clients that start one at the same moment are all served by the first.
     return is_configured ? 1 : 0;

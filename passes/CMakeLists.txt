@@ -18,7 +18,7 @@ set_target_properties(truecost-plugin PROPERTIES PREFIX "" VISIBILITY_INLINES_HI
 
 # It is loaded into a compiler that has no sanitizer's runtime, so it can only trap.
 if(TRUECOST_SANITIZE)
-  foreach(target truecost-plugin truecost_analysis truecost_catalogue)
+  foreach(target truecost-plugin truecost_analysis truecost_catalogue truecost_flags)
     target_compile_options(${target} PRIVATE
       -fno-sanitize=address,thread,vptr -fsanitize-trap=undefined)
   endforeach()

@@ -1,6 +1,5 @@
 #include "passes/pipeline_driver.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -12,6 +11,7 @@
 #include "passes/compat/instrumentation.h"
 #include "passes/compat/recorded_command.h"
 #include "passes/log/compile_log.h"
+#include "passes/log/plan_use.h"
 #include "passes/log/side_files.h"
 #include "passes/patch/fork_server.h"
 #include "passes/patch/object_file.h"
@@ -100,16 +100,6 @@ void PipelineDriver::guard(Module& module) {
 bool PipelineDriver::apply_counts(Module& module) {
   return steers() && !is_before_link(stage_) &&
          module.getProfileSummary(/*IsCS=*/false) == nullptr && counts_.apply(*plan_, module);
-}
-
-void PipelineDriver::refuse_stale_plan(Module& module) {
-  const auto& staleness = plan_->matcher().staleness();
-  const auto stale = llvm::find_if(staleness, [](const auto& each) { return each.second; });
-  if (stale == staleness.end()) return;
-  module.getContext().emitError(
-      llvm::formatv("truecost: the plan for {0} is stale, since its code has changed; tune again, "
-                    "or drop its entry",
-                    llvm::demangle(stale->first->function)));
 }
 
 // A profile is matched to a function by its control flow, so until then that must be LLVM's own.
@@ -357,8 +347,7 @@ bool PipelineDriver::finish(Module& module) {
   if (is_before_link(stage_)) plan_->match_counts(module);
   const bool counts = is_before_link(stage_) && counts_.gather(*plan_, module, log_folder_);
   order_functions(*plan_, module, *host_.analyses);
-  write_marks(*plan_, option::variable(kStaleFolderVariable));
-  if (option::strict) refuse_stale_plan(module);
+  report_plan_use(*plan_, module);
   if (is_before_link(stage_) && plan_->is_active()) {
     for (Function& function : own_functions(module))
       plan_->carried().hand_over(plan_->state_of(function), function);

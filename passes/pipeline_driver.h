@@ -56,7 +56,6 @@ class PipelineDriver {
   /// Returns whether it changed the code.
   bool apply_counts(Module& module);
   void settle(Function& function);
-  void refuse_stale_plan(Module& module);
   void log(Module& module);
   void prepare_for_patches(Module& module);
   /// It also returns in each process that is to make patches from here on.

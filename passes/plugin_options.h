@@ -30,6 +30,9 @@ inline cl::opt<bool> keep_ir("truecost-keep-ir",
                              cl::desc("Write the unoptimized code beside the log, as FILE.bc"));
 inline cl::opt<bool> strict("truecost-strict",
                             cl::desc("Fail where the plan for a function is stale"));
+inline cl::opt<bool> has_namesakes(
+    "truecost-namesakes",
+    cl::desc("The plan may be for another file of this name, unless some of it fits this one"));
 inline cl::opt<bool> frames("truecost-frames",
                             cl::desc("Write the size of each stack frame beside the log"));
 inline cl::opt<std::string> certificates(

@@ -1,7 +1,7 @@
 # The wrapper starts once for every compile, and each shared library delays that. So what it links
 # takes fmt and xxHash as headers, which lets it take the C++ library as an archive.
 truecost_library(truecost_support
-  SOURCES cpus.cpp files.cpp locations.cpp private_home.cpp side_by_side.cpp spawn.cpp target.cpp
+  SOURCES cpus.cpp file_lock.cpp files.cpp locations.cpp private_home.cpp side_by_side.cpp spawn.cpp target.cpp
   PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport LLVMTargetParser)
 target_compile_definitions(truecost_support
   PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}" TRUECOST_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
@@ -15,4 +15,4 @@ truecost_library(truecost_toml
 add_subdirectory(process)
 target_sources(truecost_process PRIVATE perf_events.cpp)
 truecost_library(truecost_project
-  SOURCES project.cpp PUBLIC truecost_support PRIVATE truecost_printable truecost_process truecost_toml re2::re2)
+  SOURCES project.cpp stale_files.cpp PUBLIC truecost_support PRIVATE truecost_printable truecost_process truecost_toml re2::re2)

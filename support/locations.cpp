@@ -5,12 +5,17 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <system_error>
+
+#include "support/files.h"
 
 namespace truecost {
 namespace {
@@ -44,6 +49,23 @@ std::string environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+bool means_off(std::string word) {
+  std::ranges::transform(word, word.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return word == "0" || word == "false" || word == "no" || word == "off";
+}
+
+bool is_switched_on(const char* variable) {
+  const std::string value = environment_variable(variable);
+  return !value.empty() && !means_off(value);
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 Locations Locations::from_environment() {
   if (const fs::path home = environment_variable("TRUECOST_HOME"); !home.empty()) {
     return {
@@ -53,13 +75,15 @@ Locations Locations::from_environment() {
           .cache = fs::absolute(xdg_folder("XDG_CACHE_HOME", ".cache"))};
 }
 
-SocketAddress::SocketAddress(const Locations& locations)
-    : folder_(open_private_folder(locations.socket_folder())) {}
+std::string guest_socket() { return "guest-" + digest(host_name()) + ".sock"; }
+
+SocketAddress::SocketAddress(const Locations& locations, std::string name)
+    : folder_(open_private_folder(locations.socket_folder())), name_(std::move(name)) {}
 
 SocketAddress::~SocketAddress() { ::close(folder_); }
 
 fs::path SocketAddress::path() const {
-  return fs::path("/proc/self/fd") / std::to_string(folder_) / "truecostd.sock";
+  return fs::path("/proc/self/fd") / std::to_string(folder_) / name_;
 }
 
 bool is_address(const std::string& text) {
@@ -90,6 +114,8 @@ fs::path program_folder() {
 fs::path plugin_path() {
   return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";
 }
+
+fs::path full_wrapper_path() { return plugin_path().replace_filename("truecost-cc-full"); }
 
 fs::path llvm_tool(const char* name) { return fs::path(TRUECOST_LLVM_TOOLS) / name; }
 

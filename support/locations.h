@@ -32,9 +32,20 @@ inline constexpr const char* kJobPreviewVariable = "TRUECOST_JOB_PREVIEW";
 inline constexpr const char* kJobPauseVariable = "TRUECOST_JOB_PAUSE";
 /// Set in a job's build that takes patchable objects: the folder in which links are recorded.
 inline constexpr const char* kJobLinksVariable = "TRUECOST_JOB_LINKS";
+/// Set in a job's builds whose programs are stripped: the folder for a copy of each as it is
+/// linked.
+inline constexpr const char* kJobUnstrippedVariable = "TRUECOST_JOB_UNSTRIPPED";
+/// Set in a job's last build, which takes its plans from the daemon and from no committed file.
+inline constexpr const char* kJobServedVariable = "TRUECOST_JOB_SERVED";
+inline constexpr const char* kStrictVariable = "TRUECOST_STRICT";
 
 /// Empty when it is not set.
 std::string environment_variable(const char* name);
+/// It is 0, false, no or off, in any case.
+bool means_off(std::string word);
+/// The variable is set, and to none of those.
+bool is_switched_on(const char* variable);
+std::string host_name();
 
 struct Locations {
   /// Holds what must last: the database, the daemon's socket, lock and log.
@@ -51,17 +62,21 @@ struct Locations {
   [[nodiscard]] std::filesystem::path log() const { return state / "truecostd.log"; }
   [[nodiscard]] std::filesystem::path config() const { return state / "truecostd.toml"; }
   /// The daemon holds an F_OFD_SETLK lock on this for as long as it lives, which others can test
-  /// for.
+  /// for. It holds the name of the daemon's host.
   [[nodiscard]] std::filesystem::path lock() const { return state / "truecostd.lock"; }
   [[nodiscard]] std::filesystem::path socket_folder() const { return state / "socket"; }
 };
 
-/// The daemon's socket as a gRPC address. A socket's path may have only 107 bytes, so the address
+inline constexpr const char* kDaemonSocket = "truecostd.sock";
+/// That of the daemon which only serves, on a host that shares the home with the real one's.
+std::string guest_socket();
+
+/// A socket of the home as a gRPC address. A socket's path may have only 107 bytes, so the address
 /// goes through a descriptor of its folder, and is valid for as long as this object lives.
 class SocketAddress {
  public:
   /// Creates the folder, for its owner alone. Throws std::system_error.
-  explicit SocketAddress(const Locations& locations);
+  SocketAddress(const Locations& locations, std::string name);
   ~SocketAddress();
   SocketAddress(const SocketAddress&) = delete;
   SocketAddress& operator=(const SocketAddress&) = delete;
@@ -71,6 +86,7 @@ class SocketAddress {
 
  private:
   int folder_;
+  std::string name_;
 };
 
 /// Whether it has the form HOST:PORT.
@@ -81,6 +97,8 @@ bool is_loopback(const std::string& address);
 /// The folder that holds truecost, truecost-cc and truecostd.
 std::filesystem::path program_folder();
 std::filesystem::path plugin_path();
+/// truecost-cc with gRPC and Protobuf.
+std::filesystem::path full_wrapper_path();
 /// A program of the LLVM that the plugin was built for, such as "opt".
 std::filesystem::path llvm_tool(const char* name);
 

@@ -1,5 +1,6 @@
 #include "support/toml_text.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -23,15 +24,28 @@ std::string read_text(const std::filesystem::path& file) {
   return text;
 }
 
-toml::table read_toml(const std::filesystem::path& file, std::string_view advice) {
-  const std::string text = read_text(file);
+toml::table parse_toml(const std::string& text, const std::filesystem::path& file,
+                       std::string_view advice) {
   check_toml_limits(text, file);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& mistake) {
+    const std::string lines = '\n' + text;
+    const std::size_t marker =
+        std::min({lines.find("\n<<<<<<<"), lines.find("\n======="), lines.find("\n>>>>>>>")});
+    if (marker != std::string::npos) {
+      throw Error(
+          "{}:{}: this is a conflict marker, left by a merge; keep one side, and remove the "
+          "markers",
+          file.string(), std::ranges::count(text.substr(0, marker), '\n') + 1);
+    }
     throw Error("{}:{}: {}\nThe file must be TOML in UTF-8. {}", file.string(),
                 mistake.source().begin.line, mistake.description(), advice);
   }
+}
+
+toml::table read_toml(const std::filesystem::path& file, std::string_view advice) {
+  return parse_toml(read_text(file), file, advice);
 }
 
 }  // namespace truecost

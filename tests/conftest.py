@@ -18,6 +18,8 @@ class Project:
         self.home = root / "home"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("TRUECOST_")}
         self.env["TRUECOST_HOME"] = str(self.home)
+        # So that no test's phrase is wrapped.
+        self.env["COLUMNS"] = "2000"
         self.env["PATH"] = f"{BUILD / 'bin'}:{os.environ['PATH']}"
 
     def write(self, name, text):

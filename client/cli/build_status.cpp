@@ -34,7 +34,7 @@ std::string section(std::string_view title, std::string_view alignment, std::vec
 std::vector<Row> counts(const Ledger& ledger) {
   std::vector<Row> rows;
   for (const auto& [outcome, count] : ledger.counts()) {
-    const bool tuned = outcome == Ledger::kTuned;
+    const bool tuned = outcome == Ledger::kTuned || outcome == Ledger::kLeftOut;
     rows.insert(tuned ? rows.begin() : rows.end(),
                 Row{std::to_string(count), tuned ? outcome : "passed through: " + outcome});
   }

@@ -28,6 +28,10 @@ int resume_job(std::int64_t job, double budget_seconds, FollowOptions options);
 /// Ctrl-C leaves the job running.
 int watch_job(std::int64_t job, bool json);
 
+/// Builds, and fails unless every entry of the plan file applies, or is dropped by `prune`. Then
+/// runs the `measurement`.
+int check_plan(const std::string& build, std::optional<JobSpec> measurement, bool prune);
+
 int list_knobs(bool json);
 
 /// "-" is standard output. Unless `all`, only the plans that were made in or under this folder.

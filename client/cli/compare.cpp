@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/report/quantities.h"
+#include "client/cli/report/sentences.h"
 #include "client/cli/report/wording.h"
 #include "client/cli/report_commands.h"
 #include "support/error.h"
@@ -97,7 +98,9 @@ Table function_table(const JobGain& old, const JobGain& now) {
     std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{name});
     for (const HotFunction* side : sides) {
       row.emplace_back(side == nullptr ? "not hot" : decisions_text(*side, /*ours=*/true));
-      row.push_back(side == nullptr || side->speedup == 1 ? "-" : ratio_cell(side->speedup));
+      row.push_back(side == nullptr || side->speedup == 1
+                        ? "-"
+                        : ratio_cell(speedup_with(side->speedup, side->speedup_error)));
     }
   }
   return table;

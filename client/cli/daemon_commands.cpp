@@ -12,6 +12,7 @@
 #include "client/cli/report/sections.h"
 #include "client/cli/report/wording.h"
 #include "client/connection/daemon_client.h"
+#include "client/connection/relay_files.h"
 #include "daemon/store/store_reader.h"
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -118,6 +119,8 @@ int cancel_job(std::int64_t job) {
 }
 
 int stop_daemon() {
+  if (RelayFiles::stop_all(Locations::from_environment()) > 0)
+    std::cout << "The relay to the shared daemon is stopping.\n";
   std::optional<RunningDaemon> daemon = find_daemon();
   if (!daemon) {
     std::cout << "truecostd is not running.\n";

@@ -50,6 +50,7 @@ int explain_function(const Selection& selection, const std::string& name) {
                             job.target),
                 Tone::kQuiet}};
   add_explanation(store, job, function, document);
+  add_attempts(store, job, function, document);
   std::cout << to_text(document);
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "client/cli/report/quantities.h"
+#include "client/wrapper/command/llvm_text.h"
 #include "models/plan/catalogue.h"
 #include "proto/marshal/marshal.h"
 #include "support/error.h"
@@ -14,6 +15,17 @@ namespace {
 std::string filled(std::string_view option, const std::string& value) {
   if (value.find_first_not_of(" \t\r\n") == std::string::npos) throw Error("{} is empty", option);
   return value;
+}
+
+/// A job's commands are UTF-8, and a file's name need not be.
+std::string shell_command(std::string_view option, const std::string& value) {
+  if (wrapper::to_valid_utf8(filled(option, value)) == value) return value;
+  std::string format;
+  for (const unsigned char byte : value) {
+    const bool is_plain = byte < 0x80 && byte != '\\' && byte != '%';
+    format += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
+  }
+  return fmt::format(R"sh(eval "$(printf {})")sh", shell_word(format));
 }
 
 std::string known_transform(std::string_view option, const std::string& name) {
@@ -33,11 +45,11 @@ void add_runs(const JobOptions& options, Workload& workload) {
   }
   for (std::size_t index = 0; index < options.runs.size(); ++index) {
     workload.runs.push_back(
-        {filled("--run", options.runs[index]),
+        {shell_command("--run", options.runs[index]),
          options.weights.empty() ? 1 : parse_weight("--weight", options.weights[index])});
   }
   for (const std::string& command : options.check_runs) {
-    workload.runs.push_back({filled("--check-run", command)});
+    workload.runs.push_back({shell_command("--check-run", command)});
   }
 }
 
@@ -47,7 +59,7 @@ OutputRules output_rules(const JobOptions& options) {
     rules.compare_files.push_back(filled("--compare", file));
   }
   rules.tolerance = parse_fraction("--tolerance", options.tolerance);
-  if (options.check) rules.check_command = filled("--check", *options.check);
+  if (options.check) rules.check_command = shell_command("--check", *options.check);
   return rules;
 }
 
@@ -55,7 +67,9 @@ JobSpec checked_for_utf8(const JobSpec& spec) {
   try {
     return from_bytes<JobSpec>(to_bytes(spec));
   } catch (const Error&) {
-    throw Error("commands, file names and expressions must be UTF-8; put others in a script");
+    throw Error(
+        "--compare, --mask and other names and expressions must be UTF-8; for a file, make a link "
+        "with such a name");
   }
 }
 
@@ -65,11 +79,16 @@ Workload workload(const JobOptions& options) {
                 options.build ? "--run" : "--build");
   }
   if (options.maximize && options.minimize) throw Error("give --maximize or --minimize, not both");
-  Workload made{.build = filled("--build", *options.build)};
+  Workload made{.build = shell_command("--build", *options.build)};
   add_runs(options, made);
   if (options.maximize) made.maximize = filled("--maximize", *options.maximize);
   if (options.minimize) made.minimize = filled("--minimize", *options.minimize);
   made.output = output_rules(options);
+  if (options.start.has_value() != options.ready.has_value())
+    throw Error("--start and --ready go together; for example: --ready 'curl -sf localhost:8080'");
+  if (options.start && options.ready)
+    made.server = {shell_command("--start", *options.start),
+                   shell_command("--ready", *options.ready)};
   return made;
 }
 
@@ -133,6 +152,18 @@ JobSpec sweep_spec(const std::string& transform, const JobOptions& options) {
     spec.workload.output = output_rules(options);
   }
   return checked_for_utf8(spec);
+}
+
+JobSpec check_spec(const JobOptions& options) {
+  JobSpec spec = common_spec(options, "5m");
+  spec.workload = workload(options);
+  return checked_for_utf8(spec);
+}
+
+std::string build_command(const JobOptions& options) {
+  if (!options.build)
+    throw Error(R"(--build is missing; truecost.toml can hold it, as in: build = "make")");
+  return shell_command("--build", *options.build);
 }
 
 JobSpec calibrate_spec(const JobOptions& options) {

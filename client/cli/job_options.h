@@ -1,4 +1,4 @@
-// The options of `tune`, `sweep` and `calibrate` as typed, and the job that they ask for.
+// The options of `tune`, `check`, `sweep` and `calibrate` as typed, and the job that they ask for.
 #pragma once
 
 #include <optional>
@@ -14,6 +14,8 @@ struct JobOptions {
   std::vector<std::string> runs;
   std::vector<std::string> weights;
   std::vector<std::string> check_runs;
+  std::optional<std::string> start;
+  std::optional<std::string> ready;
   std::optional<std::string> budget;
   std::string seed = "0";
   std::string fp = "exact";
@@ -44,6 +46,9 @@ struct JobOptions {
 
   std::optional<std::string> rounds;
 
+  bool measure = false;
+  bool prune = false;
+
   std::vector<std::string> marches;
   std::optional<std::string> compiler;
 };
@@ -52,5 +57,8 @@ struct JobOptions {
 JobSpec tune_spec(const JobOptions& options);
 JobSpec sweep_spec(const std::string& transform, const JobOptions& options);
 JobSpec calibrate_spec(const JobOptions& options);
+/// It names no plan file yet.
+JobSpec check_spec(const JobOptions& options);
+std::string build_command(const JobOptions& options);
 
 }  // namespace truecost

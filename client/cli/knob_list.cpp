@@ -45,6 +45,7 @@ nlohmann::json to_json(const Knob& knob) {
           {"compiler_option_prefix", knob.compiler_option_prefix},
           {"llvm_options", llvm_options(knob)},
           {"cpu_feature", knob.cpu_feature},
+          {"llvm_value", knob.knows_llvm_value() ? nlohmann::json(knob.llvm_value()) : nullptr},
           {"when_less", knob.when_less},
           {"when_more", knob.when_more},
           {"tti", knob.tti},

@@ -10,7 +10,7 @@
 namespace truecost {
 namespace {
 
-constexpr std::size_t kBarWidth = 20;
+constexpr std::size_t kBarWidth = 10;
 /// Without a terminal there is a line for each phase, and one for each tenth of the budget.
 constexpr double kLinesPerJob = 10;
 constexpr double kLeastSecondsBetweenLines = 10;
@@ -21,7 +21,10 @@ std::string describe(const Progress& progress, double elapsed) {
   if (progress.trials > 0) text += ", " + format_count(progress.trials, "trial");
   if (progress.best_speedup > 1) {
     text += fmt::format(", best so far {:.2f}x", progress.best_speedup);
+  } else if (progress.trials > 0) {
+    text += ", no gain yet";
   }
+  if (!progress.trying.empty()) text += "; trying " + printable(progress.trying);
   return text;
 }
 
@@ -67,7 +70,8 @@ void ProgressDisplay::draw() {
     const std::string bar(static_cast<std::size_t>(done * kBarWidth), '#');
     const std::string with_bar = fmt::format("[{:.<{}}] {}", bar, kBarWidth, line);
     // A line that wraps cannot be drawn over.
-    out_ << '\r' + (with_bar.size() < columns ? with_bar : line.substr(0, columns - 1)) + "\033[K";
+    const bool has_room_for_bar = columns > 7 * kBarWidth || with_bar.size() < columns;
+    out_ << '\r' + (has_room_for_bar ? with_bar : line).substr(0, columns - 1) + "\033[K";
     bar_is_drawn_ = true;
   } else if (progress_->phase != logged_phase_ ||
              elapsed - logged_seconds_ >=

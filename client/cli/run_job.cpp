@@ -9,6 +9,7 @@
 
 #include "client/cli/caller.h"
 #include "client/cli/commands.h"
+#include "client/cli/committed_plan.h"
 #include "client/cli/progress_display.h"
 #include "client/cli/report/job_json.h"
 #include "client/cli/report/sections.h"
@@ -87,12 +88,16 @@ Followed follow(const DaemonClient& daemon, std::int64_t job, const sigset_t& si
   return {ended.get(), interrupted.has_value()};
 }
 
-void show_result(const Job& job, bool json) {
+/// `spec` is null for a job that another command has started.
+void show_result(const Job& job, bool json, const JobSpec* spec) {
   if (job.state == JobState::kDone) {
-    std::cout << (json ? result_json(job) : to_text(result_of(job)));
-    if (job.tune && job.tune->accepted && !environment_variable(kServerVariable).empty())
+    std::cout << (json ? result_json(job) : to_text(result_of(job))) << std::flush;
+    if (const auto plan = job.tune ? CommittedPlan::find() : std::nullopt) {
+      plan->take_result(job, spec);
+    } else if (job.tune && job.tune->accepted && !environment_variable(kServerVariable).empty()) {
       std::cerr << "Builds take their plans from TRUECOST_SERVER; `truecost publish` sends this "
                    "one there.\n";
+    }
     return;
   }
   if (!job.error.empty()) throw Error("{}", job.error);
@@ -100,30 +105,40 @@ void show_result(const Job& job, bool json) {
 }
 
 int queue_and_follow(const std::function<std::int64_t(const DaemonClient&)>& queue,
-                     FollowOptions options) {
+                     FollowOptions options, const JobSpec* spec = nullptr) {
   const sigset_t signals = hold_signals();
   const DaemonClient daemon = DaemonClient::started(Locations::from_environment());
   const std::int64_t id = queue(daemon);
   if (options.detach) {
     std::cout << (options.json ? fmt::format("{{\"job\": {}}}\n", id) : fmt::format("{}\n", id));
-    std::cerr << fmt::format("Job {0} is queued; `truecost watch {0}` follows it.\n", id);
+    std::cerr << fmt::format("Job {0} is queued; `truecost watch {0}` follows it{1}.\n", id,
+                             spec != nullptr && spec->tune && CommittedPlan::find()
+                                 ? ", and then writes the plan file"
+                                 : "");
     return 0;
   }
   const auto [job, interrupted] = follow(daemon, id, signals);
+  if (!interrupted) ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   try {
-    show_result(job, options.json);
+    show_result(job, options.json, interrupted ? nullptr : spec);
   } catch (const Error& failure) {
     if (!interrupted) throw;
     std::cerr << "truecost: " << failure.what() << '\n';
   }
-  return interrupted ? kExitInterrupted : 0;
+  if (interrupted) return kExitInterrupted;
+  return job.check && !job.check->passed ? kExitFailure : 0;
 }
 
 }  // namespace
 
 int run_job(JobSpec spec, FollowOptions options) {
   spec.caller = own_surroundings();
-  return queue_and_follow([&](const DaemonClient& daemon) { return daemon.submit(spec); }, options);
+  const std::optional<CommittedPlan> plan = spec.tune ? CommittedPlan::find() : std::nullopt;
+  const auto submit = [&](const DaemonClient& daemon) {
+    if (plan) plan->hand_to(daemon, spec);
+    return daemon.submit(spec);
+  };
+  return queue_and_follow(submit, options, &spec);
 }
 
 int resume_job(std::int64_t job, double budget_seconds, FollowOptions options) {
@@ -142,7 +157,7 @@ int watch_job(std::int64_t job, bool json) {
     ProgressDisplay display(std::cerr, terminal_columns);
     return daemon.watch(job, [&](const JobEvent& event) { display.show(event); });
   };
-  show_result(watched(), json);
+  show_result(watched(), json, nullptr);
   return 0;
 }
 

@@ -60,4 +60,16 @@ bool allows_model(const std::vector<ConfigEntry>& entries) {
   return value == "true";
 }
 
+std::filesystem::path plan_named_in(const std::filesystem::path& config) {
+  const toml::table keys = read_toml(config, "Quote text.");
+  const toml::node* value = keys.get("plan");
+  if (value == nullptr) return {};
+  const std::string name = value->value_exact<std::string>().value_or("");
+  if (name.empty()) {
+    throw Error(R"({}:{}: plan takes a file's name in quotes, such as "truecost.plan")",
+                config.string(), value->source().begin.line);
+  }
+  return (std::filesystem::absolute(config).parent_path() / name).lexically_normal();
+}
+
 }  // namespace truecost

@@ -1,4 +1,4 @@
-// truecost.toml: the options of `tune` and `sweep`, and whether the project takes cost models.
+// truecost.toml: the options of `tune` and `sweep`, and what the project's builds take.
 #pragma once
 
 #include <filesystem>
@@ -10,6 +10,7 @@ namespace truecost {
 
 /// The keys that are no options: the wrapper reads them.
 inline constexpr const char* kModelKey = "--model";
+inline constexpr const char* kPlanKey = "--plan";
 inline constexpr const char* kProjectKey = "--project";
 
 struct ConfigEntry {
@@ -26,5 +27,9 @@ std::vector<ConfigEntry> read_config(const std::filesystem::path& file);
 
 /// Throws Error unless the key is absent, true or false.
 bool allows_model(const std::vector<ConfigEntry>& entries);
+
+/// The committed plan file that it names, which need not exist; empty if it names none. Throws
+/// Error for a broken file.
+std::filesystem::path plan_named_in(const std::filesystem::path& config);
 
 }  // namespace truecost

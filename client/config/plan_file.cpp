@@ -16,6 +16,9 @@ namespace truecost {
 namespace {
 
 constexpr int kFormat = 1;
+// TOML has no end of its own, so a file that was cut between two tables would pass for a whole one.
+constexpr std::string_view kPromiseOfEnd = "Its last line says that it ends there.";
+constexpr std::string_view kEnd = "# End of the plan.";
 constexpr std::array kLayers = {Layer::kModel, Layer::kFile, Layer::kFunction};
 
 std::string_view table_name(Layer layer) {
@@ -35,11 +38,24 @@ struct TableHeader {
   auto operator<=>(const TableHeader&) const = default;
 };
 
-std::string pair_text(std::string_view key, const std::string& value) {
+std::string quoted_text(const std::string& value) {
   std::ostringstream text;
-  text << key << " = "
-       << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
+  text << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
   return text.str();
+}
+
+std::string pair_text(std::string_view key, const std::string& value) {
+  return fmt::format("{} = {}", key, quoted_text(value));
+}
+
+std::string workload_text(const TunedWorkload& workload) {
+  std::vector<std::string> runs(workload.runs.size());
+  std::ranges::transform(workload.runs, runs.begin(), quoted_text);
+  return fmt::format(
+      "\n[[workload]]\n{}run = [{}]\n{}\nspeedup = {:.3f}\ninterval = [{:.3f}, {:.3f}]\n",
+      workload.start.empty() ? "" : pair_text("start", workload.start) + '\n',
+      fmt::join(runs, ", "), pair_text("metric", workload.metric), workload.speedup, workload.low,
+      workload.high);
 }
 
 std::string setting_text(const OverrideKey& key, int value) {
@@ -105,6 +121,28 @@ class Keys {
     return static_cast<int>(value);
   }
 
+  /// One value counts as a list of one.
+  template <typename T>
+  std::vector<T> list(std::string_view key, const char* kind) {
+    const toml::node* value = take(key);
+    std::vector<T> all;
+    if (value == nullptr) {
+      missing_ = key;
+      return all;
+    }
+    const auto add = [&](const toml::node& item) {
+      const std::optional<T> read = item.value<T>();
+      if (!read) fail(item, fmt::format("{} takes {}", key, kind));
+      all.push_back(*read);
+    };
+    if (const toml::array* items = value->as_array()) {
+      std::for_each(items->begin(), items->end(), add);
+    } else {
+      add(*value);
+    }
+    return all;
+  }
+
   std::vector<Keys> tables(std::string_view key) {
     const toml::node* value = take(key);
     if (value == nullptr) return {};
@@ -148,12 +186,51 @@ TableHeader read_header(Keys& keys, Layer layer) {
           .file = is_file ? keys.text("file") : keys.optional_text("file"),
           .symbol = is_file ? "" : keys.text("symbol"),
           .compiler = keys.text("compiler"),
-          .flags = keys.text("flags"),
+          .flags = flags_key_of_text(keys.text("flags")),
           .fingerprint = keys.text("fingerprint")};
 }
 
-void require_compiler(const Keys& keys, const std::string& compiler) {
-  if (compiler != "clang" && compiler != "flang") keys.fail(R"(compiler takes "clang" or "flang")");
+void require_fingerprint(const Keys& keys, const std::string& fingerprint) {
+  if (fingerprint.find_first_not_of("0123456789abcdef") != std::string::npos)
+    keys.fail("fingerprint takes the digits 0 to 9 and a to f, as truecost wrote them");
+}
+
+/// Any of these would match no compile, and so be left out in silence.
+void check_header(const Keys& keys, const TableHeader& header, bool has_entries) {
+  if (!has_entries) keys.fail("this table has no settings; the file may be cut off");
+  if (header.layer == Layer::kModel) return;
+  if (header.compiler != "clang" && header.compiler != "flang")
+    keys.fail(R"(compiler takes "clang" or "flang")");
+  if (header.file.find('/') != std::string::npos)
+    keys.fail(fmt::format("file takes a name without its folder, not '{}'", header.file));
+  require_fingerprint(keys, header.fingerprint);
+}
+
+TunedWorkload read_workload(Keys& keys) {
+  TunedWorkload workload{.start = keys.optional_text("start"),
+                         .runs = keys.list<std::string>("run", "commands in quotes"),
+                         .metric = keys.text("metric")};
+  const auto speedup = keys.list<double>("speedup", "a number");
+  const auto interval = keys.list<double>("interval", "two numbers");
+  keys.check();
+  if (speedup.size() != 1 || interval.size() != 2)
+    keys.fail("speedup takes one number, and interval two");
+  workload.speedup = speedup[0];
+  workload.low = interval[0];
+  workload.high = interval[1];
+  return workload;
+}
+
+toml::table read_whole_plan(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  const bool promises_end = text.find(kPromiseOfEnd) != std::string::npos;
+  if (text.empty() || (promises_end && text.find(kEnd) == std::string::npos)) {
+    throw Error("{} is cut off: {}. Take it from version control again", file.string(),
+                text.empty() ? "it is empty" : fmt::format("it lacks its last line, '{}'", kEnd));
+  }
+  return parse_toml(text, file,
+                    promises_end ? "Take it from version control again."
+                                 : "If it is a plan file, it may be cut off.");
 }
 
 using PlansByWay = std::map<std::pair<std::string, std::string>, Plan>;
@@ -161,10 +238,11 @@ using PlansByWay = std::map<std::pair<std::string, std::string>, Plan>;
 void read_profile(Keys& keys, PlansByWay& plans) {
   const std::string file = keys.text("file");
   const std::string compiler = keys.text("compiler");
-  Plan& plan = plans[{compiler, keys.text("flags")}];
+  Plan& plan = plans[{compiler, flags_key_of_text(keys.text("flags"))}];
   std::vector<Keys> functions = keys.tables("functions");
   keys.check();
-  require_compiler(keys, compiler);
+  check_header(keys, {.layer = Layer::kFile, .file = file, .compiler = compiler},
+               !functions.empty());
   for (Keys& function : functions) {
     const OverrideKey key{
         .unit = file,
@@ -174,6 +252,7 @@ void read_profile(Keys& keys, PlansByWay& plans) {
         .fp_as_flags_allow = function.optional<bool>("fp_as_flags_allow", "true or false"),
         .counts = function.text("counts")};
     function.check();
+    require_fingerprint(function, key.fingerprint);
     try {
       check_override(key, 1);
     } catch (const Error& mistake) {
@@ -228,25 +307,25 @@ std::string plan_file_text(const PlanSet& set) {
   add(set.model, "", "");
   for (const CompilePlans& plans : set.compiles) add(plans.plan, plans.compiler, plans.flags);
 
-  std::string text = fmt::format(
-      "# Written by `truecost export`. To build from it, set TRUECOST_PLAN to its full path.\n"
-      "format = {}\n{}\n{}\n{}\n",
-      kFormat, pair_text("target", set.target), pair_text("llvm", set.llvm_version),
-      pair_text("plugin", set.plugin_version));
+  std::string text =
+      fmt::format("# A plan, written by truecost. {}\nformat = {}\n{}\n{}\n{}\n", kPromiseOfEnd,
+                  kFormat, pair_text("target", set.target), pair_text("llvm", set.llvm_version),
+                  pair_text("plugin", set.plugin_version));
+  for (const TunedWorkload& workload : set.workloads) text += workload_text(workload);
   for (const auto& [header, settings] : tables) {
     text +=
         fmt::format("{}set = [\n{}]\n", header_text(table_name(header.layer), header), settings);
   }
   for (const auto& [header, functions] : profiles)
     text += fmt::format("{}functions = [\n{}]\n", header_text("profile", header), functions);
-  return text;
+  return fmt::format("{}\n{}\n", text, kEnd);
 }
 
 PlanSet read_plan_file(const std::filesystem::path& file) {
-  const toml::table root = read_toml(file, "`truecost export` writes one.");
+  const toml::table root = read_whole_plan(file);
   Keys top(root, file);
   if (!root.contains("format"))
-    top.fail("format is missing, so this is no plan file; `truecost export` writes one");
+    top.fail("format is missing, so this is no plan file, or one that is cut off");
   if (const int format = top.number("format"); format != kFormat) {
     top.fail(fmt::format("it has format {}, and this truecost reads {}; upgrade truecost", format,
                          kFormat));
@@ -261,12 +340,13 @@ PlanSet read_plan_file(const std::filesystem::path& file) {
       const TableHeader header = read_header(keys, layer);
       std::vector<Keys> settings = keys.tables("set");
       keys.check();
-      if (layer != Layer::kModel) require_compiler(keys, header.compiler);
+      check_header(keys, header, !settings.empty());
       for (Keys& setting : settings)
         read_setting(setting, header, plans[{header.compiler, header.flags}]);
     }
   }
   for (Keys& keys : top.tables("profile")) read_profile(keys, plans);
+  for (Keys& keys : top.tables("workload")) set.workloads.push_back(read_workload(keys));
   top.check();
   for (const auto& [way, plan] : plans) {
     if (way.first.empty()) {

@@ -1,4 +1,5 @@
-// The file that `truecost export` writes, for a project to commit. docs/plan-file.md describes it.
+// The file that `truecost tune` or `truecost export` writes, for a project to commit.
+// docs/plan-file.md describes it.
 #pragma once
 
 #include <filesystem>

@@ -64,6 +64,7 @@ std::string name_of(const OverrideKey& place) {
 
 MergedPlans merge_plans(const PlanSet& file, const PlanSet& served, const PlanSet& retired) {
   MergedPlans merged{served};
+  if (file.llvm_version == served.llvm_version) merged.plans.workloads = file.workloads;
   const Tables ours = tables_of(served);
   for (const auto& [code, versions] : tables_of(file)) {
     for (const auto& [fingerprint, plan] : versions) {

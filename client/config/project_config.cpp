@@ -1,24 +1,28 @@
 #include "client/config/project_config.h"
 
-#include "client/config/config_file.h"
+#include <algorithm>
+
+#include "support/locations.h"
 
 namespace truecost {
-namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> nearest_config(fs::path folder) {
-  for (std::error_code unreadable;; folder = folder.parent_path()) {
-    if (fs::exists(folder / kConfigName, unreadable)) return folder / kConfigName;
-    if (!folder.has_relative_path()) return std::nullopt;
+std::vector<fs::path> configs_around(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (fs::path above : {folder, fs::current_path()}) {
+    for (std::error_code unreadable;; above = above.parent_path()) {
+      const fs::path file = above / kConfigName;
+      if (std::ranges::count(files, file) == 0 && fs::exists(file, unreadable))
+        files.push_back(file);
+      if (!above.has_relative_path()) break;
+    }
   }
+  return files;
 }
 
-}  // namespace
-
-std::optional<fs::path> project_config(const fs::path& source) {
-  const auto file = nearest_config(fs::weakly_canonical(fs::absolute(source)).parent_path());
-  return file ? file : nearest_config(fs::current_path());
+std::vector<fs::path> configs_of_source(const fs::path& source) {
+  return configs_around(fs::weakly_canonical(fs::absolute(source)).parent_path());
 }
 
 }  // namespace truecost

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <vector>
 
 namespace truecost {
 
-/// The nearest above the source, or else above the current folder.
-std::optional<std::filesystem::path> project_config(const std::filesystem::path& source);
+/// Those in and above the folder, the nearest first, and then those of the current folder.
+std::vector<std::filesystem::path> configs_around(const std::filesystem::path& folder);
+std::vector<std::filesystem::path> configs_of_source(const std::filesystem::path& source);
 
 }  // namespace truecost

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "client/connection/daemon_process.h"
+#include "client/connection/relay_files.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -19,9 +20,9 @@ namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{5};
 
-std::optional<int> connect_socket(const Locations& locations) {
+std::optional<int> connect_socket(const Locations& locations, const std::string& socket_name) {
   if (!std::filesystem::exists(locations.socket_folder())) return std::nullopt;
-  const SocketAddress address(locations);
+  const SocketAddress address(locations, socket_name);
   sockaddr_un name{.sun_family = AF_UNIX};
   address.path().string().copy(name.sun_path, sizeof name.sun_path - 1);
 
@@ -51,9 +52,36 @@ bool DaemonConnection::answers(std::chrono::system_clock::time_point deadline) c
 }
 
 std::unique_ptr<DaemonConnection> DaemonConnection::connect(const Locations& locations) {
-  const std::optional<int> socket = connect_socket(locations);
+  std::optional<int> socket = connect_socket(locations, kDaemonSocket);
+  if (!socket) socket = connect_socket(locations, guest_socket());
   if (!socket) return nullptr;
   return std::unique_ptr<DaemonConnection>(new DaemonConnection(*socket));
+}
+
+std::unique_ptr<DaemonConnection> DaemonConnection::connect_relayed(
+    const Locations& locations, std::chrono::milliseconds patience_for_start) {
+  const auto deadline = std::chrono::steady_clock::now() + patience_for_start;
+  std::optional<int> socket = connect_socket(locations, RelayFiles(locations).socket());
+  if (!socket) {
+    // It also shows the mistakes in the variables, which a relay could only log.
+    std::unique_ptr<DaemonConnection> direct = connect_shared();
+    try {
+      for (std::optional<DaemonProcess> relay;
+           !socket && std::chrono::steady_clock::now() < deadline;) {
+        if (!relay || relay->gave_way())
+          relay.emplace(locations, std::vector<std::string>{full_wrapper_path(), kRelayOption});
+        std::this_thread::sleep_for(kPollInterval);
+        socket = connect_socket(locations, RelayFiles(locations).socket());
+      }
+    } catch (const std::runtime_error&) {
+      // As in a home that cannot be written.
+      return direct;
+    }
+    if (!socket) return direct;
+  }
+  std::unique_ptr<DaemonConnection> relayed(new DaemonConnection(*socket));
+  relayed->address_ = shared_address();
+  return relayed;
 }
 
 std::unique_ptr<DaemonConnection> DaemonConnection::connect_or_start(
@@ -66,7 +94,7 @@ std::unique_ptr<DaemonConnection> DaemonConnection::connect_or_start(
       if (connection->answers(deadline)) return connection;
     } else if (!started || started->gave_way()) {
       // The daemon that it gave way to may be the one that is leaving.
-      started.emplace(locations);
+      started.emplace(locations, std::vector{(program_folder() / "truecostd").string()});
     }
     std::this_thread::sleep_for(kPollInterval);
   }

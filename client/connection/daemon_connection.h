@@ -23,6 +23,12 @@ class DaemonConnection {
   /// To the one that TRUECOST_SERVER names; null if it names none. It connects at the first call.
   /// Throws Error for a variable that makes no sense.
   static std::unique_ptr<DaemonConnection> connect_shared();
+  /// The same daemon through this host's relay, which it starts if it has patience for that.
+  /// Directly where there is no relay to be had.
+  static std::unique_ptr<DaemonConnection> connect_relayed(
+      const Locations& locations, std::chrono::milliseconds patience_for_start);
+  /// HOST:PORT; empty if TRUECOST_SERVER names none.
+  static std::string shared_address();
 
   [[nodiscard]] v1::Truecost::Stub& stub() const { return *stub_; }
   /// Gives a call its deadline and its token.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <string_view>
 
 #include "support/descriptor.h"
@@ -12,14 +13,16 @@
 namespace truecost {
 namespace {
 
-/// Ours, but with TRUECOST_HOME made absolute, since the daemon runs in another folder.
-std::vector<std::string> daemon_environment(const Locations& locations) {
-  constexpr std::string_view kHome = "TRUECOST_HOME=";
+/// Ours, but with its paths made absolute, since the daemon runs in another folder.
+std::vector<std::string> daemon_environment() {
+  constexpr auto kPaths = std::to_array<std::string_view>(
+      {"TRUECOST_HOME=", "TRUECOST_CA=", "TRUECOST_CERTIFICATE=", "TRUECOST_KEY="});
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string& added = environment.emplace_back(*entry);
-    if (added.starts_with(kHome) && added != kHome) {
-      added.replace(kHome.size(), std::string::npos, locations.state.string());
+    for (const std::string_view name : kPaths) {
+      if (added.starts_with(name) && added != name)
+        added = std::string(name) + std::filesystem::absolute(added.substr(name.size())).string();
     }
   }
   return environment;
@@ -27,11 +30,11 @@ std::vector<std::string> daemon_environment(const Locations& locations) {
 
 }  // namespace
 
-DaemonProcess::DaemonProcess(const Locations& locations) : log_(locations.log()) {
+DaemonProcess::DaemonProcess(const Locations& locations, const std::vector<std::string>& command)
+    : log_(locations.log()) {
   create_private_home(locations);
-  const std::string program = program_folder() / "truecostd";
   const auto failure = [&](int error) {
-    return Error("cannot start {} with its log in {}: {}", program, log_.string(),
+    return Error("cannot start {} with its log in {}: {}", command.front(), log_.string(),
                  describe_errno(error));
   };
   const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC), "opening /dev/null");
@@ -39,8 +42,8 @@ DaemonProcess::DaemonProcess(const Locations& locations) : log_(locations.log())
       ::open(log_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!log) throw failure(errno);
   const Spawned daemon = spawn(
-      c_strings({program}).data(),
-      {.environment = c_strings(daemon_environment(locations)).data(),
+      c_strings(command).data(),
+      {.environment = c_strings(daemon_environment()).data(),
        .directory = "/",
        .streams = {nothing.get(), log.get(), log.get()},
        // Whoever reads a build's output or make's jobserver waits for the last writer to close it.

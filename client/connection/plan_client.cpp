@@ -18,7 +18,10 @@ void PlanClient::call(Call make_call) {
     connection_->prepare(context, options_.patience);
     return make_call(connection_->stub(), context);
   };
-  if (!connection_ && !options_.in_job) connection_ = DaemonConnection::connect_shared();
+  if (!connection_ && !options_.in_job && !DaemonConnection::shared_address().empty()) {
+    connection_ = DaemonConnection::connect_relayed(
+        locations_, options_.start_daemon ? options_.patience : std::chrono::milliseconds());
+  }
   if (!connection_) connection_ = DaemonConnection::connect(locations_);
   grpc::Status status = attempt();
   if (connection_ && connection_->is_shared() && !status.ok())

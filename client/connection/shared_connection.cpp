@@ -55,12 +55,16 @@ DaemonConnection::DaemonConnection(std::string address)
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   // A build's http_proxy is for its downloads.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Or a new connection would wait out the back-off of one that has failed.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   stub_ = v1::Truecost::NewStub(
       grpc::CreateCustomChannel("dns:///" + address_, credentials_for(address_), arguments));
 }
 
+std::string DaemonConnection::shared_address() { return trimmed_variable(kServerVariable); }
+
 std::unique_ptr<DaemonConnection> DaemonConnection::connect_shared() {
-  std::string address = trimmed_variable(kServerVariable);
+  std::string address = shared_address();
   if (address.empty()) return nullptr;
   return std::unique_ptr<DaemonConnection>(new DaemonConnection(std::move(address)));
 }

@@ -70,9 +70,10 @@ bool Ledger::is_unsafe(const OverrideKey& key) const {
          fs::exists(folder_ / "stale" / unsafe_mark(key.fingerprint, key.knob->name, key.site));
 }
 
-void Ledger::note_plan_file(const fs::path& file) const {
+bool Ledger::note_plan_file(const fs::path& file) const {
   const std::string path = fs::absolute(file).lexically_normal();
-  try_to_write(folder_ / "plan_files" / digest(path), path);
+  const fs::path note = folder_ / "plan_files" / digest(path);
+  return read_file(note) != path && try_to_write(note, path);
 }
 
 std::vector<fs::path> Ledger::plan_files() const {

@@ -18,7 +18,8 @@ class Ledger {
   explicit Ledger(const std::filesystem::path& state) : folder_(state / "ledger") {}
 
   static constexpr std::string_view kTuned = "tuned";
-  /// `outcome` is kTuned, or why the compiler ran bare.
+  static constexpr std::string_view kLeftOut = "with some of its plan left out";
+  /// `outcome` is one of those, or why the compiler ran bare.
   void count(std::string_view outcome) const;
   [[nodiscard]] std::map<std::string, std::uintmax_t> counts() const;
 
@@ -29,8 +30,9 @@ class Ledger {
   /// Whether the last compile left the override out, as not shown to be safe.
   [[nodiscard]] bool is_unsafe(const OverrideKey& key) const;
 
-  /// The files that TRUECOST_PLAN has named, whose entries those fingerprints may belong to.
-  void note_plan_file(const std::filesystem::path& file) const;
+  /// The plan files that builds have used, whose entries those fingerprints may belong to. Returns
+  /// whether it is new.
+  bool note_plan_file(const std::filesystem::path& file) const;
   /// Those that still exist.
   [[nodiscard]] std::vector<std::filesystem::path> plan_files() const;
 

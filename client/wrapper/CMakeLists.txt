@@ -1,14 +1,15 @@
 truecost_library(truecost_invocation
-  SOURCES command/compile.cpp command/compiler_identity.cpp command/compiler_process.cpp
+  SOURCES command/code_text.cpp command/compile.cpp command/compiler_identity.cpp command/compiler_process.cpp
     command/invocation.cpp command/llvm_text.cpp command/option_table.cpp command/pass_through.cpp
-  PUBLIC truecost_support
+  PUBLIC truecost_flags truecost_support
   PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport)
 
 truecost_library(truecost_served_build
   SOURCES main.cpp job/link_record.cpp served/flag_cache.cpp served/outage.cpp
-    served/plan_dependencies.cpp served/served_build.cpp
+    served/plan_dependencies.cpp served/plan_origin.cpp served/served_build.cpp
   PUBLIC truecost_invocation
-  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project_config)
+  PRIVATE fmt::fmt-header-only truecost_ledger truecost_plan_stamps truecost_project_config
+    truecost_relay_files)
 
 add_executable(truecost-cc hand_over.cpp)
 target_link_libraries(truecost-cc PRIVATE truecost_served_build fmt::fmt-header-only)

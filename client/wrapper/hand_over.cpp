@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "client/connection/relay_files.h"
 #include "client/wrapper/job/job_build.h"
 #include "client/wrapper/served/plan_source.h"
 #include "support/error.h"
@@ -12,19 +13,17 @@
 namespace truecost::wrapper {
 namespace {
 
-std::filesystem::path full_wrapper() { return plugin_path().replace_filename("truecost-cc-full"); }
-
 Arguments once_more(const CompilerCommand& command) {
   Arguments words = command.as_typed();
-  words.insert(words.begin(), full_wrapper());
+  words.insert(words.begin(), full_wrapper_path());
   ::unsetenv(kOuterCompilerVariable);
   return words;
 }
 
 [[noreturn]] void hand_over(const CompilerCommand& command) {
-  if (::access(full_wrapper().c_str(), X_OK) != 0) {
+  if (::access(full_wrapper_path().c_str(), X_OK) != 0) {
     throw Error("{} or truecost-plugin.so is missing; build or install truecost again",
-                full_wrapper().string());
+                full_wrapper_path().string());
   }
   become(once_more(command));
 }
@@ -39,10 +38,17 @@ void compile_ahead(const CompilerCommand& command, const std::filesystem::path& 
   hand_over(command);
 }
 
-PlanFlags work_out_flags(const Compile& compile, const Locations& /*locations*/,
-                         const FlagCache& /*cache*/) {
-  hand_over(compile.command);
+PlanFlags work_out_flags(const Compile& examined, const PlanOrigin& /*origin*/,
+                         const Locations& /*locations*/, const FlagCache& /*cache*/) {
+  hand_over(examined.command);
 }
+
+std::filesystem::path read_plan_key(const CompilerCommand& command,
+                                    const std::filesystem::path& /*config*/) {
+  hand_over(command);
+}
+
+void relay(const Locations& /*locations*/) { become({full_wrapper_path(), kRelayOption}); }
 
 void report_failure(const CompilerCommand& command) {
   ::setenv(kReportFailureVariable, "1", 1);

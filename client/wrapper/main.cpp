@@ -3,6 +3,7 @@
 #include <exception>
 #include <span>
 
+#include "client/connection/relay_files.h"
 #include "client/wrapper/job/job_build.h"
 #include "client/wrapper/job/link_record.h"
 #include "client/wrapper/served/plan_source.h"
@@ -23,9 +24,11 @@ Examples:
   make CC='truecost-cc clang-22'
   cmake -B build -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_LAUNCHER=truecost-cc
 
-Environment:
+With `plan = "truecost.plan"` in truecost.toml, every compile under that folder uses that file.
+
+Environment (0, false, no and off switch a variable off):
   TRUECOST_DISABLE=1         be the bare compiler
-  TRUECOST_PLAN              a file from `truecost export` to build from, with no daemon
+  TRUECOST_PLAN              another plan file to build from
   TRUECOST_STRICT=1          fail on a stale entry, a mismatched pin, or any fall-back
   TRUECOST_HOME              folder for the database, socket and caches
   TRUECOST_SERVER            HOST:PORT of a shared daemon to take plans from
@@ -49,6 +52,10 @@ int run_wrapper(std::span<const std::string> words) {
   // Called through a link such as "clang", our own name is the compiler's.
   while (!words.empty() && file_name(words.front()).starts_with("truecost-cc"))
     words = words.subspan(1);
+  if (words.size() == 1 && words.front() == kRelayOption) {
+    relay(Locations::from_environment());
+    return EXIT_SUCCESS;
+  }
   if (words.empty() || words.front().starts_with('-')) {
     const std::string option = words.empty() ? "" : words.front();
     const bool answered = option == "--version" || option == "--help" || option == "-h";

@@ -35,7 +35,8 @@ void CompileUnit::update(const CompileReport& report, const PluginPlan& request)
     if (!log.stamp.empty()) stamps_.insert(log.stamp);
     for (const FunctionLog& function : log.functions) {
       const std::hash<std::string> hash;
-      const std::size_t fingerprint = hash(function.fingerprint);
+      const std::size_t fingerprint =
+          std::hash<std::string_view>()(without_lines(function.fingerprint));
       const auto first = symbols_.try_emplace(hash(function.name), fingerprint).first;
       fingerprints_vary_ |= hot() && first->second != fingerprint;
     }
@@ -117,10 +118,11 @@ std::optional<OverrideKey> CompileUnit::place_of(const std::string& symbol) cons
 bool CompileUnit::has_code_of(const OverrideKey& key) const {
   if (!key.counts.empty()) return has_source(key.unit) && countable_.contains(key.fingerprint);
   if (const auto known = fingerprints_.find({key.unit, key.function}); known != fingerprints_.end())
-    return known->second.contains(key.fingerprint);
+    return std::ranges::any_of(known->second, std::bind_front(is_same_code, key.fingerprint));
   const std::hash<std::string> hash;
   const auto symbol = symbols_.find(hash(key.function));
-  return symbol != symbols_.end() && symbol->second == hash(key.fingerprint) &&
+  return symbol != symbols_.end() &&
+         symbol->second == std::hash<std::string_view>()(without_lines(key.fingerprint)) &&
          (key.unit.empty() || has_source(key.unit));
 }
 

@@ -8,8 +8,8 @@
 
 #include "daemon/binary/binary_image.h"
 #include "daemon/binary/source_lines.h"
-#include "daemon/build/stale_files.h"
 #include "support/process/isolation.h"
+#include "support/stale_files.h"
 
 namespace truecost {
 

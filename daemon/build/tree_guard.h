@@ -7,8 +7,8 @@
 
 #include <sys/types.h>
 
-#include "daemon/build/stale_files.h"
 #include "support/descriptor.h"
+#include "support/stale_files.h"
 
 namespace truecost {
 

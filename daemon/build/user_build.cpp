@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 /// from this daemon.
 void add_our_programs(Surroundings& surroundings) {
   set_variable(surroundings, kPlanVariable, "");
-  set_variable(surroundings, "TRUECOST_STRICT", "");
+  set_variable(surroundings, kStrictVariable, "");
+  // Or CMake takes an installed file for a copy of any that is less than a second newer.
+  set_variable(surroundings, "CMAKE_INSTALL_ALWAYS", "1");
   for (std::string& entry : surroundings.environment) {
     if (entry.starts_with("PATH=")) entry += ':' + program_folder().string();
   }
@@ -29,12 +31,6 @@ void put_first(Surroundings& surroundings, const std::string& search_path, std::
 }
 
 }  // namespace
-
-void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
-  std::erase_if(surroundings.environment,
-                [&](const std::string& entry) { return entry.starts_with(name + '='); });
-  surroundings.environment.push_back(name + '=' + value);
-}
 
 Surroundings UserBuild::job_surroundings() const {
   Surroundings surroundings = setting_.surroundings;
@@ -112,6 +108,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
                   .time_limit = request.time_limit};
   set_variable(command.surroundings, kJobLogsVariable, logs);
   if (request.shifted) set_variable(command.surroundings, kJobShiftVariable, "1");
+  set_variable(command.surroundings, kJobUnstrippedVariable, unstripped_);
   set_variable(command.surroundings, kJobCountVariable, request.counting);
   if (!request.links.empty()) {
     set_variable(command.surroundings, kJobLinksVariable, request.links);
@@ -159,7 +156,7 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
 }
 
 Completion UserBuild::run_traced(Command command, const Paths& stale, const std::stop_token& stop) {
-  const StaleFiles backdated(stale);
+  const StaleFiles backdated(stale, folders_);
   command.trace_files = traces_files_;
   Completion done = run_command(command, stop);
   if (!done.files || !done.files->lacked_rights) return done;
@@ -228,9 +225,9 @@ Completion UserBuild::build_ordinarily(const Paths& stale, Seconds time_limit) c
   Command command{
       .text = setting_.command, .surroundings = setting_.surroundings, .time_limit = time_limit};
   add_our_programs(command.surroundings);
-  // Or CMake takes an installed file for a copy of any that is less than a second newer.
-  set_variable(command.surroundings, "CMAKE_INSTALL_ALWAYS", "1");
-  const StaleFiles backdated(stale);
+  set_variable(command.surroundings, kJobServedVariable, "1");
+  set_variable(command.surroundings, kPlanVariable, setting_.plan_file);
+  const StaleFiles backdated(stale, folders_);
   return run_command(command, {});
 }
 

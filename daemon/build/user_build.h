@@ -8,9 +8,9 @@
 #include "daemon/build/compile_exchange.h"
 #include "daemon/build/compile_unit.h"
 #include "daemon/build/frames.h"
-#include "daemon/build/stale_files.h"
 #include "daemon/build/watched_files.h"
 #include "support/process/process.h"
+#include "support/stale_files.h"
 
 namespace truecost {
 
@@ -19,6 +19,8 @@ struct BuildSetting {
   Surroundings surroundings;
   std::filesystem::path scratch;
   bool fp_as_flags_allow = false;
+  /// What ordinary builds take their plan from. Empty: the daemon.
+  std::filesystem::path plan_file;
   /// The cost model beneath a compile's plan. Called from any thread.
   std::function<Plan(const CompileKey&)> model;
 };
@@ -42,7 +44,10 @@ struct BuildRequest {
 class UserBuild {
  public:
   UserBuild(BuildSetting setting, CompileExchange& exchange, WatchedFiles& watched)
-      : setting_(std::move(setting)), exchange_(exchange), watched_(watched) {}
+      : setting_(std::move(setting)),
+        folders_(setting_.surroundings.directory, setting_.command),
+        exchange_(exchange),
+        watched_(watched) {}
 
   /// Throws Error when a source has changed, or the build succeeds without the compiles that the
   /// plan calls for.
@@ -55,6 +60,8 @@ class UserBuild {
   bool watch_what_the_link_inlined();
   /// The next build compiles them again, whatever its plan.
   void invalidate_hot_units();
+  /// From now on, links through the wrapper leave a copy of their output in the folder.
+  void keep_links_in(std::filesystem::path folder) { unstripped_ = std::move(folder); }
   /// For all later watched compiles; see kMilestonesVariable.
   void set_milestones(std::string milestones);
 
@@ -76,6 +83,7 @@ class UserBuild {
                                          bool watched) const {
     return over_model(unit.request(plan, setting_.fp_as_flags_allow, watched), unit.compile());
   }
+  [[nodiscard]] const BuildFolders& folders() const { return folders_; }
   [[nodiscard]] const BuildSetting& setting() const { return setting_; }
   /// The caller's, with what the wrapper needs in a job.
   [[nodiscard]] Surroundings job_surroundings() const;
@@ -92,6 +100,7 @@ class UserBuild {
   void take_in_links(const std::vector<CompileReport>& reports);
 
   BuildSetting setting_;
+  BuildFolders folders_;
   CompileExchange& exchange_;
   WatchedFiles& watched_;
   std::map<CompileKey, CompileUnit> units_;
@@ -99,10 +108,9 @@ class UserBuild {
   std::set<std::string> all_stamps_;
   Paths written_by_trials_;
   std::string milestones_;
+  std::filesystem::path unstripped_;
   bool traces_files_ = true;
 };
-
-void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);
 
 /// The files whose dates decide whether a unit is compiled again.
 Paths dated_outputs(const CompileUnit& unit);

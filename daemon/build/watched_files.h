@@ -42,6 +42,9 @@ class WatchedFiles {
   [[nodiscard]] bool vouches_for_builds() const { return vouches_; }
   /// Differs where the runs read other data.
   [[nodiscard]] std::string digest_of_inputs() const;
+  [[nodiscard]] bool was_built(const std::filesystem::path& file) const {
+    return written_by_builds_.wrote(file);
+  }
   [[nodiscard]] const Paths& written_by_runs() const { return written_by_runs_.written; }
 
  private:

@@ -29,7 +29,7 @@ double real_seconds(const Json& benchmark) {
   return unit == units.end() ? 0 : benchmark.value("real_time", 0.0) * unit->second;
 }
 
-BenchmarkReport summarize(const Json& benchmarks) {
+BenchmarkReport summarize(const Json& benchmarks, const std::set<std::string>& ignored) {
   BenchmarkReport report;
   std::vector<double> medians;
   // Sorted, since repetitions can be run in a random order.
@@ -42,7 +42,8 @@ BenchmarkReport summarize(const Json& benchmarks) {
     if (!aggregate.empty()) continue;
     report.seconds.push_back(real_seconds(benchmark));
     for (const auto& [key, value] : benchmark.items()) {
-      if (is_about_the_run(key) || !value.is_primitive()) continue;
+      if (is_about_the_run(key) || !value.is_primitive() || ignored.contains(key)) continue;
+      if (value.is_number()) report.counters[key].insert(name + value.dump());
       lines.insert(fmt::format("{} {}: {}\n", name, key, value.dump()));
       report.has_results = true;
     }
@@ -56,7 +57,8 @@ BenchmarkReport summarize(const Json& benchmarks) {
 
 }  // namespace
 
-std::optional<BenchmarkReport> read_google_benchmark(std::string_view output) {
+std::optional<BenchmarkReport> read_google_benchmark(
+    std::string_view output, const std::set<std::string>& ignored_counters) {
   static const RE2 opening(R"((\{\s*"context"\s*:))", RE2::Latin1);
   // The library writes these bare, which JSON does not allow.
   static const RE2 not_finite(R"re((?m)": (-?(?:NaN|Infinity))(,?)$)re", RE2::Latin1);
@@ -70,7 +72,7 @@ std::optional<BenchmarkReport> read_google_benchmark(std::string_view output) {
     std::istringstream stream(rest);
     Json document;
     stream >> document;
-    BenchmarkReport report = summarize(document.at("benchmarks"));
+    BenchmarkReport report = summarize(document.at("benchmarks"), ignored_counters);
     const std::string own_text = std::string(before) + rest.substr(stream.tellg());
     report.has_results |= own_text.find_first_not_of(" \r\n") != std::string::npos;
     report.stable_text += own_text;

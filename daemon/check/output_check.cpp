@@ -94,13 +94,18 @@ struct OutputCheck::State {
   /// With its streams in comparable form.
   Completion baseline;
   std::optional<BenchmarkReport> baseline_report;
+  /// As it was printed.
+  std::string first_report;
+  std::set<std::string> unsteady_counters;
 
   [[nodiscard]] std::string comparable(std::string_view stream) const {
     return mask(as_shown(without_last_progress(stream)), masks);
   }
 
   [[nodiscard]] std::string comparable_output(const Completion& run) const {
-    const auto report = baseline_report ? read_google_benchmark(run.standard_output) : std::nullopt;
+    const auto report = baseline_report
+                            ? read_google_benchmark(run.standard_output, unsteady_counters)
+                            : std::nullopt;
     return comparable(report ? report->stable_text : run.standard_output);
   }
 
@@ -175,7 +180,8 @@ void OutputCheck::prepare() const {
 
 void OutputCheck::learn_baseline(const Completion& run, const std::stop_token& stop) {
   State& state = *state_;
-  state.baseline_report = read_google_benchmark(run.standard_output);
+  state.baseline_report = read_google_benchmark(run.standard_output, state.unsteady_counters);
+  if (state.baseline_report) state.first_report = run.standard_output;
   state.baseline = {.ending = run.ending,
                     .code = run.code,
                     .standard_output = state.comparable_output(run),
@@ -207,6 +213,24 @@ std::optional<std::string> OutputCheck::difference(const Completion& run,
   }
   return state.check_command.empty() ? state.stream_difference(run)
                                      : state.check_failure(run, stop);
+}
+
+bool OutputCheck::has_benchmark_counters() const {
+  return state_->baseline_report && !state_->baseline_report->counters.empty();
+}
+
+std::set<std::string> OutputCheck::ignore_unsteady_counters(const Completion& second_run) {
+  State& state = *state_;
+  std::optional<BenchmarkReport> second = read_google_benchmark(second_run.standard_output);
+  std::set<std::string> names;
+  if (!second || !state.baseline_report) return names;
+  for (const auto& [name, values] : state.baseline_report->counters) {
+    if (second->counters[name] != values) names.insert(name);
+  }
+  state.unsteady_counters.insert(names.begin(), names.end());
+  state.baseline_report = read_google_benchmark(state.first_report, state.unsteady_counters);
+  state.baseline.standard_output = state.comparable_output({.standard_output = state.first_report});
+  return names;
 }
 
 bool OutputCheck::checks_only_exit_status() const {

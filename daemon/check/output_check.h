@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,11 @@ class OutputCheck {
   /// How the run that just ended differs from the baseline, with the line from each; or nothing.
   [[nodiscard]] std::optional<std::string> difference(const Completion& run,
                                                       const std::stop_token& stop) const;
+
+  /// After learn_baseline: it printed Google Benchmark's JSON, with counters that are compared.
+  [[nodiscard]] bool has_benchmark_counters() const;
+  /// Those that differ in another run of the baseline. Returns their names.
+  std::set<std::string> ignore_unsteady_counters(const Completion& second_run);
 
   /// After learn_baseline: nothing that the program computes is compared.
   [[nodiscard]] bool checks_only_exit_status() const;

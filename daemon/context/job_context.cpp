@@ -38,6 +38,7 @@ void JobContext::warn(const std::string& text) const {
 
 void JobContext::begin_phase(const std::string& phase) {
   progress.phase = phase;
+  progress.trying.clear();
   progress.elapsed_seconds = {};
   checkpoint();
 }

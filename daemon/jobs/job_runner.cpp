@@ -12,6 +12,7 @@
 #include "daemon/sweep/kernel_workload.h"
 #include "daemon/sweep/sweep_job.h"
 #include "daemon/trial/build_tree.h"
+#include "daemon/tune/check_job.h"
 #include "daemon/tune/tune_job.h"
 #include "support/error.h"
 #include "support/locations.h"
@@ -129,6 +130,7 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
     if (own_kernels) use_built_in_kernels(job);
     job.watched = WatchedFiles(job.scratch);
     tree.emplace(job);
+    if (job.spec.check) return check_plan_file(job, *tree);
     job.spec.tune.has_value() ? tune(job, *tree) : sweep(job, *tree);
   });
   job.nodes.clear();
@@ -151,6 +153,8 @@ bool run_once(JobContext& job, const std::function<void()>& on_start) {
 }  // namespace
 
 void run_job(JobContext& job, const std::function<void()>& on_start) {
+  // Copies of a server would want the same port.
+  job.spec.one_at_a_time |= job.spec.workload.server.has_value();
   const JobSpec spec = job.spec;
   for (int retries = 0; !run_once(job, on_start); ++retries) {
     if (job.elapsed() > kLongHold) retries = 0;

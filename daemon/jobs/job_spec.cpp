@@ -37,6 +37,8 @@ void check_workload(const Workload& workload) {
   if (std::ranges::none_of(workload.runs, [](const auto& run) { return run.weight > 0; })) {
     throw Error("no command to time; give one with --run");
   }
+  if (workload.server && (workload.server->start.empty() || workload.server->ready.empty()))
+    throw Error("a server needs both --start and --ready");
   const OutputCheck compiles_its_expressions(workload, {});
 }
 
@@ -67,8 +69,10 @@ void check_spec(const JobSpec& spec) {
     if (!std::isfinite(spec.tune->min_gain) || spec.tune->min_gain < 0) {
       throw Error("the least gain must be a number that is not negative");
     }
+  } else if (spec.check) {
+    if (!spec.check->plan_file.is_absolute()) throw Error("the plan file's path is not absolute");
   } else {
-    throw Error("the job is not a tuning, a sweep or a calibration");
+    throw Error("the job is not a tuning, a sweep, a calibration or a check");
   }
   check_workload(spec.workload);
 }

@@ -20,6 +20,7 @@ LocalNode::LocalNode(std::vector<unsigned> cpus) {
   facts_.version = TRUECOST_VERSION;
   const char* name_in_slurm = std::getenv("SLURMD_NODENAME");
   facts_.host = printable(name_in_slurm != nullptr ? name_in_slurm : system.nodename);
+  facts_.slurm_job = printable(environment_variable("SLURM_JOB_ID"));
   facts_.target = host_target();
   facts_.cpu_model = printable(cpu_model());
   facts_.cpus = cpus.size();

@@ -1,9 +1,12 @@
 #include "daemon/nodes/slurm_allocation.h"
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 #include <fstream>
 #include <list>
 #include <random>
+#include <sstream>
 
 #include "daemon/nodes/slurm_node.h"
 #include "support/locations.h"
@@ -29,6 +32,43 @@ void leave_callers_job(Surroundings& surroundings) {
   });
 }
 
+/// Our messages go through srun's standard streams, which these would label or send elsewhere.
+void keep_streams_plain(Surroundings& surroundings) {
+  constexpr std::array kNames = {
+      "SLURM_LABELIO=", "SLURM_STDINMODE=", "SLURM_STDOUTMODE=", "SLURM_STDERRMODE=",
+      "SRUN_INPUT=",    "SRUN_OUTPUT=",     "SRUN_ERROR=",       "SLURM_UNBUFFEREDIO="};
+  std::erase_if(surroundings.environment, [&](const std::string& entry) {
+    return std::ranges::any_of(kNames, [&](const char* name) { return entry.starts_with(name); });
+  });
+}
+
+/// Slurm may grant less than was asked for, and says so only when it is asked.
+void tell_of_lesser_grant(Node& node, const Allocation& wanted, const std::stop_token& stop) {
+  const std::string job = node.facts().slurm_job;
+  if (job.empty()) return;
+  const Completion asked =
+      run_command({.text = fmt::format("export SLURM_TIME_FORMAT=%s; set -- $(squeue --noheader "
+                                       "--jobs={} --format='%e %P') && echo \"$1\" && "
+                                       "sinfo --noheader --partition=\"$2\" --format=%h",
+                                       shell_word(job)),
+                   .surroundings = wanted.surroundings,
+                   .time_limit = kWaitForOthers},
+                  stop);
+  std::int64_t end = 0;
+  std::istringstream(asked.standard_output) >> end;
+  if (const Seconds left(end - std::time(nullptr)); end > 0 && left < wanted.budget) {
+    wanted.note(fmt::format(
+        "Slurm grants {} for only {:.0f} min; the job will then wait for another node, and go on",
+        node.facts().host, left.count() / 60));
+  }
+  if (asked.standard_output.find("FORCE") != std::string::npos) {
+    wanted.note(
+        fmt::format("the partition has OverSubscribe=FORCE, so other jobs may share {} and make "
+                    "its timings noisy; choose another with --partition",
+                    node.facts().host));
+  }
+}
+
 // With --exclusive, srun itself would give its task only the CPUs that it asked for.
 Command slurm_command(const Allocation& wanted) {
   const int minutes = static_cast<int>(1.1 * wanted.budget.count() / 60) + kSpareMinutes;
@@ -43,6 +83,7 @@ Command slurm_command(const Allocation& wanted) {
                           shell_word(program_folder() / "truecostd") + " --node",
                   .surroundings = wanted.surroundings};
   leave_callers_job(command.surroundings);
+  keep_streams_plain(command.surroundings);
   return command;
 }
 
@@ -110,6 +151,7 @@ Nodes allocate_nodes(const Allocation& wanted, const std::stop_token& stop) {
     pending.remove_if(is_settled);
   }
   if (ready.empty()) throw Error("no node to measure on: {}", trouble);
+  tell_of_lesser_grant(*ready.front(), wanted, stop);
   if (ready.size() < count) {
     wanted.note(fmt::format("going on with {} of {} nodes: {}", ready.size(), count,
                             trouble.empty() ? "the others are busy" : trouble));

@@ -4,8 +4,10 @@
 #include <deque>
 #include <future>
 
+#include "daemon/perf/proc_files.h"
 #include "daemon/perf/ptrace_recorder.h"
 #include "daemon/perf/recorder.h"
+#include "daemon/perf/server_run.h"
 #include "support/cpus.h"
 #include "support/process/held_command.h"
 
@@ -66,14 +68,57 @@ class Meter {
     if (options.by_ptrace) return;
     counters_.emplace(held_.parent());
     recorder_.emplace(held_.parent(), period_, watches_one_cpu_ ? std::vector{cpu_} : online_cpus(),
-                      ring_bytes);
+                      ring_bytes, window_);
   }
 
   Measurement run(const std::stop_token& stop) {
     return counters_ ? run_with_events(stop) : run_with_ptrace(stop);
   }
 
+  /// The command is that server's. Only what it does during the load counts.
+  Measurement run_server(const Command& load, const ServerCommands& server,
+                         const std::stop_token& stop) {
+    window_.shut_until_opened();
+    Measurement whole;
+    Counts before;
+    Counts after;
+    const auto serve = [&](const std::stop_token& end) { return (whole = run(end)).completion; };
+    const auto begin = [&] {
+      before = counts();
+      window_.open();
+    };
+    const auto end = [&] {
+      window_.close();
+      after = counts();
+    };
+    Measurement ended = run_under_load(load, server, {serve, begin, end}, stop);
+    whole.completion = std::move(ended.completion);
+    whole.server_fault = std::move(ended.server_fault);
+    // A run must cost something, so that its logarithm exists.
+    whole.task_clock = whole.completion.cpu_time =
+        std::max(after.time - before.time, Seconds(1e-6));
+    whole.hardware.reset();
+    if (before.hardware && after.hardware && after.hardware->cycles > before.hardware->cycles) {
+      whole.hardware = {after.hardware->cycles - before.hardware->cycles,
+                        after.hardware->instructions - before.hardware->instructions};
+    }
+    // Its workers may be processes.
+    whole.parallel = true;
+    return whole;
+  }
+
  private:
+  struct Counts {
+    Seconds time{};
+    std::optional<HardwareCounts> hardware;
+  };
+
+  /// So far.
+  [[nodiscard]] Counts counts() const {
+    if (counters_) return {counters_->task_clock(), counters_->hardware()};
+    return {cpu_time_below(held_.parent())};
+  }
+
   Measurement run_with_events(const std::stop_token& stop) {
     Measurement result;
     result.completion = held_.run(stop, {recorder_->descriptors(), [&] { recorder_->drain(); }});
@@ -87,7 +132,7 @@ class Meter {
   }
 
   Measurement run_with_ptrace(const std::stop_token& stop) {
-    PtraceRecorder recorder(held_.parent(), period_);
+    PtraceRecorder recorder(held_.parent(), period_, window_);
     Measurement result;
     result.completion = held_.run(stop);
     result.task_clock = result.completion.cpu_time;
@@ -106,6 +151,7 @@ class Meter {
   unsigned cpu_;
   nanoseconds period_;
   bool watches_one_cpu_;
+  SampleWindow window_;
   HeldCommand held_;
   /// Neither, with ptrace.
   std::optional<Counters> counters_;
@@ -115,7 +161,10 @@ class Meter {
 }  // namespace
 
 Measurement measure(const Command& command, MeterOptions options, const std::stop_token& stop) {
-  return Meter(command, options, 1, options.lossy_tries > 0 ? kLargeRing : kSmallRing).run(stop);
+  const std::size_t ring = options.lossy_tries > 0 ? kLargeRing : kSmallRing;
+  if (!options.server) return Meter(command, options, 1, ring).run(stop);
+  return Meter(server_command(command, *options.server), options, 1, ring)
+      .run_server(command, *options.server, stop);
 }
 
 std::vector<Measurement> measure_together(const std::vector<Command>& commands,

@@ -3,7 +3,13 @@
 
 #include <fmt/core.h>
 
+#include <unistd.h>
+
+#include <charconv>
+#include <ctime>
+#include <filesystem>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 namespace truecost {
@@ -59,6 +65,43 @@ std::optional<CpuUse> cpu_use_of(pid_t thread) {
   proc_file(thread, "schedstat") >> time >> waited >> turns;
   if (turns == 0) return std::nullopt;
   return CpuUse{.time = std::chrono::nanoseconds(time), .turns = turns};
+}
+
+std::chrono::nanoseconds cpu_time_below(pid_t ancestor) {
+  constexpr int kFieldsBeforeChildrensTimes = 11;
+  std::multimap<pid_t, pid_t> children;
+  std::map<pid_t, std::int64_t> ticks_of_waited_for;
+  for (const std::filesystem::path& entry : std::filesystem::directory_iterator("/proc")) {
+    const std::string name = entry.filename();
+    pid_t id = 0;
+    std::from_chars(name.data(), name.data() + name.size(), id);
+    std::string text;
+    if (id == 0 || !std::getline(std::ifstream(entry / "stat"), text, '\0')) continue;
+    std::istringstream fields(text.substr(text.rfind(')') + 1));
+    std::string skipped;
+    pid_t parent = 0;
+    std::int64_t user = 0;
+    std::int64_t system = 0;
+    fields >> skipped >> parent;
+    for (int field = 0; field < kFieldsBeforeChildrensTimes; ++field) fields >> skipped;
+    fields >> user >> system;
+    children.emplace(parent, id);
+    ticks_of_waited_for[id] = user + system;
+  }
+  const std::chrono::nanoseconds tick(std::nano::den / ::sysconf(_SC_CLK_TCK));
+  std::chrono::nanoseconds sum{};
+  for (std::vector<pid_t> due = {ancestor}; !due.empty();) {
+    const pid_t id = due.back();
+    due.pop_back();
+    sum += ticks_of_waited_for[id] * tick;
+    clockid_t clock = 0;
+    timespec own{};
+    if (id != ancestor && ::clock_getcpuclockid(id, &clock) == 0) ::clock_gettime(clock, &own);
+    sum += std::chrono::seconds(own.tv_sec) + std::chrono::nanoseconds(own.tv_nsec);
+    for (auto [child, end] = children.equal_range(id); child != end; ++child)
+      due.push_back(child->second);
+  }
+  return sum;
 }
 
 std::vector<std::pair<CodeMapping, std::string>> code_mappings_of(pid_t thread) {

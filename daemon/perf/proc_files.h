@@ -33,6 +33,8 @@ std::optional<StopPlace> stop_place_of(pid_t thread);
 bool is_runnable(pid_t thread);
 /// Nothing on a kernel without CONFIG_SCHED_INFO.
 std::optional<CpuUse> cpu_use_of(pid_t thread);
+/// Of all that descend from a process, living or waited for.
+std::chrono::nanoseconds cpu_time_below(pid_t ancestor);
 /// Each with its path.
 std::vector<std::pair<CodeMapping, std::string>> code_mappings_of(pid_t thread);
 

@@ -31,8 +31,9 @@ void tell(__ptrace_request request, pid_t id, std::uintptr_t signal = 0) {
 
 }  // namespace
 
-PtraceRecorder::PtraceRecorder(pid_t parent, std::chrono::nanoseconds sample_period)
-    : parent_(parent), sample_period_(sample_period) {
+PtraceRecorder::PtraceRecorder(pid_t parent, std::chrono::nanoseconds sample_period,
+                               const SampleWindow& window)
+    : parent_(parent), sample_period_(sample_period), window_(window) {
   std::packaged_task attach([parent] { seize(parent, kTraceOptions); });
   std::packaged_task<void(const std::stop_token&)> trace(
       [this](const std::stop_token& stop) { follow(stop); });
@@ -164,7 +165,7 @@ void PtraceRecorder::take_samples(pid_t id, Thread& thread) {
   const auto count = (use.time - thread.sampled) / sample_period_;
   if (count <= 0) return;
   thread.sampled += count * sample_period_;
-  spaces_.sample(thread.process, place->address, count);
+  if (window_.holds(Clock::now())) spaces_.sample(thread.process, place->address, count);
 }
 
 void PtraceRecorder::read_mappings(pid_t id, const Thread& thread) {

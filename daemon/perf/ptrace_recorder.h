@@ -13,6 +13,7 @@
 #include <unordered_map>
 
 #include "daemon/perf/address_spaces.h"
+#include "daemon/perf/sample_window.h"
 
 namespace truecost {
 
@@ -20,7 +21,7 @@ class PtraceRecorder {
  public:
   /// Attaches to the parent of a command that is held as Ptraced. With a period of zero it takes no
   /// samples. Throws Error where ptrace is not allowed.
-  PtraceRecorder(pid_t parent, std::chrono::nanoseconds sample_period);
+  PtraceRecorder(pid_t parent, std::chrono::nanoseconds sample_period, const SampleWindow& window);
 
   /// Call once the command is gone.
   AddressSpaces& finish();
@@ -52,6 +53,7 @@ class PtraceRecorder {
 
   pid_t parent_;
   std::chrono::nanoseconds sample_period_;
+  const SampleWindow& window_;
   std::unordered_map<pid_t, Thread> threads_;
   /// Until its exec, the shell has our own code mapped.
   bool shell_has_started_ = false;

@@ -70,12 +70,12 @@ perf_event_attr recording_event(std::chrono::nanoseconds sample_period, std::siz
   return event;
 }
 
-void replay(const char* record, AddressSpaces& spaces) {
+void replay(const char* record, bool samples_count, AddressSpaces& spaces) {
   const auto task = load<TaskRecord>(record);
   switch (task.header.type) {
     case PERF_RECORD_SAMPLE: {
       const auto sample = load<SampleRecord>(record);
-      spaces.sample(sample.pid, sample.address);
+      if (samples_count) spaces.sample(sample.pid, sample.address);
       break;
     }
     case PERF_RECORD_MMAP2: {
@@ -100,8 +100,9 @@ void replay(const char* record, AddressSpaces& spaces) {
 }  // namespace
 
 Recorder::Recorder(pid_t parent, std::chrono::nanoseconds sample_period,
-                   const std::vector<unsigned>& cpus, std::size_t ring_bytes)
-    : ring_bytes_(ring_bytes) {
+                   const std::vector<unsigned>& cpus, std::size_t ring_bytes,
+                   const SampleWindow& window)
+    : ring_bytes_(ring_bytes), window_(window) {
   const std::size_t size = ::sysconf(_SC_PAGESIZE) + ring_bytes;
   // An inherited event can have a ring only if it is bound to a CPU.
   for (const unsigned cpu : cpus) {
@@ -163,7 +164,8 @@ void Recorder::replay_until(std::uint64_t time) {
   std::string later_bytes;
   for (const Record& record : pending_) {
     if (record.time <= time) {
-      replay(&bytes_[record.offset], spaces_);
+      const SampleWindow::Clock::time_point taken{std::chrono::nanoseconds(record.time)};
+      replay(&bytes_[record.offset], window_.holds(taken), spaces_);
     } else {
       later.push_back({record.time, later_bytes.size(), record.size});
       later_bytes.append(bytes_, record.offset, record.size);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/perf/address_spaces.h"
+#include "daemon/perf/sample_window.h"
 #include "support/descriptor.h"
 #include "support/seconds.h"
 
@@ -20,7 +21,7 @@ class Recorder {
   /// Attaches to a held command's parent, with a ring on each of `cpus`. With a period of zero it
   /// takes no samples. `ring_bytes` is a power of two, and at least a page.
   Recorder(pid_t parent, std::chrono::nanoseconds sample_period, const std::vector<unsigned>& cpus,
-           std::size_t ring_bytes);
+           std::size_t ring_bytes, const SampleWindow& window);
 
   /// One turns readable when its ring is half full.
   [[nodiscard]] std::vector<int> descriptors() const;
@@ -48,6 +49,7 @@ class Recorder {
   void replay_until(std::uint64_t time);
 
   std::size_t ring_bytes_;
+  const SampleWindow& window_;
   std::vector<Ring> rings_;
   bool lost_records_ = false;
   /// The records that were collected but not yet replayed, and their bytes.

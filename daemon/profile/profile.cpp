@@ -45,13 +45,21 @@ Profile::Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
       const double per_sample =
           weights[command] / static_cast<double>(measured.total_samples * runs.size());
       least_share = std::min(least_share, kFewestSamples * per_sample);
+      const double sampled = static_cast<double>(measured.total_samples) * measured.sample_period /
+                             measured.task_clock;
+      kernel_share_ +=
+          weights[command] * std::max(0.0, 1 - sampled) / static_cast<double>(runs.size());
+      std::uint64_t in_no_file = measured.total_samples;
       for (const MappedFile& file : measured.files) {
         const auto image = snapshot.images().find(file.path);
-        if (image == snapshot.images().end()) continue;
         for (const auto& [offset, samples] : file.samples) {
-          shares[{file.path, image->second.functions_at(offset)}] += per_sample * samples;
+          in_no_file -= samples;
+          (image == snapshot.images().end()
+               ? foreign_shares_[file.path.filename()]
+               : shares[{file.path, image->second.functions_at(offset)}]) += per_sample * samples;
         }
       }
+      if (in_no_file > 0) foreign_shares_[""] += per_sample * static_cast<double>(in_no_file);
     }
   }
 
@@ -65,7 +73,11 @@ Profile::Profile(const Snapshot& snapshot, const std::vector<WorkloadRun>& runs,
       region.copies = copies_of(*alias, region.image, units);
     }
     (region.copies.empty() ? unknown_share_ : our_share_) += share;
-    if (!region.copies.empty()) sampled.push_back(std::move(region));
+    if (region.copies.empty()) {
+      foreign_shares_[region.image.filename()] += share;
+    } else {
+      sampled.push_back(std::move(region));
+    }
   }
   keep_hot(std::move(sampled), least_share);
 }

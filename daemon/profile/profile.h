@@ -46,6 +46,13 @@ class Profile {
   /// The share in the snapshot's other functions, whose objects may have been up to date.
   [[nodiscard]] double unknown_share() const { return unknown_share_; }
 
+  /// The rest, by the name of its file, which is empty for code in none.
+  [[nodiscard]] const std::map<std::string, double>& foreign_shares() const {
+    return foreign_shares_;
+  }
+  /// Of the CPU time. It is not sampled, so the other shares leave it out.
+  [[nodiscard]] double kernel_share() const { return kernel_share_; }
+
   /// Calls `visit(region, file offset, samples)` for the samples that fell in a region.
   void attribute(const Snapshot& snapshot, const Measurement& run,
                  const std::function<void(std::size_t, std::uint64_t, std::uint32_t)>& visit) const;
@@ -57,6 +64,8 @@ class Profile {
   std::map<std::tuple<std::filesystem::path, std::string, std::string>, std::size_t> index_;
   double our_share_ = 0;
   double unknown_share_ = 0;
+  std::map<std::string, double> foreign_shares_;
+  double kernel_share_ = 0;
 };
 
 /// The region's logs among those of a compile that holds a copy of it.

@@ -29,6 +29,8 @@ struct Program : Build {
   std::shared_ptr<const Snapshot> snapshot;
   /// The user's build may give other code for its plan.
   bool patched = false;
+  /// Its plan is not known to the job.
+  bool from_plan_file = false;
   /// Over the baseline's, as far as its patches show.
   Seconds added_compile_time{};
 

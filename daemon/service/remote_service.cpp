@@ -39,6 +39,7 @@ class RemoteService final : public v1::Truecost::Service {
       : owners_(owners), config_(config) {}
 
   PASS_ON(ListOverrides, Right::kRead)
+  PASS_ON(GetPlanVersions, Right::kRead)
   PASS_ON(GetModel, Right::kRead)
   PASS_ON(GetCost, Right::kRead)
   // A job's builds run on the daemon's own machine.

@@ -16,6 +16,7 @@
 #include "daemon/service/remote_service.h"
 #include "daemon/service/service.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/target.h"
 
 namespace truecost {
@@ -78,21 +79,22 @@ Server listen_on_network(const ServerConfig& config, grpc::Service& service, int
 
 }  // namespace
 
-void serve(const Locations& locations, const ServerConfig& config, Seconds idle_limit) {
+void serve(const Locations& locations, const ServerConfig& config, Seconds idle_limit,
+           const std::string& owner) {
   // Blocked before any thread starts, so that only the wait below receives them.
   sigset_t endings;
   sigemptyset(&endings);
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&endings, signal);
   pthread_sigmask(SIG_BLOCK, &endings, nullptr);
 
-  TreeGuard::mend_leftovers(locations.state);
+  if (owner.empty()) TreeGuard::mend_leftovers(locations.state);
   // Debian's Abseil looks for deadlocks at each lock that gRPC takes.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  Service service(locations);
+  Service service(locations, owner);
   const std::unique_ptr<grpc::Service> remote = remote_service(service, config);
-  const SocketAddress address(locations);
+  const SocketAddress address(locations, owner.empty() ? kDaemonSocket : guest_socket());
   std::vector<Server> servers;
   if (!config.listen.empty()) {
     int port = 0;
@@ -105,11 +107,14 @@ void serve(const Locations& locations, const ServerConfig& config, Seconds idle_
   spdlog::info("truecostd {} serves {} from {}", TRUECOST_VERSION, host_target(),
                locations.database().string());
 
-  const auto nanoseconds = std::chrono::duration_cast<std::chrono::nanoseconds>(idle_limit).count();
+  // A guest leaves with the owner, so that the next daemon of its host can have the store.
+  const Seconds interval = owner.empty() ? idle_limit : std::min(idle_limit, Seconds(1));
+  const auto nanoseconds = std::chrono::duration_cast<std::chrono::nanoseconds>(interval).count();
   const timespec patience{.tv_sec = nanoseconds / std::nano::den,
                           .tv_nsec = nanoseconds % std::nano::den};
-  while (sigtimedwait(&endings, nullptr, &patience) < 0 &&
-         !(config.listen.empty() && service.was_idle())) {
+  for (Seconds idle{}; idle < idle_limit && sigtimedwait(&endings, nullptr, &patience) < 0;) {
+    idle = config.listen.empty() && service.was_idle() ? idle + interval : Seconds();
+    if (!owner.empty() && is_unlocked(locations.lock())) break;
   }
   spdlog::info("stopping");
   for (const Server& server : servers) server->GetHealthCheckService()->Shutdown();

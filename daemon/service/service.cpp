@@ -44,10 +44,10 @@ auto page_of(const v1::Page& page, auto& response, auto id, const auto& fetch) {
 
 }  // namespace
 
-Service::Service(const Locations& locations)
+Service::Service(const Locations& locations, const std::string& owner)
     : target_(host_target()),
       database_(locations.database()),
-      store_(database_),
+      store_(database_, owner),
       jobs_(store_, exchange_, locations, run_job) {}
 
 Status Service::handle(const ServerContext* context, const std::function<void()>& handler) {
@@ -113,6 +113,14 @@ Status Service::GetPlan(ServerContext* context, const v1::GetPlanRequest* reques
       throw NotNow("{}", kNoSuchBuild);
     }
     to_message(answer, response);
+  });
+}
+
+Status Service::GetPlanVersions(ServerContext* context, const v1::GetPlanVersionsRequest* request,
+                                v1::GetPlanVersionsResponse* response) {
+  return handle(context, [&] {
+    to_message(store_.served().versions(target_or_own(request->target()), request->known_version()),
+               response);
   });
 }
 

@@ -14,10 +14,14 @@ namespace truecost {
 
 class Service final : public v1::Truecost::Service {
  public:
-  explicit Service(const Locations& locations);
+  /// `owner` is as for the store.
+  Service(const Locations& locations, const std::string& owner);
 
   grpc::Status GetPlan(grpc::ServerContext* context, const v1::GetPlanRequest* request,
                        v1::GetPlanResponse* response) override;
+  grpc::Status GetPlanVersions(grpc::ServerContext* context,
+                               const v1::GetPlanVersionsRequest* request,
+                               v1::GetPlanVersionsResponse* response) override;
   grpc::Status ReportCompile(grpc::ServerContext* context, const v1::ReportCompileRequest* request,
                              v1::ReportCompileResponse* response) override;
   grpc::Status SubmitJob(grpc::ServerContext* context, const v1::SubmitJobRequest* request,

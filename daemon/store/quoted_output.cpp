@@ -20,6 +20,7 @@ std::string without_quoted_output(std::string message) {
 void edit_messages(Job& job, const MessageEdit& edit) {
   job.error = edit(job.error);
   if (job.tune) edit_findings(*job.tune, edit);
+  if (job.check) job.check->verdict = edit(job.check->verdict);
   if (job.sweep) edit_findings(*job.sweep, edit);
 }
 

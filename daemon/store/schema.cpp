@@ -9,6 +9,7 @@
 
 #include "daemon/store/projects_migration.h"
 #include "daemon/store/secrets_migration.h"
+#include "daemon/store/statements.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -254,6 +255,31 @@ CREATE INDEX overrides_served ON overrides (
   match_transform, match_op, match_type, fp_as_flags_allow, value, served, counts) WHERE served;
 )sql";
 
+constexpr std::string_view kSortedFlags = R"sql(
+ALTER TABLE attempts ADD COLUMN error REAL;  -- the standard error of the logarithm of `speedup`
+-- sort_stored_flags follows.
+)sql";
+
+/// Flags that were apart may now be one, and two jobs' overrides for the same code are never mixed.
+void sort_stored_flags(SQLite::Database& database) {
+  database.exec("CREATE TEMP TABLE keys (old TEXT PRIMARY KEY, new TEXT)");
+  for (auto all = prepare(database, "SELECT DISTINCT flags FROM overrides"); all.executeStep();) {
+    const std::string flags = all.getColumn(0).getString();
+    prepare(database, "INSERT INTO temp.keys VALUES (?, ?)", flags, flags_key_of_text(flags))
+        .exec();
+  }
+  database.exec(R"sql(
+    UPDATE overrides SET flags = new FROM temp.keys WHERE flags = old AND old != new;
+    DROP TABLE temp.keys;
+    CREATE TEMP TABLE merged AS SELECT * FROM (
+      SELECT id, job, max(job) OVER (
+        PARTITION BY target, unit, compiler, flags, project, function, fingerprint) AS latest
+      FROM overrides WHERE served) WHERE job < latest;
+    INSERT OR IGNORE INTO replacements SELECT latest, id FROM temp.merged;
+    UPDATE overrides SET served = FALSE WHERE id IN (SELECT id FROM temp.merged);
+    DROP TABLE temp.merged)sql");
+}
+
 int single_number(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement(database, query);
   statement.executeStep();
@@ -263,9 +289,10 @@ int single_number(const SQLite::Database& database, const char* query) {
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array kSteps = {
-      kFirstTables, kModelTables,    kRollbackTable,  kEvidenceTable, kResumptionTables,
-      kJobMessages, kServingIndexes, kWithoutSecrets, kProjectTables, kCountsColumn};
+  static constexpr std::array kSteps = {kFirstTables,    kModelTables,      kRollbackTable,
+                                        kEvidenceTable,  kResumptionTables, kJobMessages,
+                                        kServingIndexes, kWithoutSecrets,   kProjectTables,
+                                        kCountsColumn,   kSortedFlags};
   return kSteps;
 }
 
@@ -298,6 +325,7 @@ int migrate(SQLite::Database& database, std::span<const std::string_view> steps)
   }
   // It reads overrides as today's code does.
   if (std::ranges::count(steps.subspan(version), kProjectTables) > 0) move_into_projects(database);
+  if (std::ranges::count(steps.subspan(version), kSortedFlags) > 0) sort_stored_flags(database);
   database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                             steps.size()));
   transaction.commit();

@@ -50,6 +50,8 @@ std::vector<std::string*> commands_in(Workload& workload) {
   std::vector texts = {&workload.build};
   for (RunCommand& run : workload.runs) texts.push_back(&run.command);
   texts.push_back(&workload.output.check_command);
+  if (workload.server)
+    texts.insert(texts.end(), {&workload.server->start, &workload.server->ready});
   return texts;
 }
 

@@ -4,6 +4,7 @@
 #include "daemon/store/rows.h"
 #include "daemon/store/statements.h"
 #include "proto/marshal/marshal.h"
+#include "support/files.h"
 
 namespace truecost {
 
@@ -19,6 +20,10 @@ void ServedPlans::open(const std::filesystem::path& database) {
       *connection, fmt::format("SELECT {}, project FROM overrides WHERE served AND target = ? AND "
                                "compiler = ? AND flags = ? AND unit = ?",
                                kOverrideColumns));
+  ways_ = std::make_unique<SQLite::Statement>(
+      *connection,
+      "SELECT compiler || ' ' || flags FROM overrides WHERE served AND target = ? AND "
+      "unit = ? AND project = ? LIMIT 1");
   database_ = std::move(connection);
 }
 
@@ -42,6 +47,16 @@ const ServedPlans::PlansByProject& ServedPlans::templates(const PlanRequest& req
   return plans.empty() ? none : templates_[key] = std::move(plans);
 }
 
+std::string ServedPlans::other_way_for(const PlanRequest& request, const std::string& project) {
+  std::string way;
+  for (const Source& source : request.compile.sources) {
+    SQLite::bind(*ways_, request.target, source.unit, project);
+    if (!source.unit.empty() && ways_->executeStep()) way = ways_->getColumn(0).getString();
+    ways_->reset();
+  }
+  return way;
+}
+
 PlanAnswer ServedPlans::plan(const PlanRequest& request) {
   const Lock lock(mutex_);
   PlansByProject of_files;
@@ -52,8 +67,10 @@ PlanAnswer ServedPlans::plan(const PlanRequest& request) {
   const PlansByProject& of_templates = templates(request);
 
   PlanAnswer answer{.projects = request.projects};
-  if (std::string own = project_with_marks(*database_, request.marks); !own.empty())
+  if (std::string own = project_with_marks(*database_, request.marks); !own.empty()) {
+    if (!of_files.contains(own)) answer.made_for = other_way_for(request, own);
     answer.projects = {std::move(own)};
+  }
   if (answer.projects.empty()) {
     const auto add_candidate = [&](const std::string& id) {
       if (!projects_.contains(id))
@@ -99,6 +116,28 @@ Plan ServedPlans::model(const std::string& target, const CompileKey& compile) {
   return {};
 }
 
+PlanVersions ServedPlans::versions(const std::string& target, const std::string& known) {
+  const Lock lock(mutex_);
+  const auto text_of = [](SQLite::Statement query) {
+    query.executeStep();
+    return query.getColumn(0).getString();
+  };
+  if (version_.empty()) version_ = digest(text_of(prepare(*database_, kGeneration)));
+  PlanVersions all{.version = version_};
+  if (known == version_) return all;
+  auto files = prepare(*database_, R"sql(
+    SELECT compiler, flags, unit, count(*) || ' ' || sum(id) || ' ' || total(value) FROM overrides
+    WHERE served AND target = ? GROUP BY unit, compiler, flags)sql",
+                       target);
+  while (files.executeStep()) {
+    const auto text = [&](int column) { return files.getColumn(column).getString(); };
+    all.files.insert({text(0), text(1), text(2), text(3)});
+  }
+  all.models = text_of(prepare(
+      *database_, "SELECT group_concat(job) FROM models WHERE served AND target = ?", target));
+  return all;
+}
+
 std::vector<StoredOverride> ServedPlans::after(std::int64_t id, const std::string& target,
                                                int most) {
   const Lock lock(mutex_);
@@ -124,6 +163,7 @@ std::vector<Project> ServedPlans::projects() {
 
 void ServedPlans::forget() {
   const Lock lock(mutex_);
+  version_.clear();
   projects_.clear();
   templates_.clear();
   models_.clear();

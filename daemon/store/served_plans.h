@@ -30,6 +30,8 @@ class ServedPlans {
   /// The overrides for all instruction sets; the plugin gives each function its own. Throws Error
   /// when the compile asks for a version that does not exist.
   Plan model(const std::string& target, const CompileKey& compile);
+  /// With `known` as their version, it has nothing else.
+  PlanVersions versions(const std::string& target, const std::string& known);
   std::vector<StoredOverride> after(std::int64_t id, const std::string& target, int most);
   std::vector<StoredOverride> of_project(const std::string& project, const std::string& target);
   /// Empty if no project has any of the marks.
@@ -45,10 +47,15 @@ class ServedPlans {
   // These are called with the mutex held.
   PlansByProject read(const PlanRequest& request, const std::string& unit);
   const PlansByProject& templates(const PlanRequest& request);
+  /// As in PlanAnswer.
+  std::string other_way_for(const PlanRequest& request, const std::string& project);
 
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
   std::unique_ptr<SQLite::Statement> overrides_;
+  std::unique_ptr<SQLite::Statement> ways_;
+  /// Empty until it is asked for.
+  std::string version_;
   // These hold only what exists, so that no caller can make them grow.
   std::map<std::string, Project> projects_;
   /// By target, compiler and flags.

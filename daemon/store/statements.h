@@ -22,6 +22,16 @@ inline constexpr std::string_view kOverrideColumns =
     "layer, unit, function, fingerprint, site, knob, match_transform, match_op, match_type, "
     "fp_as_flags_allow, value, counts";
 
+/// A text that changes with anything that is served. The time of the latest change tells this store
+/// from any other.
+inline constexpr const char* kGeneration = R"sql(
+  SELECT json_array(
+    (SELECT group_concat(job) FROM rollbacks), (SELECT count(*) FROM models),
+    (SELECT max(id) FROM overrides), (SELECT count(*) FROM replacements), (SELECT count(*) FROM marks),
+    (SELECT json_array(id, created) FROM jobs WHERE id = (
+      SELECT max(job) FROM (SELECT job FROM overrides UNION ALL SELECT job FROM models))))
+    || ifnull((SELECT group_concat(DISTINCT unit) FROM overrides WHERE served), ''))sql";
+
 /// From a row that starts with kOverrideColumns.
 inline Plan::value_type read_override(const SQLite::Statement& row) {
   const auto text = [&](int column) { return row.getColumn(column).getString(); };

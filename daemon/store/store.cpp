@@ -2,6 +2,8 @@
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -30,10 +32,22 @@ void erase_traces_of_secrets(const std::filesystem::path& file) {
   std::filesystem::resize_file(Locations{.state = file.parent_path()}.log(), 0, missing);
 }
 
+/// The write-ahead log needs memory that all readers share, which two hosts do not.
+bool is_on_network(const std::filesystem::path& file) {
+  constexpr auto kNetworkKinds = std::to_array<std::uint32_t>(
+      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC,
+       AFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, FUSE_SUPER_MAGIC, OCFS2_SUPER_MAGIC,
+       /*Lustre*/ 0x0bd00bd0, /*GPFS*/ 0x47504653, /*BeeGFS*/ 0x19830326});
+  struct statfs system{};
+  return ::statfs(file.c_str(), &system) == 0 &&
+         std::ranges::count(kNetworkKinds, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
 }  // namespace
 
-Store::Store(const std::filesystem::path& file) : file_(file), stamps_(file.parent_path()) {
-  if (open_for_writing()) return;
+Store::Store(const std::filesystem::path& file, std::string owner)
+    : file_(file), owner_(std::move(owner)), stamps_(file.parent_path()) {
+  if (owner_.empty() && open_for_writing()) return;
   database_ = open_for_reading(file, /*for_several_threads=*/false);
   served_ = std::make_unique<ServedPlans>(file);
 }
@@ -47,9 +61,10 @@ bool Store::open_for_writing() {
     const int version = migrate(*database, migrations());
     for (const char* suffix : {"", "-wal", "-shm"}) close_to_others(file_.string() + suffix);
     if (version > 0 && version < kFirstPrivateSchema) erase_traces_of_secrets(file_);
-    database->exec(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA "
-        "temp_store = MEMORY");
+    database->exec(fmt::format(
+        "PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA "
+        "temp_store = MEMORY",
+        is_on_network(file_) ? "DELETE" : "WAL"));
     prepare(*database, "UPDATE jobs SET state = ? WHERE state IN (?, ?)",
             static_cast<int>(JobState::kInterrupted), static_cast<int>(JobState::kQueued),
             static_cast<int>(JobState::kRunning))
@@ -70,6 +85,12 @@ bool Store::open_for_writing() {
 }
 
 void Store::require_writable() {
+  if (!owner_.empty()) {
+    throw NotNow(
+        "the daemon on {0} has the store {1}, which this host may then only read; run `truecost "
+        "stop` on {0}, or set TRUECOST_HOME to a folder of this host's own",
+        owner_, file_.string());
+  }
   if (!writable_ && !open_for_writing())
     throw NotNow("the disk that holds {} is full; make room, and try again", file_.string());
 }
@@ -78,7 +99,7 @@ Store::~Store() {
   // The last connection to close empties the write-ahead log, if it may write.
   served_.reset();
   database_.reset();
-  stamps_.confirm_generation();
+  if (owner_.empty()) stamps_.confirm_generation();
 }
 
 std::int64_t Store::add_trial(std::int64_t job, const Plan& plan, const std::string& outcome,
@@ -124,8 +145,8 @@ Experience Store::experience(std::int64_t job, const ExperienceKey& key) {
               "SELECT knob, count(*), sum(outcome = ?) FROM attempts WHERE target = ? GROUP BY 1",
               static_cast<int>(Outcome::kFaster), key.target);
   while (tallies.executeStep()) {
-    experience.add_tally(knob_named(tallies.getColumn(0).getString()),
-                         tallies.getColumn(1).getInt(), tallies.getColumn(2).getInt());
+    if (const Knob* knob = find_knob(tallies.getColumn(0).getString()))
+      experience.add_tally(*knob, tallies.getColumn(1).getInt(), tallies.getColumn(2).getInt());
   }
   auto attempts = prepare(
       *database_,
@@ -147,11 +168,14 @@ void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<c
   SQLite::Transaction transaction(*database_);
   write_checkpoint(job, 0, to_bytes(checkpoint));
   for (const Attempt& attempt : all) {
-    auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    auto insert = prepare(*database_, "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                           job, key.target, key.compiler, key.workload, attempt.code,
                           std::string(attempt.knob->name), attempt.setting,
                           static_cast<int>(attempt.outcome));
-    if (attempt.gain) insert.bind(9, std::exp(*attempt.gain));
+    if (attempt.gain) {
+      insert.bind(9, std::exp(attempt.gain->mean));
+      insert.bind(10, attempt.gain->error);
+    }
     insert.exec();
   }
   transaction.commit();
@@ -170,7 +194,11 @@ void Store::add_evidence(std::int64_t job, const std::vector<Evidence>& all) {
 }
 
 ServedPlans& Store::served() {
-  stamps_.confirm_generation();
+  if (owner_.empty()) {
+    stamps_.confirm_generation();
+  } else {
+    served_->forget();
+  }
   return *served_;
 }
 

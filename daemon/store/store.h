@@ -76,8 +76,9 @@ struct ModelChoice {
 class Store {
  public:
   /// Creates or migrates the file. Jobs that an earlier daemon left unfinished become interrupted.
-  /// On a full disk it only serves, until a call that writes finds room.
-  explicit Store(const std::filesystem::path& file);
+  /// On a full disk it only serves, until a call that writes finds room. Given the
+  /// `owner`, another host whose daemon has the file, it only ever serves.
+  explicit Store(const std::filesystem::path& file, std::string owner = "");
   ~Store();
 
   /// Gives a new job its id. The spec is kept until the job has a result.
@@ -148,6 +149,7 @@ class Store {
   void announce();
 
   std::filesystem::path file_;
+  std::string owner_;
   PlanStamps stamps_;
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;

@@ -79,15 +79,6 @@ constexpr const char* kServeLatestModels = R"sql(
     SELECT max(rowid) FROM models WHERE record ->> 'accepted' AND job NOT IN (SELECT job FROM rollbacks)
     GROUP BY target, llvm_version, isa))sql";
 
-// The time of the latest change tells this store from any other.
-constexpr const char* kGeneration = R"sql(
-  SELECT json_array(
-    (SELECT group_concat(job) FROM rollbacks), (SELECT count(*) FROM models),
-    (SELECT max(id) FROM overrides), (SELECT count(*) FROM replacements), (SELECT count(*) FROM marks),
-    (SELECT json_array(id, created) FROM jobs WHERE id = (
-      SELECT max(job) FROM (SELECT job FROM overrides UNION ALL SELECT job FROM models))))
-    || ifnull((SELECT group_concat(DISTINCT unit) FROM overrides WHERE served), ''))sql";
-
 /// For an upload that names none.
 Project project_of_upload(const Job& job, const PlanSet& set) {
   Project project = project_at_path(job.directory);
@@ -147,6 +138,7 @@ std::size_t Store::import_plans(Job& job, const PlanSet& set) {
   std::map<std::string, std::string> own_ids;
   PlanChange change;
   for (const CompilePlans& plans : set.compiles) {
+    const std::string flags = flags_key_of_text(plans.flags);
     if (!own_ids.contains(plans.project)) {
       const auto named = std::ranges::find(set.projects, plans.project, &Project::id);
       if (!plans.project.empty() && named == set.projects.end())
@@ -161,7 +153,7 @@ std::size_t Store::import_plans(Job& job, const PlanSet& set) {
       for (const StoredOverride& each : overrides_where(
                *database_, "served AND target = ? AND project = ? AND compiler = ? AND flags = ?",
                set.target, own_ids[plans.project], plans.compiler + ' ' + set.llvm_version,
-               plans.flags)) {
+               flags)) {
         const auto found = plans.withdrawn.find(each);
         if (found != plans.withdrawn.end() && found->second == each.value)
           change.withdrawn.insert(each.id);
@@ -178,7 +170,7 @@ std::size_t Store::import_plans(Job& job, const PlanSet& set) {
                               own_ids[plans.project],
                               set.target,
                               plans.compiler + ' ' + set.llvm_version,
-                              plans.flags});
+                              flags});
     }
   }
   job.id = write_job(job);

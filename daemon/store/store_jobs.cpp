@@ -65,6 +65,7 @@ std::vector<Job> Store::jobs_after(std::int64_t id, int most) {
     job.sweep.reset();
     job.calibrate.reset();
     job.imported.reset();
+    job.check.reset();
   }
   return jobs;
 }

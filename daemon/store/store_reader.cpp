@@ -9,6 +9,7 @@
 #include "daemon/store/statements.h"
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/file_lock.h"
 #include "support/locations.h"
 
 namespace truecost {
@@ -19,10 +20,7 @@ namespace fs = std::filesystem;
 /// False for a copy, of which that cannot be known.
 bool has_lost_its_daemon(const fs::path& file) {
   const Locations around{.state = file.parent_path()};
-  if (file != around.database()) return false;
-  const Descriptor lock(::open(around.lock().c_str(), O_RDONLY | O_CLOEXEC));
-  struct flock holder{.l_type = F_RDLCK};
-  return lock && ::fcntl(lock.get(), F_OFD_GETLK, &holder) == 0 && holder.l_type == F_UNLCK;
+  return file == around.database() && is_unlocked(around.lock());
 }
 
 }  // namespace

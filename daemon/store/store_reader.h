@@ -57,6 +57,8 @@ struct TriedSetting {
   std::string settings;
   Outcome outcome = Outcome::kNoGain;
   std::optional<double> speedup;
+  /// The standard error of its logarithm; 0 where that is not known.
+  double error = 0;
 };
 
 struct FunctionMention {

@@ -19,13 +19,14 @@ std::map<std::string, int> StoreReader::trial_outcomes(std::int64_t job) const {
 
 std::vector<TriedSetting> StoreReader::tried_settings(std::int64_t job) const {
   const Lock lock(long_read_);
-  auto query =
-      prepare(*database_, "SELECT setting, outcome, speedup FROM attempts WHERE job = ?", job);
+  auto query = prepare(*database_,
+                       "SELECT setting, outcome, speedup, error FROM attempts WHERE job = ?", job);
   std::vector<TriedSetting> all;
   while (query.executeStep()) {
     TriedSetting& tried = all.emplace_back(query.getColumn(0).getString(),
                                            static_cast<Outcome>(query.getColumn(1).getInt()));
     if (!query.isColumnNull(2)) tried.speedup = query.getColumn(2).getDouble();
+    tried.error = query.getColumn(3).getDouble();
   }
   return all;
 }

@@ -294,8 +294,8 @@ SweepResult Sweeping::run() {
       added.setting = describe_setting(setting.first, setting.second);
       if (!added.changed) continue;
       added.plan = plan_of(region, *build, setting);
-      if (const auto effect = effect_of(setting.first.knob, setting.second); !effect.empty())
-        added.decision = effect;
+      if (setting.first.knob->knows_llvm_value())
+        added.decision = effect_of(setting.first.knob, setting.second);
     }
   }
   result.transform = transform_;

@@ -1,2 +1,2 @@
-truecost_library(truecost_trial PUBLIC truecost_context truecost_patch truecost_profile truecost_search
+truecost_library(truecost_trial PUBLIC truecost_context truecost_demangle truecost_patch truecost_profile truecost_search
   PRIVATE truecost_disassembly)

@@ -18,6 +18,9 @@ namespace fs = std::filesystem;
 // Under this, starting the process is most of what is measured.
 constexpr Seconds kShortestRun{0.010};
 constexpr double kLeastShare = 0.01;
+// Between this machine and a file server.
+constexpr std::chrono::seconds kClockSkew{5};
+constexpr const char* kUnstripped = "unstripped";
 
 bool is_object(const fs::path& file) { return file.extension() == ".o"; }
 
@@ -54,6 +57,7 @@ BuildTree::BuildTree(JobContext& job)
                 .surroundings = job.spec.caller,
                 .scratch = job.scratch,
                 .fp_as_flags_allow = job.spec.fp_as_flags_allow,
+                .plan_file = job.spec.check ? job.spec.check->plan_file : fs::path(),
                 .model =
                     [&job](const CompileKey& compile) {
                       // A sweep starts from LLVM's own decisions.
@@ -63,11 +67,11 @@ BuildTree::BuildTree(JobContext& job)
                     }},
                job.exchange, job.watched),
       guard_(job.locations.state),
-      roots_(build_roots(job.spec.caller.directory, job.spec.workload.build)),
       // By the clock that dates files, which lags the system's.
       started_(fs::last_write_time(job.scratch)) {}
 
-Completion BuildTree::build(const BuildRequest& request) {
+Completion BuildTree::build(BuildRequest request) {
+  if (!request.stale.empty()) request.stale.insert(originals_.begin(), originals_.end());
   // The baseline is no trial, but neither is it what an ordinary build would give.
   Paths outputs = request.stale;
   std::erase_if(outputs, std::not_fn(is_object));
@@ -79,6 +83,7 @@ Completion BuildTree::build(const BuildRequest& request) {
   Completion done = timed([&] { return builder_.build(request, job_.stop); });
   guard_.watch(builder_.written_by_trials());
   longest_build_ = std::max(longest_build_, done.wall);
+  if (done.succeeded()) put_back_symbols();
   return done;
 }
 
@@ -115,12 +120,52 @@ void BuildTree::note_trial(const Snapshot& snapshot) {
   for (const auto& [file, image] : snapshot.images()) trial_code_.add_image(image);
 }
 
+bool BuildTree::was_built(const fs::path& file) const {
+  const fs::file_time_type date = fs::last_write_time(file);
+  return job_.watched.was_built(file) ||
+         (date >= started_ && date <= fs::file_time_type::clock::now() + kClockSkew);
+}
+
+bool BuildTree::undo_stripping(const Survey& survey) {
+  if (survey.profile.unknown_share() < kLeastShare) return false;
+  for (const auto& [file, image] : survey.snapshot->images()) {
+    if (image.stripped() && was_built(file)) stripped_.insert(file);
+  }
+  if (stripped_.empty()) return false;
+  fs::create_directories(job_.scratch / kUnstripped);
+  builder_.keep_links_in(job_.scratch / kUnstripped);
+  return true;
+}
+
+void BuildTree::put_back_symbols() const {
+  if (stripped_.empty()) return;
+  Paths linked(fs::directory_iterator(job_.scratch / kUnstripped), {});
+  linked.insert(originals_.begin(), originals_.end());
+  const auto image_of = [](const fs::path& file) -> std::optional<BinaryImage> {
+    try {
+      return BinaryImage(file);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  };
+  std::map<std::uint64_t, fs::path> by_code;
+  for (const fs::path& file : linked) {
+    if (const auto image = image_of(file); image && !image->stripped())
+      by_code[image->code_hash()] = file;
+  }
+  for (const fs::path& file : stripped_) {
+    if (const auto image = image_of(file);
+        image && image->stripped() && by_code.contains(image->code_hash()))
+      LocalNode::install_copies({{file, by_code.at(image->code_hash())}});
+  }
+}
+
 Paths BuildTree::built_images(const WorkloadRun& run) const {
   Paths images;
   for (const CommandRun& command : run) {
     for (const MappedFile& file : command.measurement.files) {
       if (fs::is_regular_file(file.path) &&
-          (is_under(file.path, roots_) || fs::last_write_time(file.path) >= started_)) {
+          (builder_.folders().hold(file.path) || was_built(file.path))) {
         images.insert(file.path);
       }
     }
@@ -142,7 +187,15 @@ Paths BuildTree::hidden_work(const Survey& survey) {
   Paths stale;
   bool objects_matter = survey.profile.unknown_share() >= kLeastShare;
   for (const auto& [file, image] : survey.snapshot->images()) {
-    if (fs::last_write_time(file) < started_ || !stamps_in(image).empty()) stale.insert(file);
+    if (!was_built(file) || !stamps_in(image).empty()) stale.insert(file);
+  }
+  Paths executed;
+  for (const CommandRun& command : survey.runs.front()) {
+    for (const MappedFile& file : command.measurement.files) executed.insert(file.path);
+  }
+  originals_ = builder_.folders().namesakes_of(executed);
+  for (const fs::path& original : originals_) {
+    if (!was_built(original)) stale.insert(original);
   }
   Paths seen;
   for (const auto& [key, unit] : builder_.units()) {
@@ -151,8 +204,8 @@ Paths BuildTree::hidden_work(const Survey& survey) {
     objects_matter |= std::ranges::any_of(unit.outputs(), is_object);
   }
   if (objects_matter || !stale.empty()) {
-    for (const fs::path& object : object_files_under(roots_)) {
-      if (!seen.contains(object) && fs::last_write_time(object) < started_) stale.insert(object);
+    for (const fs::path& object : builder_.folders().objects()) {
+      if (!seen.contains(object) && !was_built(object)) stale.insert(object);
     }
   }
   return stale;
@@ -167,16 +220,21 @@ void make_hot(const Profile& profile) {
 Survey BuildTree::survey(WorkloadRunner& runner) {
   // An object that is up to date may hold code for this machine, from -march=native.
   Seconds build_time = build_baseline(
-      /*watched=*/false, job_.target() == host_target() ? Paths() : object_files_under(roots_));
+      /*watched=*/false, job_.target() == host_target() ? Paths() : builder_.folders().objects());
   Survey found = look(runner.learn(), runner);
   if (const Paths stale = hidden_work(found); !stale.empty()) {
     build_time += build_baseline(/*watched=*/false, stale);
     found = look(runner.learn(), runner);
   }
+  std::erase_if(originals_,
+                [this](const fs::path& file) { return !fs::exists(file) || !was_built(file); });
+  if (undo_stripping(found)) {
+    build_baseline(/*watched=*/false, stripped_);
+    found = look(runner.learn(), runner);
+  }
   found.build_time = build_time;
   // A file that no build wrote is not ours to swap, such as an interpreter in the project's folder.
-  std::erase_if(found.images,
-                [this](const fs::path& file) { return fs::last_write_time(file) < started_; });
+  std::erase_if(found.images, [this](const fs::path& file) { return !was_built(file); });
   images_ = found.images;
   if (found.images.empty() || found.profile.our_share() == 0) explain_no_code(found);
   require_measurable(found.runs.front(), runner);
@@ -216,7 +274,8 @@ void BuildTree::explain_no_code(const Survey& survey) {
     throw Error(
         "the build compiled nothing through truecost-cc. Put it in front of the compiler: "
         "`truecost-cc clang-22 ...`, `make CC='truecost-cc clang-22'`, or for CMake "
-        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX)");
+        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX). If it is there, the build found all up "
+        "to date; clean it first");
   }
   std::string passed_over;
   for (const auto& [key, unit] : units) {
@@ -229,8 +288,15 @@ void BuildTree::explain_no_code(const Survey& survey) {
   if (!passed_over.empty()) throw Error("no hot code can be tuned. {}", passed_over);
   for (const auto& [file, image] : survey.snapshot->images()) {
     if (!survey.images.contains(file) || !image.stripped()) continue;
-    throw Error("{} has no symbols, so its time cannot be attributed; tune without stripping it",
-                file.string());
+    throw Error(
+        "{} is stripped, and its link did not go through truecost-cc, so its functions "
+        "cannot be told apart. For CMake, set CMAKE_<LANG>_LINKER_LAUNCHER=truecost-cc",
+        file.string());
+  }
+  if (job_.spec.workload.server) {
+    throw Error(
+        "during the load, the server that --start started hardly executed the code that went "
+        "through truecost-cc. See that no other server answers --run, and give it more work");
   }
   const Seconds wall = survey.runs.front().front().measurement.completion.wall;
   throw Error(
@@ -247,7 +313,7 @@ bool BuildTree::restore() {
     const bool lacks_model = !job_.spec.tune.has_value() &&
                              !job_.store.served().model(job_.target(), unit.compile()).empty();
     // A hot file's object may be a trial's, which has neither debug information nor side files.
-    if (unit.hot() || !unit.is_bare() || lacks_model ||
+    if (unit.hot() || !unit.is_bare() || lacks_model || job_.spec.check ||
         !job_.store.served()
              .plan({.compile = unit.compile(), .target = job_.target(), .projects = projects})
              .plan.overrides.empty()) {
@@ -265,6 +331,7 @@ bool BuildTree::restore() {
   }
   std::map<fs::path, FileStatus> outputs;
   for (const fs::path& file : stale) outputs[file] = FileStatus::of(file);
+  stale.insert(originals_.begin(), originals_.end());
   stale.insert(builder_.written_by_trials().begin(), builder_.written_by_trials().end());
   const Completion done = builder_.build_ordinarily(stale, Seconds(60) + (4 * longest_build_));
   build_time_ += done.wall;

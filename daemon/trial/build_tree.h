@@ -50,7 +50,7 @@ class BuildTree {
   /// Builds and runs the program with no plan, rebuilding what was up to date where that hides
   /// hot code. Throws Error, with the remedy, when there is nothing that can be tuned.
   Survey survey(WorkloadRunner& runner);
-  Completion build(const BuildRequest& request);
+  Completion build(BuildRequest request);
   /// Calls `compile` as a build: counts its time, and throws Cancelled or FileChanged.
   auto timed(const auto& compile) {
     job_.checkpoint();
@@ -82,7 +82,12 @@ class BuildTree {
   void end_timed(Seconds started);
   /// The files that the run mapped and that the build makes, or may make.
   [[nodiscard]] Paths built_images(const WorkloadRun& run) const;
+  /// By this job. A date alone may be one of the future, or the one that a copy has kept.
+  [[nodiscard]] bool was_built(const std::filesystem::path& file) const;
   [[nodiscard]] Paths hidden_work(const Survey& survey);
+  /// Has later builds put the symbols back that they strip. Returns whether they strip any.
+  bool undo_stripping(const Survey& survey);
+  void put_back_symbols() const;
   Survey look(const WorkloadRun& run, const WorkloadRunner& runner);
   [[noreturn]] void explain_no_code(const Survey& survey);
   /// Those whose plans an ordinary build may get.
@@ -95,10 +100,12 @@ class BuildTree {
   JobContext& job_;
   UserBuild builder_;
   TreeGuard guard_;
-  Paths roots_;
   std::filesystem::file_time_type started_;
   /// All that the job may have changed.
   Paths images_;
+  /// What the build copies them from, as setuptools and installs do.
+  Paths originals_;
+  Paths stripped_;
   std::shared_ptr<const Snapshot> bare_;
   TrialCode trial_code_;
   Seconds build_time_{};

@@ -20,9 +20,10 @@ std::list<Placed> place(const FunctionLog& log, const std::map<SourceLine, doubl
   std::list<Placed> all;
   for (const Decision& decision : log.decisions) {
     Placed& placed = all.emplace_back(Placed{.decision = &decision});
-    const std::vector<SourceLine> lines = lines_of_site(log, decision.site);
-    if (!lines.empty()) placed.start = lines.front();
-    for (const SourceLine& line : lines) {
+    const auto site = std::ranges::find(log.sites, decision.site, &SiteLog::id);
+    if (site == log.sites.end()) continue;
+    placed.start = site->start;
+    for (const SourceLine& line : site->lines) {
       if (const auto found = samples.find(line); found != samples.end())
         placed.samples += found->second;
     }

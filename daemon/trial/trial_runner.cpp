@@ -220,7 +220,7 @@ std::optional<Costs> TrialRunner::run_whole(const Build& build) {
       job_.warn("a run failed, and then passed with the same build: " + detail);
   }
   if (const auto* failure = std::get_if<Failure>(&result)) {
-    if (build.plan.empty()) WorkloadRunner::blame_baseline(*failure);
+    if (build.plan.empty() && !program.from_plan_file) WorkloadRunner::blame_baseline(*failure);
     builds_.reject(build.id, build.plan, *failure);
     return std::nullopt;
   }
@@ -317,7 +317,8 @@ Costs TrialRunner::record(const Program& program, const WorkloadRun& run, const 
     log_total += weights[command] * std::log(cost);
     const double seconds = (together ? measured.task_clock : measured.completion.wall).count();
     wall += seconds;
-    log_seconds += weights[command] * std::log(seconds);
+    log_seconds += weights[command] *
+                   std::log(job_.spec.workload.server ? measured.task_clock.count() : seconds);
     job_.store.add_run({.trial = program.id,
                         .host = node.facts().host,
                         .phase = together || is_short ? "screen" : job_.progress.phase,

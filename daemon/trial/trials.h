@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "daemon/trial/trial_runner.h"
+#include "support/demangle.h"
 
 namespace truecost {
 
@@ -30,6 +31,13 @@ class Trials : public ProgressTracker {
     job_.progress.best_speedup = speedup;
     steps.push_back({runner.trials(), (job_.spent + job_.elapsed()).count(), speedup,
                      without_counts(tree_.builder().bind(plan))});
+  }
+  void announce_trial(const Plan& settings) override {
+    const OverrideKey& key = settings.begin()->first;
+    const std::string name = demangle(key.function);
+    job_.progress.trying =
+        fmt::format("{} in {}", kind_of_change(key.knob),
+                    name.empty() ? key.unit : name.substr(0, name.find_first_of("(<", 1)));
   }
 
   [[nodiscard]] SearchEnvironment environment() { return {builder, runner, *this}; }

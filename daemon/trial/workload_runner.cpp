@@ -1,11 +1,14 @@
 #include "daemon/trial/workload_runner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
 
 #include "support/error.h"
+#include "support/printable.h"
 #include "support/side_by_side.h"
 
 namespace truecost {
@@ -54,7 +57,21 @@ MeterOptions WorkloadRunner::options_for(const Entry& entry, const Form& form, b
           .pin = entry.pin,
           .expected_time = form.cpu_time,
           .watch_every_cpu = entry.chooses_cpus,
-          .by_ptrace = !job_.first_node().facts().perf.allows_events};
+          .by_ptrace = !job_.first_node().facts().perf.allows_events,
+          .server = job_.spec.workload.server};
+}
+
+std::string WorkloadRunner::describe_failure(const Entry& entry, const Measurement& run) const {
+  const Completion& done = run.completion;
+  if (run.server_fault.empty())
+    return fmt::format("`{}` {}{}", entry.text, done.describe_ending(), output_tail(done));
+  const ServerCommands& server = *job_.spec.workload.server;
+  if (done.ending == Ending::kTimedOut) {
+    return fmt::format("`{}` had not succeeded {:.0f} s after `{}` was started{}", server.ready,
+                       done.wall.count(), server.start, output_tail(done));
+  }
+  return fmt::format("the server `{}` {} {}{}", server.start, done.describe_ending(),
+                     run.server_fault, output_tail(done));
 }
 
 std::vector<Measurement> WorkloadRunner::execute(const Entry& entry, const MeterOptions& options,
@@ -108,6 +125,8 @@ Measurement WorkloadRunner::learn(Entry& entry) {
         return execute(entry, options, traces_files_);
       }).front());
   const Completion& run = measured.completion;
+  if (!measured.server_fault.empty() && !(run.files && run.files->lacked_rights))
+    throw Error("{}", describe_failure(entry, measured));
   if (traces_files_ && (!run.files || run.files->lacked_rights)) {
     traces_files_ = false;
     job_.warn(fmt::format("a change of input will go unnoticed, since the run {}", kWhyUntraced));
@@ -117,15 +136,25 @@ Measurement WorkloadRunner::learn(Entry& entry) {
     throw Error("the budget ended during the first run of `{}`; shorten it or raise --budget",
                 entry.text);
   }
-  if (!run.succeeded()) {
-    throw Error("the run `{}` {}{}", entry.text, run.describe_ending(), output_tail(run));
-  }
+  if (!run.succeeded()) throw Error("the run {}", describe_failure(entry, measured));
   if (run.files) job_.watched.add_run(*run.files, entry.text);
   entry.check.learn_baseline(run, job_.stop);
   entry.whole.time_limit = time_limit_after(run);
   entry.pin = !measured.parallel;
   entry.whole.cpu_time = measured.task_clock;
+  if (entry.check.has_benchmark_counters()) learn_unsteady_counters(entry);
   return measured;
+}
+
+// Google Benchmark's output does not say which counters are rates.
+void WorkloadRunner::learn_unsteady_counters(Entry& entry) {
+  const Measurement second =
+      execute(entry, options_for(entry, entry.whole, /*sample=*/false)).front();
+  const std::set<std::string> names = entry.check.ignore_unsteady_counters(second.completion);
+  if (names.empty()) return;
+  job_.note(
+      fmt::format("these counters differ from run to run, as rates do, and are not compared: {}",
+                  printable(fmt::to_string(fmt::join(names, ", ")))));
 }
 
 WorkloadRun WorkloadRunner::learn() {
@@ -139,7 +168,8 @@ WorkloadRun WorkloadRunner::learn() {
   };
   if (std::ranges::all_of(timed_, [](const Entry& entry) { return entry.check.has_score(); })) {
     metric_ = Metric::kScore;
-  } else if (!all([](const Measurement& run) { return !run.parallel; })) {
+  } else if (!job_.spec.workload.server &&
+             !all([](const Measurement& run) { return !run.parallel; })) {
     metric_ = Metric::kWall;
   } else if (!job_.first_node().facts().perf.allows_events) {
     metric_ = Metric::kCpuTime;
@@ -197,14 +227,15 @@ void WorkloadRunner::blame_baseline(const Failure& failure) {
       failure.detail);
 }
 
-std::optional<Failure> WorkloadRunner::judge(const Entry& entry, const Completion& run) const {
+std::optional<Failure> WorkloadRunner::judge(const Entry& entry,
+                                             const Measurement& measured) const {
+  const Completion& run = measured.completion;
   // A change of input is no fault of the build that ran on it.
   if (!run.succeeded()) {
     job_.watched.require_unchanged();
-    return Failure{
-        .outcome = run.ending == Ending::kTimedOut ? "hung" : "crashed",
-        .detail = fmt::format("`{}` {}{}", entry.text, run.describe_ending(), output_tail(run)),
-        .may_be_chance = run.ending == Ending::kTimedOut || !run.crashed()};
+    return Failure{.outcome = run.ending == Ending::kTimedOut ? "hung" : "crashed",
+                   .detail = describe_failure(entry, measured),
+                   .may_be_chance = run.ending == Ending::kTimedOut || !run.crashed()};
   }
   std::optional<std::string> difference = entry.check.difference(run, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
@@ -230,7 +261,7 @@ std::variant<WorkloadRun, Failure> WorkloadRunner::run(bool sample) {
     std::vector<Measurement> measured =
         measure_whole(entry, entry.whole, sample,
                       [&](const MeterOptions& options) { return execute(entry, options); });
-    if (auto failure = judge(entry, measured.front().completion)) return *failure;
+    if (auto failure = judge(entry, measured.front())) return *failure;
     runs.push_back({.measurement = std::move(measured.front())});
   }
   add_costs(runs);
@@ -285,7 +316,7 @@ std::variant<std::vector<WorkloadRun>, std::string> WorkloadRunner::run_isolated
     if (job_.stop.stop_requested()) throw Cancelled();
     for (std::size_t i = 0; i < measured.size(); ++i) {
       const Completion& run = measured[i].completion;
-      if (entry.short_form ? !run.succeeded() : judge(entry, run).has_value())
+      if (entry.short_form ? !run.succeeded() : judge(entry, measured[i]).has_value())
         return "the run fails or prints something else where it can write no file and open no "
                "socket";
       runs[i].push_back({.measurement = std::move(measured[i])});
@@ -325,7 +356,7 @@ std::optional<Failure> WorkloadRunner::run_checks() {
   for (const Entry& entry : checked_) {
     const std::vector<Measurement> measured =
         execute(entry, options_for(entry, entry.whole, /*sample=*/false));
-    if (auto failure = judge(entry, measured.front().completion)) return failure;
+    if (auto failure = judge(entry, measured.front())) return failure;
   }
   return std::nullopt;
 }
@@ -334,8 +365,14 @@ Completion WorkloadRunner::run_plainly(std::size_t index, Seconds time_limit) {
   job_.checkpoint();
   const Entry& entry = timed_[index];
   entry.check.prepare();
-  Completion done = job_.first_node().run(
-      command_for(entry, {.time_limit = time_limit}, job_.node_surroundings()), job_.stop);
+  const Command command = command_for(entry, {.time_limit = time_limit}, job_.node_surroundings());
+  Completion done =
+      job_.spec.workload.server
+          ? job_.first_node()
+                .measure({command}, options_for(entry, {}, /*sample=*/false), job_.stop)
+                .front()
+                .completion
+          : job_.first_node().run(command, job_.stop);
   if (job_.stop.stop_requested()) throw Cancelled();
   return done;
 }

@@ -114,6 +114,7 @@ class WorkloadRunner {
                                                     const Entry& entry, MeterOptions options,
                                                     bool at_once) const;
   Measurement learn(Entry& entry);
+  void learn_unsteady_counters(Entry& entry);
   std::vector<Measurement> execute(const Entry& entry, const MeterOptions& options,
                                    bool trace_files = false);
   /// Has `take` make its sampled or plain runs until they are whole, or one fails.
@@ -123,7 +124,8 @@ class WorkloadRunner {
   void give_up_cycles();
   /// Only once all commands have run is it sure which metric holds.
   void add_costs(WorkloadRun& run) const;
-  [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Completion& run) const;
+  [[nodiscard]] std::optional<Failure> judge(const Entry& entry, const Measurement& measured) const;
+  [[nodiscard]] std::string describe_failure(const Entry& entry, const Measurement& run) const;
   [[nodiscard]] double cost_of(const Entry& entry, const Measurement& measured) const;
 
   JobContext& job_;

@@ -83,6 +83,8 @@ class Tuning {
   /// That or the baseline, whichever is faster.
   StartingPoint start_;
   TuneResult result_;
+  /// The search had nothing left to try.
+  bool exhausted_ = false;
 };
 
 void Tuning::run() {
@@ -93,7 +95,7 @@ void Tuning::run() {
 
   auto [winner, confirmed] = search_and_confirm();
   result_.accepted = confirmed != nullptr;
-  describe_functions(trials_, *winner.build, winner.gains, result_);
+  describe_functions(trials_, winner, result_);
   if (!confirmed && model_hurts && !held_.build) {
     result_.speedup = *model_hurts;
     result_.verdict = "the cost model slows this program, so it is kept out of the hot files";
@@ -216,6 +218,7 @@ std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
   }
   TuneSearch search(job_, tree_, trials_, checkpoints_, served_, start_, std::move(options));
   Winner winner = search.run();
+  exhausted_ = search.is_exhausted();
   BuildPtr confirmed = confirm(winner);
   // What the confirmation has not used goes back to the search.
   while (std::optional<Winner> next = search.resume()) {
@@ -240,10 +243,13 @@ BuildPtr Tuning::confirm(const Winner& winner) {
     return nullptr;
   }
   if (plan == held_plan()) {
-    result_.verdict = trials_.builder.count() == 0 && trials_.time_left() < job_.budget() / 2
-                          ? "the baseline left no time for a trial; raise --budget"
-                      : was_tuned ? "no candidate was faster than the plan that is being served"
-                                  : "no candidate was faster than the untuned build";
+    result_.verdict =
+        trials_.runner.trials() > 0
+            ? (was_tuned ? "no candidate was faster than the plan that is being served"
+                         : "no candidate was faster than the untuned build")
+        : exhausted_ || trials_.time_left() > job_.budget() / 2
+            ? "no setting gave the hot functions other code that could be run"
+            : "the budget left no time to run a candidate; raise --budget";
     return nullptr;
   }
   job_.begin_phase("confirm");
@@ -290,6 +296,7 @@ BuildPtr Tuning::confirm(const Winner& winner) {
   result_.pair_speedups = std::move(test.pair_speedups);
   if (test.speedups.empty()) return nullptr;
   result_.speedup = test.speedups.front();
+  result_.baseline_cost = trials_.runner.unit_cost() * test.usual_cost;
   if (was_tuned) result_.served->improvement = test.speedups[1];
   if (without_model_) result_.model->with_plan = test.speedups.back();
   return test.passed ? candidate : nullptr;
@@ -299,7 +306,9 @@ void Tuning::publish(const BuildPtr& confirmed) {
   if (confirmed) result_.plan = tree_.builder().bind(confirmed->plan);
   result_.metric = metric_name(trials_.workload.metric());
   result_.trials = trials_.runner.trials();
-  result_.baseline_cost = trials_.runner.baseline_cost();
+  // A confirmation's runs tell it better, since they are not slowed by sampling.
+  if (result_.baseline_cost == 0) result_.baseline_cost = trials_.runner.baseline_cost();
+  if (!confirmed) result_.next_step = next_step(job_, trials_, result_, exhausted_);
   checkpoints_.describe_work(trials_, result_);
   job_.watched.require_unchanged();
 

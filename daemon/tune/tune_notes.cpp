@@ -7,6 +7,7 @@
 
 #include "models/statistics/confirmation.h"
 #include "support/demangle.h"
+#include "support/printable.h"
 
 namespace truecost {
 
@@ -68,9 +69,8 @@ void describe_profile(std::optional<ProfileOutcome> outcome, const Trials& trial
   result.profile = std::move(outcome);
 }
 
-void describe_functions(const Trials& trials, const Build& winner, const std::vector<double>& gains,
-                        TuneResult& result) {
-  const bool comparable = result.accepted && std::ranges::count(winner.codes, "") == 0;
+void describe_functions(const Trials& trials, const Winner& winner, TuneResult& result) {
+  const bool comparable = result.accepted && std::ranges::count(winner.build->codes, "") == 0;
   const Program& baseline = trials.baseline();
   for (std::size_t i = 0; i < trials.regions().size(); ++i) {
     const Region& region = trials.regions()[i];
@@ -79,8 +79,9 @@ void describe_functions(const Trials& trials, const Build& winner, const std::ve
     function.symbol = region.symbol;
     function.unit = region.copies.front()->source_of(region.symbol, region.local_unit);
     function.share = region.share;
-    function.speedup = comparable ? std::exp(gains[i]) : 1;
-    function.inlined = result.accepted && winner.codes[i].empty();
+    function.speedup = comparable ? std::exp(winner.gains[i]) : 1;
+    if (comparable && !winner.errors.empty()) function.speedup_error = winner.errors[i];
+    function.inlined = result.accepted && winner.build->codes[i].empty();
     double withheld = 0;
     double freeable = 0;
     for (const FunctionLog& log : baseline.logs[i]) {
@@ -95,6 +96,52 @@ void describe_functions(const Trials& trials, const Build& winner, const std::ve
     result.fp_freeable_share = result.fp_freeable_share + (region.share * freeable);
   }
   result.foreign_share = std::max(0.0, 1 - trials.survey.profile.our_share());
+  result.kernel_share = trials.survey.profile.kernel_share();
+  for (const auto& [file, share] : trials.survey.profile.foreign_shares())
+    result.foreign_code.push_back({printable(file), share});
+  std::ranges::sort(result.foreign_code, std::greater(), &ForeignCode::share);
+}
+
+std::string next_step(const JobContext& job, const Trials& trials, const TuneResult& result,
+                      bool exhausted) {
+  constexpr double kMost = 0.5;
+  const auto percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
+  if (result.kernel_share > kMost) {
+    return fmt::format(
+        "The kernel takes {} of the CPU time, which no compiler changes. Make fewer system calls, "
+        "or tune with a run that computes more.",
+        percent(result.kernel_share));
+  }
+  if (result.foreign_share > kMost && !result.foreign_code.empty()) {
+    const ForeignCode& most = result.foreign_code.front();
+    return fmt::format(
+        "{} of the time is in {}. Build that through truecost-cc too, or tune with a run that "
+        "spends its time in your own code.",
+        percent(most.share), most.file.empty() ? "code that is made at run time" : most.file);
+  }
+  if (const unsigned most = job.spec.tune->max_trials;
+      !exhausted && most > 0 && result.trials + 1 >= most)
+    return "The search had more to try. Raise --max-trials, or leave it out.";
+  if (!exhausted)
+    return fmt::format("The search had more to try. Tune again with --budget {:.0f}m.",
+                       std::ceil(3 * job.spec.budget_seconds / 60));
+  if (!job.spec.tune->transforms.empty() || job.spec.tune->tti_only)
+    return "Tune again without --transform and --tti-only, so that all kinds of change are tried.";
+  if (result.fp_freeable_share > kMost)
+    return "Most of the time is in floating-point code whose results are kept bit for bit. If they "
+           "may differ a little, tune with --fp as-flags-allow and a --tolerance.";
+  const std::vector<std::string>& flags =
+      trials.regions().front().copies.front()->compile().codegen_flags;
+  if (std::ranges::none_of(flags, [](const std::string& flag) {
+        return flag.starts_with("-march") || flag.starts_with("-mcpu");
+      }))
+    return "Build with -march=native, or with the oldest CPU that must run the program, and tune "
+           "again. Newer instructions give the compiler more to choose from.";
+  const HotFunction& hottest = result.functions.front();
+  return fmt::format(
+      "The compiler's choices are as good as any that it offers here. Look at the algorithm and "
+      "the data of {}, which has {} of the time.",
+      hottest.name, percent(hottest.share));
 }
 
 }  // namespace truecost

@@ -1,7 +1,7 @@
 // What a tuning tells its user about the program, beside the verdict.
 #pragma once
 
-#include "daemon/trial/trials.h"
+#include "daemon/tune/tune_search.h"
 
 namespace truecost {
 
@@ -14,8 +14,10 @@ void hint_at_fixed_time(const JobContext& job, const Trials& trials);
 void describe_profile(std::optional<ProfileOutcome> outcome, const Trials& trials,
                       const Build* confirmed, TuneResult& result);
 
-/// Adds the hot functions to the result, whose `accepted` is settled. `gains` are the winner's.
-void describe_functions(const Trials& trials, const Build& winner, const std::vector<double>& gains,
-                        TuneResult& result);
+/// Adds the hot functions and the rest of the time to the result, whose `accepted` is settled.
+void describe_functions(const Trials& trials, const Winner& winner, TuneResult& result);
+/// For a result that has those, and no gain. `exhausted`: the search had nothing left to try.
+std::string next_step(const JobContext& job, const Trials& trials, const TuneResult& result,
+                      bool exhausted);
 
 }  // namespace truecost

@@ -89,6 +89,7 @@ Winner TuneSearch::winner_of(const BuildPtr& best) {
   Winner winner{builder_.real_build_of(best), search_.gains()};
   if (!winner.build) return {.build = start_.build, .gains = start_.gains, .lost_one = true};
   std::ranges::transform(winner.gains, start_.gains, winner.gains.begin(), std::plus());
+  winner.errors = search_.errors();
   return winner;
 }
 
@@ -118,6 +119,13 @@ std::optional<Winner> TuneSearch::resume() {
 void TuneSearch::describe(TuneResult& result) const {
   result.noise = search_.noise();
   result.patching = builder_.work();
+  std::map<std::string_view, unsigned> counts;
+  for (const Attempt& attempt : experience_.new_attempts()) {
+    if (attempt.outcome != Outcome::kSameCode && attempt.outcome != Outcome::kNotBuilt)
+      ++counts[kind_of_change(attempt.knob)];
+  }
+  for (const auto& [kind, count] : counts) result.tried.push_back({std::string(kind), count});
+  std::ranges::sort(result.tried, std::greater(), &TriedChanges::settings);
 }
 
 }  // namespace truecost

@@ -16,6 +16,8 @@ struct Winner {
   std::vector<double> gains;
   /// The search found a better plan, which the user's build refused.
   bool lost_one = false;
+  /// Of the gains; empty where they are not known.
+  std::vector<double> errors;
 };
 
 class TuneSearch {
@@ -29,6 +31,7 @@ class TuneSearch {
   /// After the last winner's confirmation: a better one, if the time that is left brings any.
   std::optional<Winner> resume();
   void describe(TuneResult& result) const;
+  [[nodiscard]] bool is_exhausted() const { return search_.is_exhausted(); }
 
  private:
   Winner winner_of(const BuildPtr& best);

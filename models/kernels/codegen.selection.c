@@ -89,23 +89,6 @@ KERNEL uint32_t kernel_rare_call(const uint32_t* words, uint32_t a, uint32_t b, 
   return (a ^ b) + (c ^ d) * e;
 }
 
-KERNEL uint32_t kernel_records(const uint32_t* words, size_t n) {
-  uint32_t equal = 0;
-  for (size_t i = 0; i + 25 < n; i++) equal += memcmp(words + i, words + i + 1, 96) == 0;
-  return equal;
-}
-
-KERNEL void kernel_tags(uint8_t* out, const uint32_t* words, size_t n) {
-  for (size_t i = 0; i < n; i++) {
-    uint8_t* tag = out + words[i] % 256;
-    tag[0] = 'a', tag[1] = 'b', tag[2] = 'c';
-  }
-}
-
-KERNEL void kernel_copies(uint32_t* restrict out, const uint32_t* restrict words, size_t n) {
-  for (size_t i = 0; i + 80 < n; i += 7) memcpy(out + i % 64, words + i, 320);
-}
-
 KERNEL uint32_t kernel_products(const uint32_t* words, size_t n) {
   uint32_t sum = 0, hash = 0;
   for (size_t i = 0; i < n; i++) {
@@ -127,8 +110,8 @@ KERNEL uint64_t kernel_wide_shift(const uint64_t* mixed, size_t n) {
   return high;
 }
 
-static uint8_t text[kLength], steps[kSteps + 1], tags[260];
-static uint32_t words[kLength], sorted[kLength], copied[144], counts[8];
+static uint8_t text[kLength], steps[kSteps + 1];
+static uint32_t words[kLength], sorted[kLength], counts[8];
 static uint64_t mixed[kLength], totals[12];
 
 int main(int argc, char** argv) {
@@ -155,14 +138,6 @@ int main(int argc, char** argv) {
   report("crowded");
   REPEAT(4000000, mix(kernel_rare_call(words, call, call / 2, call / 4)));
   report("rare_call");
-  REPEAT(6000, mix(kernel_records(words, kLength - call % 4)));
-  report("records");
-  REPEAT(20000, kernel_tags(tags, words, kLength - call % 4));
-  mix_bytes(tags, sizeof tags);
-  report("tags");
-  REPEAT(12000, kernel_copies(copied, words, kLength - call % 4));
-  mix_bytes(copied, sizeof copied);
-  report("copies");
   REPEAT(10000, mix(kernel_products(words, kLength - call % 4)));
   report("products");
   REPEAT(4000, mix(kernel_quotients(mixed, kLength - call % 4, 1000 + call)));

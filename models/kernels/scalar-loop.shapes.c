@@ -75,12 +75,6 @@ KERNEL uint32_t kernel_column(const uint32_t (*grid)[kRowLength], size_t column,
   return hash;
 }
 
-KERNEL uint32_t kernel_bounded(const uint32_t* in, size_t n) {
-  uint32_t hash = 0;
-  for (size_t i = 0; i < n % 16; i++) hash = (hash >> 1) + (in[i] >> (i * i * i % 29));
-  return hash;
-}
-
 KERNEL size_t kernel_common_prefix(const uint8_t* one, const uint8_t* other, size_t n) {
   for (size_t i = 0; i < n; i++) {
     if (one[i] != other[i]) return i * 3;
@@ -114,8 +108,6 @@ int main(int argc, char** argv) {
   report("int_counter");
   REPEAT(200, mix(kernel_column(grid, call * 48 % kRowLength, kRows - call % 4)));
   report("column");
-  REPEAT(1000000, mix(kernel_bounded(in, 12 + call % 4)));
-  report("bounded");
   memcpy(out, in, sizeof in / 4);
   REPEAT(25000, mix(kernel_common_prefix((uint8_t*)in, (uint8_t*)out, kLength + call % 4)));
   report("common_prefix");

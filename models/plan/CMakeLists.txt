@@ -10,5 +10,8 @@ list(JOIN names ", " names)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 configure_file(knob_list.cpp.in knob_list.cpp @ONLY)
 
-truecost_library(truecost_catalogue PUBLIC fmt::fmt)
+# Apart, since the wrapper links it.
+truecost_library(truecost_flags SOURCES flags.cpp)
+truecost_library(truecost_catalogue
+  SOURCES catalogue.cpp counts.cpp equivalents.cpp plan.cpp PUBLIC truecost_flags fmt::fmt)
 target_sources(truecost_catalogue PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/knob_list.cpp)

@@ -38,10 +38,6 @@ enum class Subject : std::uint8_t {
   kLongBlock,
   /// A call that not every run of the function makes.
   kConditionalCall,
-  kMemoryComparison,
-  /// A memcpy, memmove or memset of a fixed size that is too large for LLVM to expand.
-  kFixedCopy,
-  kNeighbouringStores,
   kWideDivision,
   kDoubleShift,
   kConstantProduct,
@@ -61,10 +57,13 @@ struct Knob {
   /// The transform that it steers. Empty for one that bears on any, as a cost does.
   std::string_view transform;
   std::string_view description;
-  /// What it does to a function below and above LLVM's own value, which is then the last trial
-  /// value. Each is a sentence for a C programmer, less its subject.
+  /// What it does to a function below and above LLVM's own value. Each is a sentence for a C
+  /// programmer, less its subject, in which {} stands for the value.
   std::string_view when_less;
   std::string_view when_more;
+  /// Where LLVM's own value depends on the code or the CPU: the value from which `when_more` holds.
+  /// Without it, LLVM's own is the last trial value.
+  std::optional<int> turning_point;
   Scope scope = Scope::kFunction;
   int min = 0;
   int max = 1;
@@ -121,6 +120,8 @@ struct Knob {
   /// A value that makes some CPUs lower the clock of the whole core.
   std::optional<int> slows_core_at;
 
+  /// Such a knob is offered wherever it can act, and with the value that is in force.
+  [[nodiscard]] constexpr bool knows_llvm_value() const { return !turning_point; }
   [[nodiscard]] constexpr int llvm_value() const { return *std::rbegin(trial_values); }
   [[nodiscard]] constexpr bool is_in_codegen() const { return transform == "codegen"; }
 };
@@ -147,6 +148,8 @@ struct Transform {
   /// As `truecost sweep` takes it.
   std::string_view name;
   std::string_view description;
+  /// For a user who follows a job.
+  std::string_view in_plain_words;
 };
 
 struct OptionSetting {
@@ -157,8 +160,10 @@ struct OptionSetting {
 /// The knob's `options` at this value.
 std::vector<OptionSetting> option_settings(const Knob& knob, int value);
 
-/// `when_less` or `when_more`. Empty where the knob has neither.
-std::string_view effect_of(const Knob& knob, int value);
+/// `when_less` or `when_more`, or where that is empty, that LLVM has its way.
+std::string effect_of(const Knob& knob, int value);
+/// Such as "unrolling".
+std::string_view kind_of_change(const Knob& knob);
 
 std::span<const KnobId> knobs();
 std::span<const Transform> transforms();

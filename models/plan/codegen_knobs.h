@@ -11,6 +11,8 @@ inline constexpr Knob kCodegenLoopAlignment = {
     .name = "codegen.loop-alignment",
     .transform = "codegen",
     .description = "the bytes to which a function's innermost loops are aligned",
+    .when_more = "starts its inner loops at multiples of {} bytes",
+    .turning_point = 0,
     .min = 16,
     .max = 64,
     .power_of_two = true,
@@ -22,6 +24,8 @@ inline constexpr Knob kCodegenBranchBoundaries = {
     .name = "codegen.branch-boundaries",
     .transform = "codegen",
     .description = "1 pads x86 code so that no branch crosses a 32-byte boundary",
+    .when_more = "is padded so that no branch crosses a 32-byte boundary",
+    .turning_point = 1,
     .scope = Scope::kFile,
     .trial_values = {1, 0},
     .promise = 0.22,
@@ -33,6 +37,8 @@ inline constexpr Knob kCodegenSplitCold = {
     .name = "codegen.split-cold",
     .transform = "codegen",
     .description = "1 moves the blocks that hardly ever ran out of their functions",
+    .when_more = "keeps its rarely run code elsewhere",
+    .turning_point = 1,
     .scope = Scope::kFile,
     .trial_values = {1, 0},
     .promise = 0.15,
@@ -44,6 +50,8 @@ inline constexpr Knob kCodegenFunctionOrder = {
     .name = "codegen.function-order",
     .transform = "codegen",
     .description = "1 puts a file's functions near those that they call most",
+    .when_more = "lies near the functions that it calls most",
+    .turning_point = 1,
     .scope = Scope::kFile,
     .trial_values = {1, 0},
     .promise = 0.12,
@@ -158,19 +166,6 @@ inline constexpr Knob kCodegenBitTestCases = {
     .options = {"min-bit-test-cmps"},
     .subject = Subject::kSwitch};
 
-inline constexpr Knob kCodegenFirstCasePercent = {
-    .name = "codegen.first-case-percent",
-    .transform = "codegen",
-    .description = "the share of a switch's runs from which a case is tested first; 101 is none",
-    .when_less = "tests for the commonest case of a switch before all others",
-    .when_more = "does not test for the commonest case of a switch first",
-    .max = 101,
-    .trial_values = {30, 101, 66},
-    .promise = 0.25,
-    .options = {"switch-peel-threshold"},
-    .subject = Subject::kSwitch,
-    .needs_profile = true};
-
 // Less than LLVM's own would branch on each side of "a & b", which the source does not.
 inline constexpr Knob kCodegenJoinedConditionCost = {
     .name = "codegen.joined-condition-cost",
@@ -251,18 +246,6 @@ inline constexpr Knob kCodegenSchedule = {
     .changes_strict_fp = true,
     .keeps_operations = true};
 
-inline constexpr Knob kCodegenScheduleForwards = {
-    .name = "codegen.schedule-forwards",
-    .transform = "codegen",
-    .description = "1 schedules each block from its start instead of its end",
-    .when_more = "starts slow instructions as early as it can",
-    .trial_values = {1, 0},
-    .promise = 0.2,
-    .options = {"misched-prera-direction=topdown"},
-    .subject = Subject::kLongBlock,
-    .changes_strict_fp = true,
-    .keeps_operations = true};
-
 inline constexpr Knob kCodegenSavedRegisterCost = {
     .name = "codegen.saved-register-cost",
     .transform = "codegen",
@@ -300,42 +283,6 @@ inline constexpr Knob kCodegenSpillInPlace = {
     .subject = Subject::kCrowdedLoop,
     .changes_strict_fp = true,
     .keeps_operations = true};
-
-inline constexpr Knob kCodegenMemcmpLoads = {
-    .name = "codegen.memcmp-loads",
-    .transform = "codegen",
-    .description = "the most loads that replace a call of memcmp",
-    .when_less = "calls memcmp where LLVM would compare in place",
-    .when_more = "compares memory in place instead of calling memcmp",
-    .max = 32,
-    .trial_values = {16, 2},
-    .promise = 0.5,
-    .moves_time = true,
-    .options = {"max-loads-per-memcmp"},
-    .subject = Subject::kMemoryComparison};
-
-inline constexpr Knob kCodegenCopyStores = {
-    .name = "codegen.copy-stores",
-    .transform = "codegen",
-    .description = "the most stores that replace a call of memcpy, memmove or memset",
-    .when_less = "calls memcpy or memset where LLVM would store in place",
-    .when_more = "copies or fills memory in place instead of calling memcpy or memset",
-    .min = 1,
-    .max = 64,
-    .trial_values = {32, 8},
-    .promise = 0.4,
-    .moves_time = true,
-    .options = {"max-store-memcpy", "max-store-memmove", "max-store-memset"},
-    .subject = Subject::kFixedCopy};
-
-inline constexpr Knob kCodegenMergeStores = {.name = "codegen.merge-stores",
-                                             .transform = "codegen",
-                                             .description = "0 keeps neighbouring stores apart",
-                                             .when_less = "stores neighbouring fields one by one",
-                                             .trial_values = {0, 1},
-                                             .promise = 0.08,
-                                             .options = {"combiner-store-merging"},
-                                             .subject = Subject::kNeighbouringStores};
 
 inline constexpr Knob kCodegenShiftProducts = {
     .name = "codegen.shift-products",

@@ -9,11 +9,22 @@
 
 namespace truecost {
 
+std::string_view without_lines(std::string_view fingerprint) {
+  return fingerprint.substr(fingerprint.size() == 2 * kFingerprintDigits ? kFingerprintDigits : 0);
+}
+
+bool is_same_code(std::string_view one, std::string_view other) {
+  return one.substr(0, kFingerprintDigits) == other.substr(0, kFingerprintDigits) ||
+         without_lines(one) == without_lines(other);
+}
+
 bool applies(const OverrideKey& key, std::string_view unit, std::string_view function,
              std::string_view fingerprint) {
   return (key.unit.empty() || key.unit == unit) &&
          (key.function.empty() || key.function == function) &&
-         (key.fingerprint.empty() || key.fingerprint == fingerprint);
+         (key.fingerprint.empty() || key.fingerprint == fingerprint ||
+          (key.layer == Layer::kFunction && key.counts.empty() &&
+           is_same_code(key.fingerprint, fingerprint)));
 }
 
 OverrideKey counts_choice_for(std::string unit) {

@@ -47,6 +47,14 @@ struct Override : OverrideKey {
 /// Overrides, of which no two have the same key.
 using Plan = std::map<OverrideKey, int>;
 
+/// A function's fingerprint has this many digits. Where its code holds what may be line numbers, as
+/// many follow that leave those out.
+inline constexpr std::size_t kFingerprintDigits = 16;
+/// The part of a function's fingerprint that stays when its code moves to other lines.
+std::string_view without_lines(std::string_view fingerprint);
+/// Of two functions' fingerprints.
+bool is_same_code(std::string_view one, std::string_view other);
+
 /// Whether an override is for this code. An empty field of the key matches anything. `fingerprint`
 /// names the code in the key's layer: a function's fingerprint, a file's digest, or for a model the
 /// instruction set.

@@ -15,7 +15,23 @@ inline constexpr const char* kLinkPauseVariable = "TRUECOST_LINK_PAUSE";
 /// The folder in which an empty file marks each stale fingerprint.
 inline constexpr const char* kStaleFolderVariable = "TRUECOST_STALE_FOLDER";
 
-/// The file in that folder for an override that was left out as unsafe.
+/// Set by `truecost check`: the file to which compiles add a line for each entry that they meet.
+inline constexpr const char* kCheckLogVariable = "TRUECOST_CHECK_LOG";
+
+/// The first of a line's fields there, which have tabs between them. An entry's are followed by its
+/// unit, symbol and fingerprint.
+inline constexpr std::string_view kEntryApplied = "applied";
+inline constexpr std::string_view kEntryStale = "stale";
+inline constexpr std::string_view kEntryUnsafe = "unsafe";
+/// The wrapper's: followed by a unit, its compiler, its flags, why it is bare if it is, and the
+/// plan file that it took.
+inline constexpr std::string_view kUnitCompiled = "compiled";
+inline constexpr std::string_view kLinkedWithPlugin = "linked";
+
+/// How the line starts with which a compile says that it goes without a part of its plan.
+inline constexpr std::string_view kLeftOutWarning = "truecost-cc: warning: left out ";
+
+/// The file in the stale folder for an override that was left out as unsafe.
 inline std::string unsafe_mark(std::string_view fingerprint, std::string_view knob,
                                std::string_view site) {
   // A site may be a callee's symbol, which can be longer than a file's name.

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "models/plan/flags.h"
 #include "models/plan/plan.h"
 #include "support/project.h"
 
@@ -17,15 +19,21 @@ struct Source {
   std::string unit;
   std::string digest;
   std::string definitions;
+  std::string code_digest;
 
   /// What a file-wide override is tied to.
-  [[nodiscard]] std::string fingerprint() const { return digest + definitions; }
+  [[nodiscard]] std::string fingerprint() const {
+    return (code_digest.empty() ? digest : code_digest) + definitions;
+  }
   [[nodiscard]] bool is_reached_by(const OverrideKey& key) const {
-    return applies(key, unit, "", digest) || applies(key, unit, "", fingerprint());
+    return std::ranges::any_of(std::array{digest, code_digest}, [&](const std::string& text) {
+      return applies(key, unit, "", text) || applies(key, unit, "", text + definitions);
+    });
   }
   /// The file-wide override is for this file, as it was before an edit.
   [[nodiscard]] bool has_outdated(const OverrideKey& key) const {
-    return key.unit == unit && !key.fingerprint.starts_with(digest);
+    return key.unit == unit && !key.fingerprint.starts_with(digest) &&
+           (code_digest.empty() || !key.fingerprint.starts_with(code_digest));
   }
   auto operator<=>(const Source&) const = default;
 };
@@ -45,13 +53,6 @@ struct CompileKey {
   }
   auto operator<=>(const CompileKey&) const = default;
 };
-
-/// Flags as stores, plan files and stamps key them.
-inline std::string flags_key(const std::vector<std::string>& flags) {
-  std::string key;
-  for (const std::string& flag : flags) key += (key.empty() ? "" : " ") + flag;
-  return key;
-}
 
 /// "22.1.8" of "clang 22.1.8".
 inline std::string llvm_version_of(const std::string& compiler) {
@@ -84,6 +85,7 @@ struct PlanAnswer {
   std::set<std::string> stale_fingerprints;
   std::set<std::string> projects;
   std::vector<Project> candidates;
+  std::string made_for;
 
   /// Adds a stored override for one of the compile's files, or for a template. Whether a function's
   /// is stale only the plugin can tell.
@@ -96,6 +98,21 @@ struct PlanAnswer {
       stale_fingerprints.insert(entry.first.fingerprint);
     }
   }
+};
+
+struct PlanVersions {
+  struct File {
+    std::string compiler;
+    std::string flags;
+    std::string unit;
+    std::string version;
+
+    auto operator<=>(const File&) const = default;
+  };
+
+  std::string version;
+  std::set<File> files;
+  std::string models;
 };
 
 struct CompileReport {
@@ -119,6 +136,17 @@ struct CompilePlans {
   Plan withdrawn;
 };
 
+/// What a tuning ran, and the gain that it confirmed.
+struct TunedWorkload {
+  /// Empty unless it is a server.
+  std::string start;
+  std::vector<std::string> runs;
+  std::string metric;
+  double speedup = 0;
+  double low = 0;
+  double high = 0;
+};
+
 struct PlanSet {
   std::string target;
   std::string llvm_version;
@@ -126,6 +154,14 @@ struct PlanSet {
   std::vector<CompilePlans> compiles;
   Plan model;
   std::vector<Project> projects;
+  /// Only a plan file has these, for its reviewers.
+  std::vector<TunedWorkload> workloads;
+
+  [[nodiscard]] bool has_entries() const {
+    return !model.empty() || std::ranges::any_of(compiles, [](const CompilePlans& each) {
+      return !each.plan.empty();
+    });
+  }
 };
 
 }  // namespace truecost

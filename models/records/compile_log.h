@@ -59,6 +59,7 @@ struct Decision {
 struct SiteLog {
   std::string id;
   std::vector<SourceLine> lines;
+  SourceLine start;
 };
 
 struct FunctionLog {

@@ -64,6 +64,17 @@ struct HotFunction {
   bool changed = false;
   std::vector<DecisionPair> decisions;
   std::vector<Override> settings;
+  double speedup_error = 0;
+};
+
+struct ForeignCode {
+  std::string file;
+  double share = 0;
+};
+
+struct TriedChanges {
+  std::string kind;
+  unsigned settings = 0;
 };
 
 struct Finding {
@@ -117,6 +128,18 @@ struct TuneResult : SearchWork {
   std::optional<ServedOutcome> served;
   PatchingWork patching;
   std::optional<ProfileOutcome> profile;
+  std::vector<ForeignCode> foreign_code;
+  double kernel_share = 0;
+  std::vector<TriedChanges> tried;
+  std::string next_step;
+};
+
+struct CheckResult {
+  bool passed = false;
+  Speedup speedup;
+  std::string metric;
+  double baseline_cost = 0;
+  std::string verdict;
 };
 
 struct SweepPoint {
@@ -180,16 +203,17 @@ struct Job {
   std::string target;
   std::int64_t created_unix_seconds = 0;
   std::string error;
-  /// At most one of these four.
+  /// At most one of these five.
   std::optional<TuneResult> tune;
   std::optional<SweepResult> sweep;
   std::optional<CalibrateResult> calibrate;
   std::optional<ImportResult> imported;
+  std::optional<CheckResult> check;
   std::string compiler;
   Machine machine;
   std::string project;
 
-  [[nodiscard]] bool has_result() const { return tune || sweep || calibrate || imported; }
+  [[nodiscard]] bool has_result() const { return tune || sweep || calibrate || imported || check; }
   [[nodiscard]] bool is_active() const {
     return state == JobState::kQueued || state == JobState::kRunning;
   }
@@ -201,6 +225,7 @@ struct Progress {
   double budget_seconds = 0;
   unsigned trials = 0;
   double best_speedup = 0;
+  std::string trying;
 };
 
 /// One of these.

@@ -28,6 +28,13 @@ struct OutputRules {
   bool operator==(const OutputRules&) const = default;
 };
 
+struct ServerCommands {
+  std::string start;
+  std::string ready;
+
+  bool operator==(const ServerCommands&) const = default;
+};
+
 struct Workload {
   std::string build;
   std::vector<RunCommand> runs;
@@ -35,6 +42,7 @@ struct Workload {
   std::optional<std::string> maximize;
   std::optional<std::string> minimize;
   OutputRules output;
+  std::optional<ServerCommands> server;
 
   [[nodiscard]] std::vector<RunCommand> timed_runs() const {
     std::vector<RunCommand> timed = runs;
@@ -56,6 +64,10 @@ struct TuneSpec {
   [[nodiscard]] bool wants_profile() const {
     return !no_profile && !tti_only && transforms.empty();
   }
+};
+
+struct CheckSpec {
+  std::filesystem::path plan_file;
 };
 
 struct SweepSpec {
@@ -81,10 +93,11 @@ struct JobSpec {
   double budget_seconds = 0;
   std::uint64_t seed = 0;
   bool fp_as_flags_allow = false;
-  /// One of these three.
+  /// One of these four.
   std::optional<TuneSpec> tune;
   std::optional<SweepSpec> sweep;
   std::optional<CalibrateSpec> calibrate;
+  std::optional<CheckSpec> check;
   bool one_at_a_time = false;
   std::optional<SlurmSpec> slurm;
 };

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "models/records/job_spec.h"
 #include "support/perf_events.h"
 #include "support/process/process.h"
 
@@ -40,6 +41,9 @@ struct Measurement {
   bool lost_records = false;
   /// It moved itself to a CPU that was not watched; likewise.
   bool left_its_cpu = false;
+  /// Set where the completion is that of a server that failed, to when that was: "before it was
+  /// ready" or "during the load".
+  std::string server_fault;
 };
 
 struct MeterOptions {
@@ -55,6 +59,8 @@ struct MeterOptions {
   unsigned lossy_tries = 0;
   /// For where perf events are not allowed.
   bool by_ptrace = false;
+  /// The command is then only the load, and what is measured is this server while that runs.
+  std::optional<ServerCommands> server;
 };
 
 struct NodeFacts {
@@ -67,6 +73,8 @@ struct NodeFacts {
   std::uint64_t memory_bytes = 0;
   PerfAccess perf;
   std::uint32_t pmu_type = 0;
+  /// Empty outside Slurm.
+  std::string slurm_job;
 };
 
 struct NodeRequest {

@@ -81,6 +81,12 @@ Speedup Comparison::speedup() const {
   return to_speedup(confirmation_.gain(), Confirmation::kConfidence);
 }
 
+double Comparison::reference_cost() const {
+  std::vector<double> totals;
+  for (const Costs& costs : paired_.reference_runs()) totals.push_back(costs.total());
+  return totals.empty() ? 0 : median(totals);
+}
+
 std::string Comparison::verdict(const Workload& workload) const {
   const Estimate gain = confirmation_.gain();
   const Interval interval = gain.interval(Confirmation::kConfidence);

@@ -43,6 +43,8 @@ class Comparison {
   [[nodiscard]] bool won() const { return is_faster() && !paired_.slowed_command(); }
   [[nodiscard]] Speedup speedup() const;
   [[nodiscard]] const std::vector<double>& gains() const { return confirmation_.gains(); }
+  /// The median of the reference's runs.
+  [[nodiscard]] double reference_cost() const;
   /// In the first layout.
   [[nodiscard]] const PairedRuns& runs() const { return paired_; }
   /// Why the candidate won or did not, in plain words.

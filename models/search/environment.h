@@ -77,6 +77,8 @@ class ProgressTracker {
 
   [[nodiscard]] virtual Seconds time_left() const = 0;
   virtual void announce_best(const Plan& plan, double speedup) = 0;
+  /// The chief settings of a round of trials.
+  virtual void announce_trial(const Plan& /*settings*/) {}
 };
 
 struct SearchEnvironment {

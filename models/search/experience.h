@@ -24,6 +24,12 @@ enum class Outcome : std::uint8_t {
   kRunFailed = 5
 };
 
+/// The logarithm of a speed-up, and its standard error.
+struct MeasuredGain {
+  double mean = 0;
+  double error = 0;
+};
+
 /// A setting that was tried on a region, starting from some code.
 struct Attempt {
   /// With the files that the setting is for.
@@ -31,8 +37,8 @@ struct Attempt {
   KnobId knob;
   std::string setting;
   Outcome outcome = Outcome::kNoGain;
-  /// The logarithm of the region's speed-up, where it was screened to the end.
-  std::optional<double> gain;
+  /// The region's, where it was screened to the end.
+  std::optional<MeasuredGain> gain;
 };
 
 class Experience {

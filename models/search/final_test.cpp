@@ -40,6 +40,7 @@ FinalTest final_test(SearchEnvironment env, const BuildPtr& winner,
 
   const Comparison& first = comparisons.front();
   for (const double gain : first.gains()) test.pair_speedups.push_back(std::exp(gain));
+  test.usual_cost = first.reference_cost();
   test.passed = first.won();
   test.verdict = first.verdict(workload);
   for (std::size_t i = 0; i < rivals.size(); ++i) {

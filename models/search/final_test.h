@@ -25,6 +25,8 @@ struct FinalTest {
   std::vector<Speedup> speedups;
   /// Of each pair with the first rival.
   std::vector<double> pair_speedups;
+  /// That rival's, in those pairs.
+  double usual_cost = 0;
 };
 
 /// It takes turns among the rivals, so that each gets its share of the time that is left.

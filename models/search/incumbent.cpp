@@ -59,7 +59,8 @@ Incumbent::Incumbent(SearchEnvironment env, Screening& screen, TrialCount& trial
       start_(build_->plan),
       separable_(separable),
       starts_unconfirmed_(starts_unconfirmed),
-      gains_(build_->codes.size()) {}
+      gains_(build_->codes.size()),
+      errors_(gains_.size()) {}
 
 std::size_t Incumbent::fewest_pairs() const {
   return env_.runner.runs_together() ? 2 : kFewestPairsApart;
@@ -232,6 +233,7 @@ void Incumbent::replace(BuildPtr build, const PairedRuns& paired) {
     if (!all_changed && build->codes[region] == build_->codes[region]) continue;
     const double gain = paired.region_gain(region).mean;
     gains_[region] += gain;
+    errors_[region] = std::hypot(errors_[region], error(paired, region));
     screening_.shift_reference(region, gain);
   }
   for (const Costs& costs : paired.candidate_runs()) screening_.add_reference(costs);

@@ -46,6 +46,7 @@ class Incumbent {
   }
   /// Over the baseline, by region. Biased, because the same runs chose the build.
   [[nodiscard]] const std::vector<double>& gains() const { return gains_; }
+  [[nodiscard]] const std::vector<double>& errors() const { return errors_; }
 
   /// Adopts as many of the winners as hold up together, and returns those. It stops trying when
   /// the time left falls to `reserve`.
@@ -90,6 +91,7 @@ class Incumbent {
   bool separable_;
   bool starts_unconfirmed_;
   std::vector<double> gains_;
+  std::vector<double> errors_;
   /// The region that each setting was adopted for.
   std::map<OverrideKey, std::size_t> owners_;
 };

@@ -46,7 +46,7 @@ Plan with_settings(Plan plan, const Plan& settings) {
   return plan;
 }
 
-Attempt attempt_of(const Move& move, Outcome outcome, std::optional<double> gain) {
+Attempt attempt_of(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain) {
   return {.code = in_files(move.from_code, move.settings),
           .knob = knob_of(move.settings),
           .setting = describe(move.settings),
@@ -97,7 +97,7 @@ std::optional<Move> MoveQueue::take() {
   return Move{.region = region_, .settings = entry.settings, .from_code = code_};
 }
 
-void MoveQueue::report(const Move& move, Outcome outcome, std::optional<double> gain) {
+void MoveQueue::report(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain) {
   const KnobId knob = knob_of(move.settings);
   taken_[move.settings].outcome = outcome;
   if (outcome == Outcome::kFaster) favour_[knob] = kFavourAfterWin;

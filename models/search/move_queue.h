@@ -17,12 +17,14 @@ struct Move {
   Plan settings;
   /// The region's code when the move was proposed.
   std::string from_code;
+  /// It stands for all moves of a trial, which are reported one by one.
+  bool is_sum = false;
 };
 
 /// `plan` with `settings` laid over it.
 Plan with_settings(Plan plan, const Plan& settings);
 
-Attempt attempt_of(const Move& move, Outcome outcome, std::optional<double> gain = {});
+Attempt attempt_of(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain = {});
 
 class MoveQueue {
  public:
@@ -39,7 +41,7 @@ class MoveQueue {
   /// Of the best move; 0 when none is left.
   [[nodiscard]] double best_promise() const;
   std::optional<Move> take();
-  void report(const Move& move, Outcome outcome, std::optional<double> gain);
+  void report(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain);
 
  private:
   struct Entry {

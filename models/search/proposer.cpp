@@ -304,10 +304,12 @@ void Proposer::release_code(std::size_t region, const Codes& codes) {
   built_codes_[region].erase(codes[region]);
 }
 
-void Proposer::report(const Move& move, Outcome outcome, std::optional<double> gain) {
-  queues_[move.region].report(move, outcome, gain);
+void Proposer::report(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain) {
+  if (!move.is_sum) queues_[move.region].report(move, outcome, gain);
 }
 
-void Proposer::put_back(const Move& move) { queues_[move.region].put_back(move); }
+void Proposer::put_back(const Move& move) {
+  if (!move.is_sum) queues_[move.region].put_back(move);
+}
 
 }  // namespace truecost

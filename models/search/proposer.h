@@ -35,7 +35,7 @@ class Proposer {
   bool claim_code(std::size_t region, const Codes& codes);
   /// The code was not measured after all.
   void release_code(std::size_t region, const Codes& codes);
-  void report(const Move& move, Outcome outcome, std::optional<double> gain = {});
+  void report(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain = {});
   void put_back(const Move& move);
 
  private:

@@ -95,27 +95,27 @@ void Screening::record(const Build& build, const Costs& costs, const Costs& refe
   }
 }
 
-Screening::Standing Screening::standing(const Candidate& candidate) const {
+MeasuredGain Screening::standing(const Candidate& candidate) const {
   const Estimate own = estimate(candidate.gains);
   const double pooled = noise_[candidate.move.region] / std::sqrt(static_cast<double>(own.count));
   const double burst = twin_gains_.empty() ? kWorstBurst : kWorstSharedBurst;
-  if (own.count < 2) return {.gain = own.mean, .error = std::max(pooled, burst / kHope)};
+  if (own.count < 2) return {.mean = own.mean, .error = std::max(pooled, burst / kHope)};
   // Its own spread takes over from the region's as its runs add up.
   const double trust = own.degrees_of_freedom / (own.degrees_of_freedom + 4);
   const double variance = std::lerp(pooled * pooled, std::pow(own.standard_error, 2), trust);
-  return {.gain = own.mean, .error = std::sqrt(variance)};
+  return {.mean = own.mean, .error = std::sqrt(variance)};
 }
 
 bool Screening::is_ahead(const Candidate& candidate, double errors) const {
-  const Standing now = standing(candidate);
-  return now.gain >= kLeastGain && now.gain > errors * now.error;
+  const MeasuredGain now = standing(candidate);
+  return now.mean >= kLeastGain && now.mean > errors * now.error;
 }
 
 std::vector<const Candidate*> Screening::leaders() const {
   std::vector<const Candidate*> best(reference_.size());
   const auto assured = [this](const Candidate& candidate) {
-    const Standing now = standing(candidate);
-    return now.gain - (now.error / 2);
+    const MeasuredGain now = standing(candidate);
+    return now.mean - (now.error / 2);
   };
   for (const Candidate& candidate : candidates_) {
     if (candidate.gains.empty()) continue;
@@ -144,9 +144,9 @@ std::vector<BuildPtr> Screening::next_builds(std::size_t most) const {
     if (candidate.gains.size() >= kMostRuns) continue;
     const bool led = is_ahead(*best[region], kClearLead);
     if (led && best[region] == &candidate) continue;
-    const Standing now = standing(candidate);
-    const double bar = led ? standing(*best[region]).gain + kLeastGain : kLeastGain;
-    const double amount = shares_[region] * std::max(0.0, now.gain + (kHope * now.error) - bar);
+    const MeasuredGain now = standing(candidate);
+    const double bar = led ? standing(*best[region]).mean + kLeastGain : kLeastGain;
+    const double amount = shares_[region] * std::max(0.0, now.mean + (kHope * now.error) - bar);
     add_doubt(candidate, amount);
     if (led) doubt_of_rivals[region] = std::max(doubt_of_rivals[region], amount);
   }
@@ -179,8 +179,8 @@ std::vector<Candidate> Screening::take_if(const std::function<bool(const Candida
 
 std::vector<Candidate> Screening::take_losers() {
   return take_if([this](const Candidate& candidate) {
-    const Standing now = standing(candidate);
-    return now.gain + (kClearLead * now.error) < kLeastGain;
+    const MeasuredGain now = standing(candidate);
+    return now.mean + (kClearLead * now.error) < kLeastGain;
   });
 }
 
@@ -198,8 +198,8 @@ std::vector<Candidate> Screening::take_winners(double errors, double least_savin
 
 Outcome Screening::outcome(const Candidate& candidate) const {
   if (is_ahead(candidate, kHope)) return Outcome::kFaster;
-  const Standing now = standing(candidate);
-  return now.gain + (kClearLead * now.error) < 0 ? Outcome::kSlower : Outcome::kNoGain;
+  const MeasuredGain now = standing(candidate);
+  return now.mean + (kClearLead * now.error) < 0 ? Outcome::kSlower : Outcome::kNoGain;
 }
 
 }  // namespace truecost

@@ -55,15 +55,10 @@ class Screening {
   /// until together they save that much of the whole time.
   std::vector<Candidate> take_winners(double errors, double least_saving);
   [[nodiscard]] Outcome outcome(const Candidate& candidate) const;
+  [[nodiscard]] MeasuredGain standing(const Candidate& candidate) const;
 
  private:
-  struct Standing {
-    double gain = 0;
-    double error = 0;
-  };
-
   void update_shares();
-  [[nodiscard]] Standing standing(const Candidate& candidate) const;
   [[nodiscard]] bool is_ahead(const Candidate& candidate, double errors) const;
 
   std::vector<Candidate> candidates_;

@@ -112,7 +112,7 @@ void Search::tell_standing() const {
       standing.with_leaders = with_settings(standing.with_leaders, leader->move.settings);
   }
   for (const Candidate& candidate : screening_.candidates()) {
-    if (!candidate.gains.empty())
+    if (!candidate.gains.empty() && !candidate.move.is_sum)
       standing.undecided.push_back(attempt_of(candidate.move, Outcome::kNoGain));
   }
   options_.on_progress(standing);
@@ -170,6 +170,8 @@ std::optional<std::size_t> Search::start_round() {
     Plan& plan = plans.emplace_back(best_.build()->plan);
     for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
   }
+  const auto by_share = [this](const Move& move) { return screening_.shares()[move.region]; };
+  env_.progress.announce_trial(std::ranges::max(trials.back(), {}, by_share).settings);
   env_.builder.prepare(plans);
   std::size_t entered = 0;
   for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -197,7 +199,15 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
       unproven_[build->id].push_back(move);
     }
   }
-  return unproven_.contains(build->id);
+  if (!unproven_.contains(build->id)) return false;
+  // A score can improve while the changed code's share of the samples says otherwise.
+  if (!options_.regions_separable && trial.front().region != whole()) {
+    Move sum{.region = whole(), .from_code = best_.build()->codes.back(), .is_sum = true};
+    for (const Move& move : unproven_.at(build->id))
+      sum.settings = with_settings(std::move(sum.settings), move.settings);
+    screening_.enter(std::move(sum), build);
+  }
+  return true;
 }
 
 std::size_t Search::screen(std::size_t entered, Seconds allowance) {
@@ -322,9 +332,14 @@ bool Search::adopt_winners(double errors) {
   return adopt(wide_first ? narrow : std::vector{wide}) || first;
 }
 
-bool Search::adopt(const std::vector<Candidate>& winners) {
-  if (winners.empty()) return false;
+bool Search::adopt(std::vector<Candidate> winners) {
   const BuildPtr before = best_.build();
+  std::erase_if(winners, [&](const Candidate& winner) {
+    const bool is_in = with_settings(before->plan, winner.move.settings) == before->plan;
+    if (is_in) proposer_.report(winner.move, Outcome::kFaster);
+    return is_in;
+  });
+  if (winners.empty()) return false;
   const std::vector<Candidate> adopted = best_.absorb(winners, confirmation_time());
   for (const Candidate& winner : winners) {
     const bool held = std::ranges::any_of(
@@ -351,7 +366,7 @@ void Search::retire(const std::vector<Candidate>& candidates) {
       proposer_.put_back(candidate.move);
     } else {
       proposer_.report(candidate.move, screening_.outcome(candidate),
-                       estimate(candidate.gains).mean);
+                       screening_.standing(candidate));
     }
   }
 }

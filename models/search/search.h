@@ -61,6 +61,10 @@ class Search {
   BuildPtr resume(Seconds confirmation);
   /// The best build's, by region. Biased, because the same runs chose it.
   [[nodiscard]] const std::vector<double>& gains() const { return best_.gains(); }
+  /// Their standard errors.
+  [[nodiscard]] const std::vector<double>& errors() const { return best_.errors(); }
+  /// Nothing that is on offer is left to try.
+  [[nodiscard]] bool is_exhausted() const { return out_of_moves_ && trials_.left() > 0; }
   /// The spread of one pair's gain for the whole program.
   [[nodiscard]] double noise() const { return screening_.serial_noise(); }
 
@@ -84,7 +88,7 @@ class Search {
   void disqualify(const Build& build);
   void set_aside_overlaps(std::vector<Candidate>& winners);
   bool adopt_winners(double errors);
-  bool adopt(const std::vector<Candidate>& winners);
+  bool adopt(std::vector<Candidate> winners);
   void retire(const std::vector<Candidate>& candidates);
 
   SearchEnvironment env_;

@@ -17,11 +17,6 @@ struct RankedPlan {
 };
 using RankedPlans = std::map<SweepSetting, RankedPlan>;
 
-/// Such a knob is offered wherever it can act, and with the value that is in force.
-bool says_its_effect(const Knob& knob) {
-  return !knob.when_less.empty() || !knob.when_more.empty();
-}
-
 void add_offer(const Offer& offer, RankedPlans& narrow, RankedPlans& wide) {
   const Knob& knob = offer.key.knob;
   OverrideKey everywhere = offer.key;
@@ -31,7 +26,7 @@ void add_offer(const Offer& offer, RankedPlans& narrow, RankedPlans& wide) {
   for (const std::span<const int> values :
        {std::span(offer.flipping_values), std::span(knob.trial_values)}) {
     for (const int value : values) {
-      const bool is_llvms = says_its_effect(knob) && value == offer.current;
+      const bool is_llvms = knob.knows_llvm_value() && value == offer.current;
       if (value < knob.min || value > knob.max || is_llvms) continue;
       RankedPlan& candidate = all[{{.knob = everywhere.knob, .match = everywhere.match}, value}];
       candidate.plan[everywhere] = value;
@@ -79,7 +74,7 @@ std::vector<SweepBuild> plan_sweep(std::string_view transform,
     }
     for (const Knob& knob : knobs()) {
       if (!consulted || knob.transform != transform || knob.scope == Scope::kFile ||
-          knob.needs_profile || says_its_effect(knob))
+          knob.needs_profile || knob.knows_llvm_value())
         continue;
       Offer unoffered{.key = subject.place, .weight = kUnofferedWeight};
       unoffered.key.knob = knob;

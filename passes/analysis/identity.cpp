@@ -69,6 +69,45 @@ bool takes_source_position(const Instruction& instruction) {
          (call->doesNotReturn() || call->getCalledOperand()->getName().starts_with("_Fortran"));
 }
 
+bool is_string(const Value* value) {
+  const auto* text = dyn_cast<llvm::GlobalVariable>(value);
+  return text != nullptr && text->isConstant() && is_anonymous(*text);
+}
+
+bool may_take_line(const llvm::Use& argument, int depth);
+
+/// The front end keeps a parameter in a variable, from which it loads it for each use.
+bool only_passes_on(const llvm::Argument& parameter, int depth) {
+  if (!parameter.hasOneUse()) return parameter.use_empty();
+  const auto* store = dyn_cast<llvm::StoreInst>(parameter.user_back());
+  if (store == nullptr || !isa<llvm::AllocaInst>(store->getPointerOperand())) return false;
+  return llvm::all_of(store->getPointerOperand()->users(), [&](const llvm::User* user) {
+    const auto passes = [&](const llvm::Use& use) { return may_take_line(use, depth); };
+    return user == store || (isa<llvm::LoadInst>(user) && llvm::all_of(user->uses(), passes));
+  });
+}
+
+/// Nothing marks __LINE__ in the IR. It goes to functions that report, along with a file's name or
+/// a format; or to code that the optimizer cannot see, where its value decides nothing here.
+bool may_take_line(const llvm::Use& argument, int depth) {
+  constexpr int kDeepest = 3;
+  const auto* call = dyn_cast<llvm::CallBase>(argument.getUser());
+  if (call == nullptr || isa<llvm::IntrinsicInst>(call) || !call->isArgOperand(&argument))
+    return false;
+  const Function* callee = call->getCalledFunction();
+  if (callee == nullptr || callee->isDeclaration() || callee->isVarArg() ||
+      llvm::any_of(call->args(), is_string))
+    return true;
+  return depth < kDeepest && only_passes_on(*callee->getArg(argument.getOperandNo()), depth + 1);
+}
+
+bool may_be_line(const llvm::Use& operand) {
+  const auto* number = dyn_cast<llvm::ConstantInt>(operand);
+  return number != nullptr && number->getType()->isIntegerTy(32) && may_take_line(operand, 0);
+}
+
+enum class Aspect : std::uint8_t { kSource, kSourceWithoutLines, kCodegen };
+
 /// flang keeps such a variable only when it writes debug information.
 bool is_unused_slot(const Instruction& instruction) {
   return isa<llvm::AllocaInst>(instruction) && instruction.use_empty();
@@ -76,7 +115,9 @@ bool is_unused_slot(const Instruction& instruction) {
 
 class FunctionHasher : Hasher {
  public:
-  FunctionHasher(const Function& function, bool for_codegen) : for_codegen_(for_codegen) {
+  FunctionHasher(const Function& function, Aspect aspect)
+      : for_codegen_(aspect == Aspect::kCodegen),
+        skips_lines_(aspect == Aspect::kSourceWithoutLines) {
     for (const llvm::Argument& argument : function.args()) number(&argument);
     for (const BasicBlock& block : function) {
       number(&block);
@@ -152,7 +193,8 @@ class FunctionHasher : Hasher {
     add(instruction.getType());
     add(instruction.getRawSubclassOptionalData());
     const bool skip_numbers = !for_codegen_ && takes_source_position(instruction);
-    for (const Value* operand : instruction.operand_values()) {
+    for (const llvm::Use& operand : instruction.operands()) {
+      if (skips_lines_ && may_be_line(operand)) continue;
       if (!skip_numbers || !isa<llvm::ConstantInt>(operand)) add_value(operand);
     }
     add_details(instruction);
@@ -211,6 +253,7 @@ class FunctionHasher : Hasher {
   }
 
   bool for_codegen_;
+  bool skips_lines_;
   llvm::DenseMap<const void*, unsigned> numbers_;
 };
 
@@ -257,12 +300,13 @@ Hash hash_text(StringRef text) { return llvm::xxh3_64bits(text); }
 
 std::string to_hex(Hash hash) { return llvm::utohexstr(hash, /*LowerCase=*/true, /*Width=*/16); }
 
-Hash source_hash(const Function& function) {
-  return FunctionHasher(function, /*for_codegen=*/false).result();
+SourceHash source_hash(const Function& function) {
+  return {.exact = FunctionHasher(function, Aspect::kSource).result(),
+          .without_lines = FunctionHasher(function, Aspect::kSourceWithoutLines).result()};
 }
 
 Hash code_hash(const Function& function) {
-  return FunctionHasher(function, /*for_codegen=*/true).result();
+  return FunctionHasher(function, Aspect::kCodegen).result();
 }
 
 Hash shape_hash(const Loop& loop) {

@@ -16,9 +16,14 @@ inline StringRef unpromoted(StringRef symbol) { return symbol.split(".llvm.").fi
 Hash hash_text(StringRef text);
 std::string to_hex(Hash hash);
 
-/// A function's body as the front end wrote it, less the file names and line numbers that
-/// assertions and run-time libraries are handed.
-Hash source_hash(const Function& function);
+/// Of a function's body as the front end wrote it.
+struct SourceHash {
+  /// Less the file names and line numbers that assertions and run-time libraries are handed.
+  Hash exact = 0;
+  /// Less any argument that may be a line number, too.
+  Hash without_lines = 0;
+};
+SourceHash source_hash(const Function& function);
 
 /// All in a function that the code generator acts on.
 Hash code_hash(const Function& function);

@@ -16,9 +16,6 @@ using Subjects = std::set<Subject>;
 constexpr unsigned kFewestTableCases = 3;
 // LLVM copies the jump of a smaller switch by itself.
 constexpr unsigned kFewestDispatchCases = 16;
-// In bytes: 8 of the narrowest vectors, and 32 of the widest.
-constexpr unsigned kLargestExpandedCopy = 128;
-constexpr unsigned kLargestExpandableCopy = 2048;
 constexpr std::size_t kLongBlock = 24;
 constexpr std::size_t kShortTest = 6;
 constexpr std::size_t kBranchyFunction = 6;
@@ -51,16 +48,6 @@ void add_branch(const llvm::BranchInst& branch, Subjects& found) {
 void add_call(const llvm::CallBase& call, Subjects& found) {
   const bool is_scalar = !call.getType()->isVectorTy();
   const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID();
-  const StringRef name = call.getCalledOperand()->getName();
-  if ((name == "memcmp" || name == "bcmp") && call.arg_size() == 3 &&
-      isa<llvm::ConstantInt>(call.getArgOperand(2)))
-    found.insert(Subject::kMemoryComparison);
-  if (const auto* copy = dyn_cast<llvm::MemIntrinsic>(&call)) {
-    const auto* bytes = dyn_cast<llvm::ConstantInt>(copy->getLength());
-    if (bytes != nullptr && bytes->getValue().ugt(kLargestExpandedCopy) &&
-        bytes->getValue().ule(kLargestExpandableCopy))
-      found.insert(Subject::kFixedCopy);
-  }
   if (is_scalar && isa<llvm::MinMaxIntrinsic>(call)) found.insert(Subject::kChoice);
   if (intrinsic == llvm::Intrinsic::masked_gather) found.insert(Subject::kGather);
   if ((intrinsic == llvm::Intrinsic::fshl || intrinsic == llvm::Intrinsic::fshr) && is_scalar &&
@@ -81,30 +68,8 @@ void add_arithmetic(const Instruction& operation, Subjects& found) {
     found.insert(Subject::kConstantProduct);
 }
 
-/// Whether two of its stores of constants or loaded values touch each other.
-bool has_neighbouring_stores(const BasicBlock& block) {
-  std::set<std::pair<const Value*, std::int64_t>> edges;
-  for (const Instruction& instruction : block) {
-    const auto* store = dyn_cast<llvm::StoreInst>(&instruction);
-    if (store == nullptr || !isa<llvm::Constant, llvm::LoadInst>(store->getValueOperand()) ||
-        store->getValueOperand()->getType()->isVectorTy())
-      continue;
-    const llvm::DataLayout& layout = block.getDataLayout();
-    llvm::APInt offset(layout.getIndexTypeSizeInBits(store->getPointerOperandType()), 0);
-    const Value* base = store->getPointerOperand()->stripAndAccumulateConstantOffsets(
-        layout, offset, /*AllowNonInbounds=*/true);
-    const llvm::APInt end =
-        offset + layout.getTypeStoreSize(store->getValueOperand()->getType()).getKnownMinValue();
-    for (const llvm::APInt& edge : {offset, end}) {
-      if (!edges.emplace(base, edge.getSExtValue()).second) return true;
-    }
-  }
-  return false;
-}
-
 void add_block(const BasicBlock& block, bool in_loop, Subjects& found) {
   if (block.size() >= kLongBlock) found.insert(Subject::kLongBlock);
-  if (has_neighbouring_stores(block)) found.insert(Subject::kNeighbouringStores);
   for (const Instruction& instruction : block) {
     if (const auto* branch = dyn_cast<llvm::BranchInst>(&instruction)) add_branch(*branch, found);
     if (const auto* call = dyn_cast<llvm::CallBase>(&instruction)) add_call(*call, found);

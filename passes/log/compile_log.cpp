@@ -30,6 +30,10 @@ json::Object to_json(const Option& option) {
   return object;
 }
 
+json::Object line_to_json(const SourceLine& place) {
+  return json::Object{{"file", as_utf8(place.first)}, {"line", place.second}};
+}
+
 json::Array to_json(const PriceTally& prices) {
   json::Array list;
   for (const auto& [item, amount] : prices.items()) {
@@ -76,7 +80,7 @@ std::vector<Option> ranked(std::vector<Option> options) {
 void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
   std::vector<Option> options = plan.file_options();
   json::Array decisions;
-  std::map<std::string, std::set<SourceLine>> sites;
+  std::map<std::string, SiteLines> sites;
   const Functions parts = plan.with_inlined(function);
   for (std::size_t next = 0; next < parts.size(); ++next) {
     const FunctionState& part = *parts[next];
@@ -85,7 +89,8 @@ void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
       if (next > 0 && !option.before_inlining) continue;
       if (next > 0) option.weight *= kInlinedShare;
       if (const auto site = part.sites.find(option.key.site); site != part.sites.end()) {
-        sites[site->first].insert(site->second.begin(), site->second.end());
+        const std::set<SourceLine>& lines = site->second.lines;
+        sites.insert(*site).first->second.lines.insert(lines.begin(), lines.end());
       }
       options.push_back(std::move(option));
     }
@@ -99,12 +104,11 @@ void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
     (option.withheld ? withheld : offered).push_back(to_json(option));
   }
   json::Array site_logs;
-  for (const auto& [id, lines] : sites) {
+  for (const auto& [id, site] : sites) {
     json::Array places;
-    for (const auto& [file, line] : lines) {
-      places.push_back(json::Object{{"file", as_utf8(file)}, {"line", line}});
-    }
-    site_logs.push_back(json::Object{{"id", as_utf8(id)}, {"lines", std::move(places)}});
+    for (const SourceLine& line : site.lines) places.push_back(line_to_json(line));
+    site_logs.push_back(json::Object{
+        {"id", as_utf8(id)}, {"lines", std::move(places)}, {"start", line_to_json(site.start)}});
   }
   log["options"] = std::move(offered);
   log["withheld"] = std::move(withheld);
@@ -165,8 +169,7 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
     if (state.watched && pricing == nullptr) add_details(plan, state, log);
     if (const llvm::DISubprogram* source = function.getSubprogram(); source && state.watched) {
       log["start"] =
-          json::Object{{"file", as_utf8(llvm::sys::path::filename(source->getFilename()))},
-                       {"line", source->getLine()}};
+          line_to_json({llvm::sys::path::filename(source->getFilename()).str(), source->getLine()});
     }
     if (plan.stage() == Stage::kFullLink || with_inlined) add_inlined(plan, state, log);
     if (plan.stage() == Stage::kFullLink) add_withheld_before_link(state, log);

@@ -1,6 +1,8 @@
 // The messages of compile_log.proto that steerings fill in.
 #pragma once
 
+#include <set>
+
 #include <optional>
 #include <vector>
 
@@ -31,5 +33,11 @@ struct Decision {
 };
 
 using SourceLine = std::pair<std::string, unsigned>;
+
+/// As SiteLog in compile_log.proto.
+struct SiteLines {
+  std::set<SourceLine> lines;
+  SourceLine start;
+};
 
 }  // namespace truecost::passes

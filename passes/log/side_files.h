@@ -5,10 +5,6 @@
 
 namespace truecost::passes {
 
-/// Tells `truecost status` of the overrides that could not be used, by empty files. A stale one's
-/// is named by its fingerprint, and an unsafe one's by unsafe_mark.
-void write_marks(ModulePlan& plan, const std::string& folder);
-
 /// As bitcode, named after its source file.
 llvm::Error write_ir(const Module& module, StringRef folder);
 

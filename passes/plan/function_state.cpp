@@ -7,11 +7,26 @@ constexpr std::size_t kCommonDigits = 6;
 
 bool changes_operations(const Override* entry) { return !entry->knob->keeps_operations; }
 
-std::string hash_of_all(const FunctionState& function, const Functions& parts) {
+std::string hash_of_all(const FunctionState& function, const Functions& parts,
+                        Hash SourceHash::* kind) {
   // A sum, because the order of callees must not matter.
   Hash sum = 0;
-  for (const FunctionState* part : parts) sum += part->own_hash;
-  return to_hex(hash_text(to_hex(function.own_hash) + to_hex(sum)));
+  for (const FunctionState* part : parts) sum += part->own_hash.*kind;
+  return to_hex(hash_text(to_hex(function.own_hash.*kind) + to_hex(sum)));
+}
+
+// That of a shared function starts with what all files see alike: the shared code that it reaches.
+std::string fingerprint_by(Hash SourceHash::* kind, FunctionState& function) {
+  Functions shared;
+  shared.insert(&function);
+  std::string whole = hash_of_all(function, reachable(shared, &FunctionState::callees), kind);
+  if (!function.unit.empty()) return whole;
+  for (std::size_t next = 0; next < shared.size(); ++next) {
+    for (FunctionState* callee : shared[next]->callees) {
+      if (callee->unit.empty()) shared.insert(callee);
+    }
+  }
+  return hash_of_all(function, shared, kind).substr(0, kCommonDigits) + whole.substr(kCommonDigits);
 }
 
 }  // namespace
@@ -51,25 +66,21 @@ Functions reachable(Functions found, std::vector<FunctionState*> FunctionState::
   return found;
 }
 
-// That of a shared function starts with what all files see alike: the shared code that it reaches.
 std::string fingerprint_of(FunctionState& function) {
-  Functions shared;
-  shared.insert(&function);
-  std::string whole = hash_of_all(function, reachable(shared, &FunctionState::callees));
-  if (!function.unit.empty()) return whole;
-  for (std::size_t next = 0; next < shared.size(); ++next) {
-    for (FunctionState* callee : shared[next]->callees) {
-      if (callee->unit.empty()) shared.insert(callee);
-    }
-  }
-  return hash_of_all(function, shared).substr(0, kCommonDigits) + whole.substr(kCommonDigits);
+  const std::string exact = fingerprint_by(&SourceHash::exact, function);
+  const std::string movable = fingerprint_by(&SourceHash::without_lines, function);
+  return exact == movable ? exact : exact + movable;
 }
 
 // Another file's copy of a shared function may have more or less to inline, with nothing edited.
 bool is_stale(const Override& entry, const FunctionState& function) {
+  const auto start_alike = [](std::string_view one, std::string_view other) {
+    return one.starts_with(other.substr(0, kCommonDigits));
+  };
   return !applies(entry, entry.unit, function.name, function.fingerprint) &&
          !(function.unit.empty() &&
-           entry.fingerprint.starts_with(function.fingerprint.substr(0, kCommonDigits)));
+           (start_alike(entry.fingerprint, function.fingerprint) ||
+            start_alike(without_lines(entry.fingerprint), without_lines(function.fingerprint))));
 }
 
 }  // namespace truecost::passes

@@ -46,7 +46,7 @@ struct FunctionState {
   bool observed = false;
 
   /// As the front end wrote it.
-  Hash own_hash = 0;
+  SourceHash own_hash;
   Freedom freedom;
   /// What could be inlined here, and the reverse.
   std::vector<FunctionState*> callees;
@@ -69,7 +69,7 @@ struct FunctionState {
 
   std::vector<Option> options;
   std::vector<Decision> decisions;
-  std::map<std::string, std::set<SourceLine>> sites;
+  std::map<std::string, SiteLines> sites;
   /// Those of the passes that take one loop at a time.
   ShapeCounts shapes_met;
   /// The target has a choice of vector width, and the user has not made it.

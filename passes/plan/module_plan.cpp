@@ -31,7 +31,7 @@ ModulePlan::ModulePlan(const PlanFile& plan, Module& module, const Host& host, b
                        Stage stage)
     : watch_(plan.watch),
       source_(source_of(module)),
-      unit_(llvm::sys::path::filename(source_)),
+      unit_(as_utf8(llvm::sys::path::filename(source_))),
       watching_(logging && (is_link(stage) || !plan.watch.empty())),
       stage_(stage),
       matcher_(plan, module, unit_),
@@ -67,7 +67,7 @@ void ModulePlan::match_counts(Module& module) {
   for (Function& function : own_functions(module)) {
     FunctionState& state = state_of(function);
     if (!watching_ && !matcher_.has_counts(state.name)) continue;
-    state.counts_fingerprint = counts_fingerprint(state.own_hash, function);
+    state.counts_fingerprint = counts_fingerprint(state.own_hash.without_lines, function);
     if (const Override* counts = matcher_.match_counts(state))
       (stage_ == Stage::kOnly ? state.overrides : state.carried).push_back(counts);
   }
@@ -143,7 +143,8 @@ FunctionState& ModulePlan::state_of(const Function& function) {
   state.frozen = parent == nullptr || parent->frozen;
   if (parent != nullptr) {
     state.callees = state.callers = {parent};
-    state.own_hash = hash_text(name.drop_front(parent->name.size()));
+    const Hash suffix = hash_text(name.drop_front(parent->name.size()));
+    state.own_hash = {suffix, suffix};
     state.early = parent->early;
     state.pinned = parent->pinned;
     state.near_plan = parent->near_plan;
@@ -185,7 +186,7 @@ Functions ModulePlan::with_inlined(FunctionState& function) {
 std::string ModulePlan::source_digest() const {
   Hash sum = hash_text(source_);
   for (const auto& [name, state] : functions_)
-    sum += hash_text(name.str() + to_hex(state.own_hash));
+    sum += hash_text(name.str() + to_hex(state.own_hash.exact));
   return to_hex(sum);
 }
 

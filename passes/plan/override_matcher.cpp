@@ -73,6 +73,15 @@ const Override* OverrideMatcher::match_counts(const FunctionState& function) {
   return found == named.end() ? nullptr : *matched_.insert(*found).first;
 }
 
+std::vector<const Override*> OverrideMatcher::own_entries() const {
+  std::vector<const Override*> own;
+  for (const auto* named : {&by_function_, &counts_}) {
+    for (const auto& function : *named) llvm::append_range(own, function.second);
+  }
+  llvm::erase_if(own, [](const Override* entry) { return entry->unit.empty(); });
+  return own;
+}
+
 std::string OverrideMatcher::stamp() const {
   return matched_.empty() ? "" : "truecost " + to_hex(hash_of(matched_));
 }

@@ -26,6 +26,10 @@ class OverrideMatcher {
 
   /// Each override that names a function here, and whether all for that function are stale.
   const std::vector<std::pair<const Override*, bool>>& staleness() const { return staleness_; }
+  /// The overrides of files and functions that were given to some code.
+  const std::set<const Override*>& matched() const { return matched_; }
+  /// Those that name this file and one of its functions, whether or not that exists.
+  std::vector<const Override*> own_entries() const;
   /// Empty until an override of a file or function matches.
   std::string stamp() const;
   /// Empty until a model is applied.

@@ -142,6 +142,9 @@ class SelectForms final : public Steering {
       }
       if (!state_.observed || was_mask) continue;
       ++sites_;
+      note_start(area.site, first.getDebugLoc());
+      if (const auto* test = dyn_cast<Instruction>(condition))
+        note_start(area.site, test->getDebugLoc());
       // A misprediction is paid for all over the loop, not on the select's own line.
       const llvm::DebugLoc anchor =
           loop != nullptr && loop->isInnermost() ? loop->getStartLoc() : first.getDebugLoc();

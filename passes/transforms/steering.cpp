@@ -118,14 +118,21 @@ CodeArea Steering::area_of(const Loop& loop, StringRef kind) {
   if (!state_.observed) return area;
   area.weight = weights().share(loop);
   const llvm::DebugLoc start = loop.getStartLoc();
+  note_start(area.site, start);
   for (const Instruction* instruction : instructions_in(loop))
     note_lines(area.site, *instruction, start);
   return area;
 }
 
+void Steering::note_start(const std::string& site, const llvm::DebugLoc& place) {
+  if (!place || place.getLine() == 0) return;
+  state_.sites[site].start = {llvm::sys::path::filename(place->getFilename()).str(),
+                              place.getLine()};
+}
+
 void Steering::note_lines(const std::string& site, const Instruction& instruction,
                           const llvm::DebugLoc& anchor) {
-  std::set<SourceLine>& lines = state_.sites[site];
+  std::set<SourceLine>& lines = state_.sites[site].lines;
   const llvm::DILocation* location = instruction.getDebugLoc().get();
   while (anchor && location != nullptr && location->getInlinedAt() != anchor.getInlinedAt()) {
     location = location->getInlinedAt();

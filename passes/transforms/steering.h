@@ -78,6 +78,7 @@ class Steering : public RemarkListener, public TtiAdjuster {
   /// Sites of one shape are numbered in the order of the calls.
   std::string name_site(StringRef kind, Hash shape);
   CodeArea area_of(const Loop& loop, StringRef kind = "loop");
+  void note_start(const std::string& site, const llvm::DebugLoc& place);
   /// `anchor` is the site's own location. Code from calls inlined there counts as the call's line.
   void note_lines(const std::string& site, const Instruction& instruction,
                   const llvm::DebugLoc& anchor);

@@ -127,13 +127,7 @@ class LateUnroll final : public Steering {
     apply_thresholds(current_ == nullptr ? whole() : current_->area, preferences);
     if (current_ == nullptr) return;
     current_->considered = true;
-    if (!current_->vectorized) describe_length(loop, evolution);
-    if (current_->bounded && value(knob::kUnrollBounded, current_->area) == 1) {
-      preferences.UpperBound = true;
-      preferences.MaxUpperBound = kLargestBound;
-      preferences.Threshold = kLargestFullUnroll;
-      return;
-    }
+    if (!current_->vectorized) describe_exits(loop, evolution);
     std::optional<int> count = value(knob::kUnrollCount, current_->area);
     if (current_->exits_early) {
       const int copies = value(knob::kUnrollEarlyExits, current_->area).value_or(1);
@@ -177,7 +171,6 @@ class LateUnroll final : public Steering {
                         .relevance = relevance,
                         .flipping_values = std::move(counts)});
       if (loop.vectorized) continue;
-      if (loop.bounded) offer_beside_llvms(knob::kUnrollBounded, loop.area, relevance);
       if (loop.exits_early) offer_beside_llvms(knob::kUnrollEarlyExits, loop.area, relevance);
       offer(loop.area, {.knob = knob::kUnrollPeel, .current = loop.outcome.peeled});
     }
@@ -190,26 +183,19 @@ class LateUnroll final : public Steering {
 
  private:
   static constexpr unsigned kLongBody = 60;
-  static constexpr unsigned kLargestBound = 64;
 
   struct Rolled {
     CodeArea area;
     unsigned size = 0;
     bool vectorized = false;
     bool considered = false;
-    /// Its length is unknown, but small.
-    bool bounded = false;
     /// Its last test counts, and it has others.
     bool exits_early = false;
     Unrolling outcome;
   };
 
   // The pass asks the same right after this, so the answers that are cached change nothing.
-  void describe_length(const Loop& loop, llvm::ScalarEvolution& evolution) {
-    const unsigned bound = evolution.getSmallConstantMaxTripCount(&loop);
-    current_->bounded = bound > 1 && bound <= kLargestBound &&
-                        bound * current_->size <= kLargestFullUnroll &&
-                        evolution.getSmallConstantTripCount(&loop) == 0;
+  void describe_exits(const Loop& loop, llvm::ScalarEvolution& evolution) {
     const BasicBlock* latch = loop.getLoopLatch();
     current_->exits_early = loop.getExitingBlock() == nullptr && latch != nullptr &&
                             loop.isLoopExiting(latch) &&

@@ -45,11 +45,14 @@ TRUECOST_MESSAGE(Landmark, Project::Landmark, path, digest);
 TRUECOST_MESSAGE(Project, Project, id, label, marks, landmarks, in_repository);
 TRUECOST_MESSAGE(CompilePlans, CompilePlans, compiler, flags, plan, project, withdrawn);
 TRUECOST_MESSAGE(PlanSet, PlanSet, target, llvm_version, plugin_version, compiles, model, projects);
-TRUECOST_MESSAGE(Source, Source, unit, digest, definitions);
+TRUECOST_MESSAGE(Source, Source, unit, digest, definitions, code_digest);
 TRUECOST_MESSAGE(CompileKey, Compile, compiler, codegen_flags, sources, without_model,
                  model_version);
 TRUECOST_MESSAGE(PlanRequest, GetPlanRequest, compile, target, job_token, marks, projects, outputs);
-TRUECOST_MESSAGE(PlanAnswer, GetPlanResponse, plan, stale_fingerprints, projects, candidates);
+TRUECOST_MESSAGE(PlanAnswer, GetPlanResponse, plan, stale_fingerprints, projects, candidates,
+                 made_for);
+TRUECOST_MESSAGE(PlanVersions::File, GetPlanVersionsResponse::File, compiler, flags, unit, version);
+TRUECOST_MESSAGE(PlanVersions, GetPlanVersionsResponse, version, files, models);
 TRUECOST_MESSAGE(CompileReport, ReportCompileRequest, compile, job_token, passed_through, failed,
                  outputs, log_directory, arguments, directory, link_log_directory, source_paths);
 
@@ -59,7 +62,7 @@ TRUECOST_MESSAGE(Price, Price, (operation.knob, knob), (operation.op, op), (oper
 TRUECOST_MESSAGE(Offer, Option, (key, override), current, weight, flipping_values, relevance);
 TRUECOST_MESSAGE(Decision, Decision, transform, site, fired, summary, predicted_cost, width,
                  prices);
-TRUECOST_MESSAGE(SiteLog, SiteLog, id, lines);
+TRUECOST_MESSAGE(SiteLog, SiteLog, id, lines, start);
 TRUECOST_MESSAGE(FunctionLog, FunctionLog, name, fingerprint, shared, code, (offers, options),
                  withheld, decisions, sites, start, beside_reals, isa, prices, inlined,
                  withheld_before_link);
@@ -88,14 +91,16 @@ TRUECOST_MESSAGE(ExperimentRecord, ExperimentRecord, plan, failure, observations
 TRUECOST_MESSAGE(Surroundings, Caller, directory, environment, cpus, umask, stack_limit);
 TRUECOST_MESSAGE(RunCommand, RunCommand, command, weight);
 TRUECOST_MESSAGE(OutputRules, OutputRules, compare_files, masks, tolerance, check_command);
-TRUECOST_MESSAGE(Workload, Workload, build, runs, maximize, minimize, output);
+TRUECOST_MESSAGE(ServerCommands, Server, start, ready);
+TRUECOST_MESSAGE(Workload, Workload, build, runs, maximize, minimize, output, server);
+TRUECOST_MESSAGE(CheckSpec, CheckSpec, plan_file);
 TRUECOST_MESSAGE(TuneSpec, TuneSpec, max_trials, min_gain, transforms, tti_only, max_code_growth,
                  max_compile_growth, no_profile);
 TRUECOST_MESSAGE(SweepSpec, SweepSpec, transform, max_trials, rounds);
 TRUECOST_MESSAGE(CalibrateSpec, CalibrateSpec, compiler, marches);
 TRUECOST_MESSAGE(SlurmSpec, SlurmSpec, partition, constraint, nodes);
 TRUECOST_MESSAGE(JobSpec, JobSpec, caller, workload, budget_seconds, seed, fp_as_flags_allow, tune,
-                 sweep, calibrate, one_at_a_time, slurm);
+                 sweep, calibrate, one_at_a_time, slurm, check);
 
 TRUECOST_MESSAGE(Speedup, Speedup, value, low, high, pairs);
 TRUECOST_MESSAGE(ModelOutcome, ModelOutcome, alone, with_plan, switched_off);
@@ -104,7 +109,10 @@ TRUECOST_MESSAGE(Step, Step, trials, seconds, speedup, plan);
 TRUECOST_MESSAGE(DecisionPair, DecisionPair, transform, site, file, line, llvm, ours, llvm_cost,
                  our_cost);
 TRUECOST_MESSAGE(HotFunction, HotFunction, name, symbol, unit, share, speedup, inlined, file, line,
-                 bytes_before, bytes_after, changed, decisions, settings);
+                 bytes_before, bytes_after, changed, decisions, settings, speedup_error);
+TRUECOST_MESSAGE(ForeignCode, ForeignCode, file, share);
+TRUECOST_MESSAGE(TriedChanges, TriedChanges, kind, settings);
+TRUECOST_MESSAGE(CheckResult, CheckResult, passed, speedup, metric, baseline_cost, verdict);
 TRUECOST_MESSAGE(Finding, Finding, outcome, detail, plan);
 TRUECOST_MESSAGE(PatchingWork, PatchingWork, patched_builds, functions_compared,
                  functions_differing);
@@ -113,7 +121,8 @@ TRUECOST_MESSAGE(ProfileOutcome, ProfileOutcome, obstacle, alone, seconds, funct
 TRUECOST_MESSAGE(TuneResult, TuneResult, accepted, speedup, metric, trials, seconds, noise, verdict,
                  plan, functions, foreign_share, fp_withheld_share, findings, compiler, builds,
                  build_seconds, run_seconds, steps, fp_freeable_share, model, pair_speedups,
-                 baseline_cost, served, patching, profile);
+                 baseline_cost, served, patching, profile, foreign_code, kernel_share, tried,
+                 next_step);
 TRUECOST_MESSAGE(SweepPoint, SweepPoint, function, setting, fired, decision, predicted_cost,
                  changed, cost, cost_low, cost_high, speedup, symbol, unit, share, plan);
 TRUECOST_MESSAGE(SweepResult, SweepResult, transform, metric, seconds, points, findings);
@@ -122,8 +131,9 @@ TRUECOST_MESSAGE(CalibrateResult, CalibrateResult, models, seconds, experiments,
 TRUECOST_MESSAGE(ImportResult, ImportResult, file);
 TRUECOST_MESSAGE(Machine, Machine, hosts, cpu, cpus);
 TRUECOST_MESSAGE(Job, Job, id, state, directory, workload, target, created_unix_seconds, error,
-                 tune, sweep, calibrate, imported, compiler, machine, project);
-TRUECOST_MESSAGE(Progress, Progress, phase, elapsed_seconds, budget_seconds, trials, best_speedup);
+                 tune, sweep, calibrate, imported, compiler, machine, project, check);
+TRUECOST_MESSAGE(Progress, Progress, phase, elapsed_seconds, budget_seconds, trials, best_speedup,
+                 trying);
 TRUECOST_MESSAGE(JobEvent, JobEvent, progress, note, warning, finished);
 TRUECOST_MESSAGE(DaemonStatus, GetStatusResponse, version, pid, target, database, active_jobs,
                  finished_jobs, served_functions, failed_compiles, targets, port);
@@ -138,11 +148,11 @@ TRUECOST_MESSAGE(SweepCheckpoint, SweepCheckpoint, metric, samples);
 
 TRUECOST_MESSAGE(NodeFacts, NodeFacts, version, host, target, cpu_model, cpus, cores, memory_bytes,
                  (perf.allows_events, allows_perf_events), (perf.counts_cycles, counts_cycles),
-                 (perf.obstacle, perf_obstacle), pmu_type);
+                 (perf.obstacle, perf_obstacle), pmu_type, slurm_job);
 TRUECOST_MESSAGE(Command, NodeCommand, text, surroundings, (surroundings.isolation, stand_ins),
                  time_limit, standard_input, kept_output, trace_files);
 TRUECOST_MESSAGE(MeterOptions, NodeRequest::Meter, sample, pin, expected_time, watch_every_cpu,
-                 lossy_tries, by_ptrace);
+                 lossy_tries, by_ptrace, server);
 TRUECOST_MESSAGE(NodeRequest, NodeRequest, commands, meter, install, dates_of);
 TRUECOST_MESSAGE(FileUses, NodeFileUses, read, written, rewritten, touched, changed_by_others,
                  lacked_rights);
@@ -153,7 +163,7 @@ TRUECOST_MESSAGE(Measurement, NodeMeasurement, (completion.ending, ending), (com
                  (completion.standard_error, standard_error), (completion.wall, wall),
                  (completion.peak_bytes, peak_bytes), (completion.files, file_uses), hardware,
                  task_clock, parallel, files, total_samples, sample_period,
-                 (completion.cpu_time, cpu_time), lost_records, left_its_cpu);
+                 (completion.cpu_time, cpu_time), lost_records, left_its_cpu, server_fault);
 TRUECOST_MESSAGE(NodeReply, NodeReply, facts, measurements, dates, error);
 
 void copy(const Plan& from, v1::Plan& to) {
@@ -257,6 +267,7 @@ template struct Marshal<Override>;
 template struct Marshal<PlanAnswer>;
 template struct Marshal<PlanRequest>;
 template struct Marshal<PlanSet>;
+template struct Marshal<PlanVersions>;
 template struct Marshal<PluginPlan>;
 template struct Marshal<Project>;
 template struct Marshal<Surroundings>;

@@ -8,6 +8,8 @@ namespace truecost {
 
 using Paths = std::set<std::filesystem::path>;
 
+bool is_under(const std::filesystem::path& file, const Paths& roots);
+
 struct FileUses {
   /// Regular files that it read or executed.
   Paths read;

@@ -33,6 +33,12 @@ std::string Completion::describe_ending() const {
                      ::sigabbrev_np(code - kShellSignalBase));
 }
 
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value) {
+  std::erase_if(surroundings.environment,
+                [&](const std::string& entry) { return entry.starts_with(name + '='); });
+  surroundings.environment.push_back(name + '=' + value);
+}
+
 std::string shell_word(const std::string& word) {
   std::string text = "'";
   for (const char character : word) text += character == '\'' ? "'\\''" : std::string(1, character);

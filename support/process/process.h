@@ -33,6 +33,8 @@ struct Surroundings {
   std::optional<Isolation> isolation;
 };
 
+void set_variable(Surroundings& surroundings, const std::string& name, const std::string& value);
+
 struct Command {
   /// For /bin/sh -c.
   std::string text;

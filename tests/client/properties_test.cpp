@@ -8,8 +8,10 @@
 #include <fstream>
 
 #include "client/config/plan_file.h"
+#include "client/wrapper/command/code_text.h"
 #include "client/wrapper/command/invocation.h"
 #include "models/plan/catalogue.h"
+#include "models/plan/flags.h"
 #include "support/error.h"
 
 namespace truecost {
@@ -42,7 +44,7 @@ PlanSet any_plan_set() {
     plan[{.layer = in_file ? Layer::kFile : Layer::kFunction,
           .unit = awkward_name(),
           .function = in_file ? "" : awkward_name(),
-          .fingerprint = awkward_name(),
+          .fingerprint = fmt::format("{:x}", *rc::gen::arbitrary<std::uint64_t>()),
           .site = knob.scope == Scope::kSite ? awkward_name() : "",
           .knob = knob,
           .counts = counts ? "hot 2; calls 1k; 0: a\"\\=5" : ""}] =
@@ -51,7 +53,8 @@ PlanSet any_plan_set() {
   return {.target = awkward_name(),
           .llvm_version = "22.1.8",
           .plugin_version = "1",
-          .compiles = {{"clang", awkward_name(), plan}}};
+          .compiles = {{"clang", flags_key_of_text(awkward_name()), plan}},
+          .workloads = {{.start = awkward_name(), .runs = {awkward_name()}, .metric = "wall"}}};
 }
 
 PlanSet read_back(const std::string& text) {
@@ -83,13 +86,35 @@ RC_GTEST_PROP(PlanFile, IsRefusedWithItsLineOrFitsTheCatalogueWhenDamaged, ()) {
   try {
     set = read_back(text);
   } catch (const Error& refusal) {
-    RC_ASSERT(std::string(refusal.what()).find(fmt::format("plan-{}:", ::getpid())) !=
-              std::string::npos);
+    const std::string message = refusal.what();
+    RC_ASSERT(message.find(fmt::format("plan-{}:", ::getpid())) != std::string::npos ||
+              message.find("is cut off") != std::string::npos);
   }
   for (const CompilePlans& plans : set.compiles) {
     RC_ASSERT(!plans.plan.empty());
     for (const auto& [key, value] : plans.plan) check_override(key, value);
   }
+}
+
+RC_GTEST_PROP(PlanFile, IsNeverTakenForWholeWhenItIsCutOff, ()) {
+  const std::string text = plan_file_text(any_plan_set());
+  const std::size_t length =
+      *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, text.size() - 1));
+  RC_ASSERT_THROWS_AS(read_back(text.substr(0, length)), Error);
+}
+
+TEST(Flags, TheirKeyHoldsOnlyWhatChangesAFunctionsCode) {
+  EXPECT_EQ(flags_key({"-march=x", "-std=c11", "-O2", "-fPIC", "-O3", "-fvisibility=hidden"}),
+            flags_key({"-O3", "-fPIC", "-march=x"}));
+  EXPECT_NE(flags_key({"-fwrapv", "-fno-wrapv"}), flags_key({"-fno-wrapv", "-fwrapv"}));
+  EXPECT_NE(flags_key({"-mllvm", "-a", "-mllvm", "-b"}), flags_key({"-mllvm", "-b"}));
+}
+
+TEST(CodeText, LosesCommentsAndSpacingButNothingInALiteral) {
+  using wrapper::without_comments;
+  EXPECT_EQ(without_comments("// a\n\nint  x; /* b\n */ int y;\r\n", false), "int x; int y;");
+  EXPECT_EQ(without_comments(R"(f("//  \"/*", '"');)", false), R"(f("//  \"/*", '"');)");
+  EXPECT_EQ(without_comments("x = 1 ! a\n!$omp simd\n", true), "x = 1\n!$omp simd");
 }
 
 RC_GTEST_PROP(Invocation, TakesAnyWordsAndKeepsPathsOutOfTheKey, ()) {

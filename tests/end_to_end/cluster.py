@@ -26,6 +26,7 @@ NodeName=two NodeHostname=localhost Port=7002 Features=fast,second
 NodeName=blind NodeHostname=localhost Port=7003 Features=blind
 PartitionName=main Nodes=one,two Default=YES
 PartitionName=apart Nodes=blind
+PartitionName=crowded Nodes=one OverSubscribe=FORCE MaxTime=2
 """
 NAMESPACE = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && hostname localhost && echo up && exec cat"
 
@@ -64,17 +65,18 @@ class Cluster:
         return subprocess.run([*self.inside, *command], capture_output=True, text=True, check=False).stdout
 
     def wait_until_idle(self):
-        wait_until(lambda: self.run("sinfo", "-hN", "-o", "%t").split() == ["idle"] * 3)
+        wait_until(lambda: self.run("sinfo", "-hN", "-p", "main,apart", "-o", "%t").split() == ["idle"] * 3)
 
     def jobs(self, state="running"):
         """Each one's node, by its number."""
         return dict(line.split() for line in self.run("squeue", "-h", "-t", state, "-o", "%i %N").splitlines())
 
     def connect(self, project, rewrite=""):
-        """Has the project's salloc enter the namespace."""
-        salloc = project.write("../bin/salloc", f'#!/bin/sh\nexec {shlex.join(self.inside)} /usr/bin/salloc "$@" {rewrite}\n')
-        salloc.chmod(0o755)
-        project.env["PATH"] = f"{salloc.parent}:{project.env['PATH']}"
+        """Has the project's Slurm commands enter the namespace."""
+        for name, more in (("salloc", rewrite), ("squeue", ""), ("sinfo", "")):
+            script = project.write(f"../bin/{name}", f'#!/bin/sh\nexec {shlex.join(self.inside)} /usr/bin/{name} "$@" {more}\n')
+            script.chmod(0o755)
+        project.env["PATH"] = f"{script.parent}:{project.env['PATH']}"
 
     def stop(self):
         for server in reversed(self._servers):

@@ -37,6 +37,19 @@ def test_with_no_plan_the_program_is_the_bare_one(project, mode):
     project.run("cmp a wrapped")
 
 
+def test_thin_ltos_cache_never_gives_another_plans_code(project):
+    write_program(project)
+    build = lto_build("-flto=thin") + " -Wl,--thinlto-cache-dir=cache"
+    bypass = lto_build("-flto=thin", linker="clang-22") + " -Wl,--thinlto-cache-dir=cache"
+    project.run(build)
+    bare = code_size(project)
+    result = tune(project, build, sized(), BY_SIZE, trials=3)
+    project.run(f"rm -r cache && {bypass}")
+    assert code_size(project) == bare
+    project.run(build)
+    assert result["accepted"] and code_size(project) / bare == pytest.approx(result["speedup"])
+
+
 def test_full_lto_objects_hold_the_bare_code(project):
     write_program(project)
     build = lto_build("-flto")

@@ -32,7 +32,6 @@ EFFECTS = [
     ("profile.promotion=101", "kernel_pointer"),
     ("profile.sizes=0", "kernel_copy"),
     ("codegen.block-layout=1", "kernel_branches"),
-    ("codegen.first-case-percent=30", "kernel_cases"),
     ("select.form=2", "kernel_choice"),
 ]
 

@@ -124,7 +124,6 @@ SENTENCES = {
         ("loop.wide-counters=0", "int_counter"),
         ("loop.prefetch-distance=300", "column"),
         ("codegen.spill-in-place=1", "settings"),
-        ("unroll.bounded=1", "bounded"),
         ("unroll.early-exits=4", "common_prefix"),
     ],
     "simplify.branches.c": [
@@ -151,13 +150,9 @@ SENTENCES = {
         ("codegen.hoist=0", "crowded"),
         ("codegen.sink=0", "crowded"),
         ("codegen.schedule=0", "crowded"),
-        ("codegen.schedule-forwards=1", "crowded"),
         ("codegen.saved-register-cost=100", "rare_call"),
         ("codegen.allocate-backwards=1", "crowded"),
-        ("codegen.memcmp-loads=16", "records"),
-        ("codegen.copy-stores=32", "copies"),
         ("codegen.tail-merge=0", "small_switch"),
-        ("codegen.merge-stores=0", "tags"),
         ("codegen.shift-products=0", "products"),
         ("tuning.cpu=3", "crowded"),
         ("tuning.narrow-division=0", "quotients"),
@@ -251,7 +246,7 @@ def test_the_targets_of_jumps_are_aligned(tmp_path, untuned):
 def test_a_knob_is_not_offered_where_there_is_nothing_to_decide(untuned):
     offered = untuned("codegen.selection.c").offers("kernel_wide_shift")
     assert "tuning.slow-double-shift" in offered
-    idle = {"codegen.jump-table-cases", "codegen.dispatch-copies", "codegen.hoist", "codegen.memcmp-loads",
+    idle = {"codegen.jump-table-cases", "codegen.dispatch-copies", "codegen.hoist",
             "loop.unswitch-threshold", "loop.peel", "loop.library-call", "loop.prefetch-distance",
             "simplify.thread-states", "simplify.early-loads", "simplify.switch-tables"}  # fmt: skip
     assert idle <= set(KNOBS) and not idle & offered

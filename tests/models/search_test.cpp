@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "models/plan/codegen_knobs.h"
 #include "models/plan/knobs.h"
 #include "models/statistics/confirmation.h"
 #include "tests/models/simulated_program.h"
@@ -210,6 +211,14 @@ TEST_P(SeededSearch, TunesTheLoopsOfOneFunctionAtOnceAndTheFunctionApartFromThem
 TEST_P(SeededSearch, RefinesAWinnerWithASecondKnob) {
   const Plan both = with_settings(width(0, 8), unroll(0, 4));
   SimulatedProgram program = program_of(1, {{width(0, 8), 0, 1.3}, {both, 0, 1.5}});
+  EXPECT_EQ(search(program), both);
+}
+
+TEST_P(SeededSearch, FindsAKnobThatPaysOnlyWithItsCompanion) {
+  const Plan copies = {{key(0, knob::kCodegenDispatchCopies), 1000}};
+  const Plan both = with_settings(copies, {{key(0, knob::kCodegenTailMerge), 0}});
+  SimulatedProgram program = program_of(1, {{copies, 0, 0.9}, {both, 0, 1.5}});
+  program.offered = {knob::kCodegenDispatchCopies};
   EXPECT_EQ(search(program), both);
 }
 

@@ -43,7 +43,7 @@ def test_a_mask_does_not_become_a_branch(tmp_path, source, settings):
 def test_nor_under_all_knobs_for_scalar_code_and_the_code_generator(tmp_path, source):
     catalogue = json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))
     settings = [
-        f"{knob['name']}={knob['trial_values'][0]}" for knob in catalogue if knob["when_less"] or knob["when_more"]
+        f"{knob['name']}={knob['trial_values'][0]}" for knob in catalogue if knob["llvm_value"] is not None
     ]
     _, (verdict, _) = check_tuned(tmp_path, [source], FLAGS, " ".join(settings), VALGRIND)
     assert verdict == "constant"

@@ -21,9 +21,18 @@ constexpr const char* kTuneExamples = R"(Examples:
       --maximize '([0-9.]+) MB/s' --budget 10m
   truecost tune --build 'ninja -C build' --run 'build/render scene out.png' \
       --compare out.png --mask 'took [0-9.]+ s'
+  truecost tune --build make --start './server 8080' --ready 'curl -sf localhost:8080' --run ./load
 
 Commands go to /bin/sh, in this folder and with this environment. Finding nothing is a success.
-truecost.toml in this folder can hold any option, as in: run = ["./a small", "./a large"])";
+truecost.toml in this folder can hold any option, as in: run = ["./a small", "./a large"]
+With plan = "truecost.plan" there, the result goes into that file, for you to commit.)";
+
+constexpr const char* kCheckExamples = R"(Examples:
+  truecost check
+  truecost check --measure --budget 2m
+
+The plan is the file that `plan` names in truecost.toml, which can also hold these options.
+Only --measure runs the program, and only it needs a quiet machine.)";
 
 constexpr const char* kCalibrateExamples = R"(Examples:
   truecost calibrate
@@ -53,20 +62,17 @@ void add_slurm_options(CLI::App& command, JobOptions& job) {
       .value("--nodes", "N", job.nodes, "Measure on up to so many at once (default: 1)");
 }
 
-void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
+void add_workload_options(CLI::App& command, JobOptions& job, const char* budget_help) {
   OptionSection(command, "Options")
       .value("--build", "CMD", job.build, "Builds the program through truecost-cc")
       .repeated("--run", "CMD", job.runs, "Runs it; repeat for several workloads")
       .repeated("--weight", "N", job.weights, "One for each --run, in order (default: equal)")
       .repeated("--check-run", "CMD", job.check_runs, "A run that is checked and not timed")
       .value("--budget", "TIME", job.budget, budget_help)
-      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
-      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once")
-      .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
-      .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
-      .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)")
-      .flag("--detach", job.detach, kDetachHelp)
-      .flag("--json", job.json, kJsonHelp);
+      .value("--config", "FILE", job.config, "Options to start from (default: truecost.toml)");
+  OptionSection(command, "Servers (each run is then a load, and the server is what is measured)")
+      .value("--start", "CMD", job.start, "Starts the server; truecost stops it after each run")
+      .value("--ready", "CMD", job.ready, "Repeated until it succeeds; the run then begins");
   add_slurm_options(command, job);
   OptionSection(command, "Output check (a candidate must exit and print as the baseline did)")
       .repeated("--compare", "FILE", job.compare_files, "A file that the run writes, to compare")
@@ -75,10 +81,26 @@ void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help
       .value("--check", "CMD", job.check, "Judges the output, on its standard input, instead");
 }
 
+void add_job_options(CLI::App& command, JobOptions& job, const char* budget_help) {
+  add_workload_options(command, job, budget_help);
+  OptionSection(command, "Options")
+      .value("--max-trials", "N", job.max_trials, "Run at most so many candidates")
+      .flag("--one-at-a-time", job.one_at_a_time, "Never run several candidates at once")
+      .value("--seed", "N", job.seed, "Seeds the order of candidates and runs (default: 0)")
+      .value("--fp", "MODE", job.fp, "exact (default), or as-flags-allow to free floating point")
+      .flag("--detach", job.detach, kDetachHelp)
+      .flag("--json", job.json, kJsonHelp);
+}
+
+void add_score_options(CLI::App& command, JobOptions& job) {
+  OptionSection(command, "Options")
+      .value("--maximize", "REGEX", job.maximize, "Judge by the printed number in the first group")
+      .value("--minimize", "REGEX", job.minimize, "The same, where less is better");
+}
+
 void add_search_options(CLI::App& command, JobOptions& job) {
+  add_score_options(command, job);
   OptionSection(command, "Search")
-      .value("--maximize", "REGEX", job.maximize, "Tune by the printed number in the first group")
-      .value("--minimize", "REGEX", job.minimize, "The same, where less is better")
       .value("--min-gain", "X", job.min_gain, "The least gain worth having (default: 1%)")
       .value("--max-code-growth", "X", job.max_code_growth, "Limit on added machine code, as 10%")
       .value("--max-compile-growth", "X", job.max_compile_growth, "Limit on added compile time")
@@ -116,7 +138,7 @@ void give(CLI::Option& option, const ConfigEntry& entry) {
   option.add_result(entry.values)->run_callback();
 }
 
-/// Returns the entries that were taken. A sweep passes over those that only `tune` knows.
+/// Returns the entries that were taken. Other commands pass over those that only `tune` knows.
 std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
   const std::filesystem::path file = job.config.value_or(kConfigName);
   if (!job.config && !std::filesystem::exists(file)) return {};
@@ -127,9 +149,10 @@ std::vector<ConfigEntry> apply_config(CLI::App& app, const JobOptions& job) {
                 kConfigName);
   }
   std::erase_if(entries, [&](const ConfigEntry& entry) {
-    if (entry.option == kProjectKey && file.filename() != kConfigName)
-      throw Error("{}: `project` belongs in {}, where truecost-cc looks for it", entry.place,
-                  kConfigName);
+    if ((entry.option == kProjectKey || entry.option == kPlanKey) && file.filename() != kConfigName)
+      throw Error("{}: `{}` belongs in {}, where truecost-cc looks for it", entry.place,
+                  entry.option.substr(2), kConfigName);
+    if (entry.option == kPlanKey) return !plan_named_in(file).empty();
     if (entry.option == kProjectKey) return project_name_in(file).has_value();
     if (entry.option == kModelKey) return true;
     if (app.get_subcommand("tune")->get_option_no_throw(entry.option) == nullptr ||
@@ -149,10 +172,10 @@ CommandLine::Action start(const JobSpec& spec, const JobOptions& job) {
 }
 
 CommandLine::Action start_with_config(CLI::App& app, const JobOptions& job,
-                                      const std::function<JobSpec()>& make_spec) {
+                                      const std::function<CommandLine::Action()>& choose) {
   const std::vector<ConfigEntry> entries = apply_config(app, job);
   try {
-    return start(make_spec(), job);
+    return choose();
   } catch (const Error& mistake) {
     // A message about one value begins with its option.
     const std::string message = mistake.what();
@@ -163,17 +186,32 @@ CommandLine::Action start_with_config(CLI::App& app, const JobOptions& job,
   }
 }
 
+CommandLine::Action gate(const JobOptions& job) {
+  return [build = build_command(job),
+          spec = job.measure ? std::optional(check_spec(job)) : std::nullopt,
+          prune = job.prune] { return check_plan(build, spec, prune); };
+}
+
 }  // namespace
 
 void add_job_commands(CommandLine& line) {
   auto& job = line.keep<JobOptions>();
   auto& transform = line.keep<std::string>();
 
-  CLI::App& tune =
-      line.add("tune", "Search for a faster build with the same results", kTuneExamples,
-               [&] { return start_with_config(line.app, job, [&] { return tune_spec(job); }); });
+  CLI::App& tune = line.add(
+      "tune", "Search for a faster build with the same results", kTuneExamples,
+      [&] { return start_with_config(line.app, job, [&] { return start(tune_spec(job), job); }); });
   add_job_options(tune, job, "Wall time for all of it: 90s, 5m, 1h (default: 5m)");
   add_search_options(tune, job);
+
+  CLI::App& check =
+      line.add("check", "Build, and fail unless the whole committed plan applies", kCheckExamples,
+               [&] { return start_with_config(line.app, job, [&] { return gate(job); }); });
+  OptionSection(check, "Options")
+      .flag("--measure", job.measure, "Also fail unless the plan still beats the bare build")
+      .flag("--prune", job.prune, "Drop the entries that do not apply, and pass");
+  add_workload_options(check, job, "The most wall time for --measure (default: 5m)");
+  add_score_options(check, job);
 
   CLI::App& calibrate =
       line.add("calibrate", "Measure this CPU, and serve a cost model to every compile",
@@ -187,9 +225,12 @@ void add_job_commands(CommandLine& line) {
       .flag("--json", job.json, kJsonHelp);
   add_slurm_options(calibrate, job);
 
-  CLI::App& sweep = line.add(
-      "sweep", "Measure one transform across its thresholds", transform_list() + kSweepExamples,
-      [&] { return start_with_config(line.app, job, [&] { return sweep_spec(transform, job); }); });
+  CLI::App& sweep = line.add("sweep", "Measure one transform across its thresholds",
+                             transform_list() + kSweepExamples, [&] {
+                               return start_with_config(line.app, job, [&] {
+                                 return start(sweep_spec(transform, job), job);
+                               });
+                             });
   sweep.add_option("TRANSFORM", transform, "One of those below")->required();
   add_job_options(sweep, job, "Wall time (default: 50s on the built-in kernels, else 5m)");
   OptionSection(sweep, "Options")

@@ -8,7 +8,9 @@ namespace {
 
 constexpr const char* kExportExamples = R"(Example:
   truecost export truecost.plan
-  TRUECOST_PLAN=$PWD/truecost.plan TRUECOST_STRICT=1 make CC='truecost-cc clang-22')";
+  echo 'plan = "truecost.plan"' >> truecost.toml
+
+With that line, builds use the file, and `truecost tune` keeps it up to date by itself.)";
 
 struct PlanArguments {
   std::string file;

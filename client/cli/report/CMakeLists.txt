@@ -11,7 +11,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
 
 truecost_library(truecost_report
   SOURCES calibration_section.cpp csv_writer.cpp explanation.cpp html_writer.cpp job_json.cpp
-    job_section.cpp mispredictions.cpp quantities.cpp rejections.cpp
+    gain_section.cpp job_section.cpp mispredictions.cpp quantities.cpp rejections.cpp sentences.cpp
     sweep_section.cpp text_writer.cpp tune_section.cpp wording.cpp
   PUBLIC truecost_printable truecost_store_reader nlohmann_json::nlohmann_json
   PRIVATE truecost_demangle truecost_marshal truecost_page_files re2::re2 llvm_headers LLVMSupport)

@@ -90,9 +90,10 @@ using Element = std::variant<Title, Heading, Paragraph, Table, Verbatim, Figures
 using Document = std::vector<Element>;
 
 struct TextStyle {
-  /// 0: lines have any length.
-  std::size_t columns = 0;
+  std::size_t columns = 100;
   bool color = false;
+  /// Otherwise a path or a listing may pass the last column, and nothing is cut off.
+  bool is_screen = false;
 
   /// By the terminal, if standard output is one, and by COLUMNS and NO_COLOR.
   static TextStyle of_standard_output();

@@ -9,20 +9,14 @@
 #include <set>
 
 #include "client/cli/report/quantities.h"
+#include "client/cli/report/rejections.h"
 #include "client/cli/report/sections.h"
+#include "client/cli/report/sentences.h"
 #include "client/cli/report/wording.h"
 #include "models/plan/equivalents.h"
 
 namespace truecost {
 namespace {
-
-/// A sentence for each setting that has one, or else the main decisions that changed.
-std::string what_changed(const HotFunction& function) {
-  std::vector<std::string> effects = effects_of(function);
-  if (effects.empty()) return change_text(function);
-  std::ranges::sort(effects);
-  return fmt::format("It {}", fmt::join(effects, ".\nIt "));
-}
 
 Paragraph headline(const TuneResult& result, const HotFunction& function) {
   const std::string share = fmt::format("It had {} of the time", format_percent(function.share));
@@ -36,25 +30,37 @@ Paragraph headline(const TuneResult& result, const HotFunction& function) {
                         result.accepted ? "no setting made it faster" : result.verdict)};
   }
   const bool timed = function.speedup != 1;
+  const std::string gain =
+      timed ? fmt::format(" In the search it ran {} as fast.",
+                          ratio_cell(speedup_with(function.speedup, function.speedup_error)).text)
+            : " Inlining moved time between functions, so none has a gain of its own.";
   return {fmt::format(
-      "{}{}\n{}, and its code went from {} to {} bytes. The whole program is confirmed at {} by "
-      "{}{}.",
-      what_changed(function), timed ? fmt::format(": {:.2f}x", function.speedup) : "", share,
-      function.bytes_before, function.bytes_after, with_interval(result.speedup), result.metric,
-      timed ? "" : "; inlining moved time between functions, so none has a gain of its own")};
+      "{}\n{}, and its code went from {} to {} bytes.{} The whole program is confirmed at {}.",
+      fmt::join(sentences_on(function), "\n"), share, function.bytes_before, function.bytes_after,
+      gain, ratio_cell(result.speedup).text)};
 }
 
 Table decision_table(const HotFunction& function) {
-  Table table{.kinds = "<$<><>",
-              .titles = {"Transform", "Place", "LLVM's decision", "Its cost", "Ours", "Its cost"}};
+  Table table{
+      .kinds = "$<><>",
+      .titles = {"Place", "Without the plan", "LLVM's cost", "With the plan", "LLVM's cost"}};
   const auto cost = [](std::optional<double> value) {
     return value ? Cell(fmt::format("{:.3g}", *value), value) : "-";
   };
-  std::vector<DecisionPair> pairs = changed_decisions(function);
-  if (pairs.empty()) pairs = function.decisions;
+  const auto place = [](const DecisionPair& pair) {
+    return pair.line == 0 ? "the function" : place_text(pair.file, pair.line);
+  };
+  const std::vector<DecisionPair> pairs = changed_decisions(function);
+  if (pairs.empty()) {
+    table = {.kinds = "$<", .titles = {"Place", "What LLVM made of it"}};
+    for (const DecisionPair& pair : function.decisions) {
+      if (pair.llvm == pair.ours)
+        table.rows.push_back({place(pair), side_of(pair, /*ours=*/false)});
+    }
+  }
   for (const DecisionPair& pair : pairs) {
-    table.rows.push_back({pair.transform, place_text(pair.file, pair.line), pair.llvm,
-                          cost(pair.llvm_cost), pair.ours, cost(pair.our_cost)});
+    table.rows.push_back({place(pair), side_of(pair, /*ours=*/false), cost(pair.llvm_cost),
+                          side_of(pair, /*ours=*/true), cost(pair.our_cost)});
   }
   return table;
 }
@@ -65,7 +71,8 @@ std::string meaning_of_costs(const HotFunction& function) {
        "A loop's cost is what LLVM's tables charge for one iteration of the source."},
       {"early-exit", "A loop's cost is what LLVM's tables charge for one iteration of the source."},
       {"slp",
-       "SLP's cost is what its trees add to that of scalar code, so LLVM expects a gain below 0."},
+       "The cost of packed statements is what they add to that of plain ones, so LLVM expects a "
+       "gain below 0."},
       {"inline", "A call's cost is the callee's, which must stay under the inliner's threshold."}};
   std::set<std::string> sentences;
   for (const DecisionPair& pair : changed_decisions(function)) {
@@ -87,8 +94,8 @@ void add_equivalents(const Job& job, const HotFunction& function, Document& docu
     const auto or_none = [](const std::string& text) {
       return text.empty() ? Cell("none", {}, Tone::kQuiet) : text;
     };
-    table.rows.push_back(
-        {describe_setting(setting, setting.value), or_none(same.in_source), or_none(same.flags)});
+    table.rows.push_back({without_sites(describe_setting(setting, setting.value)),
+                          or_none(same.in_source), or_none(same.flags)});
   }
   if (table.rows.empty()) return;
   document.emplace_back(
@@ -144,6 +151,27 @@ Verbatim difference(const Evidence& evidence) {
 }
 
 }  // namespace
+
+void add_attempts(const StoreReader& store, const Job& job, const HotFunction& function,
+                  Document& document) {
+  constexpr std::size_t kMostRows = 20;
+  Table table{.kinds = "<$><",
+              .titles = {"With the setting, it", "Setting", "Gain", "Not kept"},
+              .rows_in_text = kMostRows};
+  for (const Rejection& each : rejections_of(store, job).listed) {
+    if (each.function == function.name)
+      table.rows.push_back(
+          {each.effect, without_sites(each.setting), rejected_gain(each), each.reason});
+  }
+  if (!table.rows.empty()) {
+    document.emplace_back(Heading{function.changed ? "What else was tried" : "What was tried"});
+    document.emplace_back(std::move(table));
+  } else if (!function.changed) {
+    document.emplace_back(
+        Paragraph{"No candidate with a setting of its own was run: none gave it other code, or "
+                  "hotter code took the budget."});
+  }
+}
 
 void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document) {

@@ -5,6 +5,7 @@
 
 #include "client/cli/report/mispredictions.h"
 #include "client/cli/report/rejections.h"
+#include "client/cli/report/sentences.h"
 #include "client/cli/report/wording.h"
 #include "proto/marshal/marshal.h"
 
@@ -61,7 +62,7 @@ void add_candidates(const StoreReader& store, const Job& job, Json& json) {
     own["function"] = std::move(each.function);
     own["setting"] = std::move(each.setting);
     own["reason"] = std::move(each.reason);
-    own["speedup"] = or_null(each.speedup);
+    own["speedup"] = each.speedup ? Json(each.speedup->value) : Json();
   }
 }
 
@@ -71,7 +72,7 @@ std::string result_json(const Job& job) {
   Json whole = all_fields(job);
   adapt_result(job, whole);
   Json json;
-  for (const char* kind : {"tune", "sweep", "calibrate"}) {
+  for (const char* kind : {"tune", "sweep", "calibrate", "check"}) {
     if (whole.contains(kind)) json = std::move(whole[kind]);
   }
   json["job"] = job.id;

@@ -36,6 +36,7 @@ void add_findings(const Job& job, Detail detail, Document& document) {
 void add_result(const StoreReader* store, const Job& job, Detail detail, Document& document) {
   if (job.imported) document.emplace_back(Paragraph{"Imported from " + job.imported->file + '.'});
   if (job.tune) add_tuning(store, job, detail, document);
+  if (job.check) add_check(job, document);
   if (job.sweep) add_sweep(job, detail, document);
   if (job.calibrate) add_calibration(job, detail, document);
   add_findings(job, detail, document);
@@ -45,6 +46,7 @@ void add_result(const StoreReader* store, const Job& job, Detail detail, Documen
 
 void add_job(const StoreReader& store, const Job& job, Detail detail, Document& document) {
   Table facts{.kinds = "<$", .rows = {{"folder", job.directory}, {"build", job.workload.build}}};
+  if (job.workload.server) facts.rows.push_back({"server", job.workload.server->start});
   for (const RunCommand& run : job.workload.runs) {
     facts.rows.push_back({run.weight > 0 ? "run" : "check run", run.command});
   }

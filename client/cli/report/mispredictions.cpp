@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/cli/report/sentences.h"
 #include "client/cli/report/wording.h"
 #include "models/plan/knobs.h"
 
@@ -31,15 +32,16 @@ void add_of_tuning(const TuneResult& result, std::vector<Misprediction>& all) {
             std::ssize(function.settings);
     if (function.settings.empty() || function.speedup <= (has_whole_plan ? 1 : kLeastSpeedup))
       continue;
-    Misprediction& added =
-        all.emplace_back(Misprediction{.function = function.name,
-                                       .symbol = function.symbol,
-                                       .unit = function.unit,
-                                       .llvm = decisions_text(function, /*ours=*/false),
-                                       .better = decisions_text(function, /*ours=*/true),
-                                       .plan = settings_of(function),
-                                       .measured = function.speedup,
-                                       .time_lost = time_lost(function.share, function.speedup)});
+    Misprediction& added = all.emplace_back(
+        Misprediction{.function = function.name,
+                      .symbol = function.symbol,
+                      .unit = function.unit,
+                      .llvm = decisions_text(function, /*ours=*/false),
+                      .better = decisions_text(function, /*ours=*/true),
+                      .plan = settings_of(function),
+                      .measured = function.speedup,
+                      .time_lost = time_lost(function.share, function.speedup),
+                      .interval = speedup_with(function.speedup, function.speedup_error)});
     const std::vector<DecisionPair> changed = changed_decisions(function);
     if (!changed.empty() && prices_iterations(changed[0].transform) && changed[0].llvm_cost > 0 &&
         changed[0].our_cost > 0) {
@@ -51,7 +53,8 @@ void add_of_tuning(const TuneResult& result, std::vector<Misprediction>& all) {
                  .better = settings_text(result.plan),
                  .plan = result.plan,
                  .measured = result.speedup.value,
-                 .time_lost = time_lost(1, result.speedup.value)});
+                 .time_lost = time_lost(1, result.speedup.value),
+                 .interval = result.speedup});
 }
 
 void add_of_sweep(const SweepResult& result, std::vector<Misprediction>& all) {
@@ -63,15 +66,18 @@ void add_of_sweep(const SweepResult& result, std::vector<Misprediction>& all) {
         std::ranges::max_element(own, end, {}, [](const auto& point) { return point.speedup.low; });
     const double speedup = best->speedup.value;
     if (best->speedup.low > 1 && speedup >= kLeastSpeedup) {
-      all.push_back({.function = own->function,
-                     .symbol = own->symbol,
-                     .unit = own->unit,
-                     .llvm = own->decision,
-                     .better = fmt::format("{} ({})", best->decision, best->setting),
-                     .plan = best->plan,
-                     .predicted = predicted_speedup(result.transform, *own, *best),
-                     .measured = speedup,
-                     .time_lost = time_lost(own->share, speedup)});
+      all.push_back(
+          {.function = own->function,
+           .symbol = own->symbol,
+           .unit = own->unit,
+           .llvm = sweep_decision(result.transform, own->decision),
+           .better = fmt::format("{} ({})", sweep_decision(result.transform, best->decision),
+                                 best->setting),
+           .plan = best->plan,
+           .predicted = predicted_speedup(result.transform, *own, *best),
+           .measured = speedup,
+           .time_lost = time_lost(own->share, speedup),
+           .interval = best->speedup});
     }
     own = end;
   }
@@ -129,7 +135,7 @@ void add_mispredictions(const Job& job, Document& document) {
   for (const Misprediction& each : mispredictions_of(job)) {
     table.rows.push_back({percent_cell(each.time_lost), each.function, each.unit, each.llvm,
                           each.better, each.predicted ? ratio_cell(*each.predicted) : "-",
-                          ratio_cell(each.measured)});
+                          each.interval ? ratio_cell(*each.interval) : ratio_cell(each.measured)});
   }
   if (table.rows.empty()) return;
   document.emplace_back(Heading{"Worst mispredictions"});

@@ -25,6 +25,8 @@ struct Misprediction {
   double measured = 1;
   /// As a fraction of the program's time, or of a kernel's own.
   double time_lost = 0;
+  /// `measured` with its interval, where that is known.
+  std::optional<Speedup> interval;
 };
 
 /// The worst first.

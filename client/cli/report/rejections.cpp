@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "client/cli/report/wording.h"
@@ -22,7 +23,21 @@ const char* reason_for(const TriedSetting& tried, bool accepted, bool has_rival)
                    : "faster at first, but pruned in the end";
 }
 
+/// For such as "vectorize.width@loop:3fa2=8".
+std::string effect_of_text(const std::string& setting) {
+  const Knob* knob = find_knob(setting.substr(0, setting.find_first_of("[@=")));
+  int value = 0;
+  std::from_chars(&setting[setting.rfind('=') + 1], setting.data() + setting.size(), value);
+  return knob == nullptr ? "" : effect_of(*knob, value);
+}
+
 }  // namespace
+
+Cell rejected_gain(const Rejection& rejection) {
+  Cell cell = rejection.speedup ? ratio_cell(*rejection.speedup) : "-";
+  if (cell.tone != Tone::kBad) cell.tone = Tone::kQuiet;
+  return cell;
+}
 
 Rejections rejections_of(const StoreReader& store, const Job& job) {
   std::set<std::string> kept;
@@ -47,9 +62,12 @@ Rejections rejections_of(const StoreReader& store, const Job& job) {
         {.function = more == 0 ? name->second : "",
          .setting = first.substr(colon + 1) + (more == 0 ? "" : fmt::format(" and {} more", more)),
          .reason = reason_for(tried, accepted, tuned_functions.contains(name->first)),
-         .speedup = tried.speedup});
+         .speedup = tried.speedup ? std::optional(speedup_with(*tried.speedup, tried.error))
+                                  : std::nullopt,
+         .effect = effect_of_text(first.substr(colon + 1))});
   }
-  std::ranges::sort(all.listed, std::greater(), &Rejection::speedup);
+  std::ranges::sort(all.listed, std::greater(),
+                    [](const Rejection& each) { return each.speedup ? each.speedup->value : 0; });
   for (const Finding& trial : store.trials_over_limits(job.id)) {
     all.listed.push_back(
         {.setting = settings_text(trial.plan),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/report/document.h"
 #include "daemon/store/store_reader.h"
 
 namespace truecost {
@@ -15,7 +16,9 @@ struct Rejection {
   std::string setting;
   std::string reason;
   /// Of the function or loop, over the best plan at that time.
-  std::optional<double> speedup;
+  std::optional<Speedup> speedup;
+  /// What the setting does, as a predicate.
+  std::string effect;
 };
 
 struct Rejections {
@@ -26,5 +29,8 @@ struct Rejections {
 };
 
 Rejections rejections_of(const StoreReader& store, const Job& job);
+
+/// In no tone of a win, whatever one screening showed.
+Cell rejected_gain(const Rejection& rejection);
 
 }  // namespace truecost

@@ -23,11 +23,17 @@ Table job_table(const std::vector<Job>& jobs);
 
 /// `store` is null in brief.
 void add_tuning(const StoreReader* store, const Job& job, Detail detail, Document& document);
+/// What a tuning gained, where, and what it could not reach. It starts every result.
+void add_gain(const Job& job, Document& document);
+void add_check(const Job& job, Document& document);
 void add_sweep(const Job& job, Detail detail, Document& document);
 void add_calibration(const Job& job, Detail detail, Document& document);
 
 /// What the plan did to a function, why, and how to do the same by hand.
 void add_explanation(const StoreReader& store, const Job& job, const HotFunction& function,
                      Document& document);
+/// The settings that were run for it, and not kept.
+void add_attempts(const StoreReader& store, const Job& job, const HotFunction& function,
+                  Document& document);
 
 }  // namespace truecost

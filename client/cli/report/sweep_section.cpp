@@ -9,6 +9,7 @@
 #include "client/cli/report/mispredictions.h"
 #include "client/cli/report/quantities.h"
 #include "client/cli/report/sections.h"
+#include "client/cli/report/sentences.h"
 #include "client/cli/report/wording.h"
 
 namespace truecost {
@@ -29,7 +30,8 @@ std::vector<Points> by_function(const SweepResult& result) {
   return all;
 }
 
-Table point_table(const Points& points, const std::string& metric) {
+Table point_table(const Points& points, const SweepResult& result) {
+  const std::string& metric = result.metric;
   const double scale = metric == "cycles" ? 1e-6 : 1e3;
   Table table{
       .kinds = "$<>>><",
@@ -38,11 +40,7 @@ Table point_table(const Points& points, const std::string& metric) {
   for (const SweepPoint* point : points) {
     const bool is_own = point->setting.empty();
     Cell speedup(is_own ? "" : "same code", 1, Tone::kQuiet);
-    if (point->changed) {
-      speedup = ratio_cell(point->speedup.value);
-      speedup.text = with_interval(point->speedup);
-      if (point->speedup.low <= 1 && point->speedup.high >= 1) speedup.tone = Tone::kPlain;
-    }
+    if (point->changed) speedup = ratio_cell(point->speedup);
     table.rows.push_back(
         {is_own ? "(LLVM's own)" : point->setting,
          point->fired ? "yes" : "no",
@@ -53,7 +51,7 @@ Table point_table(const Points& points, const std::string& metric) {
                       point->cost_high * scale),
           point->cost},
          speedup,
-         point->decision});
+         sweep_decision(result.transform, point->decision)});
   }
   return table;
 }
@@ -131,7 +129,7 @@ void add_sweep(const Job& job, Detail detail, Document& document) {
   if (detail == Detail::kPage) document.emplace_back(Heading{"All settings"});
   for (const Points& points : functions) {
     document.emplace_back(Fold{points.front()->function});
-    document.emplace_back(point_table(points, result.metric));
+    document.emplace_back(point_table(points, result));
   }
 }
 

@@ -19,8 +19,6 @@ namespace {
 
 constexpr std::size_t kFewestColumns = 40;
 constexpr std::size_t kNarrowestCell = 7;
-// With no limit on lines, a longer cell pushes its row along.
-constexpr std::size_t kWidestAligned = 50;
 constexpr std::size_t kMostLinesInCell = 6;
 constexpr std::string_view kGap = "  ";
 constexpr std::string_view kBold = "1";
@@ -30,8 +28,8 @@ std::size_t width_of(std::string_view text) {
   return width < 0 ? text.size() : width;
 }
 
-/// Breaks at newlines, then at spaces, then anywhere. A width of 0 is no limit.
-std::vector<std::string> wrap(std::string_view text, std::size_t width) {
+/// Breaks at newlines, then at spaces, then if it may, anywhere. A width of 0 is no limit.
+std::vector<std::string> wrap(std::string_view text, std::size_t width, bool splits_words = true) {
   std::vector<std::string> lines(1);
   std::size_t used = 0;
   for (std::string clean = printable(text); std::string_view rest : {std::string_view(clean)}) {
@@ -51,7 +49,7 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
             space != std::string::npos && space > lines.back().find_first_not_of(' ');
         std::string word = has_words ? lines.back().substr(space + 1) : "";
         if (has_words) lines.back().resize(space);
-        used = width_of(lines.emplace_back(std::move(word)));
+        if (has_words || splits_words) used = width_of(lines.emplace_back(std::move(word)));
       }
       lines.back() += letter;
       used += width_of(letter);
@@ -85,7 +83,7 @@ class TextWriter {
     for (const std::string& line : listing.lines) {
       Tone tone = Tone::kPlain;
       if (listing.is_diff && line[0] != ' ') tone = line[0] == '+' ? Tone::kGood : Tone::kBad;
-      write(line, kGap, code_of(tone));
+      write(line, kGap, code_of(tone), /*wraps=*/style_.is_screen);
     }
   }
   void operator()(const Table& table) {
@@ -98,7 +96,9 @@ class TextWriter {
     const std::size_t shown = std::min(table.rows.size(), table.rows_in_text);
     std::copy_n(table.rows.begin(), shown, std::back_inserter(rows));
     const std::vector<std::size_t> widths = fit(table.kinds, rows);
-    for (const std::vector<Cell>& row : rows) write_row(table.kinds, widths, row);
+    // A list of facts holds paths and commands, which a script may want whole.
+    const bool splits_words = style_.is_screen || !table.titles.empty();
+    for (const std::vector<Cell>& row : rows) write_row(table.kinds, widths, row, splits_words);
     if (shown < table.rows.size()) {
       write(
           fmt::format("and {} more in `truecost report --format html`", table.rows.size() - shown),
@@ -124,9 +124,10 @@ class TextWriter {
     if (!std::exchange(under_heading_, false) && !text_.empty()) text_ += '\n';
   }
 
-  void write(std::string_view text, std::string_view indent, std::string_view code) {
+  void write(std::string_view text, std::string_view indent, std::string_view code,
+             bool wraps = true) {
     for (const std::string& line :
-         wrap(text, style_.columns == 0 ? 0 : style_.columns - indent.size())) {
+         wrap(text, wraps ? style_.columns - indent.size() : 0, style_.is_screen)) {
       text_ += fmt::format("{}{}\n", indent, painted(line, code));
     }
   }
@@ -138,15 +139,12 @@ class TextWriter {
     for (const std::vector<Cell>& row : rows) {
       for (std::size_t column = 0; column < row.size(); ++column) {
         for (const std::string& line : wrap(row[column].text, style_.columns)) {
-          const std::size_t width = width_of(line);
-          if (style_.columns > 0 || width <= kWidestAligned)
-            widths[column] = std::max(widths[column], width);
+          widths[column] = std::max(widths[column], width_of(line));
         }
       }
     }
-    while (style_.columns > 0 &&
-           std::reduce(widths.begin(), widths.end()) + (kGap.size() * widths.size()) >
-               style_.columns) {
+    while (std::reduce(widths.begin(), widths.end()) + (kGap.size() * widths.size()) >
+           style_.columns) {
       --*std::ranges::max_element(widths, {}, [&](const std::size_t& width) {
         return std::pair(kinds[&width - widths.data()] != '>' && width > 2 * kNarrowestCell, width);
       });
@@ -155,13 +153,12 @@ class TextWriter {
   }
 
   void write_row(const std::string& kinds, const std::vector<std::size_t>& widths,
-                 const std::vector<Cell>& row) {
+                 const std::vector<Cell>& row, bool splits_words) {
     std::vector<std::vector<std::string>> cells;
     std::size_t height = 0;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      auto& lines =
-          cells.emplace_back(wrap(row[column].text, style_.columns == 0 ? 0 : widths[column]));
-      if (style_.columns > 0 && lines.size() > kMostLinesInCell) {
+      auto& lines = cells.emplace_back(wrap(row[column].text, widths[column], splits_words));
+      if (kinds[column] == '$' && splits_words && lines.size() > kMostLinesInCell) {
         lines.resize(kMostLinesInCell);
         lines.back() = "…";
       }
@@ -190,9 +187,10 @@ TextStyle TextStyle::of_standard_output() {
   const bool is_terminal = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
   const std::size_t named = std::strtoul(environment_variable("COLUMNS").c_str(), nullptr, 10);
   const std::size_t columns = named > 0 ? named : size.ws_col;
-  return {.columns = columns == 0 ? 0 : std::max(columns, kFewestColumns),
+  return {.columns = columns == 0 ? TextStyle().columns : std::max(columns, kFewestColumns),
           .color = is_terminal && environment_variable("NO_COLOR").empty() &&
-                   environment_variable("TERM") != "dumb"};
+                   environment_variable("TERM") != "dumb",
+          .is_screen = columns > 0};
 }
 
 std::string to_text(const Document& document, TextStyle style) {

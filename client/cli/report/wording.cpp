@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -15,56 +16,15 @@
 namespace truecost {
 namespace {
 
-constexpr std::size_t kDecisionsInBrief = 2;
-constexpr const char* kNoSuchPlace = "no such code";
-
 std::string joined(const auto& parts, const char* gap) {
   return fmt::to_string(fmt::join(parts, gap));
 }
 
-/// Most summaries name their transform by their verb.
-std::string named(const DecisionPair& pair, const std::string& summary) {
-  static const std::map<std::string, std::string> names = {
-      {"slp", "SLP trees: "},       {"vector-combine", "VectorCombine: "},
-      {"matrix", "matrix: "},       {"select", "select: "},
-      {"loop-nest", "loop nest: "}, {"early-exit", "search loop: "}};
-  return (names.contains(pair.transform) ? names.at(pair.transform) : "") + summary;
-}
-
-/// For two summaries that differ only in their numbers.
-std::string change_of_numbers(re2::StringPiece before, re2::StringPiece after) {
-  static const RE2 clause(R"(([^\d,]*)(\d+)([^\d,]*)(?:, |$))");
-  std::vector<std::string> changes;
-  std::array<std::string, 3> old;
-  std::array<std::string, 3> now;
-  while (RE2::Consume(&before, clause, old.data(), &old[1], &old[2])) {
-    if (!RE2::Consume(&after, clause, now.data(), &now[1], &now[2]) || old[0] != now[0] ||
-        old[2] != now[2])
-      return "";
-    if (old[1] != now[1])
-      changes.push_back(fmt::format("{}{} to {}{}", old[0], old[1], now[1], old[2]));
-  }
-  return before.empty() && after.empty() ? joined(changes, ", ") : "";
-}
-
-/// Causes before their effects: a loop that only one build has comes of another decision.
-std::vector<DecisionPair> main_changes(const HotFunction& function) {
-  std::multimap<int, DecisionPair> ranked;
-  for (const DecisionPair& pair : changed_decisions(function)) {
-    const bool is_steered =
-        !pair.site.empty() && std::ranges::count(function.settings, pair.site, &Override::site) > 0;
-    const bool in_both = !pair.llvm.empty() && !pair.ours.empty();
-    ranked.emplace(in_both ? int{!is_steered} : 2, pair);
-  }
-  std::vector<DecisionPair> pairs;
-  std::set<std::string> said;
-  for (const auto& [rank, pair] : ranked) {
-    if (pairs.size() < kDecisionsInBrief && (rank < 2 || ranked.begin()->first == 2) &&
-        said.insert(change_text(pair)).second) {
-      pairs.push_back(pair);
-    }
-  }
-  return pairs;
+/// "MB/s" of '([0-9.]+) MB/s'.
+std::string unit_in(const std::string& expression) {
+  static const RE2 unit(R"(\)(?: |\\s[*+]?| [*+])*([\pL%][\pL/%]*(?: [\pL/]+)?)$)");
+  std::string found;
+  return RE2::PartialMatch(expression, unit, &found) ? ' ' + found : "";
 }
 
 }  // namespace
@@ -82,6 +42,9 @@ std::string created(const Job& job) {
 
 std::string outcome_in_brief(const Job& job) {
   if (job.imported) return "imported " + job.imported->file;
+  if (job.check)
+    return fmt::format("check {} at {:.2f}x", job.check->passed ? "passed" : "failed",
+                       job.check->speedup.value);
   if (job.sweep) return "sweep " + job.sweep->transform;
   if (job.calibrate) {
     const auto& models = job.calibrate->models;
@@ -129,12 +92,48 @@ Cell ratio_cell(double speedup) {
   return {fmt::format("{:.2f}x", speedup), speedup, tone};
 }
 
+Cell ratio_cell(const Speedup& speedup) {
+  Cell cell = ratio_cell(speedup.value);
+  if (speedup.low < speedup.high)
+    cell.text += fmt::format(" ({:.2f} to {:.2f})", speedup.low, speedup.high);
+  if (speedup.low < 1 && speedup.high > 1) cell.tone = Tone::kPlain;
+  return cell;
+}
+
+Speedup speedup_with(double value, double error) {
+  constexpr double kErrorsAt99 = 2.576;
+  const double spread = std::exp(kErrorsAt99 * error);
+  return {value, value / spread, value * spread};
+}
+
 Cell percent_cell(double fraction) { return {format_percent(fraction), fraction}; }
 
 std::string cost_text(double cost, const std::string& metric) {
   if (metric == "cycles") return fmt::format("{:.4g} million cycles", cost / 1e6);
   if (metric == "score") return fmt::format("{:.4g}", cost);
+  if (cost < 1e-6) return fmt::format("{:.4g} ns", cost * 1e9);
+  if (cost < 1e-3) return fmt::format("{:.4g} us", cost * 1e6);
   return cost < 1 ? fmt::format("{:.4g} ms", cost * 1e3) : fmt::format("{:.4g} s", cost);
+}
+
+std::string cost_text(double cost, const std::string& metric, const Workload& workload) {
+  if (metric != "score") return cost_text(cost, metric);
+  // Google Benchmark's is in seconds.
+  if (!workload.maximize && !workload.minimize) return cost_text(cost, "wall");
+  const double score = workload.maximize ? 1 / cost : cost;
+  return (score < 1000 ? fmt::format("{:.4g}", score) : fmt::format("{:.0f}", score)) +
+         unit_in(workload.maximize ? *workload.maximize : *workload.minimize);
+}
+
+std::string metric_text(const std::string& metric, const Workload& workload) {
+  if (metric == "score") {
+    if (workload.maximize) return "the printed score; more is better";
+    return workload.minimize ? "the printed score; less is better"
+                             : "Google Benchmark's time for an iteration";
+  }
+  std::string kind = metric == "wall" ? "wall time" : "CPU time";
+  if (metric == "cycles") kind = "CPU cycles";
+  return workload.server ? "the server's " + kind + " during a run" : kind + " of a run";
 }
 
 std::string place_text(const std::string& file, unsigned line) {
@@ -152,7 +151,8 @@ std::vector<std::string> plan_lines(const Plan& settings) {
     std::string place = demangle(key.function);
     if (!key.unit.empty()) place += (place.empty() ? "all of " : " in ") + key.unit;
     // A function whose copies differ has an entry for each.
-    by_place[place.empty() ? "everywhere" : place].insert(describe_setting(key, value));
+    by_place[place.empty() ? "everywhere" : place].insert(
+        without_sites(describe_setting(key, value)));
   }
   std::vector<std::string> lines;
   lines.reserve(counted.size() + by_place.size());
@@ -164,64 +164,15 @@ std::vector<std::string> plan_lines(const Plan& settings) {
 
 std::string settings_text(const Plan& settings) {
   std::set<std::string> words;
-  for (const auto& [key, value] : settings) {
-    OverrideKey anywhere = key;
-    anywhere.site.clear();
-    words.insert(describe_setting(anywhere, value));
-  }
+  for (const auto& [key, value] : settings)
+    words.insert(without_sites(describe_setting(key, value)));
   return joined(words, " ");
 }
 
-std::string change_text(const DecisionPair& pair) {
-  if (pair.llvm.empty()) return named(pair, "new: " + pair.ours);
-  if (pair.ours.empty()) return named(pair, "gone: " + pair.llvm);
-  const std::string numbers = change_of_numbers(pair.llvm, pair.ours);
-  return named(pair,
-               numbers.empty() ? fmt::format("{}, instead of: {}", pair.ours, pair.llvm) : numbers);
-}
-
-std::vector<DecisionPair> changed_decisions(const HotFunction& function) {
-  std::set<std::string> seen;
-  std::vector<DecisionPair> changed;
-  for (const DecisionPair& pair : function.decisions) {
-    if (pair.llvm != pair.ours &&
-        seen.insert(place_text(pair.file, pair.line) + change_text(pair)).second) {
-      changed.push_back(pair);
-    }
-  }
-  return changed;
-}
-
-std::vector<std::string> effects_of(const HotFunction& function) {
-  std::vector<std::string> all;
-  for (const Override& setting : function.settings) {
-    const std::string effect(effect_of(setting.knob, setting.value));
-    if (!effect.empty() && std::ranges::count(all, effect) == 0) all.push_back(effect);
-  }
-  return all;
-}
-
-std::string change_text(const HotFunction& function) {
-  if (function.inlined) return "inlined into its callers";
-  std::vector<std::string> parts = effects_of(function);
-  for (const DecisionPair& pair : main_changes(function)) parts.push_back(change_text(pair));
-  parts.resize(std::min(parts.size(), kDecisionsInBrief));
-  if (!parts.empty()) return joined(parts, "; ");
-  return function.settings.empty() ? "other code, from a setting elsewhere"
-                                   : settings_text(settings_of(function));
-}
-
-std::string decisions_text(const HotFunction& function, bool ours) {
-  std::vector<DecisionPair> pairs = main_changes(function);
-  if (ours && (pairs.empty() || function.inlined || !effects_of(function).empty()))
-    return function.changed || function.inlined ? change_text(function) : "the same";
-  if (pairs.empty() && !function.decisions.empty()) pairs = {function.decisions.front()};
-  std::vector<std::string> lines;
-  for (const DecisionPair& pair : pairs) {
-    const std::string& summary = ours ? pair.ours : pair.llvm;
-    lines.push_back(named(pair, summary.empty() ? kNoSuchPlace : summary));
-  }
-  return joined(lines, "\n");
+std::string without_sites(std::string settings) {
+  static const RE2 site("@[^= ]*=");
+  RE2::GlobalReplace(&settings, site, "=");
+  return settings;
 }
 
 }  // namespace truecost

@@ -23,11 +23,19 @@ Plan settings_of(const HotFunction& function);
 
 /// Such as "1.250x (1.200 to 1.300)".
 std::string with_interval(const Speedup& speedup);
+/// With its interval, and in no tone unless that leaves out 1.
+Cell ratio_cell(const Speedup& speedup);
+/// With the interval, at the same 99%, that the standard error of its logarithm gives.
+Speedup speedup_with(double value, double error);
 /// Such as "1.25x", in the tone that it deserves.
 Cell ratio_cell(double speedup);
 Cell percent_cell(double fraction);
 /// Such as "12.5 ms" or "31.2 million cycles".
 std::string cost_text(double cost, const std::string& metric);
+/// As the user knows it: also a score, with the unit that its expression shows.
+std::string cost_text(double cost, const std::string& metric, const Workload& workload);
+/// Such as "CPU time of a run".
+std::string metric_text(const std::string& metric, const Workload& workload);
 
 /// Such as "blend.c:12".
 std::string place_text(const std::string& file, unsigned line);
@@ -35,17 +43,7 @@ std::string place_text(const std::string& file, unsigned line);
 std::vector<std::string> plan_lines(const Plan& settings);
 /// The same with no places, on one line.
 std::string settings_text(const Plan& settings);
-
-/// Such as "width 8 to 32, interleave 4 to 2".
-std::string change_text(const DecisionPair& pair);
-/// The decisions in which the plan differs, each once.
-std::vector<DecisionPair> changed_decisions(const HotFunction& function);
-/// The first few of those, or else its settings.
-std::string change_text(const HotFunction& function);
-/// The first few decisions of one side, a line each.
-std::string decisions_text(const HotFunction& function, bool ours);
-
-/// What its settings do, for those that say so in a sentence.
-std::vector<std::string> effects_of(const HotFunction& function);
+/// For text from describe_setting. The name of a site is a hash.
+std::string without_sites(std::string settings);
 
 }  // namespace truecost

@@ -28,11 +28,6 @@ std::optional<PassThrough> reason_to_pass_through(const Compile& compile) {
   return std::nullopt;
 }
 
-bool is_on(const char* variable) {
-  const std::string value = environment_variable(variable);
-  return !value.empty() && value != "0";
-}
-
 bool is_native_option(const std::string& word) {
   return word == "-march=native" || word == "-mcpu=native" || word == "-mtune=native";
 }
@@ -123,11 +118,14 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
 
 Arguments link_flags() {
   if (!std::filesystem::exists(plugin_path())) throw Error("{}", describe(PassThrough::kNoPlugin));
-  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string()};
+  // ThinLTO's cache knows nothing of plugins, but tells links apart by their -mllvm options. This
+  // one is idle without -print-changed.
+  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string(),         "-Xlinker", "-mllvm",
+          "-Xlinker", "-dot-cfg-dir=truecost-" + file_identity(plugin_path())};
 }
 
-bool disabled() { return is_on("TRUECOST_DISABLE"); }
+bool disabled() { return is_switched_on("TRUECOST_DISABLE"); }
 
-bool strict() { return is_on("TRUECOST_STRICT"); }
+bool strict() { return is_switched_on(kStrictVariable); }
 
 }  // namespace truecost::wrapper

@@ -48,7 +48,7 @@ Arguments link_flags();
 /// to us on PATH; we then neither tune twice nor run it again.
 inline constexpr const char* kOuterCompilerVariable = "TRUECOST_OUTER_COMPILER";
 
-/// TRUECOST_DISABLE is set, and not to 0.
+/// TRUECOST_DISABLE is switched on.
 bool disabled();
 /// Likewise TRUECOST_STRICT: nothing may stand in for the plan.
 bool strict();

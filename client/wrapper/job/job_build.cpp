@@ -87,17 +87,33 @@ CompilerCommand unstripped(const CompilerCommand& command, const Invocation& inv
           .native_cpu = command.native_cpu};
 }
 
+/// The build strips them later, and samples are attributed by symbol.
+void keep_unstripped(const Invocation& invocation) {
+  const fs::path folder = environment_variable(kJobUnstrippedVariable);
+  if (folder.empty()) return;
+  for (const fs::path& output : invocation.outputs) {
+    std::error_code no_file;
+    if ((fs::status(output, no_file).permissions() & fs::perms::owner_exec) == fs::perms::none)
+      continue;
+    fs::copy_file(output, folder / digest(fs::absolute(output).native()),
+                  fs::copy_options::overwrite_existing, no_file);
+  }
+}
+
 }  // namespace
 
 void compile_in_job(const CompilerCommand& command, const std::string& token) {
   const Invocation invocation = Invocation::parse(command.arguments);
   if (invocation.pass_through && !compiles_program(*invocation.pass_through)) {
-    const bool links = invocation.pass_through == PassThrough::kNoSource;
-    become((links ? unstripped(command, invocation) : command).with());
+    if (invocation.pass_through != PassThrough::kNoSource) become(command.with());
+    const WaitStatus linked = run(unstripped(command, invocation).with());
+    keep_unstripped(invocation);
+    linked.end_likewise();
   }
 
   const Locations locations = Locations::from_environment();
-  Compile compile = Compile::examine(unstripped(command, invocation), invocation, locations.cache);
+  Compile compile = with_code_digests(
+      Compile::examine(unstripped(command, invocation), invocation, locations.cache));
   if (!compile.pass_through && !fs::exists(plugin_path())) {
     compile.pass_through = PassThrough::kNoPlugin;
   }
@@ -133,8 +149,12 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
                 report.log_directory, for_link)
           : run(compile.command.with(for_link));
   // Objects that a job leaves alone stay in the tree.
-  if (compiles && status.succeeded())
-    record_dependencies(compile, plan_dependencies(compile, locations), locations);
+  if (compiles && status.succeeded()) {
+    record_dependencies(compile,
+                        plan_dependencies(compile, PlanOrigin::of(compile, locations), locations),
+                        locations);
+  }
+  keep_unstripped(invocation);
   report.failed = !compile.pass_through && !status.succeeded();
   daemon.report(report);
   status.end_likewise();
@@ -142,8 +162,8 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
 
 void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
   const Invocation invocation = Invocation::parse(command.arguments);
-  const Compile compile = Compile::examine(unstripped(command, invocation), invocation,
-                                           Locations::from_environment().cache);
+  const Compile compile = with_code_digests(Compile::examine(
+      unstripped(command, invocation), invocation, Locations::from_environment().cache));
   const fs::path folder = environment_variable(kJobCacheVariable);
   if (compile.pass_through || !invocation.steps || folder.empty()) {
     throw Error("this command cannot be compiled ahead");

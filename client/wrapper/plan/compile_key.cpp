@@ -4,9 +4,11 @@
 
 #include "client/config/config_file.h"
 #include "client/config/project_config.h"
+#include "client/wrapper/command/code_text.h"
 #include "client/wrapper/command/llvm_text.h"
 #include "client/wrapper/served/outage.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace truecost::wrapper {
 namespace {
@@ -14,9 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool project_opts_out(const fs::path& source, const Locations& locations) {
-  const std::optional<fs::path> file = project_config(source);
+  const std::vector<fs::path> files = configs_of_source(source);
   try {
-    return file && !allows_model(read_config(*file));
+    return !files.empty() && !allows_model(read_config(files.front()));
   } catch (const Error& mistake) {
     if (strict()) throw;
     // It may have meant to.
@@ -28,8 +30,8 @@ bool project_opts_out(const fs::path& source, const Locations& locations) {
 /// Nothing for no model, 0 for the one that is served, or else the job that made it.
 std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations& locations) {
   const std::string text = environment_variable("TRUECOST_MODEL");
-  if (text == "off" || (text.empty() && project_opts_out(source, locations))) return std::nullopt;
-  if (text.empty() || text == "on") return 0;
+  if (means_off(text) || (text.empty() && project_opts_out(source, locations))) return std::nullopt;
+  if (text.empty() || text == "on" || text == "true" || text == "yes") return 0;
   std::int64_t job = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, job).ptr != end || job < 1) {
@@ -39,6 +41,17 @@ std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations
 }
 
 }  // namespace
+
+Compile with_code_digests(Compile compile) {
+  if (compile.sources.size() != compile.invocation.sources.size()) return compile;
+  for (std::size_t i = 0; i < compile.sources.size(); ++i) {
+    const SourceFile& file = compile.invocation.sources[i];
+    if (const auto text = file.path == "-" ? std::nullopt : read_file(file.path))
+      compile.sources[i].code_digest =
+          digest(without_comments(*text, file.kind == InputKind::kFortran));
+  }
+  return compile;
+}
 
 CompileKey key_of(const Compile& compile, const Locations& locations) {
   CompileKey key{to_valid_utf8(compile.compiler.describe()), compile.invocation.codegen_flags,

@@ -7,7 +7,7 @@
 #include <span>
 #include <sstream>
 
-#include "client/config/project_config.h"
+#include "client/connection/relay_files.h"
 #include "daemon/store/plan_stamps.h"
 #include "support/files.h"
 #include "support/target.h"
@@ -18,7 +18,8 @@ namespace {
 
 // The first letter of each word of an answer says which list it belongs to.
 constexpr std::array kLists = {std::pair('F', &PlanFlags::flags), std::pair('S', &PlanFlags::stale),
-                               std::pair('N', &PlanFlags::fresh)};
+                               std::pair('N', &PlanFlags::fresh),
+                               std::pair('L', &PlanFlags::left_out)};
 
 /// `plans` is the generation, or a plan file, which would escape some letters.
 bool may_name(const std::string& plans, const std::string& unit) {
@@ -41,17 +42,17 @@ std::string way_of_compiling(const Compile& compile) {
 
 }  // namespace
 
-FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
-  const std::filesystem::path plan_file = environment_variable(kPlanVariable);
+FlagCache::FlagCache(const Compile& compile, const PlanOrigin& origin, const Locations& locations) {
+  const std::filesystem::path& plan_file = origin.file;
   const std::string server = environment_variable(kServerVariable);
-  // Nothing here tells when a shared daemon's plans change, so its answers are kept only for
-  // outages.
   std::string plans;
   if (!plan_file.empty()) {
     if (std::error_code missing; std::filesystem::file_size(plan_file, missing) <= kMostTomlBytes)
       plans = read_file(plan_file).value_or("");
   } else if (server.empty()) {
     plans = PlanStamps(locations.state).read_generation(locations.database());
+  } else {
+    plans = RelayFiles(locations).read_generation();
   }
   if (!plans.empty()) generation_ = digest(plans);
 
@@ -65,15 +66,15 @@ FlagCache::FlagCache(const Compile& compile, const Locations& locations) {
   if (plan_file.empty())
     name += fmt::format("\n{}\n{}\n", std::filesystem::current_path().string(),
                         compile.invocation.sources.front().path.parent_path().string());
-  if (const auto config = project_config(compile.invocation.sources.front().path)) {
-    name += config->string();
-    question_ += file_identity(*config);
+  for (const std::filesystem::path& config : origin.configs) {
+    name += config.string();
+    question_ += file_identity(config);
   }
   if (std::ranges::any_of(compile.sources,
                           [&](const Source& source) { return may_name(plans, source.unit); })) {
     for (const Source& source : compile.sources) {
       name += '\n' + source.unit;
-      question_ += source.fingerprint();
+      question_ += source.digest + source.definitions;
     }
   }
   file_ = locations.cache / "flags" / digest(name);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/wrapper/command/compile.h"
+#include "client/wrapper/served/plan_origin.h"
 #include "support/locations.h"
 
 namespace truecost::wrapper {
@@ -19,13 +20,15 @@ struct PlanFlags {
   std::vector<std::string> stale;
   /// Those of file-wide entries that apply.
   std::vector<std::string> fresh;
+  /// Why each part of the plan that does not apply is left out.
+  std::vector<std::string> left_out;
 };
 
 /// All files that no plan names share one entry for each folder and way of compiling.
 class FlagCache {
  public:
   /// Make it before asking, so that an answer is never older than the generation it is kept under.
-  FlagCache(const Compile& compile, const Locations& locations);
+  FlagCache(const Compile& compile, const PlanOrigin& origin, const Locations& locations);
 
   /// Nothing if any plan has changed since.
   [[nodiscard]] std::optional<PlanFlags> current() const;

@@ -65,9 +65,15 @@ bool create_stamp(const fs::path& stamp) {
 
 }  // namespace
 
-std::vector<fs::path> plan_dependencies(const Compile& compile, const Locations& locations) {
-  if (const fs::path file = environment_variable(kPlanVariable); !file.empty())
-    return {fs::absolute(file)};
+std::vector<fs::path> plan_dependencies(const Compile& compile, const PlanOrigin& origin,
+                                        const Locations& locations) {
+  if (const fs::path& file = origin.file.empty() ? origin.committed : origin.file; !file.empty()) {
+    std::vector<fs::path> all = origin.configs;
+    // A missing one would have each build of a job compile everything.
+    const bool in_job = origin.file.empty() || is_switched_on(kJobTokenVariable);
+    if (!in_job || fs::exists(file)) all.push_back(file);
+    return all;
+  }
   const PlanStamps stamps(locations.state);
   const std::string compiler = compile.compiler.describe();
   const std::string flags = flags_key(compile.invocation.codegen_flags);
@@ -75,6 +81,7 @@ std::vector<fs::path> plan_dependencies(const Compile& compile, const Locations&
   for (const Source& source : compile.sources)
     all.push_back(stamps.of_plans(compiler, flags, source.unit));
   std::erase_if(all, std::not_fn(create_stamp));
+  all.insert(all.end(), origin.configs.begin(), origin.configs.end());
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/wrapper/command/compile.h"
+#include "client/wrapper/served/plan_origin.h"
 #include "support/locations.h"
 
 namespace truecost::wrapper {
@@ -12,6 +13,7 @@ namespace truecost::wrapper {
 /// The files whose dates change when the compile's plan may have. Creates those that are missing,
 /// and leaves out those that it cannot create.
 std::vector<std::filesystem::path> plan_dependencies(const Compile& compile,
+                                                     const PlanOrigin& origin,
                                                      const Locations& locations);
 
 /// Puts them in the dependency file that the compile has written, or else in the ledger.

@@ -184,7 +184,7 @@ def test_a_faster_setting_is_said_to_have_lost_only_to_one_in_its_own_function(p
     store(job)
     with sqlite3.connect(project.home / "truecost.db") as database:
         faster = [("f:unroll.count=2", 1.2), ("g:unroll.count=2", 1.1)]
-        database.executemany("INSERT INTO attempts VALUES (1, '', '', '', '', '', ?, 3, ?)", faster)
+        database.executemany("INSERT INTO attempts VALUES (1, '', '', '', '', '', ?, 3, ?, 0.01)", faster)
     [job] = json.loads(project.run("truecost report --format json").stdout)["jobs"]
     assert [each["reason"].split()[-1] for each in job["rejected"]] == ["kept", "end"]
 

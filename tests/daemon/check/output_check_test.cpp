@@ -225,6 +225,16 @@ TEST_F(Check, GoogleBenchmarksCountersErrorsAndSurroundingTextAreResults) {
   EXPECT_NE(compare(benchmark_json(4) + "\nsum 1", benchmark_json(4) + "\nsum 2"), kSame);
 }
 
+TEST_F(Check, GoogleBenchmarksCountersAreNoResultsWhereTheyVaryByThemselves) {
+  const auto report = [](int rate, int sum) {
+    return printing(benchmark_json(4, fmt::format(R"("rate": {}, "sum": {},)", rate, sum)));
+  };
+  OutputCheck check = learn(report(1, 7));
+  EXPECT_THAT(check.ignore_unsteady_counters(report(2, 7)), testing::ElementsAre("rate"));
+  EXPECT_FALSE(check.difference(report(3, 7), {}));
+  EXPECT_TRUE(check.difference(report(1, 8), {}));
+}
+
 TEST(Printable, KeepsUtf8AndDisarmsAllElse) {
   EXPECT_EQ(printable("größe\t✓\n"), "größe\t✓\n");
   EXPECT_EQ(printable("\033[2J\xff\r"), R"(\x1b[2J\xff\x0d)");

@@ -199,7 +199,9 @@ TEST(MeterDeathTest, AUserWhoIsNotRootCanRunSixBuildsOnEachCore) {
 TEST(Recorder, ItNoticesRecordsThatAreLostAtTheEndOfARun) {
   for (const bool overflows : {false, true}) {
     HeldCommand held(command_of(overflows ? "\"$WORKLOAD\"" : ":"));
-    Recorder recorder(held.parent(), std::chrono::microseconds(100), online_cpus(), 16 << 10);
+    const SampleWindow whole_run;
+    Recorder recorder(held.parent(), std::chrono::microseconds(100), online_cpus(), 16 << 10,
+                      whole_run);
     held.run({});
     recorder.finish();
     EXPECT_EQ(recorder.lost_records(), overflows);

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 
 import pytest
 from fake_daemon import FakeDaemon, call
@@ -27,6 +28,13 @@ def build(builder, variables=""):
     """Whether the object is tuned, and what was said."""
     said = builder.run(f"rm -f a.o && {variables} {BUILD}").stderr
     return b"truecost " in (builder.folder / "a.o").read_bytes(), said
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def forget(builder):
@@ -61,6 +69,28 @@ def test_what_one_publishes_every_builder_gets_also_in_an_outage(project, other)
     assert build(other) == (True, "")
     assert other.run(f"TRUECOST_STRICT=1 {BUILD}", check=False).returncode == 1
     assert not (other.home / "truecost.db").exists()
+
+
+def test_a_new_plan_on_the_server_rebuilds_only_what_it_bears_on(project, other):
+    tune(other)
+    other.write("b.c", SOURCE.replace("f0", "g"))
+    other.write("Makefile", "CC = truecost-cc clang-22\nCFLAGS = -O3 -MMD\nall: a.o b.o\n-include *.d\n")
+    with serving(project) as address:
+        other.env |= {"TRUECOST_SERVER": address, "TRUECOST_TOKEN": PUBLISHER}
+        other.run("rm a.o; make && make -q && truecost publish")
+        wait_until(lambda: other.run("make -q", check=False).returncode == 1)
+        made = other.run("make").stdout
+        assert "a.c" in made and "b.c" not in made and b"truecost " in (other.folder / "a.o").read_bytes()
+
+
+def test_a_builders_compiles_share_one_connection(project, other):
+    other.write("a.c", SOURCE)
+    with serving(project) as address:
+        other.env |= {"TRUECOST_SERVER": address, "TRUECOST_TOKEN": READER}
+        assert other.run(f"for i in 1 2 3 4 5; do {BUILD} -DN=$i -O$((i % 3 + 1)); done").stderr == ""
+        # Those that were closed would still be listed, in TIME-WAIT.
+        assert len(other.run(f"ss -Htan dst {address}").stdout.splitlines()) == 1
+        assert "relay" in other.run("truecost stop").stdout
 
 
 def test_tls_admits_a_token_or_a_signed_certificate(project, other):

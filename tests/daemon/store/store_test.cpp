@@ -252,6 +252,27 @@ TEST_F(StoreTest, AStoreOfSchema7LosesItsSecretsAndKeepsTheRest) {
   }
 }
 
+TEST_F(StoreTest, OfPlansWhoseFlagsBecomeTheSameTheLaterStaysServed) {
+  {
+    SQLite::Database old(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    migrate(old, migrations().first(7));
+    for (const auto& [job, flags, width] :
+         {std::tuple(1, "-O3 -std=c11", 4), std::tuple(2, "-O2 -O3 -std=c17", 8)}) {
+      prepare(old, R"(INSERT INTO jobs (id, finished, record) VALUES (?, 1, '{"target": "cpu"}'))",
+              job)
+          .exec();
+      prepare(old,
+              "INSERT INTO overrides VALUES (?, NULL, 'cpu', 'clang 22.1.8', ?, 3, 'a.c', 'f', "
+              "'one', '', 'vectorize.width', '', '', '', 0, ?)",
+              job, std::string(flags), width)
+          .exec();
+    }
+  }
+  Store store(file);
+  EXPECT_EQ(served(store, compile_of("a.c")), plan_for("a.c", "one", 8));
+  EXPECT_EQ(StoreReader(file).overrides().size(), 2U);
+}
+
 TEST_F(StoreTest, IsReadWhileItIsOpenForWriting) {
   Store store(file);
   const std::int64_t job = publish(store, plan_for("a.c", "one", 8));
