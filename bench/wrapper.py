@@ -5,9 +5,13 @@ import argparse
 import json
 import os
 import random
+import re
+import secrets
 import statistics
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from workspace import PLUGIN, Workspace, print_heading, print_row, workspace
 
@@ -58,7 +62,30 @@ def import_plan(here: Workspace, version: str) -> None:
     here.run("truecost", "import", "plan")
 
 
-def print_cost_per_compile(here: Workspace, version: str) -> None:
+@contextmanager
+def shared_daemon(here: Workspace) -> Iterator[dict[str, str]]:
+    """Serves the plans on loopback, and gives a builder's variables."""
+    here.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-subj", "/CN=server",
+             "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key", "-out", "certificate")  # fmt: skip
+    token = secrets.token_hex()
+    (here.folder / "tokens").write_text(token)
+    (here.folder / "server.toml").write_text(
+        'listen = "127.0.0.1:0"\ncertificate = "certificate"\nkey = "key"\npublish_tokens = "tokens"'
+    )
+    home = f"TRUECOST_HOME={here.folder}/server"
+    command = ["env", home, "truecostd", "--config", "server.toml"]
+    with subprocess.Popen(command, cwd=here.folder, env=here.env, stderr=subprocess.PIPE, text=True) as daemon:
+        try:
+            next(line for line in daemon.stderr or [] if " serves " in line)
+            [port] = re.findall(r"on port (\d+)", here.run("env", home, "truecost", "status"))
+            variables = {"TRUECOST_SERVER": f"127.0.0.1:{port}", "TRUECOST_TOKEN": token, "TRUECOST_CA": "certificate"}
+            here.run("env", *(f"{name}={value}" for name, value in variables.items()), "truecost", "publish")
+            yield variables | {"TRUECOST_STRICT": "1"}
+        finally:
+            daemon.terminate()
+
+
+def print_cost_per_compile(here: Workspace, version: str, shared: dict[str, str]) -> None:
     """The compiler is a program that does nothing, so that all else stands out."""
     (here.folder / "stub.c").write_text(STUB % version)
     here.run("clang-22", "-O2", "-static", "stub.c", "-o", "clang")
@@ -70,9 +97,12 @@ def print_cost_per_compile(here: Workspace, version: str) -> None:
         "no plan": (["truecost-cc", *untuned], {}),
         "a plan from the daemon": (["truecost-cc", *tuned], {}),
         "a plan from `TRUECOST_PLAN`": (["truecost-cc", *tuned], plan_file),
+        "a committed plan": (["truecost-cc", *tuned[:-1], "committed/f0.cpp"], {}),
+        "a plan from a shared daemon, over TLS": (["truecost-cc", *tuned], shared),
         "an edited file with a plan, which asks the daemon": (["truecost-cc", *tuned[:-1], "edited/f1.cpp"], {}),
     }
-    (here.folder / "edited").mkdir()
+    here.run("sh", "-c", "mkdir edited committed && cp f0.cpp plan committed")
+    (here.folder / "committed/truecost.toml").write_text('plan = "plan"')
     times: dict[str, list[float]] = {name: [] for name in cases}
     for turn in range(ROUNDS):
         (here.folder / "edited/f1.cpp").write_text(f"int version{turn};")
@@ -110,7 +140,8 @@ def main() -> None:
         version = here.run("clang-22", "-dumpversion").strip()
         write_sources(here)
         import_plan(here, version)
-        print_cost_per_compile(here, version)
+        with shared_daemon(here) as shared:
+            print_cost_per_compile(here, version, shared)
         if options.builds > 0:
             print_whole_build(here, options.builds)
 

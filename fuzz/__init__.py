@@ -1,1 +1,1 @@
-"""A differential fuzzer for the plugin. See docs/fuzzing.md."""
+"""A differential fuzzer for the plugin. See docs/internals/fuzzing.md."""

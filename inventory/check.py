@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Holds the knobs and the lists in inventory/ against an installed LLVM; see docs/inventory.md."""
+"""Holds the knobs and the lists in inventory/ against an installed LLVM; see docs/internals/inventory.md."""
 
 import argparse
 import hashlib

@@ -28,10 +28,11 @@ bool has_build_rules(const fs::path& folder) {
       kMarks, [&](const char* mark) { return fs::exists(folder / mark, unreadable); });
 }
 
-/// Libtool's rules go by the date of its .lo files.
+/// Libtool's rules go by the date of its .lo files. An archive of the future would hide new
+/// objects.
 bool is_object_file(const fs::path& file) {
   const fs::path extension = file.extension();
-  return extension == ".o" || extension == ".lo" || extension == ".obj";
+  return extension == ".o" || extension == ".lo" || extension == ".obj" || extension == ".a";
 }
 
 /// The same for a.c, a.o and a.c.o.

@@ -110,6 +110,6 @@ def test_no_pattern_would_hide_a_new_threshold():
 
 def test_the_page_names_only_knobs_that_exist():
     knobs = json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))
-    table = (ROOT / "docs/inventory.md").read_text().partition("| Decision |")[2]
+    table = (ROOT / "docs/internals/inventory.md").read_text().partition("| Decision |")[2]
     named = set(re.findall(r"`(\w+\.[\w-]+)`", table))
     assert named and named <= {knob["name"] for knob in knobs}

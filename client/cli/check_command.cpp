@@ -38,8 +38,7 @@ int check_plan(const std::string& build, std::optional<JobSpec> measurement, boo
   const std::string name = fs::proximate(file);
   PlanSet set = read_plan_file(name);
   const std::vector<PlanFault> faults = find_plan_faults(set, file, build, own_surroundings());
-  const std::string share = fmt::format("{} of the {} in {}", faults.size(),
-                                        format_count(entries_in(set), "setting"), name);
+  const std::string share = format_count(faults.size(), "setting") + " of " + name;
   if (!faults.empty() && !prune) {
     std::cout << to_text({Paragraph{"Failed: the build leaves out " + share + '.', Tone::kBad},
                           fault_table(faults),

@@ -56,8 +56,11 @@ void record_workload(const Job& job, PlanSet& set) {
 }
 
 bool has_older_entries(const PlanSet& set, const Job& job) {
-  return std::ranges::any_of(set.compiles, [&](const CompilePlans& plans) {
-    return !std::ranges::includes(job.tune->plan, plans.plan);
+  // An entry for other flags may look like one of the job's own.
+  Plan unmatched = job.tune->plan;
+  return !std::ranges::all_of(set.compiles, [&](const CompilePlans& plans) {
+    return std::ranges::all_of(plans.plan,
+                               [&](const auto& entry) { return unmatched.erase(entry.first) > 0; });
   });
 }
 

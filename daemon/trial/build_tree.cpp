@@ -139,6 +139,7 @@ bool BuildTree::undo_stripping(const Survey& survey) {
 
 void BuildTree::put_back_symbols() const {
   if (stripped_.empty()) return;
+  job_.watched.forget(stripped_);
   Paths linked(fs::directory_iterator(job_.scratch / kUnstripped), {});
   linked.insert(originals_.begin(), originals_.end());
   const auto image_of = [](const fs::path& file) -> std::optional<BinaryImage> {

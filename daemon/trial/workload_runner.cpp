@@ -187,7 +187,7 @@ void WorkloadRunner::explain_metric() const {
     job_.note(fmt::format("runs are measured by {} and profiled with ptrace, since {}",
                           metric_name(metric_), perf.obstacle));
   } else if (metric_ == Metric::kTaskClock) {
-    job_.note(fmt::format("runs are measured by task-clock, since {}",
+    job_.note(fmt::format("runs are measured by CPU time (task-clock), since {}",
                           perf.counts_cycles ? kWhyCountersStop : perf.obstacle));
   }
 }

@@ -71,7 +71,7 @@ void FirstCandidate::improve(WorkloadRunner& workload, Survey& survey, ProfileOu
   machine_code_ = snapshot->machine_code();
   outcome.alone = to_speedup(look.gain, Confirmation::kConfidence);
   outcome.seconds = (job_.spent + job_.elapsed()).count();
-  job_.note(fmt::format("with counts for {} function{}, a first look gives {:.3f}x",
+  job_.note(fmt::format("with a profile of {} function{}, a first look gives {:.2f}x",
                         outcome.functions, outcome.functions == 1 ? "" : "s", outcome.alone.value));
 
   Profile profile(*snapshot, {look.run}, workload.weights(), tree_.builder().units());

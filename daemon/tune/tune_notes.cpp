@@ -22,15 +22,17 @@ void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& 
   }
   const double pairs = std::max<double>(Confirmation::kFewestPairs, 0.3 * left / (2 * whole_run));
   job.note(fmt::format(
-      "baseline: a build takes {:.2f} s and a run {:.3f} s, with {:.1f}% noise in {}; {:.0f}% of "
-      "the time is in code that we compiled, with {} hot function{}",
-      trials.builder.typical_build().count(), whole_run.count(), 100 * noise,
-      metric_name(trials.workload.metric()), 100 * trials.survey.profile.our_share(),
-      trials.regions().size(), trials.regions().size() == 1 ? "" : "s"));
-  job.note(fmt::format(
-      "the budget affords about {:.0f} trials, and can detect a gain of about {:.1f}%", affordable,
-      std::max(100 * std::expm1(Confirmation::detectable_gain(pairs, noise)),
-               100 * job.spec.tune->min_gain)));
+      "a build takes {:.2f} s and a run {:.3f} s; {:.0f}% of the time can be tuned, in {} hot "
+      "function{}",
+      trials.builder.typical_build().count(), whole_run.count(),
+      100 * trials.survey.profile.our_share(), trials.regions().size(),
+      trials.regions().size() == 1 ? "" : "s"));
+  job.note(
+      fmt::format("runs differ by {:.1f}%; the budget affords about {:.0f} trials, and can detect "
+                  "a gain of {:.1f}%",
+                  100 * noise, affordable,
+                  std::max(100 * std::expm1(Confirmation::detectable_gain(pairs, noise)),
+                           100 * job.spec.tune->min_gain)));
 
   if (trials.workload.checks_only_exit_status()) {
     job.warn(

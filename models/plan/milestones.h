@@ -1,4 +1,4 @@
-// How a long run is ended early, after the same work in every build; see docs/search.md.
+// How a long run is ended early, after the same work in every build; see docs/internals/search.md.
 //
 // A place is the start of a function or of a loop in the source, named by a hash. A milestone is a
 // place that counts its visits, and ends the process at the count that the environment gives.

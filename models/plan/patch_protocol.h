@@ -1,4 +1,4 @@
-// How the daemon asks a paused compile for patches; see docs/patching.md.
+// How the daemon asks a paused compile for patches; see docs/internals/patching.md.
 //
 // A request is the path of a folder that holds kPatchPlan, whose watch list names the functions.
 // The compile closes the connection when it is done.

@@ -2,6 +2,7 @@
 // fully or peels, and the one that runs after it.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "passes/transforms/registry.h"
@@ -23,6 +24,17 @@ bool user_hinted(const Loop& loop) {
   return has_loop_hint(loop, "llvm.loop.unroll.disable", "llvm.loop.unroll.enable",
                        "llvm.loop.unroll.full", "llvm.loop.unroll.count",
                        "llvm.loop.disable_nonforced");
+}
+
+/// Unrolled, it would find a table's entries at compile time, or keep a local array in registers.
+bool indexes_what_could_vanish(const Loop& loop) {
+  return llvm::any_of(instructions_in(loop), [&](const Instruction* each) {
+    const Value* address = llvm::getLoadStorePointerOperand(each);
+    if (address == nullptr || loop.isLoopInvariant(address)) return false;
+    const Value* object = llvm::getUnderlyingObject(address);
+    const auto* table = dyn_cast<llvm::GlobalVariable>(object);
+    return isa<llvm::AllocaInst>(object) || (table != nullptr && table->isConstant());
+  });
 }
 
 /// What the unroller did with a loop, from its remarks.
@@ -70,6 +82,7 @@ class FullUnroll final : public Steering {
     fits_ = trips_ > 1 && trips_ <= kLargestFullUnroll / size_of(loop);
     if (!fits_) return;
     area_ = area_of(loop, "fixed");
+    simplifies_ = state_.observed && indexes_what_could_vanish(loop);
     const std::optional<int> wanted = value(knob::kUnrollFull, area_);
     if (wanted == 1) preferences.Threshold = kLargestFullUnroll;
     if (wanted == 0) {
@@ -89,7 +102,7 @@ class FullUnroll final : public Steering {
     if (outcome_.peeled == 0) decide(outcome_.decision(area_.site));
     // A loop that is kept can be vectorized, if it is long enough to fill a vector.
     double relevance = trips_ >= 8 ? 1 : 0.5;
-    if (!outcome_.full) relevance = trips_ <= 32 ? 0.6 : 0.15;
+    if (!outcome_.full) relevance = (trips_ <= 32 ? 0.6 : 0.15) + (simplifies_ ? 0.4 : 0);
     offer(area_, {.knob = knob::kUnrollFull, .current = outcome_.full, .relevance = relevance});
     offer({.hazards = area_.hazards, .weight = area_.weight},
           {.knob = knob::kUnrollThreshold,
@@ -102,6 +115,7 @@ class FullUnroll final : public Steering {
   Unrolling outcome_;
   unsigned trips_ = 0;
   bool fits_ = false;
+  bool simplifies_ = false;
   int threshold_ = 0;
 };
 

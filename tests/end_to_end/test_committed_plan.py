@@ -84,7 +84,7 @@ def test_lines_comments_and_neutral_flags_keep_an_entry(clone):
         ("sed -i 's/[*] 3/* 5/' kernel.c", r"kernel.c +kernel +stale: its code"),
         ("sed -i s/-O3/-O2/ Makefile", "made for -O3, and the compile has -O2"),
         ("sed -i 's/kernel(/renamed(/' kernel.c main.c", "no longer has this function"),
-        ("sed -i 's/truecost-cc clang-22/truecost-cc gcc/' Makefile", "neither clang nor flang"),
+        ("sed -i 's/truecost-cc clang-22/truecost-cc gcc/' Makefile", "the compile has gcc"),
     ],
     ids=["edit", "flag", "rename", "gcc"],
 )

@@ -46,7 +46,7 @@ def test_a_job_goes_by_cycles_where_they_are_counted(machine):
     result = tune(machine, run=LESS_WHEN_TUNED, options=ONE_TRANSFORM, trials=1)
     assert result["metric"] == "cycles" and result["accepted"], result["verdict"]
     assert query(machine, "SELECT DISTINCT metric, cost = cycles, instructions > 0 FROM runs") == [("cycles", 1, 1)]
-    assert "by cycles" in machine.run("truecost report").stdout
+    assert "CPU cycles of a run" in machine.run("truecost report").stdout
 
 
 def test_a_plan_that_saves_cycles_but_costs_time_is_refused(machine):

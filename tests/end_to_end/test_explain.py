@@ -30,7 +30,7 @@ def test_a_tuning_is_explained_and_reproduced(project):
     # With no daemon, and no compiler to be found.
     project.run("truecost stop; cp $TRUECOST_HOME/truecost.db 'copy?.db'")
     text = project.run("PATH=${PATH%%:*} truecost explain kernel --db 'copy?.db'").stdout
-    assert re.search(r"(width|interleave) \d+ to \d+", text) and "kernel.c:3" in text
+    assert re.search(r"The loop at kernel.c:3 now uses vectors of \d+", text) and "What else was tried" in text
     loop = text[text.index("Its hot loop") :]
     assert re.search(r"^  \+  \w+", loop, re.MULTILINE) and "L1:" in loop and " ret" not in loop
 

@@ -15,7 +15,7 @@ def steps_in(text):
     for kind, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
         if kind == "toml" and block.startswith("# truecost.toml"):
             # The first few trials find the gain, and more would only take time.
-            yield f"cat > truecost.toml <<'END'\n{block}max-trials = 6\nEND", ""
+            yield f"cat > truecost.toml <<'END'\n{block}max-trials = 4\nEND", ""
         elif kind == "console":
             yield from re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block)
 

@@ -30,7 +30,7 @@ def tune_long_run(project, run, *options):
 
 
 def test_the_search_runs_only_the_start_and_the_confirmation_runs_the_whole(project):
-    result = tune_long_run(project, "./a 2> /dev/null", "--no-profile")
+    result = tune_long_run(project, "./a 2> /dev/null", "--no-profile", "--min-gain", "50%")
     assert "candidates are screened on its first" in result["stderr"]
     assert result["patching"]["patched_builds"] > 0 and not result["accepted"]
     phases = dict(query(project, "SELECT phase, max(task_clock_seconds) FROM runs GROUP BY phase"))

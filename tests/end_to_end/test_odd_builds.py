@@ -38,7 +38,7 @@ BENCHMARK_MAIN();
 """
 
 
-@pytest.mark.parametrize("case", only_always(["dates of 1970", "a stripped copy"], CASES))
+@pytest.mark.parametrize("case", only_always(["dates of the future", "a stripped copy"], CASES))
 def test_the_program_that_runs_is_the_one_that_is_tuned(project, case):
     before, build, program = CASES[case]
     write_program(project)

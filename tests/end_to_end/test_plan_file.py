@@ -34,14 +34,14 @@ def pinned(project, exported):
     return project
 
 
-def made(project, command=COMPILE):
+def made(project, command=COMPILE, warning=""):
     done = project.run(command)
-    assert done.stderr == ""
+    assert warning in done.stderr and bool(warning) == bool(done.stderr)
     return (project.folder / "kernel.o").read_bytes()
 
 
-def is_tuned(project, command=COMPILE):
-    return b"truecost " in made(project, command)
+def is_tuned(project, command=COMPILE, warning=""):
+    return b"truecost " in made(project, command, warning)
 
 
 def refusal(project, command=COMPILE):
@@ -74,7 +74,7 @@ def test_only_an_edit_to_the_function_itself_makes_its_entry_stale(pinned):
     assert "Stale entries" not in pinned.run("truecost status").stdout
 
     pinned.write("kernel.c", EDITED)
-    assert not is_tuned(pinned)
+    assert not is_tuned(pinned, warning="kernel (the code has changed)")
     assert re.search(r"Stale entries.*\n +kernel.c +kernel\n", pinned.run("TRUECOST_PLAN= truecost status").stdout)
     assert "the plan for kernel is stale" in refusal(pinned)
 
@@ -83,11 +83,11 @@ def test_only_an_edit_to_the_function_itself_makes_its_entry_stale(pinned):
 
 
 @pytest.mark.parametrize("key, applied", [("llvm", False), ("target", False), ("plugin", True)])
-def test_a_mismatched_pin_warns_once_or_fails_a_strict_build(pinned, exported, key, applied):
+def test_a_mismatched_pin_warns_or_fails_a_strict_build(pinned, exported, key, applied):
     pinned.env["TRUECOST_TARGET"] = re.search('target = "(.*)"', exported[0])[1]
     pinned.write("plan é.toml", re.sub(f"(?m)^{key} = .*", f'{key} = "0.0.1"', exported[0]))
     assert "pins" in pinned.run(COMPILE).stderr
-    assert is_tuned(pinned) == applied
+    assert is_tuned(pinned, warning="" if applied else "left out the whole plan") == applied
     assert "pins" in refusal(pinned)
 
 
@@ -100,10 +100,10 @@ def test_native_code_needs_the_pinned_cpu_and_other_code_does_not(pinned, export
 @pytest.mark.parametrize(
     "command, cause",
     [
-        (f"{COMPILE} -fPIC", "flags have changed"),
+        (f"{COMPILE} -fPIC", "made without -fPIC"),
         (f"{COMPILE} -O0", "optimization is off"),
         (COMPILE.replace("clang-22", "gcc"), "neither clang nor flang"),
-        (f"TRUECOST_PLAN=missing {COMPILE}", "cannot read missing"),
+        (f"TRUECOST_PLAN=missing {COMPILE}", "missing: No such file"),
         (f"TRUECOST_PLAN= {COMPILE}", "there are no plans"),
     ],
 )
@@ -127,7 +127,7 @@ def test_a_strict_build_may_hold_files_with_no_entry(pinned):
         (r"value = \d+", 'value = "8"', r":14: value takes a whole number"),
         (r"(  \{.*\n)", r"\1\1", r":15: .* twice"),
         ("llvm =", "<<<<<<< HEAD\nllvm =", r":4: "),
-        ("(?s).*", "", "no plan file"),
+        ("(?s).*", "", "it is empty"),
     ],
 )
 def test_import_names_a_mistake_and_loads_nothing(project, exported, old, new, cause):
@@ -142,7 +142,7 @@ def test_imports_are_undone_in_turn(project, exported):
     bare = made(project)
     model = '[[model]]\nisa = "generic:0"\nset = [{ knob = "slp.threshold", value = 2 }]\n'
     project.write("first", exported[0])
-    project.write("second", re.sub(r"(?s)set = .*", 'set = [{ knob = "vectorize.width", value = 1 }]\n', exported[0]) + model)
+    project.write("second", re.sub(r"(?s)set = .*", 'set = [{ knob = "vectorize.width", value = 1 }]\n', exported[0]) + model + "# End of the plan.")
     project.run("truecost import first && truecost export again && cmp first again")
     assert "kernel.o" in project.run("truecost status").stdout
     assert made(project) == exported[1]

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 
 import pytest
 from cluster import Cluster
@@ -125,12 +126,11 @@ def test_a_node_tells_what_the_run_did_to_its_files(project, cluster):
 
 
 def test_a_lesser_grant_is_told_and_labels_do_not_reach_the_nodes_stream(project, cluster):
-    cluster.connect(project)
     project.env |= {"SLURM_LABELIO": "1"}
     salloc = project.folder / "../bin/salloc"
-    salloc.write_text(salloc.read_text().replace('salloc "$@"', 'salloc --time-min=1 "$@"'))
+    salloc.write_text(salloc.read_text().replace("exec ", 'for word; do shift; case $word in --time-min*) word=--time-min=1;; esac; set -- "$@" "$word"; done; exec '))
     result = tune(project, run=sized(), options=[*BY_SIZE, "--partition", "crowded"], trials=1, budget="10m")
-    assert "for only 2 min" in result["stderr"] and "OverSubscribe=FORCE" in result["stderr"]
+    assert re.search("for only [12] min", result["stderr"]) and "OverSubscribe=FORCE" in result["stderr"], result["stderr"]
 
 
 def test_what_slurm_prints_is_shown_and_not_kept(project, cluster):

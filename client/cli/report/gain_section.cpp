@@ -129,12 +129,10 @@ void add_changes(const TuneResult& result, Document& document) {
               .rows_in_text = kMostChanges};
   for (auto& [share, row] : rows) table.rows.push_back(std::move(row));
   document.emplace_back(std::move(table));
-  document.emplace_back(
-      Paragraph{saved > 0 || changed.size() < 2
-                    ? "The shares are estimates. `truecost explain FUNCTION` says more."
-                    : "Inlining moved time between these functions, so the gain cannot be divided. "
-                      "`truecost explain FUNCTION` says more.",
-                Tone::kQuiet});
+  std::string caveat = rows.size() > 1 ? "The shares are estimates. " : "";
+  if (saved == 0 && changed.size() > 1)
+    caveat = "Inlining moved time between these functions, so the gain cannot be divided. ";
+  document.emplace_back(Paragraph{caveat + "`truecost explain FUNCTION` says more.", Tone::kQuiet});
 }
 
 void add_untuned(const TuneResult& result, Document& document) {

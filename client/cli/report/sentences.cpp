@@ -163,7 +163,9 @@ std::vector<std::string> sentences_on(const HotFunction& function) {
       if (speaks_for_itself || !is_in_both(pair) || !follows_from(pair, setting) ||
           ++said > kDecisionsInBrief)
         continue;
-      add(fmt::format("{} now {}; without the plan it {}.", subject_of(pair), side_of(pair, true),
+      std::string now = side_of(pair, true);
+      now.insert(now.starts_with("is ") ? now.find(' ') + 1 : 0, "now ");
+      add(fmt::format("{} {}; without the plan it {}.", subject_of(pair), now,
                       side_of(pair, false)));
     }
     if (said == 0) add(effect_sentence(function, setting));

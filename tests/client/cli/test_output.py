@@ -1,6 +1,7 @@
 """How a job's events and result are shown."""
 
 import json
+import re
 
 TUNE = "truecost tune --build make --run ./a"
 
@@ -9,6 +10,8 @@ ACCEPTED = {
     "speedup": {"value": 1.25, "low": 1.2, "high": 1.3, "pairs": 12},
     "metric": "task-clock",
     "trials": 30,
+    "baseline_cost": 0.5,
+    "foreign_code": [{"file": "libc.so.6", "share": 0.07}],
     "fp_withheld_share": 0.4,
     "fp_freeable_share": 0.4,
     "functions": [{"name": "blend(int)", "symbol": "_Z5blendi", "unit": "a.cpp", "share": 0.9}],
@@ -56,13 +59,26 @@ def test_finding_nothing_is_a_success_with_the_same_keys(project, daemon):
     assert nothing.keys() == json.loads(project.run(f"{TUNE} --json").stdout).keys()
 
 
-def test_text_gives_the_gain_the_plan_and_what_was_left_untuned(project, daemon):
+def test_text_gives_before_and_after_and_what_was_left_untuned(project, daemon):
     daemon.events = [finished(tune=ACCEPTED)]
     text = project.run(TUNE).stdout
-    assert "1.250x (1.200 to 1.300) by task-clock, on 12 pairs" in text
-    assert "blend(int): vectorize.width=16" in text
-    assert "40.0% of the time" in text and "-ffp-contract=off" in text
+    assert text.startswith("Accepted: 500 ms before, 400 ms after (CPU time of a run).\nThat is 1.25x as fast (1.20x to 1.30x")
+    assert re.search(r"7.0% +libc.so.6 +not compiled", text) and re.search("40.0% +floating point .*-ffp-contract=off", text)
     assert "differs: in line \\x1b[2J1\n" in text
+
+
+def test_a_score_is_given_in_its_own_unit(project, daemon):
+    scored = ACCEPTED | {"metric": "score", "baseline_cost": 1 / 400}
+    daemon.events = [finished(tune=scored, workload={"maximize": "([0-9.]+) MB/s"})]
+    assert "400 MB/s before, 500 MB/s after" in project.run(TUNE).stdout
+
+
+def test_no_gain_is_told_with_what_was_tried_and_what_is_next_in_100_columns(project, daemon):
+    tried = [{"kind": "unrolling " * 12, "settings": 7}]
+    functions = [{"name": "f<" + "std::string, " * 20 + ">", "unit": "a.cpp", "share": 0.9}]
+    daemon.events = [finished(tune={"verdict": "none won", "tried": tried, "functions": functions, "next_step": "Wait."})]
+    text = project.run(f"unset COLUMNS; {TUNE}").stdout
+    assert "(7 settings)" in text and "Next: Wait." in text and 90 < max(map(len, text.splitlines())) <= 100
 
 
 def test_a_sweep_shows_each_setting_in_the_unit_of_its_metric(project, daemon):
@@ -71,7 +87,7 @@ def test_a_sweep_shows_each_setting_in_the_unit_of_its_metric(project, daemon):
     assert "Milliseconds" in text and "cycles" not in text
     own, changed, same = text.splitlines()[-3:]
     assert own.split()[2:5] == ["yes", "-3", "2.00"]
-    assert "0.500x" in changed and "same code" in same
+    assert "0.50x" in changed and "same code" in same
     points = json.loads(project.run("truecost sweep slp --json").stdout)["points"]
     assert [point["predicted_cost"] for point in points] == [-3, None, None]
 

@@ -153,8 +153,9 @@ def test_names_and_paths_stay_text(project, store):
     page = open_report(project)
     shown = HOSTILE.replace("\033", "\\x1b")
     assert shown in page["text"] and not {"img", "script"} & set(page["tags"])
-    assert page["tables"][0]["Time"] == ["b", "a", shown]
-    assert page["tables"][0]["Function"] == [shown, "a", "b"]
+    [hot] = (table for table in page["tables"] if "Time" in table)
+    assert hot["Time"] == ["b", "a", shown]
+    assert hot["Function"] == [shown, "a", "b"]
 
 
 def test_explain_finds_a_function_by_any_of_its_names(project, store):
@@ -162,7 +163,7 @@ def test_explain_finds_a_function_by_any_of_its_names(project, store):
                  function("fill", unit="a.c"), function("fill", unit="b.c")))  # fmt: skip
     for name in ("blend", "img::blend", "float_img__blend_float__int__const", "IMG"):
         text = project.run(["truecost", "explain", name]).stdout
-        assert "width 8 to 32, interleave 4 to 2: 1.90x" in text
+        assert "now uses vectors of 32 elements, 2 at a time; without the plan it uses vectors of 8" in text
     assert "#pragma clang loop vectorize_width(32)" in text and "at a.cpp:12" in text
     assert "keeps LLVM's own code" in project.run("truecost explain b.c:fill").stdout
     assert "ambiguous" in (message := failure(project, "explain fill")) and "a.c:fill" in message

@@ -21,7 +21,8 @@ def test_a_tuned_compile_that_fails_is_done_again_bare(project, daemon, spy, mis
     arguments = "-O2 -S -xc - -o - < a.c"
     bare = project.run(f"clang-22 {arguments}")
     wrapped = project.run(f"truecost-cc ./spy {arguments}")
-    assert (wrapped.stdout, wrapped.stderr) == (bare.stdout, bare.stderr)
+    *said, warning = wrapped.stderr.splitlines()
+    assert (wrapped.stdout, said) == (bare.stdout, bare.stderr.splitlines()) and "was done again bare" in warning
     assert [report.failed for report in daemon.reports] == [True]
 
 

@@ -15,7 +15,7 @@ import pytest
 from fake_daemon import PROTO, call, call_on, service
 from team import COMPILE, PUBLISHER, READER, plans, refused, serving
 
-OPEN = {"GetPlan", "ReportCompile", "ListOverrides", "GetModel", "GetCost", "GetStatus", "ImportPlans"}
+OPEN = {"GetPlan", "GetPlanVersions", "ReportCompile", "ListOverrides", "GetModel", "GetCost", "GetStatus", "ImportPlans"}
 METHODS = set(service.DESCRIPTOR.services_by_name["Truecost"].methods_by_name)
 
 

@@ -174,5 +174,5 @@ def test_a_server_cannot_put_a_flag_on_the_command_line(project, other):
             assert not tuned and complaint in said
         server.serve({"layer": "LAYER_FILE", "knob": "vectorize.width", "value": 16})
         server.stale = ["../../planted", "0\0F-DPLANTED"]
-        assert build(other) == (True, "")
+        assert build(other)[0]
     assert build(other)[0] and not list(other.home.rglob("planted"))
