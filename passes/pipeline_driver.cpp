@@ -8,6 +8,7 @@
 
 #include "models/plan/milestones.h"
 #include "models/plan/stack_frames.h"
+#include "passes/analysis/features.h"
 #include "passes/compat/instrumentation.h"
 #include "passes/compat/recorded_command.h"
 #include "passes/log/compile_log.h"
@@ -161,8 +162,16 @@ bool PipelineDriver::should_run(StringRef pass, const llvm::Any& unit) {
   return !steering.skips(pass) && !steering.switches_off(steered->enable_knob);
 }
 
+void PipelineDriver::describe(Function& function) {
+  FunctionState& state = plan_->state_of(function);
+  if (state.needs_features())
+    state.describe(
+        features_of(function, host_.analyses->getResult<llvm::TargetIRAnalysis>(function)));
+}
+
 void PipelineDriver::settle(Function& function) {
   if (!steers(function) || std::exchange(plan_->state_of(function).settled, true)) return;
+  if (!plan_->state_of(function).features) describe(function);
   guard_->late().settle(function);
   run_hooks(point::kAfterInlining, function);
 }
@@ -287,6 +296,7 @@ bool PipelineDriver::end_inlining(Module& module) {
   pause(Pause::kAfterInlining, module);
   for (Function& function : module) {
     if (steers(function) && (!option::preview || plan_->state_of(function).watched)) {
+      describe(function);
       guard_->late().prepare(function, guard_->early());
     }
   }

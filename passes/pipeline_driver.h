@@ -55,6 +55,7 @@ class PipelineDriver {
   void guard(Module& module);
   /// Returns whether it changed the code.
   bool apply_counts(Module& module);
+  void describe(Function& function);
   void settle(Function& function);
   void log(Module& module);
   void prepare_for_patches(Module& module);

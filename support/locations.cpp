@@ -115,6 +115,8 @@ fs::path plugin_path() {
   return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";
 }
 
+fs::path corpus_folder() { return program_folder().parent_path() / "share/truecost/corpus"; }
+
 fs::path full_wrapper_path() { return plugin_path().replace_filename("truecost-cc-full"); }
 
 fs::path llvm_tool(const char* name) { return fs::path(TRUECOST_LLVM_TOOLS) / name; }

@@ -97,6 +97,8 @@ bool is_loopback(const std::string& address);
 /// The folder that holds truecost, truecost-cc and truecostd.
 std::filesystem::path program_folder();
 std::filesystem::path plugin_path();
+/// Holds the programs that a calibration measures.
+std::filesystem::path corpus_folder();
 /// truecost-cc with gRPC and Protobuf.
 std::filesystem::path full_wrapper_path();
 /// A program of the LLVM that the plugin was built for, such as "opt".

@@ -62,7 +62,8 @@ std::string setting_text(const OverrideKey& key, int value) {
   std::string text = pair_text("knob", std::string(key.knob->name));
   for (const auto& [name, part] :
        {std::pair("site", key.site), std::pair("transform", key.match.transform),
-        std::pair("op", key.match.op), std::pair("type", key.match.type)}) {
+        std::pair("op", key.match.op), std::pair("type", key.match.type),
+        std::pair("when", to_text(key.when))}) {
     if (!part.empty()) text += ", " + pair_text(name, part);
   }
   return fmt::format("  {{ {}, value = {}{} }},\n", text, value,
@@ -278,10 +279,12 @@ void read_setting(Keys& keys, const TableHeader& header, Plan& plan) {
                             keys.optional_text("type")},
                   .fp_as_flags_allow = header.layer != Layer::kModel &&
                                        keys.optional<bool>("fp_as_flags_allow", "true or false")};
+  const std::string when = keys.optional_text("when");
   const int value = keys.number("value");
   keys.check();
   try {
     key.knob = knob_named(knob);
+    key.when = parse_condition(when);
     check_override(key, value);
   } catch (const Error& mistake) {
     keys.fail(mistake.what());

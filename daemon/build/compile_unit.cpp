@@ -38,6 +38,7 @@ void CompileUnit::update(const CompileReport& report, const PluginPlan& request)
       const std::size_t fingerprint =
           std::hash<std::string_view>()(without_lines(function.fingerprint));
       const auto first = symbols_.try_emplace(hash(function.name), fingerprint).first;
+      if (function.local) local_symbols_.insert(hash(function.name));
       fingerprints_vary_ |= hot() && first->second != fingerprint;
     }
     if (hot()) learn_fingerprints(log);
@@ -105,6 +106,10 @@ std::string CompileUnit::source_of(const std::string& symbol, const std::string&
 
 bool CompileUnit::defines(const std::string& symbol) const {
   return symbols_.contains(std::hash<std::string>()(symbol));
+}
+
+bool CompileUnit::keeps_to_itself(const std::string& symbol) const {
+  return local_symbols_.contains(std::hash<std::string>()(symbol));
 }
 
 std::optional<OverrideKey> CompileUnit::place_of(const std::string& symbol) const {

@@ -52,6 +52,8 @@ class CompileUnit {
   /// A hot source's code before it is optimized; empty where it is too large to keep.
   [[nodiscard]] std::string bitcode_of(const std::string& source) const;
   [[nodiscard]] bool defines(const std::string& symbol) const;
+  /// It defines it as static.
+  [[nodiscard]] bool keeps_to_itself(const std::string& symbol) const;
   /// Whether a function's override was made for the code that this compile holds. Only for a hot
   /// unit does that cover the functions that are inlined everywhere.
   [[nodiscard]] bool has_code_of(const OverrideKey& key) const;
@@ -91,6 +93,7 @@ class CompileUnit {
   /// Each function's first fingerprint. Both are hashed, because the names in all files of a C++
   /// project would take hundreds of megabytes.
   std::unordered_map<std::size_t, std::size_t> symbols_;
+  std::set<std::size_t> local_symbols_;
   bool fingerprints_vary_ = false;
   bool sets_fp_environment_ = false;
   std::set<std::string> watched_;

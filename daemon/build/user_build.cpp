@@ -144,8 +144,10 @@ Completion UserBuild::build(const BuildRequest& request, const std::stop_token& 
   for (const auto& [unit, plan] : outdated) {
     if (unit->is_built_with(*plan)) continue;
     throw Error(
-        "the build did not compile {} again as it did before. Leave sources and flags alone during "
-        "a job; if the build tool ignores file dates, remove the objects in --build first",
+        "the build did not compile {} again as it did before. If it is of a bundled library that "
+        "is "
+        "built only once, add that library's own build to --build; if the build tool ignores file "
+        "dates, remove the objects there first",
         unit->name());
   }
   take_in_links(reports);

@@ -3,10 +3,17 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <deque>
 
-#include "daemon/calibrate/kernel_experiments.h"
-#include "daemon/calibrate/model_record.h"
+#include "daemon/calibrate/corpus_runner.h"
+#include "daemon/calibrate/operation_costs.h"
+#include "models/calibration/exploration.h"
+#include "models/calibration/learning.h"
+#include "models/calibration/prior.h"
+#include "models/calibration/validation.h"
+#include "models/calibration/widths.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/target.h"
 
 namespace truecost {
@@ -14,10 +21,19 @@ namespace {
 
 constexpr std::size_t kMostMarches = 16;
 constexpr const char* kGeneric = "generic";
-// Of one instruction set's budget. A smaller corpus leaves time to try more on it.
-constexpr Seconds kTimeForEachCopy{15};
-// Of the budget: the rest absorbs a step that takes longer than those before it.
-constexpr double kPlannedShare = 0.95;
+// Of the store's, the latest.
+constexpr int kMostDecisions = 50000;
+// Of the budget: until when decisions are measured, and until when models are tested. The rest
+// absorbs a step that takes longer than those before it.
+constexpr double kExploredBy = 0.66;
+constexpr double kTestedBy = 0.94;
+
+struct InstructionSet {
+  /// As in Model.
+  std::string march;
+  std::string flags;
+  VectorUnit unit;
+};
 
 using Macros = std::map<std::string, std::string>;
 
@@ -43,10 +59,10 @@ std::string missing_extension(const Macros& wanted, const Macros& native) {
   return "";
 }
 
-std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibraries& libraries) {
+std::vector<InstructionSet> instruction_sets(const JobContext& job, Workbench& bench) {
   const CalibrateSpec& spec = *job.spec.calibrate;
-  const Macros host = libraries.macros("");
-  const Macros native = libraries.macros(flags_for("native", host, job.target()));
+  const Macros host = bench.macros("");
+  const Macros native = bench.macros(flags_for("native", host, job.target()));
   std::vector<std::string> marches = spec.marches;
   if (marches.empty()) {
     marches = {"native", kGeneric};
@@ -56,7 +72,7 @@ std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibrar
   for (const std::string& march : marches) {
     if (std::ranges::count(settings, march, &InstructionSet::march) > 0) continue;
     const std::string flags = flags_for(march, host, job.target());
-    const Macros defined = libraries.macros(flags);
+    const Macros defined = bench.macros(flags);
     const std::string missing = missing_extension(defined, native);
     if (missing.empty()) {
       settings.push_back({.march = march, .flags = flags, .unit = vector_unit(defined)});
@@ -67,58 +83,109 @@ std::vector<InstructionSet> instruction_sets(const JobContext& job, KernelLibrar
   return settings;
 }
 
-/// For reproducers.
-void keep_kernels(JobContext& job, const std::vector<Kernel>& corpus, const InstructionSet& setting,
-                  const CalibratedModel& model) {
-  std::vector<Evidence> all;
-  for (const auto& [index, gains] : model.width_gains) {
-    Evidence& evidence = all.emplace_back();
-    evidence.unit = setting.march;
-    evidence.symbol = corpus[index].name;
-    evidence.compiler = job.record.compiler;
-    evidence.flags.push_back(fmt::format("-O{}", corpus[index].level));
-    evidence.flags.emplace_back("-fwrapv");
-    if (!setting.flags.empty()) evidence.flags.push_back(setting.flags);
-    evidence.source = std::string(corpus_prelude()) + corpus[index].source;
+class Calibration {
+ public:
+  Calibration(JobContext& job, bool counts_cycles)
+      : job_(job),
+        bench_(job, counts_cycles),
+        sets_(instruction_sets(job, bench_)),
+        decisions_(job.store.decisions(job.target(), kMostDecisions)),
+        prior_(from_elsewhere(parse_prior(read_file(corpus_folder() / "prior.csv").value_or("")))) {
   }
-  job.store.add_evidence(job.id, all);
-}
+
+  CalibrateResult run() {
+    job_.record.compiler = "clang " + bench_.llvm_version();
+    job_.note(fmt::format("measuring clang {} on {}", bench_.llvm_version(), job_.target()));
+    if (!bench_.counts_cycles())
+      job_.note("no hardware counters here, so costs are clock times against a chain of additions");
+    const std::size_t earlier = decisions_.size();
+    CalibrateResult result;
+    for (std::size_t index = 0; index < sets_.size(); ++index)
+      result.models.push_back(measure(sets_[index], part_of(kExploredBy, index)));
+    const std::vector<Belief> all_beliefs = beliefs();
+    for (std::size_t index = 0; Model& model : result.models) {
+      model.beliefs = all_beliefs;
+      validate(runners_[index], model, part_of(kTestedBy, index));
+      job_.note(fmt::format("{}: {}", model.march, model.verdict));
+      ++index;
+    }
+    result.experiments = decisions_.size();
+    result.resumed_experiments = earlier;
+    return result;
+  }
+
+ private:
+  /// One instruction set's part of the time until that share of the budget is spent.
+  [[nodiscard]] Seconds part_of(double share, std::size_t index) const {
+    return ((share * job_.budget()) - job_.elapsed()) / (sets_.size() - index);
+  }
+
+  [[nodiscard]] std::vector<Belief> beliefs() const {
+    std::vector<MeasuredDecision> all = prior_;
+    all.insert(all.end(), decisions_.begin(), decisions_.end());
+    return learn(all);
+  }
+
+  Model measure(const InstructionSet& set, Seconds time) {
+    constexpr Seconds kTimeForAllProbes{60};
+    const Seconds start = job_.elapsed();
+    Model model{.version = job_.id,
+                .target = job_.target(),
+                .llvm_version = bench_.llvm_version(),
+                .march = set.march,
+                .metric = bench_.counts_cycles() ? "cycles" : "add-chain"};
+    CorpusRunner& runner = runners_.emplace_back(job_, bench_, set.march, set.flags);
+    runner.begin_phase("operations", start);
+    measure_costs(bench_, job_.scratch, set.flags,
+                  generate_probes(set.unit, /*widest_only=*/time < kTimeForAllProbes), model);
+    runner.begin_phase("libraries", start + (time / 2));
+    runner.survey();
+    runner.begin_phase("decisions", start + time);
+    explore(runner, beliefs(), std::vector(decisions_),
+            [this](const std::vector<MeasuredDecision>& fresh) {
+              job_.store.add_decisions(job_.id, job_.target(), fresh);
+              decisions_.insert(decisions_.end(), fresh.begin(), fresh.end());
+            });
+    return model;
+  }
+
+  void validate(CorpusRunner& runner, Model& model, Seconds time) {
+    const Seconds start = job_.elapsed();
+    runner.begin_phase("rules", start + (time * 2 / 3));
+    choose_rules(runner, model);
+    runner.begin_phase("held-out libraries", start + time);
+    test_on_held_out(runner, model);
+    measure_widths(runner, model);
+
+    Plan served;
+    for (const auto& [rule, value] : model.plan) {
+      OverrideKey key = rule;
+      key.fingerprint = model.isa;
+      served.emplace(key, value);
+    }
+    model.plan = served;
+    std::map<std::string, Evidence> programs;
+    for (KernelOutcome& kernel : model.kernels) {
+      if (kernel.symbol.empty()) continue;
+      kernel.unit =
+          programs.try_emplace(kernel.family, runner.evidence_of(kernel.family)).first->second.unit;
+    }
+    for (const auto& [name, evidence] : programs) job_.store.add_evidence(job_.id, {evidence});
+  }
+
+  JobContext& job_;
+  Workbench bench_;
+  std::vector<InstructionSet> sets_;
+  std::deque<CorpusRunner> runners_;
+  /// On this target, by tunings too.
+  std::vector<MeasuredDecision> decisions_;
+  std::vector<MeasuredDecision> prior_;
+};
 
 void calibrate_all(JobContext& job, bool counts_cycles) {
   if (architecture_of(job.target()) != architecture_of(host_target()))
     throw Error("only a daemon on the same architecture can calibrate {}", job.target());
-  KernelLibraries libraries(job, counts_cycles);
-  job.record.compiler = "clang " + libraries.llvm_version();
-  std::vector<InstructionSet> settings = instruction_sets(job, libraries);
-  const int copies = static_cast<int>(
-      std::clamp<double>(job.budget() / settings.size() / kTimeForEachCopy, 1, kFullCorpusCopies));
-  const std::vector<Kernel> corpus = generate_corpus(copies);
-  job.note(fmt::format("measuring {} kernels with clang {} on {}{}", corpus.size(),
-                       libraries.llvm_version(), job.target(),
-                       copies < kFullCorpusCopies ? "; a larger --budget would take more" : ""));
-  if (!libraries.counts_cycles()) {
-    job.note("no hardware counters here, so costs are clock times against a chain of additions");
-  }
-
-  CalibrateResult result;
-  for (std::size_t index = 0; index < settings.size(); ++index) {
-    InstructionSet& setting = settings[index];
-    setting.all_widths = copies > 1;
-    setting.deadline = job.elapsed() + (((kPlannedShare * job.budget()) - job.elapsed()) /
-                                        (settings.size() - index));
-    KernelExperiments runner(job, libraries, corpus, setting);
-    const CalibratedModel found = calibrate(corpus, runner);
-    Model& model = result.models.emplace_back(record_of(found, corpus, runner.isa()));
-    keep_kernels(job, corpus, setting, found);
-    model.version = job.id;
-    model.target = job.target();
-    model.llvm_version = libraries.llvm_version();
-    model.march = setting.march;
-    model.metric = libraries.counts_cycles() ? "cycles" : "add-chain";
-    result.resumed_experiments = result.resumed_experiments + runner.resumed();
-    job.note(fmt::format("{}: {}", setting.march, model.verdict));
-  }
-  result.experiments = job.progress.trials;
+  CalibrateResult result = Calibration(job, counts_cycles).run();
   Job done = job.record;
   done.state = JobState::kDone;
   done.calibrate = std::move(result);
@@ -148,8 +215,8 @@ void calibrate(JobContext& job) {
     }
   } catch (const BudgetEnded&) {
     throw Error(
-        "the budget ended before the calibration did. What was measured is kept: run the same "
-        "command again to go on, or raise --budget");
+        "the budget ended before the calibration did. What was measured is kept; raise "
+        "--budget");
   }
 }
 

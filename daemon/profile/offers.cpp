@@ -73,6 +73,7 @@ std::vector<std::vector<Offer>> offers_of(const Program& program,
         offer.key.fingerprint.clear();
         offer.key.fp_as_flags_allow = false;
         if (!seen.insert(offer.key).second) continue;
+        offer.features = features_at(log, offer.key.site);
         const std::size_t region = regions.try_emplace(offer.key.site, function).first->second;
         if (const auto own = counts.by_site.find(offer.key.site); own != counts.by_site.end()) {
           const double share = std::min(1.0, own->second / std::max(1.0, counts.by_region[region]));

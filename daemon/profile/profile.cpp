@@ -29,6 +29,7 @@ std::vector<CompileUnit*> copies_of(const Symbol& symbol, const fs::path& image,
     if (unit.defines(symbol.name)) copies.push_back(&unit);
   }
   narrow(copies, [&](const CompileUnit* unit) { return unit->has_source(symbol.unit); });
+  narrow(copies, [&](const CompileUnit* unit) { return !unit->keeps_to_itself(symbol.name); });
   narrow(copies, [&](const CompileUnit* unit) { return unit->outputs().contains(image); });
   return copies;
 }

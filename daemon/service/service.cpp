@@ -228,6 +228,9 @@ Status Service::GetCost(ServerContext* context, const v1::GetCostRequest* reques
         answer.set_march(model.march);
         answer.set_metric(model.metric);
         to_message(cost, answer.mutable_cost());
+        for (const Belief& belief : model.beliefs) {
+          if (belief.setting.knob == knob) to_message(belief, answer.add_beliefs());
+        }
       }
     }
     if (response->answers().empty())

@@ -260,6 +260,23 @@ ALTER TABLE attempts ADD COLUMN error REAL;  -- the standard error of the logari
 -- sort_stored_flags follows.
 )sql";
 
+constexpr std::string_view kDecisionsTable = R"sql(
+-- As MeasuredDecision.
+CREATE TABLE decisions (
+  job INTEGER NOT NULL REFERENCES jobs,
+  target TEXT NOT NULL,
+  program TEXT NOT NULL,
+  knob TEXT NOT NULL,
+  transform TEXT NOT NULL,
+  type TEXT NOT NULL,
+  value INTEGER NOT NULL,
+  gain REAL NOT NULL,
+  error REAL NOT NULL,
+  share REAL NOT NULL,
+  features TEXT NOT NULL
+);
+)sql";
+
 /// Flags that were apart may now be one, and two jobs' overrides for the same code are never mixed.
 void sort_stored_flags(SQLite::Database& database) {
   database.exec("CREATE TEMP TABLE keys (old TEXT PRIMARY KEY, new TEXT)");
@@ -292,7 +309,7 @@ std::span<const std::string_view> migrations() {
   static constexpr std::array kSteps = {kFirstTables,    kModelTables,      kRollbackTable,
                                         kEvidenceTable,  kResumptionTables, kJobMessages,
                                         kServingIndexes, kWithoutSecrets,   kProjectTables,
-                                        kCountsColumn,   kSortedFlags};
+                                        kCountsColumn,   kSortedFlags,      kDecisionsTable};
   return kSteps;
 }
 

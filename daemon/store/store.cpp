@@ -177,6 +177,8 @@ void Store::add_attempts(std::int64_t job, const ExperienceKey& key, std::span<c
       insert.bind(10, attempt.gain->error);
     }
     insert.exec();
+    if (attempt.decision && !key.program.empty())
+      insert_decision(job, key.target, key.program, *attempt.decision);
   }
   transaction.commit();
 }

@@ -56,13 +56,8 @@ struct ExperienceKey {
   std::string target;
   std::string compiler;
   std::string workload;
-};
-
-struct ExperimentKey {
-  std::string target;
-  std::string march;
-  /// Of all else that decides its outcome.
-  std::string digest;
+  /// As in MeasuredDecision. Empty where the job's gains are not those of time.
+  std::string program;
 };
 
 /// What is empty or 0 selects all.
@@ -115,11 +110,14 @@ class Store {
   /// whatever the compiler, flags and code were then.
   std::vector<Plan> earlier_winners(const std::string& target, const std::set<std::string>& units);
 
-  void add_experiment(std::int64_t job, const ExperimentKey& key, ExperimentRecord record);
-  /// From a calibration that did not come to its end.
-  std::optional<ExperimentRecord> unfinished_experiment(const ExperimentKey& key);
   /// As publish, for a calibration. A model that was not accepted leaves the earlier one served.
   void publish_models(const Job& job);
+  void add_decisions(std::int64_t job, const std::string& target,
+                     const std::vector<MeasuredDecision>& all);
+  /// The latest.
+  std::vector<MeasuredDecision> decisions(const std::string& target, int most);
+  /// Those of the latest calibration that is not rolled back.
+  std::vector<Belief> beliefs(const std::string& target);
   std::vector<Model> models(const ModelChoice& choice);
 
   /// Adds the job, which is done, and serves the plans as its own. Returns how many overrides are
@@ -144,6 +142,8 @@ class Store {
   void apply(std::int64_t job, const PlanChange& change);
   /// Serves what the job, or its rollback, now calls for, and commits.
   void commit_change(std::int64_t job, SQLite::Transaction& transaction);
+  void insert_decision(std::int64_t job, const std::string& target, const std::string& program,
+                       const MeasuredDecision& decision);
   void insert_models(const std::vector<Model>& models);
   /// After a change to what is served.
   void announce();

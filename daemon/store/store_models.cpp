@@ -1,30 +1,65 @@
-// The store's cost models, and the experiments that lead to them.
+// The store's cost models, and the decisions that lead to them.
 #include <SQLiteCpp/Transaction.h>
 
-#include "daemon/store/quoted_output.h"
+#include <cmath>
+
 #include "daemon/store/statements.h"
 #include "daemon/store/store.h"
 #include "proto/marshal/marshal.h"
 
 namespace truecost {
 
-void Store::add_experiment(std::int64_t job, const ExperimentKey& key, ExperimentRecord record) {
-  record.failure = without_quoted_output(record.failure);
-  const std::string json = to_json(record);
-  const Lock lock(mutex_);
-  prepare(*database_, "INSERT INTO experiments VALUES (?, ?, ?, ?, NULL, ?)", job, key.target,
-          key.march, key.digest, json)
+void Store::insert_decision(std::int64_t job, const std::string& target, const std::string& program,
+                            const MeasuredDecision& decision) {
+  const auto& [knob, match, value] = decision.setting;
+  if (!std::isfinite(decision.gain + decision.error + decision.share)) return;
+  prepare(*database_, "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job, target,
+          program, std::string(knob->name), match.transform, match.type, value, decision.gain,
+          decision.error, decision.share, to_text(decision.features))
       .exec();
 }
 
-std::optional<ExperimentRecord> Store::unfinished_experiment(const ExperimentKey& key) {
+void Store::add_decisions(std::int64_t job, const std::string& target,
+                          const std::vector<MeasuredDecision>& all) {
   const Lock lock(mutex_);
-  auto query = prepare(*database_,
-                       "SELECT record FROM experiments WHERE closed_by IS NULL AND target = ? AND "
-                       "march = ? AND digest = ?",
-                       key.target, key.march, key.digest);
-  if (!query.executeStep()) return std::nullopt;
-  return from_json<ExperimentRecord>(query.getColumn(0).getString());
+  SQLite::Transaction transaction(*database_);
+  for (const MeasuredDecision& decision : all)
+    insert_decision(job, target, decision.program, decision);
+  transaction.commit();
+}
+
+std::vector<MeasuredDecision> Store::decisions(const std::string& target, int most) {
+  const Lock lock(mutex_);
+  auto query = prepare(
+      *database_,
+      "SELECT program, knob, transform, type, value, features, gain, error, share FROM decisions "
+      "WHERE target = ? ORDER BY rowid DESC LIMIT ?",
+      target, most);
+  const auto text = [&](int column) { return query.getColumn(column).getString(); };
+  const auto number = [&](int column) { return query.getColumn(column).getDouble(); };
+  std::vector<MeasuredDecision> all;
+  while (query.executeStep()) {
+    const Knob* knob = find_knob(text(1));
+    if (knob == nullptr) continue;
+    all.push_back({text(0),
+                   {*knob, {.transform = text(2), .type = text(3)}, query.getColumn(4).getInt()},
+                   parse_features(text(5)),
+                   number(6),
+                   number(7),
+                   number(8)});
+  }
+  return all;
+}
+
+std::vector<Belief> Store::beliefs(const std::string& target) {
+  const Lock lock(mutex_);
+  auto query = prepare(*database_, R"sql(
+    SELECT json_object('beliefs', record -> 'beliefs') FROM models
+    WHERE target = ? AND record -> 'beliefs' NOT NULL AND job NOT IN (SELECT job FROM rollbacks)
+    ORDER BY rowid DESC LIMIT 1)sql",
+                       target);
+  return query.executeStep() ? from_json<Model>(query.getColumn(0).getString()).beliefs
+                             : std::vector<Belief>();
 }
 
 void Store::publish_models(const Job& job) {
@@ -32,13 +67,6 @@ void Store::publish_models(const Job& job) {
   const Lock lock(mutex_);
   SQLite::Transaction transaction(*database_);
   write_job(job);
-  for (const Model& model : models) {
-    prepare(*database_,
-            "UPDATE experiments SET closed_by = ? "
-            "WHERE closed_by IS NULL AND target = ? AND march = ?",
-            model.version, model.target, model.march)
-        .exec();
-  }
   insert_models(models);
   commit_change(job.id, transaction);
 }

@@ -107,6 +107,7 @@ void explain_functions(JobContext& job, const std::vector<Region>& regions, cons
     function.bytes_after = now.bytes();
     function.changed = before.codes[index] != after.codes[index] || old.bytes() != now.bytes();
     function.decisions = pair_decisions(old.log(), now.log(), old.samples_by_line());
+    function.rules = now.log().rules;
     if (!function.changed) continue;
     add_settings(result.plan, old, now, function);
     if (listings.size() == kMostListings) continue;

@@ -31,7 +31,16 @@ ExperienceKey experience_key(const JobContext& job, const Trials& trials) {
   const std::string commands = to_bytes(Job{.workload = job.record.workload});
   // A value that is hidden may be all that tells two workloads apart.
   text += has_hidden_value(commands) ? std::to_string(job.id) : commands;
-  return {.target = job.target(), .compiler = job.record.compiler, .workload = digest(text)};
+  return {.target = job.target(),
+          .compiler = job.record.compiler,
+          .workload = digest(text),
+          .program = trials.workload.metric() == Metric::kScore ? "" : job.record.project};
+}
+
+Experience experience_for(const JobContext& job, const ExperienceKey& key) {
+  Experience experience = job.store.experience(job.id, key);
+  experience.adopt(job.store.beliefs(key.target));
+  return experience;
 }
 
 SearchOptions search_options(const JobContext& job, const UserBuild& build, const Trials& trials,
@@ -74,7 +83,7 @@ TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
       checkpoints_(checkpoints),
       start_(start),
       key_(experience_key(job, trials)),
-      experience_(job.store.experience(job.id, key_)),
+      experience_(experience_for(job, key_)),
       builder_(job, tree, trials.survey, trials.builder, trials.runner),
       search_({builder_, trials.runner, trials},
               checkpoints.connected(

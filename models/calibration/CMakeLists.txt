@@ -1,2 +1,2 @@
 truecost_library(truecost_calibration
-  PUBLIC truecost_catalogue truecost_statistics PRIVATE Eigen3::Eigen)
+  PUBLIC truecost_search PRIVATE nlohmann_json::nlohmann_json ${XGBOOST_LIBRARY})

@@ -1,48 +1,66 @@
-// Where calibration has its kernels built and timed.
+// Where calibration has the corpus built for one instruction set, and timed.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
-#include "models/calibration/evidence.h"
-#include "models/plan/plan.h"
+#include "models/records/compile_log.h"
+#include "models/records/decision.h"
 
 namespace truecost {
 
+/// One task under one plan.
+struct Observation {
+  /// The same for the same machine code.
+  std::string code;
+  /// The logarithm of its speed-up over LLVM's own code, and the standard error of that.
+  double gain = 0;
+  double error = 0;
+  /// On the task's main loop.
+  Decision loop;
+};
+
+/// A piece of a program's work that is timed by itself.
+struct Task {
+  std::string name;
+  /// Each one's weight is the part of the task's time that it bears on. The heaviest come first.
+  std::vector<Offer> offers;
+  /// Those whose settings can change its hot code.
+  std::set<std::string> functions;
+  /// The offer of another width for the loop that has much of its time, if there is one.
+  std::optional<Offer> main_loop;
+  Observation own;
+};
+
+struct CorpusProgram {
+  std::string name;
+  bool held_out = false;
+  std::vector<Task> tasks;
+  double build_seconds = 1;
+};
+
 struct Experiment {
+  /// An index of `programs`.
+  std::size_t program = 0;
   Plan plan;
-  /// By index in the corpus.
-  std::vector<std::size_t> kernels;
-  /// Its observations are to have prices.
-  bool priced = false;
 };
 
 struct ExperimentResult {
-  /// Why there are no observations: a compile failed, or a kernel crashed or gave other results.
+  /// Why there are no observations: the compile failed, or a task crashed or gave other results.
   std::string failure;
-  Observations observations;
-};
-
-/// One operation, timed by itself.
-struct OperationTime {
-  Operation operation;
-  std::string form;
-  /// What LLVM charges for it, with any operation that its form adds.
-  Prices prices;
-  /// From one to the next when none waits for another, in the runner's unit.
-  double time = 0;
+  /// By task.
+  std::vector<Observation> observations;
 };
 
 class ExperimentRunner {
  public:
   virtual ~ExperimentRunner() = default;
 
-  virtual std::vector<OperationTime> time_operations() = 0;
+  [[nodiscard]] virtual const std::vector<CorpusProgram>& programs() const = 0;
   virtual std::vector<ExperimentResult> run(const std::vector<Experiment>& experiments) = 0;
-  /// Whether there is time to build and run so many more kernels.
-  [[nodiscard]] virtual bool affords(std::size_t kernels) const = 0;
-  [[nodiscard]] virtual int register_bits() const = 0;
-  virtual void begin_phase(const std::string& phase) = 0;
+  /// Whether the present phase has time left.
+  [[nodiscard]] virtual bool has_time() const = 0;
 };
 
 }  // namespace truecost

@@ -41,7 +41,9 @@ class Probes {
     ProbeWriter writer(constraint_);
     for (int repeat = 0; repeat < kProbeRepeats; ++repeat) step(writer);
     const std::string name = fmt::format("probe_{}", all_.size());
-    all_.push_back({name, operation, form, pool_of(input.element), writer.function(name)});
+    const char* reals = input.element == "f32" ? "floats" : "doubles";
+    all_.push_back(
+        {name, operation, form, input.is_real() ? reals : "integers", writer.function(name)});
   }
 
   void add_binary(const IrType& type, const char* op, int constant = 0) {

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/calibration/corpus.h"
-#include "models/calibration/evidence.h"
+#include "models/records/compile_log.h"
 
 namespace truecost {
 
@@ -20,8 +19,9 @@ struct Probe {
   Operation operation;
   /// What tells it from other probes of the operation, such as "by a constant".
   std::string form;
-  Pool pool = Pool::kIntegers;
-  /// A function with a kernel's parameters.
+  /// Which of the arrays of models/corpus/probes.c it reads.
+  std::string input;
+  /// A function with the parameters that it gets there.
   std::string source;
 };
 

@@ -13,5 +13,5 @@ configure_file(knob_list.cpp.in knob_list.cpp @ONLY)
 # Apart, since the wrapper links it.
 truecost_library(truecost_flags SOURCES flags.cpp)
 truecost_library(truecost_catalogue
-  SOURCES catalogue.cpp counts.cpp equivalents.cpp plan.cpp PUBLIC truecost_flags fmt::fmt)
+  SOURCES catalogue.cpp counts.cpp equivalents.cpp features.cpp plan.cpp PUBLIC truecost_flags fmt::fmt)
 target_sources(truecost_catalogue PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/knob_list.cpp)

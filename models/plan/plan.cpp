@@ -76,6 +76,8 @@ void check_override(const OverrideKey& key, int value) {
     throw Error("a function's {} must have counts, and no other setting may",
                 knob::kProfileCounts.name);
   }
+  if (!key.when.empty() && key.layer != Layer::kModel)
+    throw Error("{} has a condition, which only a model's settings may", knob->name);
   parse_counts(key.counts);
 }
 
@@ -85,8 +87,8 @@ std::string describe_setting(const OverrideKey& key, int value) {
     if (!part.empty()) match += (match.empty() ? "[" : ",") + part;
   }
   if (!match.empty()) match += ']';
-  return fmt::format("{}{}{}{}={}", key.knob->name, match, key.site.empty() ? "" : "@", key.site,
-                     value);
+  return fmt::format("{}{}{}{}={}{}{}", key.knob->name, match, key.site.empty() ? "" : "@",
+                     key.site, value, key.when.empty() ? "" : " when ", to_text(key.when));
 }
 
 }  // namespace truecost

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "models/plan/catalogue.h"
+#include "models/plan/features.h"
 
 namespace truecost {
 
@@ -35,6 +36,8 @@ struct OverrideKey {
   bool fp_as_flags_allow = false;
   /// As in counts.h.
   std::string counts;
+  /// Only in a model: the code must meet it.
+  Condition when;
 
   auto operator<=>(const OverrideKey&) const = default;
 };

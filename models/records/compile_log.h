@@ -1,6 +1,7 @@
 // What the plugin saw in one source file. compile_log.proto says what each field means.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,21 @@ struct Offer {
   double weight = 1;
   std::vector<int> flipping_values;
   double relevance = 1;
+  /// Of its site, or else of its function, whose logs have them.
+  Features features;
+
+  /// The most promising first.
+  [[nodiscard]] std::vector<int> values_to_try() const {
+    std::vector<int> listed = flipping_values;
+    listed.insert(listed.end(), key.knob->trial_values);
+    std::vector<int> values;
+    for (const int value : listed) {
+      if (value != current && value >= key.knob->min && value <= key.knob->max &&
+          std::ranges::count(values, value) == 0)
+        values.push_back(value);
+    }
+    return values;
+  }
 };
 
 struct Decision {
@@ -60,6 +76,7 @@ struct SiteLog {
   std::string id;
   std::vector<SourceLine> lines;
   SourceLine start;
+  Features features;
 };
 
 struct FunctionLog {
@@ -77,7 +94,16 @@ struct FunctionLog {
   Prices prices;
   std::vector<std::string> inlined;
   std::vector<KnobId> withheld_before_link;
+  bool local = false;
+  Features features;
+  Plan rules;
 };
+
+inline Features features_at(const FunctionLog& log, const std::string& site) {
+  const auto found = std::ranges::find(log.sites, site, &SiteLog::id);
+  if (found != log.sites.end()) return found->features;
+  return site.empty() ? log.features : Features();
+}
 
 inline FunctionLog without_offers(FunctionLog log) {
   log.offers = log.withheld = std::vector<Offer>();

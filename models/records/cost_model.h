@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/records/compile_log.h"
+#include "models/records/decision.h"
 
 namespace truecost {
 
@@ -63,6 +64,19 @@ struct KernelOutcome {
   std::map<unsigned, double> speedup_by_width;
   std::map<unsigned, double> predicted_by_width;
   unsigned llvm_width = 0;
+  std::string unit;
+  std::string symbol;
+  std::string site;
+};
+
+struct Belief {
+  Setting setting;
+  Condition when;
+  double speedup = 1;
+  double promise = 1;
+  unsigned decisions = 0;
+  unsigned programs = 0;
+  bool confident = false;
 };
 
 struct Model {
@@ -80,24 +94,7 @@ struct Model {
   std::vector<OperationCost> costs;
   std::vector<ProposalOutcome> proposals;
   std::vector<KernelOutcome> kernels;
-};
-
-struct KernelObservation {
-  std::string name;
-  std::string code;
-  double code_bytes = 0;
-  std::string decision;
-  int width = 0;
-  Prices prices;
-  std::vector<double> gains;
-  double time = 0;
-};
-
-struct ExperimentRecord {
-  Plan plan;
-  std::string failure;
-  std::vector<KernelObservation> observations;
-  std::string isa;
+  std::vector<Belief> beliefs;
 };
 
 }  // namespace truecost

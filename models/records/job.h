@@ -65,6 +65,7 @@ struct HotFunction {
   std::vector<DecisionPair> decisions;
   std::vector<Override> settings;
   double speedup_error = 0;
+  Plan rules;
 };
 
 struct ForeignCode {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/plan/plan.h"
+#include "models/records/cost_model.h"
 
 namespace truecost {
 
@@ -39,6 +39,8 @@ struct Attempt {
   Outcome outcome = Outcome::kNoGain;
   /// The region's, where it was screened to the end.
   std::optional<MeasuredGain> gain;
+  /// Where it has a gain, and is one setting that took the place of LLVM's own decision.
+  std::optional<MeasuredDecision> decision;
 };
 
 class Experience {
@@ -48,6 +50,8 @@ class Experience {
   /// From earlier jobs on this workload.
   void add_earlier(const Attempt& attempt);
   void add(const Attempt& attempt);
+  void adopt(std::vector<Belief> beliefs) { beliefs_ = std::move(beliefs); }
+  [[nodiscard]] const std::vector<Belief>& beliefs() const { return beliefs_; }
 
   /// How much more often than the average knob this one has paid.
   [[nodiscard]] double edge(KnobId knob) const;
@@ -65,6 +69,7 @@ class Experience {
   Tally overall_{.tries = 20, .wins = 2};
   std::map<std::pair<std::string, std::string>, Outcome> earlier_;
   std::vector<Attempt> new_attempts_;
+  std::vector<Belief> beliefs_;
 };
 
 }  // namespace truecost

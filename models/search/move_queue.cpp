@@ -47,11 +47,17 @@ Plan with_settings(Plan plan, const Plan& settings) {
 }
 
 Attempt attempt_of(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain) {
+  std::optional<MeasuredDecision> decision = gain ? move.decision : std::nullopt;
+  if (decision && gain) {
+    decision->gain = gain->mean;
+    decision->error = gain->error;
+  }
   return {.code = in_files(move.from_code, move.settings),
           .knob = knob_of(move.settings),
           .setting = describe(move.settings),
           .outcome = outcome,
-          .gain = gain};
+          .gain = gain,
+          .decision = std::move(decision)};
 }
 
 void MoveQueue::restart(std::string code) {
@@ -59,20 +65,22 @@ void MoveQueue::restart(std::string code) {
   waiting_.clear();
 }
 
-void MoveQueue::add(Plan settings, double promise) {
+void MoveQueue::add(Plan settings, double promise, std::optional<MeasuredDecision> decision) {
   if (const auto past = taken_.find(settings); past != taken_.end()) {
     if (past->second.from_code == code_) return;
     promise *= second_chance(past->second.outcome);
   }
   if (experience_->rules_out(in_files(code_, settings), describe(settings))) return;
-  waiting_.push_back({.settings = std::move(settings), .promise = promise});
+  waiting_.push_back(
+      {.settings = std::move(settings), .promise = promise, .decision = std::move(decision)});
 }
 
 void MoveQueue::put_back(const Move& move) {
   const auto past = taken_.extract(move.settings);
   if (past.empty()) return;
   favour_[knob_of(move.settings)] /= kFavourKeptPerTry;
-  waiting_.push_back({.settings = move.settings, .promise = past.mapped().promise});
+  waiting_.push_back(
+      {.settings = move.settings, .promise = past.mapped().promise, .decision = move.decision});
 }
 
 double MoveQueue::promise_now(const Entry& entry) const {
@@ -94,7 +102,10 @@ std::optional<Move> MoveQueue::take() {
   std::erase_if(waiting_, [&](const Entry& other) { return other.settings == entry.settings; });
   taken_[entry.settings] = {.from_code = code_, .promise = entry.promise};
   favour_.try_emplace(knob_of(entry.settings), 1).first->second *= kFavourKeptPerTry;
-  return Move{.region = region_, .settings = entry.settings, .from_code = code_};
+  return Move{.region = region_,
+              .settings = entry.settings,
+              .from_code = code_,
+              .decision = entry.decision};
 }
 
 void MoveQueue::report(const Move& move, Outcome outcome, std::optional<MeasuredGain> gain) {

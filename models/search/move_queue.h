@@ -19,6 +19,8 @@ struct Move {
   std::string from_code;
   /// It stands for all moves of a trial, which are reported one by one.
   bool is_sum = false;
+  /// As in Attempt, and with no gain yet.
+  std::optional<MeasuredDecision> decision;
 };
 
 /// `plan` with `settings` laid over it.
@@ -34,7 +36,7 @@ class MoveQueue {
   /// Forgets the waiting moves, for new ones that start from `code`.
   void restart(std::string code);
   /// Passes over settings that were already tried from the present code.
-  void add(Plan settings, double promise);
+  void add(Plan settings, double promise, std::optional<MeasuredDecision> decision = {});
   /// Returns a move that was taken and not tried.
   void put_back(const Move& move);
 
@@ -47,6 +49,7 @@ class MoveQueue {
   struct Entry {
     Plan settings;
     double promise = 0;
+    std::optional<MeasuredDecision> decision;
   };
   struct Past {
     std::string from_code;

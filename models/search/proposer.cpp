@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "models/plan/catalogue.h"
+#include "models/search/beliefs.h"
 
 namespace truecost {
 namespace {
@@ -14,20 +15,10 @@ constexpr double kSuggestionPromise = 1000;
 // A loop with less of its function's time than this cannot repay a trial.
 constexpr double kLeastWeight = 0.01;
 
-std::vector<int> values_to_try(const Offer& offer, const Knob& knob, const Plan& best) {
-  const auto in_force = best.find(offer.key);
-  std::vector<int> values;
-  for (const std::span<const int> list :
-       {std::span(offer.flipping_values), std::span(knob.trial_values)}) {
-    for (const int value : list) {
-      const bool present =
-          value == offer.current || (in_force != best.end() && in_force->second == value);
-      if (!present && value >= knob.min && value <= knob.max &&
-          std::ranges::count(values, value) == 0) {
-        values.push_back(value);
-      }
-    }
-  }
+std::vector<int> values_to_try(const Offer& offer, const Plan& best) {
+  std::vector<int> values = offer.values_to_try();
+  if (const auto in_force = best.find(offer.key); in_force != best.end())
+    std::erase(values, in_force->second);
   return values;
 }
 
@@ -63,6 +54,7 @@ Plan without_covered_sites(const Plan& settings) {
 Proposer::Proposer(SearchEnvironment env, std::size_t regions, Experience& experience,
                    std::function<bool(const OverrideKey&)> allowed)
     : env_(env),
+      experience_(experience),
       allowed_(std::move(allowed)),
       ready_(regions),
       previewed_codes_(regions),
@@ -112,11 +104,23 @@ void Proposer::enqueue(std::size_t region, const std::vector<Offer>& offers,
     if (offer.weight < kLeastWeight || !allowed_(offer.key)) continue;
     const bool needs_whole_run = knob->moves_time || offer.key.layer != Layer::kFunction;
     double promise = knob->promise * offer.weight;
-    for (const int value : values_to_try(offer, knob, best_plan_)) {
+    for (const int value : values_to_try(offer, best_plan_)) {
       const Plan settings = {{offer.key, value}};
       MoveQueue& queue = queues_[needs_whole_run ? whole() : region];
       const double scale = needs_whole_run ? shares_[region] / 2 : 1;
-      queue.add(settings, promise * scale);
+      std::optional<MeasuredDecision> decision;
+      double belief = 1;
+      if (const std::optional<Setting> setting = setting_of(offer, value);
+          setting && !best_plan_.contains(offer.key)) {
+        const double share =
+            offer.key.site.empty() ? 1 : std::min(1.0, offer.weight / offer.relevance);
+        decision = {.setting = *setting,
+                    .features = offer.features,
+                    .share = needs_whole_run ? shares_[region] : share};
+        if (const Belief* known = belief_on(experience_.beliefs(), *setting, offer.features))
+          belief = known->promise;
+      }
+      queue.add(settings, promise * scale * belief, decision);
       if (const Plan together = with_companions(settings, offers, allowed_); together != settings)
         queue.add(together, promise * scale * kPromiseKeptPerValue);
       if (needs_whole_run && shares_[region] * offer.weight >= least_merged) {

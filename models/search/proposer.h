@@ -51,6 +51,7 @@ class Proposer {
   Trial take_ready();
 
   SearchEnvironment env_;
+  const Experience& experience_;
   std::function<bool(const OverrideKey&)> allowed_;
   Plan best_plan_;
   Codes best_codes_;

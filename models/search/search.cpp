@@ -344,7 +344,8 @@ bool Search::adopt(std::vector<Candidate> winners) {
   for (const Candidate& winner : winners) {
     const bool held = std::ranges::any_of(
         adopted, [&](const Candidate& other) { return other.move.region == winner.move.region; });
-    proposer_.report(winner.move, held ? Outcome::kFaster : Outcome::kNoGain);
+    proposer_.report(winner.move, held ? Outcome::kFaster : Outcome::kNoGain,
+                     held ? std::optional(screening_.standing(winner)) : std::nullopt);
   }
   if (adopted.empty()) return false;
 

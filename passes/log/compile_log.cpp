@@ -77,6 +77,19 @@ std::vector<Option> ranked(std::vector<Option> options) {
   return kept;
 }
 
+json::Object rules_in(const Functions& parts) {
+  std::set<const Override*> rules;
+  for (const FunctionState* part : parts) {
+    for (const Override* entry : part->applied) {
+      if (entry->layer == Layer::kModel && (part == parts.front() || entry->knob->acts_early))
+        rules.insert(entry);
+    }
+  }
+  json::Array list;
+  for (const Override* entry : rules) list.push_back(passes::to_json(*entry, entry->value));
+  return json::Object{{"format_version", kPlanFormatVersion}, {"overrides", std::move(list)}};
+}
+
 void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
   std::vector<Option> options = plan.file_options();
   json::Array decisions;
@@ -107,13 +120,18 @@ void add_details(ModulePlan& plan, FunctionState& function, json::Object& log) {
   for (const auto& [id, site] : sites) {
     json::Array places;
     for (const SourceLine& line : site.lines) places.push_back(line_to_json(line));
-    site_logs.push_back(json::Object{
-        {"id", as_utf8(id)}, {"lines", std::move(places)}, {"start", line_to_json(site.start)}});
+    site_logs.push_back(json::Object{{"id", as_utf8(id)},
+                                     {"lines", std::move(places)},
+                                     {"start", line_to_json(site.start)},
+                                     {"features", to_text(site.features)}});
   }
   log["options"] = std::move(offered);
   log["withheld"] = std::move(withheld);
   log["decisions"] = std::move(decisions);
   log["sites"] = std::move(site_logs);
+  log["features"] = to_text(function.features.value_or(Features()));
+  log["isa"] = as_utf8(function.isa);
+  log["rules"] = rules_in(parts);
   log["beside_reals"] = plan.freedom().arithmetic;
 }
 
@@ -164,6 +182,7 @@ json::Object to_json(ModulePlan& plan, Module& module, llvm::FunctionAnalysisMan
     json::Object log{{"name", as_utf8(state.name)},
                      {"fingerprint", state.fingerprint},
                      {"shared", state.unit.empty()},
+                     {"local", function.hasLocalLinkage()},
                      {"code", to_hex(code_hash(function))}};
     if (state.watched && pricing != nullptr) add_prices(function, state, *pricing, log);
     if (state.watched && pricing == nullptr) add_details(plan, state, log);

@@ -38,6 +38,7 @@ using SourceLine = std::pair<std::string, unsigned>;
 struct SiteLines {
   std::set<SourceLine> lines;
   SourceLine start;
+  Features features;
 };
 
 }  // namespace truecost::passes

@@ -49,6 +49,27 @@ bool FunctionState::sets(KnobId knob) const {
   return llvm::any_of(overrides, [&](const Override* entry) { return entry->knob == knob; });
 }
 
+bool FunctionState::needs_features() const {
+  return observed ||
+         llvm::any_of(overrides, [](const Override* entry) { return !entry->when.empty(); });
+}
+
+bool FunctionState::meets(const Override& entry, const std::optional<Features>& site) const {
+  const std::optional<Features>& code = entry.knob->scope == Scope::kSite ? site : features;
+  return entry.when.empty() || (code && entry.when.holds(*code));
+}
+
+// A function with no override left costs the guard nothing.
+void FunctionState::describe(const Features& own) {
+  features = own;
+  llvm::erase_if(overrides, [&](const Override* entry) {
+    if (entry->when.empty() || applied.contains(entry)) return false;
+    if (entry->knob->acts_early) return true;
+    if (entry->knob->scope != Scope::kSite) return !meets(*entry);
+    return own[Feature::kLoops] == 0 && entry->knob->transform != "select";
+  });
+}
+
 const Override* FunctionState::counts() const {
   const auto found =
       llvm::find_if(overrides, [](const Override* entry) { return !entry->counts.empty(); });

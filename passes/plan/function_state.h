@@ -48,6 +48,8 @@ struct FunctionState {
   /// As the front end wrote it.
   SourceHash own_hash;
   Freedom freedom;
+  /// Once inlining has ended, if it needs them.
+  std::optional<Features> features;
   /// What could be inlined here, and the reverse.
   std::vector<FunctionState*> callees;
   std::vector<FunctionState*> callers;
@@ -85,6 +87,12 @@ struct FunctionState {
 
   bool is_steered() const { return observed || !overrides.empty(); }
   bool sets(KnobId knob) const;
+  /// It is observed, or has an override with a condition.
+  bool needs_features() const;
+  /// Whether the override's condition holds: for `site` if its knob is set by site.
+  bool meets(const Override& entry, const std::optional<Features>& site = {}) const;
+  /// Sets `features`, and drops the overrides that can then act nowhere.
+  void describe(const Features& own);
   /// The override that has them, or null.
   const Override* counts() const;
   /// Whether it has an override, or has acted on one, that could change a result.

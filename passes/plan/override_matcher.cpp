@@ -16,7 +16,7 @@ Hash hash_of(const auto& overrides) {
                                       entry->site, StringRef(entry->knob->name), match.transform,
                                       match.op, match.type, std::to_string(entry->value),
                                       entry->fp_as_flags_allow ? "free" : "exact") +
-                     entry->counts);
+                     entry->counts + to_text(entry->when));
   }
   return all;
 }

@@ -68,6 +68,7 @@ llvm::Expected<Override> parse_override(const json::Value& message) {
   Override entry;
   std::string layer;
   std::string knob;
+  std::string when;
   std::int64_t value = 0;
   Fields fields(message);
   fields.read("layer", layer);
@@ -79,6 +80,7 @@ llvm::Expected<Override> parse_override(const json::Value& message) {
   fields.read("value", value);
   fields.read("fp_as_flags_allow", entry.fp_as_flags_allow);
   fields.read("counts", entry.counts);
+  fields.read("when", when);
   Fields match(fields.take("match", json::Object()));
   match.read("transform", entry.match.transform);
   match.read("op", entry.match.op);
@@ -93,6 +95,7 @@ llvm::Expected<Override> parse_override(const json::Value& message) {
   // LLVM is built without exceptions, so none may leave this function.
   try {
     entry.knob = knob_named(knob);
+    entry.when = parse_condition(when);
     check_override(entry, entry.value);
   } catch (const Error& error) {
     return llvm::createStringError(llvm::Twine(error.what()));
@@ -105,7 +108,7 @@ auto precedence(const Override& entry) {
   const int fields = !match.transform.empty() + !match.op.empty() + !match.type.empty();
   const bool broad_type = match.type.empty() || match.type == "vector" || match.type == "scalar";
   return std::tuple(entry.layer, !entry.site.empty(), fields, !broad_type, match.type != "mask",
-                    !entry.unit.empty());
+                    !entry.unit.empty(), entry.when.bounds.size());
 }
 
 }  // namespace
@@ -171,6 +174,7 @@ json::Object to_json(const OverrideKey& key, int value) {
   add(object, "fingerprint", key.fingerprint);
   add(object, "site", key.site);
   add(object, "counts", key.counts);
+  add(object, "when", to_text(key.when));
   if (!match.empty()) object["match"] = std::move(match);
   if (value != 0) object["value"] = value;
   if (key.fp_as_flags_allow) object["fp_as_flags_allow"] = true;

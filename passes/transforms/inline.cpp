@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "models/plan/stack_frames.h"
+#include "passes/analysis/features.h"
 #include "passes/compat/summary_view.h"
 #include "passes/counts/annotate.h"
 #include "passes/plan/carried_plan.h"
@@ -24,18 +25,6 @@ std::string base_name(const std::string& symbol) {
   const std::unique_ptr<char, decltype(&std::free)> name(
       demangler.getFunctionBaseName(nullptr, nullptr), std::free);
   return name ? name.get() : symbol;
-}
-
-std::uint64_t bytes_of_locals(const Function& function) {
-  std::uint64_t bytes = 0;
-  for (const Instruction& instruction : function.getEntryBlock()) {
-    const auto* local = dyn_cast<llvm::AllocaInst>(&instruction);
-    if (local == nullptr) continue;
-    bytes += local->getAllocationSize(function.getDataLayout())
-                 .value_or(llvm::TypeSize::getZero())
-                 .getKnownMinValue();
-  }
-  return bytes;
 }
 
 /// The inliner works on a cycle of functions at once, so the caller changes as it runs.
@@ -70,9 +59,14 @@ class Inliner final : public Steering {
 
   int extra_inline_threshold(const llvm::CallBase& call) override {
     caller_ = &plan_.state_of(*call.getCaller());
-    const int extra =
-        planned(knob::kInlineExtraThreshold, site_of(call.getCalledOperand()->getName()))
-            .value_or(0);
+    const std::string site = site_of(call.getCalledOperand()->getName());
+    const std::optional<Features> features = describe_call(call);
+    if (features && caller_->observed) {
+      // Of several calls of one callee, one in a loop matters most.
+      Features& logged = caller_->sites[site].features;
+      if ((*features)[Feature::kDepth] >= logged[Feature::kDepth]) logged = *features;
+    }
+    const int extra = planned(knob::kInlineExtraThreshold, site, features).value_or(0);
     return bounded(extra + by_frequency(call), 0, call.getCalledFunction());
   }
 
@@ -92,9 +86,23 @@ class Inliner final : public Steering {
   }
 
  private:
-  std::optional<int> planned(KnobId knob, std::string site) {
+  std::optional<int> planned(KnobId knob, std::string site, std::optional<Features> features = {}) {
     if (!caller_->sets(knob)) return std::nullopt;
-    return planned_value(*caller_, knob, {.site = std::move(site), .hazards = caller_->early});
+    return planned_value(
+        *caller_, knob, {.site = std::move(site), .hazards = caller_->early, .features = features});
+  }
+
+  std::optional<Features> describe_call(const llvm::CallBase& call) {
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr || callee->isDeclaration() ||
+        !(caller_->observed ||
+          (caller_->sets(knob::kInlineExtraThreshold) && caller_->needs_features())))
+      return std::nullopt;
+    const auto [known, is_new] = callees_.try_emplace(callee);
+    if (is_new) known->second = features_of(*callee, cost_tables());
+    Features features = features_of(call, known->second);
+    features[Feature::kCallerSize] = caller_size_;
+    return features;
   }
 
   SummaryView::Sight sight_for(const Function& caller, const Function& callee) {
@@ -137,6 +145,9 @@ class Inliner final : public Steering {
   static constexpr int kHotThreshold = 3000;
   static constexpr int kUsualThreshold = 250;
 
+  /// Before this pass has inlined anything.
+  int caller_size_ = static_cast<int>(function_.getInstructionCount());
+  std::map<const Function*, Features> callees_;
   bool diverges_;
   llvm::ProfileSummaryInfo& profile_;
   std::optional<SummaryView> view_;

@@ -37,7 +37,7 @@ struct InnerLoop {
   }
 };
 
-InnerLoop describe(const Loop& loop, CodeArea area) {
+InnerLoop inner_loop(const Loop& loop, CodeArea area) {
   InnerLoop candidate{
       .area = std::move(area),
       .early_exit = loop.getExitingBlock() == nullptr,
@@ -66,7 +66,7 @@ class LoopVectorizer final : public CostSteering {
     for (Loop* loop : weights().loops().getLoopsInPreorder()) {
       if (!loop->isInnermost()) continue;
       for (const BasicBlock* block : loop->blocks()) loop_of_[block] = candidates_.size();
-      InnerLoop& candidate = candidates_.emplace_back(describe(*loop, area_of(*loop)));
+      InnerLoop& candidate = candidates_.emplace_back(inner_loop(*loop, area_of(*loop)));
       candidate.distributable =
           proofs && proofs->may_distribute(*proofs->loops().getLoopFor(loop->getHeader()));
       if (!candidate.user_hinted) add_hints(*loop, candidate);

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 
+#include "passes/analysis/features.h"
 #include "passes/safety/masks.h"
 #include "passes/transforms/registry.h"
 
@@ -136,6 +137,13 @@ class SelectForms final : public Steering {
       const bool was_mask =
           llvm::any_of(selects, [](const auto* select) { return is_from_mask(*select); });
       area.hazards.unproven |= was_mask;
+      const bool critical =
+          state_.needs_features() && loop != nullptr && feeds_recurrence(first, *loop);
+      if (state_.needs_features()) {
+        Features features = features_of(first, features_around(loop));
+        features[Feature::kOnRecurrence] = int{critical};
+        describe(area, features);
+      }
       const std::optional<int> form = value(knob::kSelectForm, area);
       for (llvm::SelectInst* select : selects) {
         if (form) mark(*select, *form);
@@ -149,7 +157,6 @@ class SelectForms final : public Steering {
       const llvm::DebugLoc anchor =
           loop != nullptr && loop->isInnermost() ? loop->getStartLoc() : first.getDebugLoc();
       for (const Instruction& instruction : block) note_lines(area.site, instruction, anchor);
-      const bool critical = loop != nullptr && feeds_recurrence(first, *loop);
       offer(area, {.knob = knob::kSelectForm,
                    .current = form,
                    .relevance = (critical ? 1 : 0.5) / std::sqrt(groups.size()),
@@ -161,6 +168,13 @@ class SelectForms final : public Steering {
     return !groups.empty();
   }
 
+  Features features_around(const Loop* loop) {
+    const auto [known, is_new] = loop_features_.try_emplace(loop);
+    if (is_new && loop != nullptr) known->second = features_of(*loop, cost_tables());
+    return known->second;
+  }
+
+  std::map<const Loop*, Features> loop_features_;
   int sites_ = 0;
 };
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "passes/analysis/features.h"
+
 namespace truecost::passes {
 namespace {
 
@@ -41,7 +43,8 @@ ArrayRef<KnobId> knobs_of_pass(StringRef pass) {
 std::optional<int> planned_value(FunctionState& function, KnobId knob, const CodeArea& area) {
   for (const Override* entry : function.overrides) {
     if (entry->knob == knob && (entry->site.empty() || entry->site == area.site) &&
-        !user_decided(entry->knob) && function.may_apply(*entry, area.hazards)) {
+        function.meets(*entry, area.features) && !user_decided(entry->knob) &&
+        function.may_apply(*entry, area.hazards)) {
       return entry->value;
     }
   }
@@ -115,6 +118,7 @@ std::string Steering::name_site(StringRef kind, Hash shape) {
 CodeArea Steering::area_of(const Loop& loop, StringRef kind) {
   CodeArea area{.site = name_site(kind, shape_hash(loop)), .hazards = whole_.hazards};
   area.hazards.strict = carries_strict_arithmetic(loop);
+  if (state_.needs_features()) describe(area, features_of(loop, cost_tables()));
   if (!state_.observed) return area;
   area.weight = weights().share(loop);
   const llvm::DebugLoc start = loop.getStartLoc();
@@ -122,6 +126,15 @@ CodeArea Steering::area_of(const Loop& loop, StringRef kind) {
   for (const Instruction* instruction : instructions_in(loop))
     note_lines(area.site, *instruction, start);
   return area;
+}
+
+const llvm::TargetTransformInfo& Steering::cost_tables() const {
+  return analyses_.getResult<llvm::TargetIRAnalysis>(function_);
+}
+
+void Steering::describe(CodeArea& area, const Features& features) {
+  area.features = features;
+  if (state_.observed) state_.sites[area.site].features = features;
 }
 
 void Steering::note_start(const std::string& site, const llvm::DebugLoc& place) {
@@ -167,7 +180,7 @@ int CostSteering::percentage_for(const CostQuery& query) {
   const std::string type = short_name(*query.type);
   for (const Override* entry : state_.overrides) {
     if (entry->knob == query.knob && selects(entry->match, transform_, query, type) &&
-        state_.may_apply(*entry, whole().hazards)) {
+        state_.meets(*entry) && state_.may_apply(*entry, whole().hazards)) {
       return entry->value;
     }
   }

@@ -36,6 +36,8 @@ struct CodeArea {
   Hazards hazards;
   /// Its share of the function's time, by static estimate.
   double weight = 1;
+  /// A site's, where its function needs them.
+  std::optional<Features> features;
 };
 
 /// What a steering knows of an Option.
@@ -78,6 +80,9 @@ class Steering : public RemarkListener, public TtiAdjuster {
   /// Sites of one shape are numbered in the order of the calls.
   std::string name_site(StringRef kind, Hash shape);
   CodeArea area_of(const Loop& loop, StringRef kind = "loop");
+  const llvm::TargetTransformInfo& cost_tables() const;
+  /// Gives the area its features, and logs them.
+  void describe(CodeArea& area, const Features& features);
   void note_start(const std::string& site, const llvm::DebugLoc& place);
   /// `anchor` is the site's own location. Code from calls inlined there counts as the call's line.
   void note_lines(const std::string& site, const Instruction& instruction,

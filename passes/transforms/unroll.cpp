@@ -2,7 +2,6 @@
 // fully or peels, and the one that runs after it.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "passes/transforms/registry.h"
@@ -24,17 +23,6 @@ bool user_hinted(const Loop& loop) {
   return has_loop_hint(loop, "llvm.loop.unroll.disable", "llvm.loop.unroll.enable",
                        "llvm.loop.unroll.full", "llvm.loop.unroll.count",
                        "llvm.loop.disable_nonforced");
-}
-
-/// Unrolled, it would find a table's entries at compile time, or keep a local array in registers.
-bool indexes_what_could_vanish(const Loop& loop) {
-  return llvm::any_of(instructions_in(loop), [&](const Instruction* each) {
-    const Value* address = llvm::getLoadStorePointerOperand(each);
-    if (address == nullptr || loop.isLoopInvariant(address)) return false;
-    const Value* object = llvm::getUnderlyingObject(address);
-    const auto* table = dyn_cast<llvm::GlobalVariable>(object);
-    return isa<llvm::AllocaInst>(object) || (table != nullptr && table->isConstant());
-  });
 }
 
 /// What the unroller did with a loop, from its remarks.
@@ -82,7 +70,13 @@ class FullUnroll final : public Steering {
     fits_ = trips_ > 1 && trips_ <= kLargestFullUnroll / size_of(loop);
     if (!fits_) return;
     area_ = area_of(loop, "fixed");
-    simplifies_ = state_.observed && indexes_what_could_vanish(loop);
+    if (std::optional<Features> features = area_.features) {
+      (*features)[Feature::kTrips] = static_cast<int>(trips_);
+      (*features)[Feature::kUnrolledSize] = static_cast<int>(trips_ * size_of(loop));
+      describe(area_, *features);
+      // Unrolled, it would find a table's entries at compile time, or keep an array in registers.
+      simplifies_ = (*features)[Feature::kTableAccesses] > 0;
+    }
     const std::optional<int> wanted = value(knob::kUnrollFull, area_);
     if (wanted == 1) preferences.Threshold = kLargestFullUnroll;
     if (wanted == 0) {

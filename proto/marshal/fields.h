@@ -44,6 +44,10 @@ inline void copy(const KnobId& from, std::string& to) { to = from->name; }
 inline void copy(const std::string& from, KnobId& to) {
   if (!from.empty()) to = knob_named(from);
 }
+inline void copy(const Condition& from, std::string& to) { to = to_text(from); }
+inline void copy(const std::string& from, Condition& to) { to = parse_condition(from); }
+inline void copy(const Features& from, std::string& to) { to = to_text(from); }
+inline void copy(const std::string& from, Features& to) { to = parse_features(from); }
 inline void copy(const Seconds& from, double& to) { to = from.count(); }
 
 template <typename From, typename To>

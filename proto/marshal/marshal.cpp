@@ -22,9 +22,9 @@ namespace marshal {
 
 TRUECOST_MESSAGE(CostMatch, CostMatch, transform, op, type);
 TRUECOST_MESSAGE(OverrideKey, Override, layer, unit, function, fingerprint, site, knob, match,
-                 fp_as_flags_allow, counts);
+                 fp_as_flags_allow, counts, when);
 TRUECOST_MESSAGE(Override, Override, layer, unit, function, fingerprint, site, knob, match, value,
-                 fp_as_flags_allow, counts);
+                 fp_as_flags_allow, counts, when);
 
 template <>
 struct Fields<PluginPlan> {
@@ -62,10 +62,10 @@ TRUECOST_MESSAGE(Price, Price, (operation.knob, knob), (operation.op, op), (oper
 TRUECOST_MESSAGE(Offer, Option, (key, override), current, weight, flipping_values, relevance);
 TRUECOST_MESSAGE(Decision, Decision, transform, site, fired, summary, predicted_cost, width,
                  prices);
-TRUECOST_MESSAGE(SiteLog, SiteLog, id, lines, start);
+TRUECOST_MESSAGE(SiteLog, SiteLog, id, lines, start, features);
 TRUECOST_MESSAGE(FunctionLog, FunctionLog, name, fingerprint, shared, code, (offers, options),
                  withheld, decisions, sites, start, beside_reals, isa, prices, inlined,
-                 withheld_before_link);
+                 withheld_before_link, local, features, rules);
 TRUECOST_MESSAGE(CounterLayout::Block, CounterLayout::Block, counter, successors);
 TRUECOST_MESSAGE(CounterLayout::Site, CounterLayout::Site, number, block, select, callees, sizes);
 TRUECOST_MESSAGE(CounterLayout::Function, CounterLayout::Function, name, fingerprint, shared,
@@ -81,12 +81,12 @@ TRUECOST_MESSAGE(OperationCost, Cost, (operation.knob, knob), (operation.op, op)
                  (operation.type, type), form, llvm_cost, measured, measured_cost, transforms);
 TRUECOST_MESSAGE(ProposalOutcome, Proposal, name, kept, verdict, changed, speedups);
 TRUECOST_MESSAGE(KernelOutcome, KernelOutcome, name, family, transform, role, llvm_decision,
-                 model_decision, speedup, speedup_by_width, predicted_by_width, llvm_width);
+                 model_decision, speedup, speedup_by_width, predicted_by_width, llvm_width, unit,
+                 symbol, site);
+TRUECOST_MESSAGE(Belief, Belief, (setting.knob, knob), (setting.match, match),
+                 (setting.value, value), when, speedup, promise, decisions, programs, confident);
 TRUECOST_MESSAGE(Model, Model, version, target, llvm_version, march, isa, accepted, verdict, plan,
-                 metric, unit, held_out, costs, proposals, kernels);
-TRUECOST_MESSAGE(KernelObservation, KernelObservation, name, code, code_bytes, decision, width,
-                 prices, gains, time);
-TRUECOST_MESSAGE(ExperimentRecord, ExperimentRecord, plan, failure, observations, isa);
+                 metric, unit, held_out, costs, proposals, kernels, beliefs);
 
 TRUECOST_MESSAGE(Surroundings, Caller, directory, environment, cpus, umask, stack_limit);
 TRUECOST_MESSAGE(RunCommand, RunCommand, command, weight);
@@ -109,7 +109,7 @@ TRUECOST_MESSAGE(Step, Step, trials, seconds, speedup, plan);
 TRUECOST_MESSAGE(DecisionPair, DecisionPair, transform, site, file, line, llvm, ours, llvm_cost,
                  our_cost);
 TRUECOST_MESSAGE(HotFunction, HotFunction, name, symbol, unit, share, speedup, inlined, file, line,
-                 bytes_before, bytes_after, changed, decisions, settings, speedup_error);
+                 bytes_before, bytes_after, changed, decisions, settings, speedup_error, rules);
 TRUECOST_MESSAGE(ForeignCode, ForeignCode, file, share);
 TRUECOST_MESSAGE(TriedChanges, TriedChanges, kind, settings);
 TRUECOST_MESSAGE(CheckResult, CheckResult, passed, speedup, metric, baseline_cost, verdict);
@@ -253,7 +253,7 @@ nlohmann::json Marshal<Native>::all_fields(const Native& native) {
 template struct Marshal<CompileReport>;
 template struct Marshal<DaemonStatus>;
 template struct Marshal<Evidence>;
-template struct Marshal<ExperimentRecord>;
+template struct Marshal<Belief>;
 template struct Marshal<Finding>;
 template struct Marshal<Job>;
 template struct Marshal<JobEvent>;

@@ -1,68 +1,81 @@
-"""A real calibration on the smallest corpus. What it finds depends on the machine, so nothing here does."""
+"""A real calibration on a part of the corpus. What it finds depends on the machine, so nothing here does."""
 
 import json
+import re
 import signal
-import subprocess
+from pathlib import Path
 
 import grpc
 import pytest
 from browser import open_report
 from fake_daemon import call
-from programs import query, wait_until
+from long_checks import long
+from programs import query, tune, wait_until, write_program
 
-CALIBRATE = ["truecost", "calibrate", "--json", "--march", "native", "--budget", "25s"]
+ROOT = Path(__file__).parents[2]
+CALIBRATE = ["truecost", "calibrate", "--json", "--march", "native", "--budget"]
 
 
 def calibrate(project):
-    """On a slow machine it takes several budgets, each going on from the last."""
-    for _ in range(20):
-        done = project.run(CALIBRATE, check=False)
+    """A slow machine needs longer for the least that a calibration does."""
+    for budget in ("20s", "60s"):
+        done = project.run([*CALIBRATE, budget], check=False)
         if "the budget ended" not in done.stderr:
             break
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout) | {"stderr": done.stderr}
 
 
-def interrupt_a_calibration(project):
-    command = subprocess.Popen(
-        [*CALIBRATE[:-1], "29s"], cwd=project.folder, env=project.env, stderr=subprocess.PIPE, text=True
-    )
-    for line in command.stderr:
-        if "native, decisions" in line:
-            break
-    wait_until(lambda: query(project, "SELECT 1 FROM experiments"))
+def test_the_corpus_has_thirty_libraries_and_none_of_the_suites():
+    def packages(files):
+        return {word for file in files for line in re.findall(r"Packages: (.*)", file.read_text()) for word in line.split()}
+
+    corpus = packages(ROOT.glob("models/corpus/*/*"))
+    assert len(corpus) >= 30 and not corpus & packages(ROOT.glob("bench/suite/*"))
+    held_out = {file.stem for file in ROOT.glob("models/corpus/held-out/*")}
+    prior = {row.split(",")[0] for row in (ROOT / "models/corpus/prior.csv").read_text().splitlines()}
+    assert len(held_out) >= 10 and len(prior) >= 20 and not held_out & prior
+
+
+@long
+def test_what_an_interrupted_calibration_measured_is_kept(project):
+    command = project.start([*CALIBRATE, "40s"])
+    assert any("native, decisions" in line for line in command.stderr)
+    wait_until(lambda: query(project, "SELECT 1 FROM decisions"))
     command.send_signal(signal.SIGINT)
     command.communicate()
     assert command.returncode == 130
-
-
-def test_a_calibration_resumes_and_its_evidence_can_be_queried(project):
-    interrupt_a_calibration(project)
     with pytest.raises(grpc.RpcError, match="truecost calibrate"):
         call(project.home, "GetModel")
-    project.run("truecost stop")
+    result = calibrate(project)
+    assert 1 <= result["resumed_experiments"] < result["experiments"]
+
+
+def test_a_calibration_builds_on_tunings_and_its_evidence_can_be_queried(project):
+    write_program(project)
+    tune(project, options=["--min-gain", "90%"], run="./a", trials=3)
+    tuned = query(project, "SELECT features FROM decisions")
+    assert tuned and all("size=" in features for features, in tuned)
 
     result = calibrate(project)
     [model] = result["models"]
-    assert 1 <= result["resumed_experiments"] < result["experiments"]
-    assert query(project, "SELECT count(*) - count(DISTINCT digest), count(*) - count(closed_by) "
-                          "FROM experiments") == [(0, 0)]  # fmt: skip
+    assert len(tuned) <= result["resumed_experiments"] < result["experiments"]
+    assert "goes without" not in result["stderr"] and "passed over" not in result["stderr"]
     assert result["accepted"] == model["accepted"] == bool(model["plan"]["overrides"])
-    assert model["verdict"] in project.run("truecost report").stdout
-    assert not any("other results" in each["verdict"] for each in model["proposals"])
+    assert model["verdict"] in " ".join(project.run("truecost report").stdout.split())
     assert model["metric"] == ("add-chain" if "no hardware counters" in result["stderr"] else "cycles")
+    assert model["held_out"]["kernels"] == len(model["kernels"]) >= 4
+    # By the prior, a scalar loop is slower than the one that LLVM vectorized.
+    assert min(each["speedup"] for each in model["beliefs"] if (each["knob"], each["value"]) == ("vectorize.width", 1)) < 0.8
 
     timed = {cost["knob"] for cost in model["costs"] if "measured" in cost}
     listed = json.loads(project.run("truecost knobs --json").stdout)
     assert timed == {knob["name"] for knob in listed if knob["is_cost"]}
-    assert {kernel["role"] for kernel in model["kernels"]} == {"fit", "check", "test"}
-    assert model["held_out"]["loops"] >= 5
 
     page = open_report(project, "--last 1")
-    assert len(page["charts"]) == 2 and len(page["tables"][0]["Ratio"]) == len(model["costs"])
-    # LLVM's width is far from the best on some of these loops, on every CPU so far.
-    assert "Worst mispredictions" in page["text"]
-    project.run("truecost reproduce && reproducer/run.sh && ! cmp reproducer/code-*.s")
+    [ratios] = [table["Ratio"] for table in page["tables"] if "Ratio" in table]
+    [expected] = [table["Expected"] for table in page["tables"] if "Expected" in table]
+    assert (len(ratios), len(expected)) == (len(model["costs"]), len(model["beliefs"]))
 
     [stored] = call(project.home, "GetModel", model={"march": "native"}).models
     assert (stored.version, stored.isa) == (result["job"], model["isa"])
@@ -72,6 +85,8 @@ def test_a_calibration_resumes_and_its_evidence_can_be_queried(project):
         for op in ("fdiv", "fadd")
     )
     assert divide.cost.measured > 2 * add.cost.measured and divide.cost.llvm_cost >= 1
+    beliefs = call(project.home, "GetCost", knob="cost.shuffle").answers[0].beliefs
+    assert {belief.knob for belief in beliefs} == {"cost.shuffle"}
     with pytest.raises(grpc.RpcError, match="no such cost"):
         call(project.home, "GetCost", op="teleport")
     with pytest.raises(grpc.RpcError, match="no such model"):
@@ -85,7 +100,7 @@ def test_a_calibration_resumes_and_its_evidence_can_be_queried(project):
         (["--march", "no-such-cpu"], "no-such-cpu"),
         (["--compiler", "gcc"], "is not clang 22"),
         (["--compiler", "./missing clang"], "missing clang"),
-        (["--budget", "0.01s"], "run the same command again"),
+        (["--budget", "0.01s"], "raise --budget"),
     ],
 )
 def test_a_calibration_that_cannot_run_says_why(project, options, message):

@@ -80,7 +80,7 @@ def test_a_calibration_that_loses_its_counter_goes_on_by_the_clock(machine):
     machine.env["STAND_IN_NO_PINNING"] = "1"
     job = machine.start(["truecost", "calibrate", "--march", "native", "--budget", "29s"])
     assert any("starting over by the clock" in line for line in job.stderr)
-    wait_until(lambda: job.poll() is not None or query(machine, "SELECT 1 FROM experiments"))
+    wait_until(lambda: job.poll() is not None or query(machine, "SELECT 1 FROM decisions"))
     job.send_signal(signal.SIGINT)
     assert "costs are clock times" in job.stderr.read() and job.wait() == 130
 

@@ -24,7 +24,7 @@ def isa_of(project, command):
     return json.loads(log.read_text())["functions"][0]["isa"]
 
 
-def plant_model(project, **changes):
+def plant_model(project, rule={}, **changes):
     """One that makes vectors so dear that no loop is vectorized. Returns its version."""
     write_program(project)
     project.run("truecost calibrate --budget 0.01s", check=False)
@@ -35,7 +35,7 @@ def plant_model(project, **changes):
     } | changes
     project.run("truecost stop")
     override = {"layer": "LAYER_MODEL", "fingerprint": row["isa"], "knob": "cost.memory",
-                "match": {"type": "vector"}, "value": 10000}  # fmt: skip
+                "match": {"type": "vector"}, "value": 10000} | rule  # fmt: skip
     row["plan"] = json.dumps({"format_version": 1, "overrides": [override]})
     with sqlite3.connect(project.home / "truecost.db") as database:
         database.execute(
@@ -81,8 +81,39 @@ def test_another_cpus_or_compilers_model_applies_only_when_asked(project, other)
     assert is_modelled(project, variables="TRUECOST_TARGET=another-cpu") == ("target" in other)
 
 
-def test_a_model_travels_to_the_link(project):
-    plant_model(project)
+SCALAR = {"knob": "vectorize.width", "match": {}, "value": 1}
+
+
+def test_a_rule_acts_only_on_the_loops_that_meet_its_condition(project):
+    plant_model(project, SCALAR | {"when": "loads >= 2 and real-operations < 1"})
+    loops = {"two": "b[i] + c[i]", "one": "b[i] + 1"}
+    form = "void {}(int* restrict a, int* b, int* c, int n) {{ for (int i = 0; i < n; i++) a[i] = {}; }}\n"
+    project.write("kernel.c", "".join(form.format(*each) for each in loops.items()))
+    two, one = project.run("truecost-cc clang-22 -O3 -S -o - kernel.c").stdout.split("one:")
+    assert "xmm" not in two and "xmm" in one
+
+
+def test_a_rule_inlines_a_call_in_a_loop_and_no_other(project):
+    plant_model(project, {"knob": "inline.extra-threshold", "match": {}, "value": 5000, "when": "depth >= 1"})
+    steps = "".join(f"x = x * {2 * n + 3} ^ x >> {n % 7 + 1}; " for n in range(60))
+    project.write("kernel.c", f"""unsigned mix(unsigned x) {{ {steps} return x; }}
+        unsigned looped(unsigned x, int n) {{ while (n--) x = mix(x); return x; }}
+        unsigned once(unsigned x) {{ return mix(x) + 1; }}""")
+    for prefix, calls in (("", 2), ("truecost-cc", 1)):
+        listing = project.run(f"{prefix} clang-22 -O3 -S -o - kernel.c").stdout
+        assert len(re.findall(r"call.*mix", listing)) == calls and "mix" in listing.split("once:")[1]
+
+
+def test_explain_gives_the_rule_that_acted(project):
+    plant_model(project, SCALAR | {"when": "size < 900"})
+    tune(project, run=sized(), options=["--minimize", r"size (\d+)", "--min-gain", "90%"], trials=1)
+    told = " ".join(project.run("truecost explain kernel").stdout.split())
+    assert "vectorize.width=1 For a loop with fewer than 900 instructions" in told
+
+
+@pytest.mark.parametrize("rule", [{}, SCALAR | {"when": "size < 900"}])
+def test_a_model_travels_to_the_link(project, rule):
+    plant_model(project, rule)
     command = "clang-22 -O3 -fwrapv -flto=thin -fuse-ld=lld main.c kernel.c -o a"
     project.run(command)
     bare = code_size(project)

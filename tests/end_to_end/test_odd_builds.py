@@ -50,6 +50,13 @@ def test_the_program_that_runs_is_the_one_that_is_tuned(project, case):
     assert ("kernel" in project.run(f"readelf -sW {program}").stdout) == ("strip" not in case)
 
 
+def test_a_static_namesake_in_a_library_that_is_built_once_is_left_alone(project):
+    write_program(project)
+    project.write("bundled.c", "static int kernel(void) { return 1; }\nint (*pointer)(void) = kernel;")
+    build = "{ [ -e bundled.o ] || truecost-cc clang-22 -O2 -c bundled.c; } && make"
+    assert tune(project, build, sized(), BY_SIZE, trials=3)["accepted"]
+
+
 def test_names_in_any_encoding(project):
     name = os.fsdecode(b"gr\xf6\xdfe")
     project.write(f"{name}/{name}.c", KERNEL)

@@ -62,9 +62,8 @@ def test_a_calibration_times_its_kernels_on_the_chosen_node(project, cluster):
     with project.start(["truecost", "watch", project.run(command).stdout.strip()]) as watcher:
         assert any("generic, decisions" in line for line in watcher.stderr)
         assert list(cluster.jobs().values()) == ["two"]
+        wait_until(lambda: query(project, "SELECT 1 FROM decisions WHERE error > 0"))
         project.run("truecost cancel 1")
-    times = query(project, "SELECT record ->> '$.observations[0].time' FROM experiments")
-    assert times[0][0] > 0
     wait_until(lambda: not cluster.jobs())
 
 

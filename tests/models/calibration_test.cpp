@@ -1,146 +1,182 @@
-#include "models/calibration/calibration.h"
-
+// Calibration on a simulated machine, whose truth is known.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
+#include <cmath>
 #include <functional>
-#include <set>
 
+#include "models/calibration/exploration.h"
+#include "models/calibration/learning.h"
+#include "models/calibration/prior.h"
+#include "models/calibration/rules.h"
+#include "models/calibration/validation.h"
 #include "models/plan/knobs.h"
+#include "models/search/beliefs.h"
+#include "support/error.h"
 
 namespace truecost {
 namespace {
 
 using testing::HasSubstr;
 
-/// A machine on which one setting changes the SLP kernels, and nothing else changes anything.
-class SimulatedRig : public ExperimentRunner {
+const Setting kByFour{knob::kUnrollCount, {}, 4};
+
+Features loop_of(int size) {
+  Features features;
+  features[Feature::kSize] = size;
+  return features;
+}
+
+/// Each program has a short loop and a long one, and only unrolling by four changes them.
+class SimulatedRunner : public ExperimentRunner {
  public:
-  using World = std::function<Gains(const Kernel&)>;
+  using Truth = std::function<double(const CorpusProgram&, int size)>;
 
-  SimulatedRig(const std::vector<Kernel>& corpus, World world)
-      : corpus_(corpus), world_(std::move(world)) {}
-
-  std::vector<OperationTime> time_operations() override {
-    const Operation add{knob::kCostArithmetic, "add", "i32"};
-    return {{.operation = add, .prices = {{add, 1, 1}}, .time = 0.25}};
+  explicit SimulatedRunner(Truth truth) : truth_(std::move(truth)) {
+    for (int number = 0; number < 12; ++number) {
+      CorpusProgram& program = programs_.emplace_back(
+          CorpusProgram{.name = std::to_string(number), .held_out = number >= 8});
+      for (const int size : {10 + number, 60 + number}) {
+        const std::string name = std::to_string(size);
+        const Offer offer{.key = {.function = name, .site = "loop", .knob = knob::kUnrollCount},
+                          .features = loop_of(size)};
+        program.tasks.push_back({.name = name, .offers = {offer}, .functions = {name}});
+      }
+    }
   }
+
+  [[nodiscard]] const std::vector<CorpusProgram>& programs() const override { return programs_; }
+  [[nodiscard]] bool has_time() const override { return true; }
 
   std::vector<ExperimentResult> run(const std::vector<Experiment>& experiments) override {
     std::vector<ExperimentResult> results;
-    for (const Experiment& experiment : experiments) {
+    for (const auto& [number, plan] : experiments) {
       ExperimentResult& result = results.emplace_back();
-      const bool in_force = std::ranges::includes(experiment.plan, setting);
-      if (in_force) result.failure = failure;
-      if (!result.failure.empty()) continue;
-      for (const std::size_t index : experiment.kernels) {
-        const bool changed = in_force && corpus_[index].transform == "slp";
-        result.observations[index] = {.code = changed ? "new" : "old",
-                                      .code_bytes = changed ? 100 * growth : 100,
-                                      .gains = changed ? world_(corpus_[index]) : Gains()};
+      for (const Task& task : programs_[number].tasks) {
+        const Features& features = task.offers[0].features;
+        const bool unrolled = std::ranges::any_of(plan, [&](const auto& entry) {
+          return entry.second == 4 && applies(entry.first, "", task.name, "") &&
+                 entry.first.when.holds(features);
+        });
+        const double gain = truth_(programs_[number], features[Feature::kSize]);
+        result.observations.push_back(unrolled ? Observation{"unrolled", gain, 0.01} : task.own);
       }
     }
     return results;
   }
 
-  [[nodiscard]] bool affords(std::size_t /*kernels*/) const override { return has_time; }
-  [[nodiscard]] int register_bits() const override { return 256; }
-  void begin_phase(const std::string& /*phase*/) override {}
+  Model calibrate() {
+    explore(*this, {}, {}, [this](const std::vector<MeasuredDecision>& fresh) {
+      decisions.insert(decisions.end(), fresh.begin(), fresh.end());
+    });
+    Model model{.beliefs = learn(decisions)};
+    choose_rules(*this, model);
+    test_on_held_out(*this, model);
+    return model;
+  }
 
-  Plan setting = model_setting(knob::kSlpThreshold, 5);
-  std::string failure;
-  double growth = 1;
-  bool has_time = true;
+  std::vector<MeasuredDecision> decisions;
 
  private:
-  const std::vector<Kernel>& corpus_;
-  World world_;
+  Truth truth_;
+  std::vector<CorpusProgram> programs_;
 };
 
-Gains everywhere(double gain) { return {gain, gain, gain, gain, gain}; }
+double short_loops_gain(const CorpusProgram& /*program*/, int size) {
+  return size < 40 ? 0.2 : -0.2;
+}
 
-class CalibrationTest : public testing::Test {
- protected:
-  /// With one gain for each role.
-  SimulatedRig runner(double fit, double check, double test) const {
-    return {corpus_, [gains = std::array{fit, check, test}](const Kernel& kernel) {
-              return everywhere(gains.at(static_cast<std::size_t>(kernel.role)));
-            }};
+TEST(Calibration, TellsTheLoopsThatGainFromThoseThatLose) {
+  SimulatedRunner runner(short_loops_gain);
+  const Model model = runner.calibrate();
+  ASSERT_TRUE(model.accepted) << model.verdict;
+  ASSERT_EQ(model.plan.size(), 1);
+  EXPECT_TRUE(model.plan.begin()->first.when.holds(loop_of(21)));
+  EXPECT_FALSE(model.plan.begin()->first.when.holds(loop_of(55)));
+  EXPECT_NEAR(model.held_out.speedup, std::exp(0.1), 1e-9);
+  EXPECT_GT(belief_on(model.beliefs, kByFour, loop_of(12))->promise,
+            belief_on(model.beliefs, kByFour, loop_of(62))->promise);
+}
+
+TEST(Calibration, LearnsNothingFromHeldOutPrograms) {
+  SimulatedRunner runner(short_loops_gain);
+  runner.calibrate();
+  EXPECT_EQ(runner.decisions.size(), 16);
+  for (const MeasuredDecision& each : runner.decisions) EXPECT_LT(std::stoi(each.program), 8);
+}
+
+TEST(Calibration, ServesNothingThatFailsOnHeldOutPrograms) {
+  for (const auto& [elsewhere, verdict] : {std::pair(0.0, "did not beat"), {-0.3, "it slows"}}) {
+    const Model model = SimulatedRunner([&](const CorpusProgram& program, int size) {
+                          return program.held_out ? elsewhere : short_loops_gain(program, size);
+                        }).calibrate();
+    EXPECT_FALSE(model.accepted);
+    EXPECT_TRUE(model.plan.empty());
+    EXPECT_THAT(model.verdict, HasSubstr(verdict));
   }
+}
 
-  std::string reason(SimulatedRig runner) {
-    model_ = calibrate(corpus_, runner);
-    const auto is_tried = [&](const Verdict& each) { return each.proposal.plan == runner.setting; };
-    return std::ranges::find_if(model_.verdicts, is_tried)->reason;
+TEST(Calibration, AbstainsWhereOneProgramHasAllTheGain) {
+  const Model model = SimulatedRunner([](const CorpusProgram& program, int /*size*/) {
+                        return program.name == "3" ? 0.7 : 0;
+                      }).calibrate();
+  EXPECT_EQ(std::ranges::count(model.beliefs, true, &Belief::confident), 0);
+  EXPECT_FALSE(model.accepted);
+}
+
+TEST(Calibration, DropsARuleThatSlowsOneTaskMuch) {
+  const Model model = SimulatedRunner([](const CorpusProgram& program, int size) {
+                        return program.name == "3" && size > 40 ? -0.15 : 0.3;
+                      }).calibrate();
+  ASSERT_EQ(model.proposals.size(), 1);
+  EXPECT_THAT(model.proposals[0].verdict, HasSubstr("slows a task"));
+}
+
+TEST(Rules, LeaveOutWhatNeedsAnOutputCheck) {
+  EXPECT_TRUE(may_serve(kByFour));
+  for (const KnobId knob : knobs()) {
+    if (knob->transform == "loop-nest" || knob->transform == "simplify" ||
+        knob == knob::kVectorizeFoldTail || knob->scope == Scope::kFile) {
+      EXPECT_FALSE(may_serve({knob, {}, 1})) << knob->name;
+    }
   }
-
-  std::vector<Kernel> corpus_ = generate_corpus(2);
-  CalibratedModel model_;
-};
-
-TEST_F(CalibrationTest, ServesWhatHelpsAllFamilies) {
-  EXPECT_EQ(reason(runner(0.2, 0.2, 0.1)), "kept");
-  EXPECT_TRUE(model_.beats_llvm);
-  EXPECT_EQ(model_.plan, model_setting(knob::kSlpThreshold, 5));
-  const auto changed = std::ranges::count_if(corpus_, [](const Kernel& kernel) {
-    return kernel.role == KernelRole::kTest && kernel.transform == "slp";
-  });
-  EXPECT_NEAR(model_.gain.mean * model_.gain.count, 0.1 * changed, 1e-9);
 }
 
-TEST_F(CalibrationTest, DropsWhatHelpsOnlyTheFittingFamilies) {
-  EXPECT_THAT(reason(runner(0.5, 0, 0.5)), HasSubstr("held-out"));
-  EXPECT_FALSE(model_.beats_llvm);
+TEST(Rules, InlineNoLargeFrame) {
+  const Override rule = rule_of({.setting = {knob::kInlineExtraThreshold, {}, 500}});
+  EXPECT_TRUE(rule.when.holds(parse_features("depth=1 local-bytes=8")));
+  EXPECT_FALSE(rule.when.holds(parse_features("depth=1 local-bytes=4096")));
 }
 
-TEST_F(CalibrationTest, AModelThatLosesOnTheTestFamiliesIsNotServed) {
-  EXPECT_EQ(reason(runner(0.2, 0.2, -0.01)), "kept");
-  EXPECT_FALSE(model_.beats_llvm);
-  EXPECT_THAT(model_.verdict, HasSubstr("did not beat"));
+TEST(Rules, CorrectOnlyACostThatIsFarTooLow) {
+  const auto cost = [](KnobId knob, double measured) {
+    return OperationCost{
+        .operation = {knob, "load", "v8i32"}, .llvm_cost = 10, .measured_cost = measured};
+  };
+  const std::vector<Override> rules =
+      cost_corrections({cost(knob::kCostGather, 45), cost(knob::kCostMemory, 18)});
+  ASSERT_EQ(rules.size(), 1);
+  EXPECT_EQ(describe_setting(rules[0], rules[0].value), "cost.gather[loop-vectorize,vector]=400");
 }
 
-TEST_F(CalibrationTest, LeavesToTuneWhatWinsOnSomeDataAndLosesOnOther) {
-  const auto mixed = [](const Kernel& /*kernel*/) { return Gains{-0.1, 0.5, 0.5, 0.5, 0.5}; };
-  EXPECT_EQ(reason({corpus_, mixed}), "left to tune: it slows short loops");
-  EXPECT_TRUE(model_.plan.empty());
+TEST(Conditions, AreReadAsTheyAreWritten) {
+  const Condition when = parse_condition("size < 40 and loads >= 2 and size < 30");
+  EXPECT_EQ(to_text(when), "size < 30 and loads >= 2");
+  EXPECT_EQ(in_words(when), "fewer than 30 instructions and at least 2 loads");
+  EXPECT_TRUE(when.holds(parse_features("size=29 loads=2")));
+  EXPECT_FALSE(when.holds(parse_features("size=30 loads=2")));
+  for (const char* bad :
+       {"size", "size <= 3", "colour < 3", "size < 3 or loads < 3", "size < 3 and"})
+    EXPECT_THROW(parse_condition(bad), Error) << bad;
 }
 
-TEST_F(CalibrationTest, ASmallGainDoesNotBuyMuchLargerCode) {
-  SimulatedRig bloating = runner(0.03, 0.03, 0.03);
-  EXPECT_EQ(reason(bloating), "kept");
-  bloating.growth = 8;
-  EXPECT_EQ(reason(bloating), "it gains nothing");
-}
-
-TEST_F(CalibrationTest, ASettingThatFailsIsPassedOver) {
-  SimulatedRig failing = runner(0.2, 0.2, 0.2);
-  failing.failure = "the kernel gave other results";
-  EXPECT_EQ(reason(failing), failing.failure);
-  EXPECT_FALSE(model_.beats_llvm);
-}
-
-TEST_F(CalibrationTest, NothingIsServedUnvalidatedWhenTimeRunsOut) {
-  SimulatedRig hurried = runner(0.2, 0.2, 0.2);
-  hurried.has_time = false;
-  EXPECT_THAT(reason(hurried), HasSubstr("no time"));
-  EXPECT_TRUE(model_.plan.empty());
-}
-
-TEST(Corpus, IsLargeAndKeepsEachFamilyInOneRole) {
-  std::set<std::string> names;
-  std::map<std::string_view, KernelRole> roles;
-  for (const Kernel& kernel : generate_corpus(kFullCorpusCopies)) {
-    EXPECT_TRUE(names.insert(kernel.name).second) << kernel.name;
-    EXPECT_EQ(roles.try_emplace(kernel.family, kernel.role).first->second, kernel.role);
-  }
-  EXPECT_GE(names.size(), 300);
-}
-
-TEST(Proposals, FollowTheCatalogue) {
-  for (const Proposal& proposal : threshold_proposals()) {
-    for (const auto& [key, value] : proposal.plan) EXPECT_NO_THROW(check_override(key, value));
-  }
+TEST(Prior, GivesEachRowsDecision) {
+  const auto rows = parse_prior("titles\njsmn,unroll.count,,,4,-0.25,0.5,1,size=7\n");
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0].setting, kByFour);
+  EXPECT_EQ(rows[0].gain, -0.25);
+  EXPECT_EQ(rows[0].features, loop_of(7));
+  EXPECT_THROW(parse_prior("titles\njsmn,unroll.count,,,four\n"), Error);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "models/records/evidence.h"
 #include "models/records/measurement.h"
 #include "truecost/v1/checkpoint.pb.h"
+#include "truecost/v1/compile_log.pb.h"
 #include "truecost/v1/evidence.pb.h"
 #include "truecost/v1/node.pb.h"
 #include "truecost/v1/service.pb.h"
@@ -88,7 +89,6 @@ TEST(Marshal, EveryFieldOfAMessageHasItsMember) {
   expect_round_trip<CompileReport, v1::ReportCompileRequest>();
   expect_round_trip<DaemonStatus, v1::GetStatusResponse>();
   expect_round_trip<Evidence, v1::Evidence>();
-  expect_round_trip<ExperimentRecord, v1::ExperimentRecord>();
   expect_round_trip<JobEvent, v1::JobEvent>();
   expect_round_trip<JobSpec, v1::JobSpec>();
   expect_round_trip<NodeReply, v1::NodeReply>();

@@ -38,7 +38,7 @@ constexpr const char* kCalibrateExamples = R"(Examples:
   truecost calibrate
   truecost calibrate --march native --budget 3m --json
 
-Run it on an idle machine. After an interruption, the same command goes on where it ended.)";
+Run it on an idle machine. What it measures is kept, so each calibration builds on the last.)";
 
 constexpr const char* kSweepExamples = R"(
 Examples:

@@ -179,6 +179,10 @@ void add_explanation(const StoreReader& store, const Job& job, const HotFunction
   document.emplace_back(decision_table(function));
   if (const std::string meaning = meaning_of_costs(function); !meaning.empty())
     document.emplace_back(Paragraph{meaning, Tone::kQuiet});
+  if (!function.rules.empty()) {
+    document.emplace_back(Paragraph{"The cost model acted on it, by these rules:"});
+    document.emplace_back(rule_table(function.rules));
+  }
   add_equivalents(job, function, document);
   const std::optional<Evidence> evidence = store.evidence(job.id, function.unit, function.symbol);
   if (!evidence || evidence->loop_before.empty()) return;

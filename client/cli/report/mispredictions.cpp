@@ -93,15 +93,17 @@ void add_of_model(const Model& model, std::vector<Misprediction>& all) {
       continue;
     const KnobId knob =
         kernel.transform == "early-exit" ? knob::kEarlyExitWidth : knob::kVectorizeWidth;
-    Misprediction& added = all.emplace_back(Misprediction{
-        .function = kernel.name,
-        .symbol = kernel.name,
-        .unit = model.march,
-        .llvm = kernel.llvm_decision,
-        .better = fmt::format("width {}", best->first),
-        .plan = {{{.function = kernel.name, .knob = knob}, static_cast<int>(best->first)}},
-        .measured = best->second,
-        .time_lost = time_lost(1, best->second)});
+    const std::string& symbol = kernel.symbol.empty() ? kernel.name : kernel.symbol;
+    Misprediction& added = all.emplace_back(
+        Misprediction{.function = kernel.name,
+                      .symbol = symbol,
+                      .unit = kernel.unit.empty() ? model.march : kernel.unit,
+                      .llvm = in_plain_words(kernel.transform, kernel.llvm_decision),
+                      .better = fmt::format("width {}", best->first),
+                      .plan = {{{.function = symbol, .site = kernel.site, .knob = knob},
+                                static_cast<int>(best->first)}},
+                      .measured = best->second,
+                      .time_lost = time_lost(1, best->second)});
     if (kernel.predicted_by_width.contains(best->first))
       added.predicted = kernel.predicted_by_width.at(best->first);
   }
@@ -129,8 +131,8 @@ std::vector<Misprediction> mispredictions_of(const Job& job) {
 
 void add_mispredictions(const Job& job, Document& document) {
   Table table{.kinds = ">$<<<>>",
-              .titles = {"Time lost", "Function", job.calibrate ? "-march" : "File", "LLVM chose",
-                         "Faster", "Predicted", "Measured"},
+              .titles = {"Time lost", "Function", job.calibrate ? "Built for" : "File",
+                         "LLVM chose", "Faster", "Predicted", "Measured"},
               .rows_in_text = kMispredictionsInText};
   for (const Misprediction& each : mispredictions_of(job)) {
     table.rows.push_back({percent_cell(each.time_lost), each.function, each.unit, each.llvm,

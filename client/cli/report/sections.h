@@ -27,6 +27,9 @@ void add_tuning(const StoreReader* store, const Job& job, Detail detail, Documen
 void add_gain(const Job& job, Document& document);
 void add_check(const Job& job, Document& document);
 void add_sweep(const Job& job, Detail detail, Document& document);
+/// A model's overrides, a sentence each.
+Table rule_table(const Plan& rules);
+
 void add_calibration(const Job& job, Detail detail, Document& document);
 
 /// What the plan did to a function, why, and how to do the same by hand.

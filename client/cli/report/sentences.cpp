@@ -164,7 +164,8 @@ std::vector<std::string> sentences_on(const HotFunction& function) {
           ++said > kDecisionsInBrief)
         continue;
       std::string now = side_of(pair, true);
-      now.insert(now.starts_with("is ") ? now.find(' ') + 1 : 0, "now ");
+      if (!RE2::Replace(&now, "^is not ", "is no longer "))
+        RE2::Replace(&now, "^(is )?", R"(\1now )");
       add(fmt::format("{} {}; without the plan it {}.", subject_of(pair), now,
                       side_of(pair, false)));
     }
@@ -188,6 +189,15 @@ std::string decisions_text(const HotFunction& function, bool ours) {
   for (const DecisionPair& pair : pairs)
     lines.push_back(subject_of(pair) + ' ' + side_of(pair, ours) + '.');
   return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string rule_in_words(const OverrideKey& rule, int value) {
+  std::string code = rule.knob->scope == Scope::kSite ? "loop" : "function";
+  if (rule.knob->transform == "inline") code = "callee";
+  return fmt::format(
+      "{}, the code {}.",
+      rule.when.empty() ? "Everywhere" : fmt::format("For a {} with {}", code, in_words(rule.when)),
+      effect_of(rule.knob, value));
 }
 
 }  // namespace truecost

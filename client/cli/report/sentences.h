@@ -19,6 +19,9 @@ std::vector<DecisionPair> changed_decisions(const HotFunction& function);
 /// One side of such a pair, as in_plain_words.
 std::string side_of(const DecisionPair& pair, bool ours);
 
+/// A model's rule, as a sentence.
+std::string rule_in_words(const OverrideKey& rule, int value);
+
 /// What the plan did to a function that it changed: whole sentences, the chief one first.
 std::vector<std::string> sentences_on(const HotFunction& function);
 /// Its first few decisions on one side, a line each.
