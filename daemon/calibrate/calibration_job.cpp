@@ -25,7 +25,7 @@ constexpr const char* kGeneric = "generic";
 constexpr int kMostDecisions = 50000;
 // Of the budget: until when decisions are measured, and until when models are tested. The rest
 // absorbs a step that takes longer than those before it.
-constexpr double kExploredBy = 0.66;
+constexpr double kExploredBy = 0.64;
 constexpr double kTestedBy = 0.94;
 
 struct InstructionSet {
@@ -151,7 +151,7 @@ class Calibration {
 
   void validate(CorpusRunner& runner, Model& model, Seconds time) {
     const Seconds start = job_.elapsed();
-    runner.begin_phase("rules", start + (time * 2 / 3));
+    runner.begin_phase("rules", start + (time / 2));
     choose_rules(runner, model);
     runner.begin_phase("held-out libraries", start + time);
     test_on_held_out(runner, model);

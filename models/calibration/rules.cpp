@@ -47,19 +47,21 @@ Override rule_of(const Belief& belief) {
 std::vector<Override> cost_corrections(const std::vector<OperationCost>& costs) {
   // Vector units have fewer ports than scalar ones, so most operations are dearer than LLVM says.
   constexpr double kLeastRatio = 3;
-  std::map<KnobId, std::vector<double>> ratios;
+  constexpr std::size_t kFewestTypes = 4;
+  std::map<Operation, std::vector<double>> ratios;
   for (const OperationCost& cost : costs) {
     if (cost.operation.is_vector() && cost.measured_cost)
-      ratios[cost.operation.knob].push_back(*cost.measured_cost / cost.llvm_cost);
+      ratios[{cost.operation.knob, cost.operation.op}].push_back(*cost.measured_cost /
+                                                                 cost.llvm_cost);
   }
   std::vector<Override> rules;
-  for (const auto& [knob, own] : ratios) {
+  for (const auto& [operation, own] : ratios) {
     const double ratio = median(own);
-    if (ratio < kLeastRatio) continue;
+    if (ratio < kLeastRatio || own.size() < kFewestTypes) continue;
     rules.push_back({{.layer = Layer::kModel,
-                      .knob = knob,
-                      .match = {.transform = "loop-vectorize", .type = "vector"}},
-                     std::min(knob->max, 100 * static_cast<int>(ratio))});
+                      .knob = operation.knob,
+                      .match = {"loop-vectorize", operation.op, "vector"}},
+                     std::min(operation.knob->max, 100 * static_cast<int>(ratio))});
   }
   return rules;
 }

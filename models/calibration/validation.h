@@ -12,7 +12,7 @@ namespace truecost {
 /// Gives the model its plan and proposals, while the runner has time.
 void choose_rules(ExperimentRunner& runner, Model& model);
 
-/// Gives it its verdict, and takes the plan away unless that wins.
+/// Withdraws each rule that slows one of them, and the whole plan unless that then wins.
 void test_on_held_out(ExperimentRunner& runner, Model& model);
 
 }  // namespace truecost

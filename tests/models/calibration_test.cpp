@@ -106,7 +106,8 @@ TEST(Calibration, LearnsNothingFromHeldOutPrograms) {
 }
 
 TEST(Calibration, ServesNothingThatFailsOnHeldOutPrograms) {
-  for (const auto& [elsewhere, verdict] : {std::pair(0.0, "did not beat"), {-0.3, "it slows"}}) {
+  for (const auto& [elsewhere, verdict] :
+       {std::pair(0.0, "did not beat"), {-0.3, "no rule helped"}}) {
     const Model model = SimulatedRunner([&](const CorpusProgram& program, int size) {
                           return program.held_out ? elsewhere : short_loops_gain(program, size);
                         }).calibrate();
@@ -114,6 +115,20 @@ TEST(Calibration, ServesNothingThatFailsOnHeldOutPrograms) {
     EXPECT_TRUE(model.plan.empty());
     EXPECT_THAT(model.verdict, HasSubstr(verdict));
   }
+}
+
+TEST(Calibration, WithdrawsOnlyTheRuleThatSlowsAHeldOutProgram) {
+  SimulatedRunner runner([](const CorpusProgram& program, int size) {
+    return program.name == "9" && size > 40 ? -0.5 : 0.2;
+  });
+  Model model;
+  for (const char* when : {"size < 40", "size >= 40"})
+    model.plan[{.layer = Layer::kModel, .knob = kByFour.knob, .when = parse_condition(when)}] = 4;
+  test_on_held_out(runner, model);
+  ASSERT_TRUE(model.accepted);
+  ASSERT_EQ(model.plan.size(), 1);
+  EXPECT_EQ(to_text(model.plan.begin()->first.when), "size < 40");
+  EXPECT_THAT(model.verdict, HasSubstr("slowed one of them"));
 }
 
 TEST(Calibration, AbstainsWhereOneProgramHasAllTheGain) {
@@ -126,7 +141,7 @@ TEST(Calibration, AbstainsWhereOneProgramHasAllTheGain) {
 
 TEST(Calibration, DropsARuleThatSlowsOneTaskMuch) {
   const Model model = SimulatedRunner([](const CorpusProgram& program, int size) {
-                        return program.name == "3" && size > 40 ? -0.15 : 0.3;
+                        return program.name == "3" && size > 40 ? -0.3 : 0.3;
                       }).calibrate();
   ASSERT_EQ(model.proposals.size(), 1);
   EXPECT_THAT(model.proposals[0].verdict, HasSubstr("slows a task"));
@@ -153,10 +168,13 @@ TEST(Rules, CorrectOnlyACostThatIsFarTooLow) {
     return OperationCost{
         .operation = {knob, "load", "v8i32"}, .llvm_cost = 10, .measured_cost = measured};
   };
-  const std::vector<Override> rules =
-      cost_corrections({cost(knob::kCostGather, 45), cost(knob::kCostMemory, 18)});
+  std::vector<OperationCost> costs(4, cost(knob::kCostGather, 45));
+  costs.resize(8, cost(knob::kCostMemory, 18));
+  costs.push_back(cost(knob::kCostMasked, 90));
+  const std::vector<Override> rules = cost_corrections(costs);
   ASSERT_EQ(rules.size(), 1);
-  EXPECT_EQ(describe_setting(rules[0], rules[0].value), "cost.gather[loop-vectorize,vector]=400");
+  EXPECT_EQ(describe_setting(rules[0], rules[0].value),
+            "cost.gather[loop-vectorize,load,vector]=400");
 }
 
 TEST(Conditions, AreReadAsTheyAreWritten) {
