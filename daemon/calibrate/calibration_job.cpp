@@ -140,6 +140,7 @@ class Calibration {
                   generate_probes(set.unit, /*widest_only=*/time < kTimeForAllProbes), model);
     runner.begin_phase("libraries", start + (time / 2));
     runner.survey();
+    model.isa = runner.isa();
     runner.begin_phase("decisions", start + time);
     explore(runner, beliefs(), std::vector(decisions_),
             [this](const std::vector<MeasuredDecision>& fresh) {

@@ -120,6 +120,7 @@ void CorpusRunner::add_program(Prepared program, const BuiltFile& built) {
                                            .held_out = is_held_out(program.source),
                                            .build_seconds = built.cpu_time.count()});
   program.own_program = built.file;
+  isa_ = built.functions.at("main").isa;
   const BinaryImage image(job_.scratch / built.file);
   const SourceLines lines(job_.scratch / built.file);
   static const RE2 task_pattern(R"re(add_task\("(\w+)", (\d+),)re");

@@ -25,6 +25,8 @@ class CorpusRunner : public ExperimentRunner {
   std::vector<ExperimentResult> run(const std::vector<Experiment>& experiments) override;
   [[nodiscard]] bool has_time() const override { return job_.elapsed() + last_step_ < deadline_; }
 
+  /// As in Model. Known after the survey.
+  [[nodiscard]] const std::string& isa() const { return isa_; }
   /// A program's code, for reproducers.
   [[nodiscard]] Evidence evidence_of(const std::string& name) const;
 
@@ -50,6 +52,7 @@ class CorpusRunner : public ExperimentRunner {
   Workbench& bench_;
   std::string march_;
   std::string flags_;
+  std::string isa_;
   Seconds deadline_{};
   /// The next is likely to take as long.
   Seconds last_step_{};

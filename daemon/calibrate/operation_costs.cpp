@@ -65,7 +65,6 @@ std::map<std::string, FunctionLog> build_probes(Workbench& bench,
 void measure_costs(Workbench& bench, const std::filesystem::path& folder, const std::string& flags,
                    const std::vector<Probe>& probes, Model& model) {
   const std::map<std::string, FunctionLog> logs = build_probes(bench, folder, flags, probes);
-  model.isa = logs.at(kChainName).isa;
   std::vector<TimingGroup> groups;
   for (const Probe& probe : probes) {
     const double cost = llvm_cost_of(probe, logs.at(probe.name).prices);

@@ -10,7 +10,7 @@
 
 namespace truecost {
 
-/// Gives the model its costs, their unit and its instruction set. Throws Error.
+/// Gives the model its costs and their unit. Throws Error.
 void measure_costs(Workbench& bench, const std::filesystem::path& folder, const std::string& flags,
                    const std::vector<Probe>& probes, Model& model);
 

@@ -33,10 +33,15 @@ Override rule_of(const Belief& belief) {
   // No build checks the stack frames and the size of the code, as a tuning's do.
   constexpr int kMostLocalBytes = 64;
   constexpr int kMostInstructions = 2000;
+  // With these, inlining adds a twentieth to the code, and without them up to two thirds.
+  constexpr int kFewCallers = 4;
+  constexpr int kLargestCallee = 240;
   Condition when = belief.when;
   if (knob == knob::kInlineExtraThreshold) {
     when = when.with({Feature::kLocalBytes, /*is_least=*/false, kMostLocalBytes})
                .with({Feature::kCallerSize, /*is_least=*/false, kMostInstructions})
+               .with({Feature::kCallers, /*is_least=*/false, kFewCallers})
+               .with({Feature::kSize, /*is_least=*/false, kLargestCallee})
                .with({Feature::kDepth, /*is_least=*/true, 1});
   } else if (knob == knob::kUnrollFull && value == 1) {
     when = when.with({Feature::kUnrolledSize, /*is_least=*/false, kMostInstructions});

@@ -81,18 +81,19 @@ static void add_task(const char* name, int count, void (*run)(void)) {
 // Makes the inputs, and names the tasks.
 static void work(void);
 
-static double nanoseconds(void) {
+// In integers, since arithmetic that a compiler may fuse would hold rules back in the whole file.
+static long long nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec % 100000 * 1e9 + now.tv_nsec;
+  return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 // For each number that it reads, runs the task so often, and prints the time and the checksum.
 static int serve(void (*run)(void)) {
   for (int calls; scanf("%d", &calls) == 1;) {
-    const double start = nanoseconds();
+    const long long start = nanoseconds();
     while (calls-- > 0) run();
-    printf("%.0f %llu\n", nanoseconds() - start, (unsigned long long)checksum);
+    printf("%lld %llu\n", nanoseconds() - start, (unsigned long long)checksum);
     fflush(stdout);
   }
   return 0;

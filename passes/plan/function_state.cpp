@@ -7,6 +7,10 @@ constexpr std::size_t kCommonDigits = 6;
 
 bool changes_operations(const Override* entry) { return !entry->knob->keeps_operations; }
 
+std::string_view transform_of(const Override& entry) {
+  return entry.knob->is_cost ? entry.match.transform : entry.knob->transform;
+}
+
 std::string hash_of_all(const FunctionState& function, const Functions& parts,
                         Hash SourceHash::* kind) {
   // A sum, because the order of callees must not matter.
@@ -33,9 +37,7 @@ std::string fingerprint_by(Hash SourceHash::* kind, FunctionState& function) {
 
 bool FunctionState::may_steer(std::string_view transform) const {
   return observed || llvm::any_of(overrides, [&](const Override* entry) {
-           const std::string_view own =
-               entry->knob->is_cost ? entry->match.transform : entry->knob->transform;
-           return entry->layer != Layer::kModel || covers(own, transform);
+           return entry->layer != Layer::kModel || covers(transform_of(*entry), transform);
          });
 }
 
@@ -50,8 +52,9 @@ bool FunctionState::sets(KnobId knob) const {
 }
 
 bool FunctionState::needs_features() const {
-  return observed ||
-         llvm::any_of(overrides, [](const Override* entry) { return !entry->when.empty(); });
+  return observed || llvm::any_of(overrides, [](const Override* entry) {
+           return entry->layer == Layer::kModel;
+         });
 }
 
 bool FunctionState::meets(const Override& entry, const std::optional<Features>& site) const {
@@ -63,7 +66,9 @@ bool FunctionState::meets(const Override& entry, const std::optional<Features>& 
 void FunctionState::describe(const Features& own) {
   features = own;
   llvm::erase_if(overrides, [&](const Override* entry) {
-    if (entry->when.empty() || applied.contains(entry)) return false;
+    if (entry->layer != Layer::kModel || applied.contains(entry)) return false;
+    if (own[Feature::kLoops] == 0 && transform_of(*entry) == "loop-vectorize") return true;
+    if (entry->when.empty()) return false;
     if (entry->knob->acts_early) return true;
     if (entry->knob->scope != Scope::kSite) return !meets(*entry);
     return own[Feature::kLoops] == 0 && entry->knob->transform != "select";

@@ -31,6 +31,10 @@ std::optional<bool> EarlyGuard::set_hazards(const Module& module) {
   bool consent = false;
   for (FunctionState& function : plan_.functions()) {
     function.early = {.inexact = freedom.is_inexact()};
+    // A rehearsal doubles the time of a compile, which is too much for what a model only expects.
+    llvm::erase_if(function.overrides, [&](const Override* entry) {
+      return freedom.any() && entry->knob->acts_early && !entry->when.empty();
+    });
     for (const Override* entry : function.overrides) {
       // Full LTO has no point after its inliner at which twins could be made.
       const bool early = plan_.stage() == Stage::kFullLink ? !entry->knob->keeps_operations

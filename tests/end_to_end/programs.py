@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from fake_daemon import Job, JobState, call
+from plans import plugin_flags
 
 KERNEL = """
 __attribute__((noinline)) void kernel(int *restrict out, const int *restrict in, int n) {
@@ -118,3 +119,13 @@ def kill_daemon(project, pid=None):
     pid = pid or call(project.home, "GetStatus").pid
     os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not is_running(pid) and not (project.home / "trial-outputs").exists())
+
+
+def isa_of(project, command):
+    for old in project.folder.glob("logs/*"):
+        old.unlink()
+    compiler, *rest = command.split()
+    flags = plugin_flags(compiler, project.folder, [], watch=["*"])
+    project.run([compiler, *flags, "-mllvm", "-truecost-prices", *rest])
+    [log] = project.folder.glob("logs/*")
+    return json.loads(log.read_text())["functions"][0]["isa"]

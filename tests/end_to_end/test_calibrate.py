@@ -10,7 +10,7 @@ import pytest
 from browser import open_report
 from fake_daemon import call
 from long_checks import long
-from programs import query, tune, wait_until, write_program
+from programs import isa_of, query, tune, wait_until, write_program
 
 ROOT = Path(__file__).parents[2]
 CALIBRATE = ["truecost", "calibrate", "--json", "--march", "native", "--budget"]
@@ -64,6 +64,7 @@ def test_a_calibration_builds_on_tunings_and_its_evidence_can_be_queried(project
     assert result["accepted"] == model["accepted"] == bool(model["plan"]["overrides"])
     assert model["verdict"] in " ".join(project.run("truecost report").stdout.split())
     assert model["metric"] == ("add-chain" if "no hardware counters" in result["stderr"] else "cycles")
+    assert model["isa"] == isa_of(project, "clang-22 -O2 -march=native -c kernel.c")
     assert model["held_out"]["kernels"] == len(model["kernels"]) >= 4
     # By the prior, a scalar loop is slower than the one that LLVM vectorized.
     assert min(each["speedup"] for each in model["beliefs"] if (each["knob"], each["value"]) == ("vectorize.width", 1)) < 0.8

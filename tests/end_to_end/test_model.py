@@ -6,22 +6,11 @@ import re
 import sqlite3
 
 import pytest
-from plans import plugin_flags
-from programs import BUILD, KERNEL, code_size, sized, tune, write_program
+from programs import BUILD, KERNEL, code_size, isa_of, sized, tune, write_program
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86 features")
 
 COMPILE = "clang-22 -O3 -fwrapv -c kernel.c -o kernel.o"
-
-
-def isa_of(project, command):
-    for old in project.folder.glob("logs/*"):
-        old.unlink()
-    compiler, *rest = command.split()
-    flags = plugin_flags(compiler, project.folder, [], watch=["*"])
-    project.run([compiler, *flags, "-mllvm", "-truecost-prices", *rest])
-    [log] = project.folder.glob("logs/*")
-    return json.loads(log.read_text())["functions"][0]["isa"]
 
 
 def plant_model(project, rule={}, **changes):
@@ -102,6 +91,10 @@ def test_a_rule_inlines_a_call_in_a_loop_and_no_other(project):
     for prefix, calls in (("", 2), ("truecost-cc", 1)):
         listing = project.run(f"{prefix} clang-22 -O3 -S -o - kernel.c").stdout
         assert len(re.findall(r"call.*mix", listing)) == calls and "mix" in listing.split("once:")[1]
+
+    # Beside arithmetic that inlining could change, it abstains.
+    project.run("echo 'float f(float a, float b) { return a * b + 1; }' >> kernel.c")
+    assert len(re.findall(r"call.*mix", project.run("truecost-cc clang-22 -O3 -S -o - kernel.c").stdout)) == 2
 
 
 def test_explain_gives_the_rule_that_acted(project):
