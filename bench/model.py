@@ -18,8 +18,7 @@ import suite
 from workspace import Workspace, print_heading, print_row, workspace
 
 FLAGS = ["-O2", "-O3", "-O3 -march=native"]
-# Those that compile soonest.
-SEARCHED = ["dxt", "glm", "jpeg_encode", "perlin", "png_encode", "resize", "xxhash"]
+SEARCHED = ["dxt", "glm", "jpeg_encode", "perlin", "png_encode"]
 
 
 def calibrate(here: Workspace, budget: str) -> None:

@@ -97,6 +97,17 @@ def test_a_rule_inlines_a_call_in_a_loop_and_no_other(project):
     assert len(re.findall(r"call.*mix", project.run("truecost-cc clang-22 -O3 -S -o - kernel.c").stdout)) == 2
 
 
+def test_a_rule_keeps_its_condition_in_an_exported_file(project):
+    plant_model(project, SCALAR | {"when": "size < 900"})
+    project.run("truecost export rules.plan")
+    text = (project.folder / "rules.plan").read_text()
+    listings = []
+    for limit in ("900", "2"):
+        project.write("rules.plan", text.replace("size < 900", f"size < {limit}"))
+        listings.append(project.run("TRUECOST_PLAN=rules.plan truecost-cc clang-22 -O3 -S -o - kernel.c").stdout)
+    assert ["xmm" in each for each in listings] == [False, True]
+
+
 def test_explain_gives_the_rule_that_acted(project):
     plant_model(project, SCALAR | {"when": "size < 900"})
     tune(project, run=sized(), options=["--minimize", r"size (\d+)", "--min-gain", "90%"], trials=1)
