@@ -32,7 +32,7 @@ class CheckLog {
       const auto& [kind, unit, second, third, why_bare, plan_file] = fields;
       if (kind == kUnitCompiled) {
         for (const std::string& name : {unit, std::string()})
-          compiles_[name].insert({second + ' ' + third, why_bare, plan_file});
+          compiles_[name].insert({fmt::format("{} {}", second, third), why_bare, plan_file});
       } else {
         entries_.insert({kind, unit, second, third});
         if (kind == kEntryApplied) entries_.insert({kind, unit, second, ""});

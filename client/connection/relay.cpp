@@ -49,7 +49,7 @@ class Relay final : public v1::Truecost::Service {
                  v1::GetPlanResponse* response) override {
     called_ = Clock::now();
     // First, or a stamp could be dated after the object that has its plan.
-    const Status watched = watch(RelayFiles::kLease);
+    Status watched = watch(RelayFiles::kLease);
     if (watched.error_code() == grpc::DEADLINE_EXCEEDED) return watched;
     return pass_on(&Stub::GetPlan, *request, *response);
   }

@@ -14,10 +14,11 @@ using enum Feature;
 using CostTables = llvm::TargetTransformInfo;
 
 // No feature needs more, and sums then fit an int.
-constexpr std::int64_t kLargestFeature = 1 << 20;
+constexpr int kLargestFeature = 1 << 20;
 
-int capped(std::int64_t count) {
-  return static_cast<int>(std::clamp<std::int64_t>(count, 0, kLargestFeature));
+int capped(std::integral auto count) {
+  if (std::cmp_less(count, 0)) return 0;
+  return std::cmp_less(count, kLargestFeature) ? static_cast<int>(count) : kLargestFeature;
 }
 
 int cost_or(llvm::InstructionCost cost, int otherwise) {

@@ -29,7 +29,7 @@ Command command_of(const std::string& text) {
   return {text, {.environment = {"PATH=/usr/bin:/bin", "WORKLOAD=" WORKLOAD}}};
 }
 
-Measurement run(const std::string& text, MeterOptions options = {}) {
+Measurement run(const std::string& text, const MeterOptions& options = {}) {
   Measurement measured = measure(command_of(text), options, {});
   EXPECT_TRUE(measured.completion.succeeded()) << measured.completion.standard_error;
   return measured;
