@@ -53,9 +53,7 @@ Command Workbench::command_for(const std::string& text, const std::string& input
 }
 
 Completion Workbench::compile(const std::string& arguments) const {
-  return run_command(
-      command_for(fmt::format("{} {} -w -fno-crash-diagnostics", compiler_, arguments), ""),
-      job_.stop);
+  return run_command(command_for(fmt::format("{} {} -w", compiler_, arguments), ""), job_.stop);
 }
 
 void Workbench::end_if_due() {
@@ -88,7 +86,7 @@ BuiltFile Workbench::build(const std::string& arguments, const PluginPlan& plan)
   write_atomically(job_.scratch / (name + ".json"), to_json(plan));
   const Completion done = compile(fmt::format(
       "{0} -fpass-plugin={1} -mllvm -truecost-plan={2}.json -mllvm -truecost-log={2}.log "
-      "-mllvm -truecost-verify -o {2}",
+      "-mllvm -truecost-verify -fno-crash-diagnostics -o {2}",
       arguments, shell_word(plugin_path()), name));
   if (!done.succeeded()) return {.failure = compile_failure(done)};
   BuiltFile built{.file = "./" + name, .cpu_time = done.cpu_time};

@@ -56,7 +56,7 @@ def test_only_what_the_server_does_during_the_load_is_measured(server, start):
         ("echo no port >&2; exit 3", LOAD, "exited with status 3 before it was ready"),
         ("./a", "kill -SEGV $(tail -1 started); sleep 0.1", "during the load"),
         ("./a", "exit 4", "status 4"),
-        ("./a", "sleep 0.1", "give it more work"),
+        ("./a", "true", "give it more work"),
     ],
 )
 def test_a_failure_is_put_down_to_its_cause(server, start, run, message):

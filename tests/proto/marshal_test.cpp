@@ -20,6 +20,13 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 using google::protobuf::Reflection;
 
+std::string text_for(const std::string& field) {
+  if (field == "when") return "size < 9";
+  if (field == "features") return "size=9";
+  return field.find("knob") != std::string::npos || field == "withheld_before_link" ? "cost.cast"
+                                                                                    : field;
+}
+
 /// Sets every field but a plan's `watch`, and of each oneof the one that `choice` picks.
 void fill(Message& message, int choice) {
   const Reflection& fields = *message.GetReflection();
@@ -57,11 +64,7 @@ void fill(Message& message, int choice) {
         put(&Reflection::SetEnumValue, &Reflection::AddEnumValue, 2);
         break;
       case FieldDescriptor::CPPTYPE_STRING:
-        put(&Reflection::SetString, &Reflection::AddString,
-            field->name().find("knob") != std::string::npos ||
-                    field->name() == "withheld_before_link"
-                ? "cost.cast"
-                : field->name());
+        put(&Reflection::SetString, &Reflection::AddString, text_for(field->name()));
         break;
       default:
         fill(field->is_repeated() ? *fields.AddMessage(&message, field)
