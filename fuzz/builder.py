@@ -83,7 +83,8 @@ class Builder:
         self._step("link", commands.link_command(self.program, self._product.plugin if with_plugin else None))
 
     def _step(self, name: str, command: Command, added: Command = ()) -> None:
-        # The plugin's flags are spelled the same after -cc1 and -fc1.
+        # The plugin's flags are spelled the same after -cc1 and -fc1, less those that pass one on.
+        added = tuple(word for word in added if word not in ("-Xclang", "-Xflang"))
         job = without_driver(command, self._folder)
         ended = run((*job[:2], *added, *job[2:]), self._folder, BUILD_SECONDS)
         if ended.status == 0:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fuzz.compilers import CLANG
 from fuzz.machines import LLD, MACHINES
 from fuzz.plan import Plan
 from fuzz.process import Command
@@ -20,7 +21,7 @@ def object_of(source: str) -> str:
 def compile_command(program: Program, source: str) -> Command:
     machine = MACHINES[program.machine]
     if source == DRIVER:
-        start = ["clang-22", "-O0", "-fhosted" if machine.hosted else "-ffreestanding"]
+        start = [CLANG, "-O0", "-fhosted" if machine.hosted else "-ffreestanding"]
     else:
         start = [program.compiler, *program.flags]
     # With a section of its own, a function's bytes do not depend on its alignment.
@@ -31,7 +32,8 @@ def compile_command(program: Program, source: str) -> Command:
 
 def plugin_flags(product: Product, plan: Plan, source: str, options: Command = ()) -> Command:
     """What client/wrapper/plan_flags.cpp adds for a plan."""
-    flags = [f"-fpass-plugin={product.plugin}"]
+    front_end = "-Xflang" if source.endswith(".f90") else "-Xclang"
+    flags = [f"-fpass-plugin={product.plugin}", front_end, "-load", front_end, str(product.plugin)]
     guards = ["-truecost-unguarded"] if product.unguarded else []
     for option in (f"-truecost-plan={PLAN_FILE}", "-truecost-verify", *guards, *options):
         flags += ["-mllvm", option]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from fuzz.compilers import FLANG
 from fuzz.generators import control, csmith, floats, fortran, loops, matrices, nests, secrets
 from fuzz.generators.driver import driver_text
 from fuzz.generators.kernel import Kernel, Setting
@@ -111,7 +112,7 @@ def fortran_program(chance: Random) -> Program:
     flags = [chance.choice(("-O2", "-O3")), chance.choice(X86)]
     if chance.random() < 0.5:
         flags.append("-ffp-contract=off")
-    return Program(files, flags, "hosted", "flang-22")
+    return Program(files, flags, "hosted", FLANG)
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ FAMILIES = {
         Family("lto", lto_program, 4, 16, ("inline",), uses_lto=True),
         Family("x87", x87_program, 3, 16, ("inline", "unroll")),
         Family("aarch64", aarch64_program, 3, 16, needs=("qemu-aarch64",)),
-        Family("fortran", fortran_program, 2.5, 16, ("fortran-reductions",), ("flang-22",)),
+        Family("fortran", fortran_program, 2.5, 16, ("fortran-reductions",), (FLANG,)),
         Family("csmith", csmith_program, 2.5, 16, needs=("csmith", csmith.HEADERS), may_hang=True),
         Family("leaks", leak_program, 4, 16, ("select", "inline"), ("valgrind", "/usr/include/valgrind")),
     )

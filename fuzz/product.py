@@ -6,6 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from fuzz.compilers import LLVM
+
 
 @dataclass(frozen=True)
 class Knob:
@@ -36,5 +38,5 @@ def find_product(unguarded: bool) -> Product:
     build = Path(os.environ.get("TRUECOST_BUILD_DIR", Path(__file__).parents[1] / "build")).resolve()
     listed = json.loads(subprocess.check_output([build / "bin/truecost", "knobs", "--json"]))
     knobs = [Knob(**{field: entry[field] for field in Knob.__annotations__}) for entry in listed]
-    plugin = build / "lib/truecost/truecost-plugin.so"
+    plugin = build / f"lib/truecost/truecost-plugin-{LLVM}.so"
     return Product(plugin, {knob.name: knob for knob in knobs}, unguarded)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from fuzz.compilers import CLANG
+
 DRIVER = "driver.c"
 
 
@@ -14,7 +16,7 @@ class Program:
     files: dict[str, str]
     flags: list[str]
     machine: str
-    compiler: str = "clang-22"
+    compiler: str = CLANG
 
     @property
     def sources(self) -> list[str]:

@@ -1,6 +1,6 @@
 # The programs look for the plugin in ../lib/truecost, so these folders are fixed under any prefix.
 install(TARGETS truecost truecost-cc truecostd RUNTIME DESTINATION bin)
-install(TARGETS truecost-plugin truecost-cc-full DESTINATION lib/truecost)
+install(TARGETS truecost-cc-full DESTINATION lib/truecost)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME truecost)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/truecost)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/truecost)
@@ -9,8 +9,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/truecost DESTINATION share/truecos
 # A folder to put first on PATH.
 set(links ${PROJECT_BINARY_DIR}/lib/truecost/bin)
 file(MAKE_DIRECTORY ${links})
-foreach(compiler clang clang++ flang)
-  file(CREATE_LINK ../../../bin/truecost-cc ${links}/${compiler}-${LLVM_VERSION_MAJOR} SYMBOLIC)
+foreach(version IN LISTS TRUECOST_LLVM_VERSIONS)
+  foreach(compiler clang clang++ flang)
+    file(CREATE_LINK ../../../bin/truecost-cc ${links}/${compiler}-${version} SYMBOLIC)
+  endforeach()
 endforeach()
 install(DIRECTORY ${links} DESTINATION lib/truecost)
 
@@ -20,12 +22,15 @@ install(CODE "
     \"${CMAKE_CURRENT_BINARY_DIR}/truecostd.service\" @ONLY)")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/truecostd.service DESTINATION lib/systemd/user)
 
-set(manual ${CMAKE_CURRENT_BINARY_DIR}/man1)
-add_custom_command(OUTPUT ${manual}/truecost.1.gz
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-man-pages ${PROJECT_BINARY_DIR}/bin ${manual}
-  DEPENDS make-man-pages truecost truecost-cc truecostd)
-add_custom_target(man-pages ALL DEPENDS ${manual}/truecost.1.gz)
-install(DIRECTORY ${manual} DESTINATION share/man)
+find_program(HELP2MAN help2man)
+if(HELP2MAN)
+  set(manual ${CMAKE_CURRENT_BINARY_DIR}/man1)
+  add_custom_command(OUTPUT ${manual}/truecost.1.gz
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-man-pages ${PROJECT_BINARY_DIR}/bin ${manual}
+    DEPENDS make-man-pages truecost truecost-cc truecostd)
+  add_custom_target(man-pages ALL DEPENDS ${manual}/truecost.1.gz)
+  install(DIRECTORY ${manual} DESTINATION share/man)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The truecost project")

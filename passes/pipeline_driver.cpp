@@ -1,5 +1,6 @@
 #include "passes/pipeline_driver.h"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -45,7 +46,8 @@ void verify(Module& module) {
   bool broken_debug_info = false;
   if (!llvm::verifyModule(module, &stream, &broken_debug_info)) return;
   // Fatal, because the code generator must not be given such a module.
-  llvm::reportFatalUsageError("truecost: the IR verifier failed: " + llvm::Twine(problems));
+  llvm::report_fatal_error("truecost: the IR verifier failed: " + llvm::Twine(problems),
+                           /*gen_crash_diag=*/false);
 }
 
 }  // namespace
@@ -65,6 +67,9 @@ void PipelineDriver::open(Module& module) {
   if (!option::plan_path.empty()) {
     report(module, read_plan(option::plan_path).moveInto(plan_file_));
   }
+  if (stage_ == Stage::kOnly) stage_ = stage_of(phase_marked_in(module));
+  if (!option::source.empty()) module.setSourceFileName(option::source);
+  if (option::drops_debug_info) llvm::StripDebugInfo(module);
   options_lock_.emplace();
   plan_.emplace(plan_file_, module, host_, !log_folder_.empty(), stage_);
   if (!is_link(stage_)) {
@@ -332,7 +337,7 @@ void PipelineDriver::log(Module& module) {
 
 llvm::Error PipelineDriver::make_patchable(Module& module) {
   llvm::StringSet<> inlined;
-  for (const FunctionState& function : plan_->functions()) inlined.insert_range(function.inlined);
+  for (const FunctionState& function : plan_->functions()) insert_all(inlined, function.inlined);
   return patchable_->open(module, inlined);
 }
 

@@ -1,7 +1,5 @@
 // The entry point. To try it:
 //   clang-22 -O3 -fpass-plugin=truecost-plugin.so -mllvm -truecost-plan=plan.json -c a.c
-#include <llvm/Plugins/PassPlugin.h>
-
 #include "passes/compat/instrumentation.h"
 #include "passes/pipeline_driver.h"
 
@@ -32,13 +30,6 @@ struct BeforeVectorizer : llvm::PassInfoMixin<BeforeVectorizer> {
   std::shared_ptr<PipelineDriver> driver;
 };
 
-Stage stage_of(llvm::ThinOrFullLTOPhase phase) {
-  using enum llvm::ThinOrFullLTOPhase;
-  if (phase == ThinLTOPreLink) return Stage::kBeforeThinLink;
-  if (phase == FullLTOPreLink) return Stage::kBeforeFullLink;
-  return phase == ThinLTOPostLink ? Stage::kThinLink : Stage::kOnly;
-}
-
 void register_with(llvm::PassBuilder& builder) {
   llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks();
   if (callbacks == nullptr) return;
@@ -59,19 +50,21 @@ void register_with(llvm::PassBuilder& builder) {
   const auto finish = [driver](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
     passes.addPass(Milestone<&PipelineDriver::finish>{.driver = driver});
   };
+  const auto has_start = std::make_shared<bool>(false);
   builder.registerPipelineStartEPCallback(
-      [driver](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+      [driver, has_start](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+        *has_start = true;
         passes.addPass(Milestone<&PipelineDriver::start>{.driver = driver});
       });
   const auto before_propagation = [driver](llvm::ModulePassManager& passes, auto... /*level*/) {
     passes.addPass(Milestone<&PipelineDriver::before_propagation>{.driver = driver});
   };
   builder.registerPipelineEarlySimplificationEPCallback(before_propagation);
-  builder.registerOptimizerEarlyEPCallback([driver](llvm::ModulePassManager& passes,
-                                                    llvm::OptimizationLevel level,
-                                                    llvm::ThinOrFullLTOPhase phase) {
+  builder.registerOptimizerEarlyEPCallback([driver, has_start](llvm::ModulePassManager& passes,
+                                                               llvm::OptimizationLevel level,
+                                                               auto... phase) {
     passes.addPass(Milestone<&PipelineDriver::end_inlining>{.driver = driver});
-    driver->enter(stage_of(phase), level);
+    driver->enter(stage_of(phase_of(*has_start, phase...)), level);
   });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [driver, before_propagation](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {

@@ -38,6 +38,10 @@ inline cl::opt<bool> frames("truecost-frames",
 inline cl::opt<std::string> certificates(
     "truecost-certificates", cl::value_desc("folder"),
     cl::desc("Where compiles of one source with one set of flags share what they have certified"));
+inline cl::opt<std::string> source("truecost-source", cl::value_desc("file"),
+                                   cl::desc("The source that an input of bitcode stands for"));
+inline cl::opt<bool> drops_debug_info("truecost-drop-debug-info",
+                                      cl::desc("Remove the debug information that it holds"));
 enum class Counting : std::uint8_t { kOff, kPlain, kAtomic };
 inline cl::opt<Counting> count(
     "truecost-count",

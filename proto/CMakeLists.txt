@@ -28,9 +28,10 @@ target_link_libraries(truecost_rpc PUBLIC truecost_messages gRPC::grpc++)
 add_subdirectory(marshal)
 
 # gRPC answers health checks itself, but reflection can only describe what is linked in.
-find_path(GRPC_PROTOS grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
 add_custom_command(OUTPUT ${generated}/grpc/health/v1/health.pb.cc
-  COMMAND protobuf::protoc -I${GRPC_PROTOS} --cpp_out=${generated} grpc/health/v1/health.proto)
+  COMMAND protobuf::protoc --cpp_out=${generated} grpc/health/v1/health.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(truecost_health OBJECT ${generated}/grpc/health/v1/health.pb.cc)
 set_target_properties(truecost_health PROPERTIES UNITY_BUILD OFF)
 target_include_directories(truecost_health SYSTEM PRIVATE ${generated})
+target_link_libraries(truecost_health PRIVATE protobuf::libprotobuf)

@@ -5,7 +5,8 @@ truecost_library(truecost_support
   PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport LLVMTargetParser)
 target_compile_definitions(truecost_support
   PUBLIC TRUECOST_VERSION="${PROJECT_VERSION}" TRUECOST_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
-  PRIVATE TRUECOST_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}" XXH_INLINE_ALL)
+    TRUECOST_OLDEST_LLVM=${TRUECOST_OLDEST_LLVM} TRUECOST_NEWEST_LLVM=${TRUECOST_NEWEST_LLVM}
+  PRIVATE TRUECOST_LLVM_TOOLS="${TRUECOST_LLVM_TOOLS}" XXH_INLINE_ALL)
 set_source_files_properties(side_by_side.cpp target.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 truecost_library(truecost_demangle SOURCES demangle.cpp PRIVATE llvm_headers LLVMDemangle LLVMSupport)

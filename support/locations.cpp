@@ -111,14 +111,17 @@ fs::path program_folder() {
                                                   : folder;
 }
 
-fs::path plugin_path() {
-  return program_folder().parent_path() / "lib/truecost/truecost-plugin.so";
+fs::path plugin_path(int llvm_major) {
+  return full_wrapper_path().replace_filename("truecost-plugin-" + std::to_string(llvm_major) +
+                                              ".so");
 }
 
 fs::path corpus_folder() { return program_folder().parent_path() / "share/truecost/corpus"; }
 
-fs::path full_wrapper_path() { return plugin_path().replace_filename("truecost-cc-full"); }
+fs::path full_wrapper_path() {
+  return program_folder().parent_path() / "lib/truecost/truecost-cc-full";
+}
 
-fs::path llvm_tool(const char* name) { return fs::path(TRUECOST_LLVM_TOOLS) / name; }
+fs::path llvm_tool(const char* name) { return program_folder() / TRUECOST_LLVM_TOOLS / name; }
 
 }  // namespace truecost

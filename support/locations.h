@@ -96,12 +96,13 @@ bool is_loopback(const std::string& address);
 
 /// The folder that holds truecost, truecost-cc and truecostd.
 std::filesystem::path program_folder();
-std::filesystem::path plugin_path();
+/// It exists only if that LLVM's headers were there at build time.
+std::filesystem::path plugin_path(int llvm_major);
 /// Holds the programs that a calibration measures.
 std::filesystem::path corpus_folder();
 /// truecost-cc with gRPC and Protobuf.
 std::filesystem::path full_wrapper_path();
-/// A program of the LLVM that the plugin was built for, such as "opt".
+/// A program of the LLVM that truecost itself links, such as "opt".
 std::filesystem::path llvm_tool(const char* name);
 
 }  // namespace truecost

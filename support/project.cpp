@@ -198,7 +198,7 @@ fs::path source_tree_of(const fs::path& folder) {
 
 std::vector<fs::path> sources_under(const fs::path& root) {
   constexpr int kMostEntries = 100'000;
-  static const RE2 extension(R"((?i)\.(c|cc|cp|cpp|cxx|c\+\+|f|for|f\d\d))");
+  static const RE2 extension(R"((?i)\.(c|cc|cp|cpp|cxx|c\+\+|f|for|f\d\d|rs))");
   std::vector<fs::path> sources;
   std::deque<fs::path> folders = {root};
   for (int seen = 0; !folders.empty() && seen < kMostEntries; folders.pop_front()) {

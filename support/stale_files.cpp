@@ -35,6 +35,15 @@ bool is_object_file(const fs::path& file) {
   return extension == ".o" || extension == ".lo" || extension == ".obj" || extension == ".a";
 }
 
+/// Cargo does not go by the dates of its outputs, but it makes a missing one again.
+bool is_rustcs_output(const fs::path& file) {
+  const fs::path extension = file.extension();
+  std::error_code unreadable;
+  return (extension.empty() || extension == ".rlib" || extension == ".so") &&
+         (file.parent_path().filename() == "deps" || file.parent_path().filename() == "examples") &&
+         fs::exists(file.parent_path().parent_path() / ".fingerprint", unreadable);
+}
+
 /// The same for a.c, a.o and a.c.o.
 std::string first_stem(const fs::path& file) {
   const std::string name = file.filename();
@@ -81,8 +90,9 @@ BuildFolders::BuildFolders(const fs::path& directory, const std::string& command
 }
 
 Paths BuildFolders::objects() const {
-  return files_under(roots_,
-                     [](const fs::path& file, auto& /*root*/) { return is_object_file(file); });
+  return files_under(roots_, [](const fs::path& file, auto& /*root*/) {
+    return is_object_file(file) || (is_rustcs_output(file) && fs::is_regular_file(file));
+  });
 }
 
 Paths BuildFolders::programs() const {
@@ -115,7 +125,7 @@ StaleFiles::StaleFiles(const Paths& files, const BuildFolders& folders) {
     std::error_code missing;
     const fs::file_time_type date = fs::last_write_time(file, missing);
     if (missing || !fs::is_regular_file(file)) continue;
-    if (folders.has_ancient_source(file)) {
+    if (folders.has_ancient_source(file) || is_rustcs_output(file)) {
       fs::rename(file, aside(file), missing);
       if (!missing) set_aside_.insert(file);
     } else {

@@ -25,6 +25,7 @@ add_subdirectory(passes)
 add_subdirectory(kernels)
 add_subdirectory(safety)
 add_subdirectory(fuzz)
+add_subdirectory(versions)
 add_subdirectory(daemon)
 truecost_unit_test(properties_test
   SOURCES client/properties_test.cpp LIBRARIES truecost_config truecost_invocation)

@@ -13,7 +13,11 @@ import tempfile
 from pathlib import Path
 
 BUILD = Path(os.environ.get("TRUECOST_BUILD_DIR", Path(__file__).parents[1] / "build"))
-PLUGIN = BUILD / "lib/truecost/truecost-plugin.so"
+NEWEST_LLVM = 22
+LLVM = int(os.environ.get("TRUECOST_LLVM", NEWEST_LLVM))
+CLANG, CLANGXX = f"clang-{LLVM}", f"clang++-{LLVM}"
+FLANG = "flang-new-19" if LLVM == 19 else f"flang-{LLVM}"
+PLUGIN = BUILD / f"lib/truecost/truecost-plugin-{LLVM}.so"
 
 
 def override(setting):
@@ -40,7 +44,9 @@ def plugin_flags(compiler, folder, overrides, watch=()):
     options = [f"-truecost-plan={plan}", f"-truecost-log={folder}/logs", "-truecost-verify"]
     if compiler == "opt":
         return [f"-load-pass-plugin={PLUGIN}", *options]
-    return [f"-fpass-plugin={PLUGIN}", *(word for option in options for word in ("-mllvm", option))]
+    front_end = "-Xflang" if compiler.startswith("flang") else "-Xclang"
+    loading = [f"-fpass-plugin={PLUGIN}", front_end, "-load", front_end, str(PLUGIN)]
+    return [*loading, *(word for option in options for word in ("-mllvm", option))]
 
 
 if __name__ == "__main__":

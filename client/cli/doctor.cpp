@@ -51,18 +51,19 @@ class Checklist {
 };
 
 std::string install_advice(std::string_view name) {
-  return fmt::format("Use {0} {1}; on Debian, `sudo apt-get install {0}-{1}`.", name,
+  return fmt::format("Use a {0} from 19 to 22; on Debian, `sudo apt-get install {0}-{1}`.", name,
                      TRUECOST_LLVM_MAJOR);
 }
 
 /// The paths travel in the environment, so that no quoting can go wrong.
-Completion run_compiler(const fs::path& compiler, const std::string& arguments, std::string input) {
+Completion run_compiler(const fs::path& compiler, const std::string& arguments, std::string input,
+                        const fs::path& plugin = {}) {
   Command command{.text = "\"$TRUECOST_DOCTOR_CC\" " + arguments,
                   .surroundings = own_surroundings(),
                   .time_limit = kTimeLimit,
                   .standard_input = std::move(input)};
   command.surroundings.environment.push_back("TRUECOST_DOCTOR_CC=" + compiler.string());
-  command.surroundings.environment.push_back("TRUECOST_DOCTOR_PLUGIN=" + plugin_path().string());
+  command.surroundings.environment.push_back("TRUECOST_DOCTOR_PLUGIN=" + plugin.string());
   return run_command(command, {});
 }
 
@@ -72,12 +73,12 @@ void check_plugin(const fs::path& compiler, const CompilerIdentity& identity, Ch
       compiler,
       fmt::format("-O2 -fpass-plugin=\"$TRUECOST_DOCTOR_PLUGIN\" -S -o /dev/null -x {} -",
                   fortran ? "f95" : "c"),
-      fortran ? "      end\n" : "int twice(int x) { return 2 * x; }\n");
+      fortran ? "      end\n" : "int twice(int x) { return 2 * x; }\n", identity.plugin());
   if (compile.succeeded()) {
     Checklist::ok("plugin", fmt::format("loads into {}", identity.describe()));
   } else {
     list.problem("plugin",
-                 fmt::format("with {}, {} {}: {}", plugin_path().string(), identity.describe(),
+                 fmt::format("with {}, {} {}: {}", identity.plugin().string(), identity.describe(),
                              compile.describe_ending(), printable_end(compile.standard_error, 400)),
                  "Build truecost again, against this compiler's LLVM: scripts/setup.");
   }

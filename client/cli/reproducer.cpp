@@ -26,7 +26,7 @@ constexpr std::size_t kReadableColumns = 100;
 constexpr const char* kScriptStart = R"sh(#!/bin/sh
 # Compiles the code twice; see README.txt.
 cd "$(dirname "$0")" || exit
-: "${{PLUGIN:=$(dirname "$(command -v truecost)")/../lib/truecost/truecost-plugin.so}}"
+: "${{PLUGIN:=$(dirname "$(command -v truecost)")/../lib/truecost/{}}}"
 [ -f "$PLUGIN" ] || PLUGIN={}
 set -x
 )sh";
@@ -46,7 +46,7 @@ void run_in(const fs::path& folder, const std::string& command) {
 /// Without the flags whose work is in the IR already, or that would stop short of machine code.
 std::string compiler_command(const Evidence& file) {
   std::string command = file.compiler.starts_with("flang") ? "flang" : "clang";
-  command += "-" TRUECOST_LLVM_MAJOR " -w";
+  command += fmt::format("-{} -w", std::stoi(llvm_version_of(file.compiler)));
   for (const std::string& flag : file.flags) {
     if (flag.starts_with("-flto") || flag.starts_with("-fprofile") || flag.starts_with("-std=") ||
         flag.ends_with('=') || flag.ends_with("=native"))
@@ -97,7 +97,9 @@ std::string command_line(const fs::path& folder, const Evidence& file, const std
   std::string flags;
   if (!plan.empty()) {
     write_file(folder / fmt::format("{}-{}.json", stem, side), to_json(PluginPlan{plan}) + '\n');
-    flags = fmt::format(R"( -fpass-plugin="$PLUGIN" -mllvm -truecost-plan={}-{}.json)", stem, side);
+    flags = fmt::format(
+        R"( -fpass-plugin="$PLUGIN" -X{2} -load -X{2} "$PLUGIN" -mllvm -truecost-plan={0}-{1}.json)",
+        stem, side, file.compiler.starts_with("flang") ? "flang" : "clang");
   }
   for (const auto& [key, value] : plan) {
     const KnobId knob = key.knob;
@@ -148,7 +150,9 @@ void Reproducer::write(const StoreReader& store, const Job& job, const fs::path&
     settings.merge(unpinned(plan, name));
     commands += command_line(folder, file, stem, settings, "after");
   }
-  write_file(folder / "run.sh", fmt::format(kScriptStart, shell_word(plugin_path())) + commands);
+  const fs::path plugin = plugin_path(std::stoi(llvm_version_of(compiler_of(job))));
+  write_file(folder / "run.sh",
+             fmt::format(kScriptStart, plugin.filename().string(), shell_word(plugin)) + commands);
   fs::permissions(folder / "run.sh", fs::perms::owner_exec, fs::perm_options::add);
 
   Document readme = story;

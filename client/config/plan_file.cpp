@@ -200,8 +200,9 @@ void require_fingerprint(const Keys& keys, const std::string& fingerprint) {
 void check_header(const Keys& keys, const TableHeader& header, bool has_entries) {
   if (!has_entries) keys.fail("this table has no settings; the file may be cut off");
   if (header.layer == Layer::kModel) return;
-  if (header.compiler != "clang" && header.compiler != "flang")
-    keys.fail(R"(compiler takes "clang" or "flang")");
+  if (header.compiler != "clang" && header.compiler != "flang" &&
+      !(header.compiler.starts_with("rustc ") && header.compiler.ends_with(" with clang")))
+    keys.fail(R"(compiler takes "clang", "flang" or "rustc VERSION with clang")");
   if (header.file.find('/') != std::string::npos)
     keys.fail(fmt::format("file takes a name without its folder, not '{}'", header.file));
   require_fingerprint(keys, header.fingerprint);

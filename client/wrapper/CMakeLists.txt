@@ -1,6 +1,7 @@
 truecost_library(truecost_invocation
   SOURCES command/code_text.cpp command/compile.cpp command/compiler_identity.cpp command/compiler_process.cpp
     command/invocation.cpp command/llvm_text.cpp command/option_table.cpp command/pass_through.cpp
+    rust/rustc_invocation.cpp rust/whole_program.cpp
   PUBLIC truecost_flags truecost_support
   PRIVATE fmt::fmt-header-only llvm_headers LLVMSupport)
 
@@ -25,9 +26,15 @@ target_link_libraries(truecost-cc-full PRIVATE
 set_target_properties(truecost-cc-full PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(truecost-cc truecost-cc-full)
+target_link_options(truecost-cc-full PRIVATE -no-pie LINKER:--as-needed,--gc-sections)
 
 # Loading gRPC's shared libraries takes 16 ms. The archives come after our own libraries and before
 # the shared ones, which are then not needed.
+find_library(GRPC_ARCHIVE libgrpc++.a)
+# Which archives gRPC needs beyond those that pkg-config names is known for this version.
+if(NOT GRPC_ARCHIVE OR NOT gRPC_VERSION MATCHES "^1\\.51\\.")
+  return()
+endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(WRAPPER_RPC REQUIRED grpc++ protobuf)
 set(archives ${WRAPPER_RPC_STATIC_LIBRARIES} address_sorting upb re2 cares)
@@ -37,4 +44,3 @@ list(REMOVE_DUPLICATES archives)
 list(TRANSFORM archives REPLACE "(.+)" "-l:lib\\1.a")
 list(JOIN archives " " archives)
 target_link_libraries(truecost-cc-full PRIVATE "-Wl,--start-group ${archives} -Wl,--end-group" ssl crypto)
-target_link_options(truecost-cc-full PRIVATE -no-pie LINKER:--as-needed,--gc-sections)

@@ -22,8 +22,7 @@ Arguments once_more(const CompilerCommand& command) {
 
 [[noreturn]] void hand_over(const CompilerCommand& command) {
   if (::access(full_wrapper_path().c_str(), X_OK) != 0) {
-    throw Error("{} or truecost-plugin.so is missing; build or install truecost again",
-                full_wrapper_path().string());
+    throw Error("{} is missing; build or install truecost again", full_wrapper_path().string());
   }
   become(once_more(command));
 }

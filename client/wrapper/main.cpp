@@ -6,6 +6,7 @@
 #include "client/connection/relay_files.h"
 #include "client/wrapper/job/job_build.h"
 #include "client/wrapper/job/link_record.h"
+#include "client/wrapper/rust/whole_program.h"
 #include "client/wrapper/served/plan_source.h"
 #include "client/wrapper/served/served_build.h"
 #include "support/error.h"
@@ -15,14 +16,15 @@ namespace truecost::wrapper {
 namespace {
 
 constexpr const char* kUsage = R"(Usage: truecost-cc COMPILER [ARGUMENT]...
-Runs clang or flang with the decisions that `truecost tune` and `truecost calibrate` measured. With
-nothing to apply it is the bare compiler.
+Runs clang, flang or rustc with the decisions that `truecost tune` and `truecost calibrate` measured.
+With nothing to apply it is the bare compiler.
 
 Examples:
   truecost-cc clang-22 -O3 -march=native a.c -o a
   truecost-cc ccache clang++-22 -O2 -c a.cpp
   make CC='truecost-cc clang-22'
   cmake -B build -DCMAKE_C_COMPILER=clang-22 -DCMAKE_C_COMPILER_LAUNCHER=truecost-cc
+  RUSTC_WRAPPER=truecost-cc cargo build --release
 
 With `plan = "truecost.plan"` in truecost.toml, every compile under that folder uses that file.
 
@@ -49,6 +51,7 @@ int run_wrapper(std::span<const std::string> words) {
   if (const std::filesystem::path links = environment_variable(kJobLinksVariable);
       !links.empty() && file_name(words.front()).starts_with("ld"))
     link_and_record({words.begin() + 1, words.end()}, links);
+  link_if_whole_program(words.subspan(1));
   // Called through a link such as "clang", our own name is the compiler's.
   while (!words.empty() && file_name(words.front()).starts_with("truecost-cc"))
     words = words.subspan(1);

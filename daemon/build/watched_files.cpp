@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 constexpr int kTimeBetweenGlances = 200;  // in glances
 
 bool is_source(const fs::path& file) {
-  static const RE2 extension(R"((?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|def|s|f|for|f\d\d))");
+  static const RE2 extension(R"((?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|def|s|f|for|f\d\d|rs))");
   return RE2::FullMatch(file.extension().native(), extension);
 }
 

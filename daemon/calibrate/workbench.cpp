@@ -84,10 +84,11 @@ void Workbench::for_each(std::size_t count, const std::function<void(std::size_t
 BuiltFile Workbench::build(const std::string& arguments, const PluginPlan& plan) {
   const std::string name = fmt::format("build-{}", builds_++);
   write_atomically(job_.scratch / (name + ".json"), to_json(plan));
-  const Completion done = compile(fmt::format(
-      "{0} -fpass-plugin={1} -mllvm -truecost-plan={2}.json -mllvm -truecost-log={2}.log "
-      "-mllvm -truecost-verify -fno-crash-diagnostics -o {2}",
-      arguments, shell_word(plugin_path()), name));
+  const Completion done =
+      compile(fmt::format("{0} -fpass-plugin={1} -Xclang -load -Xclang {1} -mllvm "
+                          "-truecost-plan={2}.json -mllvm -truecost-log={2}.log "
+                          "-mllvm -truecost-verify -fno-crash-diagnostics -o {2}",
+                          arguments, shell_word(plugin_path(std::stoi(llvm_version_))), name));
   if (!done.succeeded()) return {.failure = compile_failure(done)};
   BuiltFile built{.file = "./" + name, .cpu_time = done.cpu_time};
   for (UnitLog& log : read_logs(job_.scratch / (name + ".log"))) {

@@ -24,11 +24,13 @@ RecordedLinks::RecordedLinks(fs::path folder, Paths images, Surroundings surroun
     : folder_(std::move(folder)),
       images_(std::move(images)),
       surroundings_(std::move(surroundings)) {
-  if (!fs::exists(llvm_tool("ld.lld"))) throw Error("lld-22 is not installed");
+  if (!fs::exists(llvm_tool("ld.lld"))) throw Error("lld-" TRUECOST_LLVM_MAJOR " is not installed");
   for (const fs::path& image : images_)
     fs::create_directories(folder_ / kLinkRecords / image.filename());
-  for (const char* linker : {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.lld-22", "ld.mold"})
+  for (const char* linker : {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"})
     fs::create_symlink(program_folder() / "truecost-cc", folder_ / linker);
+  for (int major = TRUECOST_OLDEST_LLVM; major <= TRUECOST_NEWEST_LLVM; ++major)
+    fs::create_symlink("ld.lld", folder_ / fmt::format("ld.lld-{}", major));
 }
 
 void RecordedLinks::take_in() {
@@ -47,7 +49,7 @@ void RecordedLinks::take_in() {
 Command RecordedLinks::link(const fs::path& image, const fs::path& output) const {
   const fs::path& record = records_.at(image);
   Command command{
-      .text = fmt::format("{} {} --threads=1 -o {}", shell_word(llvm_tool("ld.lld")),
+      .text = fmt::format("{} {} --threads=1 -o {}", shell_word(record / kLinker),
                           shell_word('@' + (record / kLinkArguments).string()), shell_word(output)),
       .surroundings = surroundings_};
   command.surroundings.directory = record / kLinkDirectory;

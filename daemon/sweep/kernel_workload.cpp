@@ -13,8 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view compiler_for(const fs::path& source) {
-  if (source.extension() == ".c") return "clang-22";
-  return source.extension() == ".cpp" ? "clang++-22" : "flang-22";
+  if (source.extension() == ".c") return "clang-" TRUECOST_LLVM_MAJOR;
+  return source.extension() == ".cpp" ? "clang++-" TRUECOST_LLVM_MAJOR
+                                      : "flang-" TRUECOST_LLVM_MAJOR;
 }
 
 }  // namespace

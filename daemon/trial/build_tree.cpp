@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "daemon/nodes/local_node.h"
+#include "daemon/trial/first_look.h"
+#include "models/plan/knobs.h"
 #include "models/plan/patch_protocol.h"
 #include "support/error.h"
 #include "support/target.h"
@@ -23,6 +26,10 @@ constexpr std::chrono::seconds kClockSkew{5};
 constexpr const char* kUnstripped = "unstripped";
 
 bool is_object(const fs::path& file) { return file.extension() == ".o"; }
+
+bool has_hot_code(const Survey& survey) {
+  return !survey.profile.regions().empty() && survey.profile.our_share() >= kLeastShare;
+}
 
 void require_measurable(const WorkloadRun& run, const WorkloadRunner& runner) {
   for (std::size_t command = 0; command < run.size(); ++command) {
@@ -237,18 +244,17 @@ Survey BuildTree::survey(WorkloadRunner& runner) {
   // A file that no build wrote is not ours to swap, such as an interpreter in the project's folder.
   std::erase_if(found.images, [this](const fs::path& file) { return !was_built(file); });
   images_ = found.images;
-  if (found.images.empty() || found.profile.our_share() == 0) explain_no_code(found);
-  require_measurable(found.runs.front(), runner);
-  if (found.profile.regions().empty() || found.profile.our_share() < kLeastShare) {
+  Plan joined = join_crates(found);
+  if (joined.empty() && (found.images.empty() || found.profile.our_share() == 0))
     explain_no_code(found);
-  }
+  require_measurable(found.runs.front(), runner);
+  if (joined.empty() && !has_hot_code(found)) explain_no_code(found);
   for (const fs::path& file : found.images) {
     if (stamps_in(found.snapshot->images().at(file)).empty()) continue;
     throw Error(
         "{} holds tuned code that the build did not compile again; clean the build and tune again",
         file.string());
   }
-
   const auto holds_hot_file = [&](const fs::path& file) {
     const std::vector<Symbol>& functions = found.snapshot->images().at(file).functions();
     return std::ranges::any_of(found.profile.regions(), [&](const Region& region) {
@@ -256,17 +262,60 @@ Survey BuildTree::survey(WorkloadRunner& runner) {
              std::ranges::count(functions, region.symbol, &Symbol::name) > 0;
     });
   };
-  std::erase_if(found.images, std::not_fn(holds_hot_file));
+  if (joined.empty()) std::erase_if(found.images, std::not_fn(holds_hot_file));
   bare_ = found.bare = found.snapshot = take_snapshot(found.images);
   found.bare_frames = builder_.frames();
   make_hot(found.profile);
   runner.learn_checks();
   job_.watched.forget(images_);
+  if (!joined.empty()) survey_joined(runner, found, std::move(joined));
   if (!builder_.traces_files()) {
     job_.warn(
         fmt::format("an edit of a source may go unnoticed, since the build {}", kWhyUntraced));
   }
   return found;
+}
+
+Plan BuildTree::join_crates(const Survey& survey) {
+  Plan plan;
+  for (auto& [key, unit] : builder_.units()) {
+    if (!key.is_rust() || !unit.report().passed_through.empty() ||
+        !fs::exists(*unit.outputs().begin()))
+      continue;
+    // The run executes a link to it, or a copy.
+    const std::uint64_t code = BinaryImage(*unit.outputs().begin()).code_hash();
+    if (std::ranges::none_of(survey.snapshot->images(),
+                             [&](const auto& image) { return image.second.code_hash() == code; }))
+      continue;
+    unit.watch("main");
+    plan[{
+        .layer = Layer::kFile, .unit = key.sources.front().unit, .knob = knob::kRustWholeProgram}] =
+        1;
+  }
+  return plan;
+}
+
+void BuildTree::survey_joined(WorkloadRunner& runner, Survey& survey, Plan plan) {
+  survey.build_time = build_baseline(/*watched=*/false, survey.images, plan);
+  std::shared_ptr<const Snapshot> snapshot = take_snapshot(survey.images);
+  auto result = first_look(job_, runner, survey, *snapshot, /*bar=*/0);
+  if (const auto* failure = std::get_if<Failure>(&result)) {
+    throw Error(
+        "with its crates optimized together, as under lto = \"fat\", the program failed a run "
+        "({})\n{}",
+        failure->outcome, failure->detail);
+  }
+  FirstLook& look = std::get<FirstLook>(result);
+  job_.note(fmt::format("with all crates optimized together, a first look gives {:.2f}x",
+                        std::exp(look.gain.mean)));
+  survey.profile = Profile(*snapshot, {look.run}, runner.weights(), builder_.units());
+  survey.snapshot = std::move(snapshot);
+  survey.runs = {std::move(look.run)};
+  survey.bare_frames = builder_.frames();
+  survey.plan = std::move(plan);
+  survey.gain = look.gain.mean;
+  if (!has_hot_code(survey)) explain_no_code(survey);
+  make_hot(survey.profile);
 }
 
 void BuildTree::explain_no_code(const Survey& survey) {
@@ -275,7 +324,8 @@ void BuildTree::explain_no_code(const Survey& survey) {
     throw Error(
         "the build compiled nothing through truecost-cc. Put it in front of the compiler: "
         "`truecost-cc clang-22 ...`, `make CC='truecost-cc clang-22'`, or for CMake "
-        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX). If it is there, the build found all up "
+        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX), or for cargo "
+        "RUSTC_WRAPPER=truecost-cc. If it is there, the build found all up "
         "to date; clean it first");
   }
   std::string passed_over;

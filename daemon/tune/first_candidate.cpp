@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "daemon/trial/first_look.h"
 #include "daemon/tune/counting.h"
-#include "daemon/tune/first_look.h"
 #include "daemon/tune/job_project.h"
 #include "models/plan/knobs.h"
 #include "models/search/comparison.h"
@@ -52,6 +52,7 @@ void FirstCandidate::improve(WorkloadRunner& workload, Survey& survey, ProfileOu
   fresh_ = count_workload(job_, tree_, workload, survey);
   for (const auto& [unit, project] : enrol_projects(job_, tree_.builder().units()))
     served_[&tree_.builder().units().at(unit->compile())] = served_counts(project, *unit);
+  plan_ = survey.plan;
   choose_counts();
   const std::shared_ptr<const Snapshot> snapshot = build(survey);
   outcome.withheld = drop_refused_counts();
@@ -61,7 +62,7 @@ void FirstCandidate::improve(WorkloadRunner& workload, Survey& survey, ProfileOu
         "counts are not shown to keep the results of any function that ran; see --fp "
         "as-flags-allow");
   }
-  if (snapshot->machine_code() == survey.bare->machine_code())
+  if (snapshot->machine_code() == survey.snapshot->machine_code())
     throw Error("the counts change no code");
 
   auto result = first_look(job_, workload, survey, *snapshot, kLeastGain);
@@ -94,7 +95,7 @@ void FirstCandidate::improve(WorkloadRunner& workload, Survey& survey, ProfileOu
   survey.runs = {std::move(look.run)};
   survey.build_time = std::max(survey.build_time, build_time_);
   survey.plan = plan_;
-  survey.gain = look.gain.mean;
+  survey.gain += look.gain.mean;
   survey.affords_search =
       job_.spec.tune->max_trials != 1 && job_.time_left() > kBuildsForSearch * build_time_;
   outcome.is_baseline = true;

@@ -201,7 +201,11 @@ SearchOptions Tuning::choose_start() {
   start_ = {baseline, trials_.runner.baseline_runs(), std::vector<double>(baseline->codes.size())};
   if (survey.plan.empty()) return options;
   start_.gains.back() = trials_.start_gain = options.start_gain = survey.gain;
-  trials_.steps.push_back({1, first_.outcome().value().seconds, std::exp(survey.gain)});
+  trials_.steps.push_back({1,
+                           first_.outcome() && first_.outcome()->is_baseline
+                               ? first_.outcome()->seconds
+                               : job_.elapsed().count(),
+                           std::exp(survey.gain)});
   job_.progress.best_speedup = std::exp(survey.gain);
   options.suggestions.push_back(with_settings(held_plan(), survey.plan));
   return options;

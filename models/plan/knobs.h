@@ -675,6 +675,15 @@ inline constexpr Knob kProfileSizes = {
     .promise = 0.3,
     .needs_profile = true};
 
+inline constexpr Knob kRustWholeProgram = {
+    .name = "rust.whole-program",
+    .description = "a Rust program's crates are optimized together, as under any other setting",
+    .when_more = "is optimized together with all of its crates",
+    .scope = Scope::kFile,
+    .trial_values = {1, 0},
+    .moves_time = true,
+    .keeps_operations = true};
+
 inline constexpr Knob kModelEnable = {.name = "model.enable",
                                       .description = "0 keeps the target's calibrated model out",
                                       .when_less = "is compiled without the calibrated cost model",

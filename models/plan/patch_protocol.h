@@ -38,6 +38,7 @@ inline constexpr const char* kLinkArguments = "arguments";
 inline constexpr const char* kLinkBitcode = "bitcode";
 inline constexpr const char* kLinkDirectory = "directory";
 inline constexpr const char* kLinkOutput = "output";
+inline constexpr const char* kLinker = "ld.lld";
 
 inline std::string response_line(const std::string& word) {
   return (std::ostringstream() << std::quoted(word) << '\n').str();

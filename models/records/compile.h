@@ -46,6 +46,7 @@ struct CompileKey {
   bool without_model = false;
   std::int64_t model_version = 0;
 
+  [[nodiscard]] bool is_rust() const { return compiler.starts_with("rustc "); }
   /// Whether a file's override applies to one of the sources.
   [[nodiscard]] bool is_reached_by(const OverrideKey& key) const {
     return std::ranges::any_of(sources,

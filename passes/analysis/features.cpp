@@ -6,6 +6,7 @@
 #include <llvm/IR/CFG.h>
 
 #include "passes/analysis/loops.h"
+#include "passes/compat/renamed.h"
 
 namespace truecost::passes {
 namespace {
@@ -22,7 +23,7 @@ int capped(std::integral auto count) {
 }
 
 int cost_or(llvm::InstructionCost cost, int otherwise) {
-  return cost.isValid() ? capped(cost.getValue()) : otherwise;
+  return cost.isValid() ? capped(value_of(cost)) : otherwise;
 }
 
 bool is_loaded(const Value* value) {
@@ -33,7 +34,7 @@ bool is_loaded(const Value* value) {
 void add_access(const Instruction& access, Features& features) {
   const bool loads = isa<llvm::LoadInst>(access);
   ++features[loads ? kLoads : kStores];
-  Type* type = llvm::getLoadStoreType(&access)->getScalarType();
+  Type* type = accessed_type(access)->getScalarType();
   const int bits = capped(access.getDataLayout().getTypeStoreSizeInBits(type).getKnownMinValue());
   if (features[kNarrowestBits] == 0 || bits < features[kNarrowestBits])
     features[kNarrowestBits] = bits;

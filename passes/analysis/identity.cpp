@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "passes/analysis/loops.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/contraction.h"
 #include "passes/safety/pins.h"
 
@@ -222,7 +223,7 @@ class FunctionHasher : Hasher {
     } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
       for (const auto& option : choice->cases()) add_value(option.getCaseValue());
     } else if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
-      add(llvm::getLoadStoreAlignment(&instruction).value());
+      add(access_alignment(instruction).value());
       add(instruction.isVolatile() + (2 * instruction.isAtomic()));
     }
   }

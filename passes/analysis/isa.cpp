@@ -6,6 +6,7 @@
 #include <array>
 
 #include "passes/analysis/identity.h"
+#include "passes/compat/renamed.h"
 
 namespace truecost::passes {
 namespace {
@@ -21,16 +22,12 @@ StringRef text_of(const Function& function, StringRef attribute) {
 
 /// Null where LLVM lacks the target.
 std::unique_ptr<llvm::MCSubtargetInfo> subtarget_of(const Function& function) {
-  const llvm::Triple& triple = function.getParent()->getTargetTriple();
-  std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) return nullptr;
-  return std::unique_ptr<llvm::MCSubtargetInfo>(target->createMCSubtargetInfo(
-      triple, text_of(function, "target-cpu"), text_of(function, "target-features")));
+  return make_subtarget(*function.getParent(), text_of(function, "target-cpu"),
+                        text_of(function, "target-features"));
 }
 
 std::string name_isa(const Function& function) {
-  std::string features = function.getParent()->getTargetTriple().getArchName().str();
+  std::string features = triple_of(*function.getParent()).getArchName().str();
   features += text_of(function, "prefer-vector-width");
   if (const auto subtarget = subtarget_of(function)) {
     for (const llvm::SubtargetFeatureKV& feature : subtarget->getEnabledProcessorFeatures()) {

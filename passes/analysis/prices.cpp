@@ -1,5 +1,6 @@
 #include "passes/analysis/prices.h"
 
+#include "passes/compat/renamed.h"
 #include "passes/tti/cost_query.h"
 
 namespace truecost::passes {
@@ -54,7 +55,7 @@ InterleavedGroup group_of_store(llvm::StoreInst& store, unsigned lanes) {
 
 InterleavedGroup group_of(Instruction& instruction) {
   if (!isa<llvm::LoadInst, llvm::StoreInst>(instruction)) return {};
-  const auto* type = dyn_cast<llvm::FixedVectorType>(llvm::getLoadStoreType(&instruction));
+  const auto* type = dyn_cast<llvm::FixedVectorType>(accessed_type(instruction));
   if (type == nullptr || type->getNumElements() < 4) return {};
   if (const auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {
     return group_of_load(*load, type->getNumElements());
@@ -73,15 +74,15 @@ void PriceTally::add(const Loop& loop, const llvm::DominatorTree& dominators,
       Item item;
       if (query) item = {query->knob, query->op.str(), short_name(*query->type)};
       items_[item].count += weight;
-      if (cost.isValid()) items_[item].cost += weight * static_cast<double>(cost.getValue());
+      if (cost.isValid()) items_[item].cost += weight * static_cast<double>(value_of(cost));
     };
     llvm::SmallPtrSet<const Instruction*, 16> grouped;
     for (Instruction& access : *block) {
       const InterleavedGroup group = group_of(access);
       if (group.shuffles.empty()) continue;
       grouped.insert(&access);
-      grouped.insert_range(group.shuffles);
-      Type* type = llvm::getLoadStoreType(&access);
+      insert_all(grouped, group.shuffles);
+      Type* type = accessed_type(access);
       charge({{knob::kCostInterleaved, access.getOpcodeName(), type}},
              tables.getInterleavedMemoryOpCost(access.getOpcode(), type, group.factor,
                                                group.members, llvm::getLoadStoreAlignment(&access),

@@ -1,11 +1,18 @@
 #include "passes/compat/codegen_options.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/StackProtector.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
+#include <llvm/InitializePasses.h>
+#include <llvm/PassInfo.h>
+#include <llvm/PassRegistry.h>
+
+#if LLVM_VERSION_MAJOR >= 21
 #include <llvm/Target/RegisterTargetPassConfigCallback.h>
+#endif
 
 #include <map>
 
@@ -22,6 +29,15 @@ auto attributes_of(const Function& function, StringRef prefix) {
       function.getAttributes().getFnAttrs(), [prefix](llvm::Attribute each) {
         return each.isStringAttribute() && each.getKindAsString().starts_with(prefix);
       });
+}
+
+/// Before LLVM 21 the gate was told a pass's title, where it is now told its argument.
+StringRef gated_name(StringRef pass) {
+  return llvm::StringSwitch<StringRef>(pass)
+      .Case("Branch Probability Basic Block Placement", "block-placement")
+      .Case("Early Machine Loop Invariant Code Motion", "early-machinelicm")
+      .Case("Machine code sinking", "machine-sink")
+      .Default(pass);
 }
 
 /// The settings of the function that is being compiled, for as long as its module is.
@@ -49,12 +65,18 @@ class Settings final : public llvm::OptPassGate {
   }
 
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef pass, StringRef code) const override {
-    return !attributes_.hasFnAttr((kSkip + pass).str()) &&
+#if LLVM_VERSION_MAJOR >= 21
+  bool shouldRunPass(StringRef pass, StringRef code) const override { return runs(pass, code); }
+#else
+  bool shouldRunPass(StringRef pass, StringRef code) override { return runs(pass, code); }
+#endif
+
+ private:
+  bool runs(StringRef pass, StringRef code) const {
+    return !attributes_.hasFnAttr((kSkip + gated_name(pass)).str()) &&
            (!users_gate_.isEnabled() || users_gate_.shouldRunPass(pass, code));
   }
 
- private:
   static bool any_has(const Module& module, StringRef prefix) {
     return llvm::any_of(module,
                         [&](const Function& each) { return !attributes_of(each, prefix).empty(); });
@@ -108,6 +130,7 @@ class SettingsPass final : public llvm::FunctionPass {
   Shared settings_;
 };
 
+#if LLVM_VERSION_MAJOR >= 21
 // These two have public names. The first runs before strength reduction. AArch64 then has passes on
 // the whole module, and the second is the last before instruction selection.
 void add_settings_passes(llvm::TargetMachine& /*machine*/, llvm::PassManagerBase& /*manager*/,
@@ -119,13 +142,37 @@ void add_settings_passes(llvm::TargetMachine& /*machine*/, llvm::PassManagerBase
 
 const llvm::RegisterTargetPassConfigCallback kRegistration(add_settings_passes);
 
+void prepare_pipeline(const Module& /*module*/) {}
+#else
+// No pass can be added, so ours takes the place of one that only serves a kind of garbage
+// collector.
+void prepare_pipeline(const Module& module) {
+  for (const Function& function : module) {
+    if (function.hasGC())
+      module.getContext().emitError("truecost: the code has a garbage collector");
+  }
+  static const bool replaced = [] {
+    llvm::PassRegistry& passes = *llvm::PassRegistry::getPassRegistry();
+    llvm::initializeShadowStackGCLoweringPass(passes);
+    const_cast<llvm::PassInfo*>(passes.getPassInfo(&llvm::ShadowStackGCLoweringID))
+        ->setNormalCtor([]() -> llvm::Pass* {
+          return new SettingsPass(std::make_shared<std::optional<Settings>>());
+        });
+    return true;
+  }();
+  static_cast<void>(replaced);
+}
+#endif
+
 }  // namespace
 
 void set_codegen_option(Function& function, StringRef option, StringRef word) {
+  prepare_pipeline(*function.getParent());
   function.addFnAttr((kOption + option).str(), word);
 }
 
 void skip_codegen_pass(Function& function, StringRef pass) {
+  prepare_pipeline(*function.getParent());
   function.addFnAttr((kSkip + pass).str());
 }
 

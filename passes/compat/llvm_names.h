@@ -20,4 +20,9 @@ using llvm::StringRef;
 using llvm::Type;
 using llvm::Value;
 
+/// As insert_range, which LLVM's sets have from version 21.
+inline void insert_all(auto& set, const auto& range) {
+  for (const auto& each : range) set.insert(each);
+}
+
 }  // namespace truecost::passes

@@ -23,12 +23,14 @@ inline bool user_gave(StringRef name) {
   return option != nullptr && option->getNumOccurrences() > 0;
 }
 
+/// Only for a flag or an integer. A compiler may have been built without RTTI, so they are told
+/// apart by whether they need a value.
 inline std::optional<int> llvm_option_value(StringRef name) {
   const llvm::cl::Option* option = find_llvm_option(name);
-  if (const auto* flag = dynamic_cast<const llvm::cl::opt<bool>*>(option)) return flag->getValue();
-  if (const auto* number = dynamic_cast<const llvm::cl::opt<int>*>(option)) return *number;
-  if (const auto* count = dynamic_cast<const llvm::cl::opt<unsigned>*>(option)) return *count;
-  return std::nullopt;
+  if (option == nullptr) return std::nullopt;
+  if (option->getValueExpectedFlag() == llvm::cl::ValueOptional)
+    return static_cast<const llvm::cl::opt<bool>*>(option)->getValue();
+  return static_cast<const llvm::cl::opt<int>*>(option)->getValue();
 }
 
 /// Options belong to the process, and ThinLTO works on modules in several threads. Each has one of

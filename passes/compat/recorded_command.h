@@ -10,7 +10,8 @@ namespace truecost::passes {
 
 /// The driver writes a backslash before a space or backslash in an argument.
 inline llvm::MDString* without_our_options(llvm::LLVMContext& context, llvm::MDString* command) {
-  const llvm::Regex ours(R"( -fpass-plugin=([^ \]|\\.)*truecost-plugin\.so|)"
+  const llvm::Regex ours(R"(( -fpass-plugin=| -X[cf]lang -load -X[cf]lang ))"
+                         R"(([^ \]|\\.)*truecost-plugin[-0-9]*\.so|)"
                          R"(( -X[cf]lang)? -mllvm( -X[cf]lang)? -truecost-([^ \]|\\.)*)");
   std::string text = command->getString().str();
   while (ours.match(text)) text = ours.sub("", text);

@@ -31,7 +31,9 @@ inline std::optional<int> remark_number(const Remark& remark, StringRef key) {
 /// The block that a remark is about, if it is about one. It may have been deleted.
 inline const BasicBlock* remark_block(const Remark& remark) {
   const auto* in_ir = dyn_cast<llvm::DiagnosticInfoIROptimization>(&remark);
-  return in_ir == nullptr ? nullptr : in_ir->getCodeRegion();
+  return in_ir == nullptr ? nullptr
+                          : llvm::dyn_cast_or_null<BasicBlock>(
+                                static_cast<const Value*>(in_ir->getCodeRegion()));
 }
 
 /// Fails the compile, if there is an error.

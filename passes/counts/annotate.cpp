@@ -6,11 +6,11 @@
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
-#include <llvm/Transforms/Utils/Instrumentation.h>
 
 #include "models/plan/counts.h"
 #include "models/plan/knobs.h"
 #include "passes/analysis/recursion.h"
+#include "passes/compat/renamed.h"
 #include "passes/counts/sites.h"
 #include "passes/safety/twins.h"
 #include "passes/transforms/steering.h"

@@ -1,7 +1,6 @@
 #include "passes/log/plan_use.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
@@ -9,6 +8,7 @@
 #include <fstream>
 
 #include "passes/plugin_options.h"
+#include "support/demangle.h"
 
 namespace truecost::passes {
 namespace {
@@ -52,11 +52,12 @@ struct LeftOut {
   Entries stale;
   Entries unsafe;
   Entries gone;
+  Entries unavailable;
 };
 
 LeftOut left_out_of(ModulePlan& plan) {
   const OverrideMatcher& matcher = plan.matcher();
-  LeftOut left;
+  LeftOut left{.unavailable = matcher.unavailable()};
   // Counts may have gone without in the very build that was confirmed.
   for (const auto& [entry, refused] : safety_of(plan)) {
     if (refused && entry->counts.empty()) left.unsafe.push_back(entry);
@@ -73,10 +74,17 @@ LeftOut left_out_of(ModulePlan& plan) {
 std::string names_of(const Entries& entries) {
   std::set<std::string> names;
   for (const Override* entry : entries)
-    names.insert(entry->function.empty() ? "the whole file" : llvm::demangle(entry->function));
+    names.insert(entry->function.empty() ? "the whole file" : demangle(entry->function));
   const std::size_t named = std::min(names.size(), kMostNamed);
   return llvm::join(names.begin(), std::next(names.begin(), static_cast<int>(named)), ", ") +
          (named < names.size() ? llvm::formatv(" and {0} more", names.size() - named).str() : "");
+}
+
+std::string describe_unavailable(const Entries& entries) {
+  std::set<std::string> knobs;
+  for (const Override* entry : entries) knobs.emplace(entry->knob->name);
+  return llvm::formatv("{0} (this compiler has no {1})", names_of(entries),
+                       llvm::join(knobs, ", "));
 }
 
 /// No diagnostic of the compiler's, which -Werror would make fatal.
@@ -87,6 +95,7 @@ void warn(const LeftOut& left, StringRef file) {
                                      std::pair(&left.gone, "no longer in the file")}) {
     if (!entries->empty()) parts.push_back(llvm::formatv("{0} ({1})", names_of(*entries), why));
   }
+  if (!left.unavailable.empty()) parts.push_back(describe_unavailable(left.unavailable));
   if (parts.empty()) return;
   llvm::errs() << llvm::formatv("{0}part of the plan for {1}: {2}; tune again\n", kLeftOutWarning,
                                 file, llvm::join(parts, ", "))
@@ -104,6 +113,7 @@ void add_to_check_log(ModulePlan& plan, const LeftOut& left, const std::string& 
   add(kEntryApplied, plan.matcher().matched());
   add(kEntryStale, left.stale);
   add(kEntryUnsafe, left.unsafe);
+  add(kEntryUnsafe, left.unavailable);
   // In one write, since compiles run side by side.
   std::ofstream(file, std::ios::app) << lines;
 }
@@ -125,6 +135,10 @@ void report_plan_use(ModulePlan& plan, Module& module) {
     module.getContext().emitError(llvm::formatv(
         "truecost: the plan for {0} is not shown to be safe; tune again, or drop its entry",
         names_of(left.unsafe)));
+  } else if (option::strict && !left.unavailable.empty()) {
+    module.getContext().emitError("truecost: there is a plan for " +
+                                  describe_unavailable(left.unavailable) +
+                                  "; tune again, or drop its entry");
   } else if (!marks.empty()) {
     warn(left, is_link(plan.stage()) ? "this link" : llvm::sys::path::filename(plan.source()));
   }

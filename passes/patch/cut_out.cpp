@@ -20,7 +20,8 @@ void forget_alignment(Instruction& instruction, const llvm::DenseSet<const Value
     auto* copy = dyn_cast<llvm::MemTransferInst>(fill);
     if (copy != nullptr && is_in_one(copy->getSource())) copy->setSourceAlignment(llvm::Align());
   } else if (is_in_one(llvm::getLoadStorePointerOperand(&instruction)) && !instruction.isAtomic()) {
-    llvm::setLoadStoreAlignment(&instruction, llvm::Align());
+    if (auto* load = dyn_cast<llvm::LoadInst>(&instruction)) load->setAlignment(llvm::Align());
+    if (auto* store = dyn_cast<llvm::StoreInst>(&instruction)) store->setAlignment(llvm::Align());
   }
 }
 

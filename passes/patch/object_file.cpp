@@ -1,5 +1,6 @@
 #include "passes/patch/object_file.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/LegacyPassManager.h>
 
 #include "models/plan/stack_frames.h"

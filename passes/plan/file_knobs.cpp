@@ -3,8 +3,10 @@
 #include "models/plan/codegen_knobs.h"
 #include "models/plan/knobs.h"
 #include "passes/analysis/loop_weights.h"
+#include "passes/compat/availability.h"
 #include "passes/compat/flang.h"
 #include "passes/compat/llvm_options.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/twins.h"
 
 namespace truecost::passes {
@@ -16,6 +18,7 @@ bool has_loop_nest(Function& function) {
 }
 
 bool can_act(KnobId knob, Module& module, bool generates_code, const OverrideMatcher& plan) {
+  if (!is_available(knob, module)) return false;
   if (knob->needs_profile && !plan.has_counts() && !option::awaits_profile) return false;
   if (knob == knob::kCodegenFunctionOrder) return generates_code;
   if (knob->compiler_option_prefix == "-mmlir") {
@@ -23,7 +26,7 @@ bool can_act(KnobId knob, Module& module, bool generates_code, const OverrideMat
                                   llvm::any_of(own_functions(module), has_loop_nest));
   }
   return generates_code && !knob->compiler_option.empty() &&
-         (module.getTargetTriple().isX86() || !knob->compiler_option.starts_with("-x86-")) &&
+         (triple_of(module).isX86() || !knob->compiler_option.starts_with("-x86-")) &&
          // Where the plan has the knob, the option is the wrapper's.
          (!user_gave(knob->compiler_option.substr(1)) ||
           std::ranges::count(plan.for_file(), knob, &Override::knob) > 0);

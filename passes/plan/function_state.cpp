@@ -88,7 +88,7 @@ bool FunctionState::may_apply(const Override& entry, const Hazards& hazards) {
 }
 
 Functions reachable(Functions found, std::vector<FunctionState*> FunctionState::* edges) {
-  for (std::size_t next = 0; next < found.size(); ++next) found.insert_range(found[next]->*edges);
+  for (std::size_t next = 0; next < found.size(); ++next) insert_all(found, found[next]->*edges);
   return found;
 }
 

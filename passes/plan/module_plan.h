@@ -3,6 +3,7 @@
 
 #include "passes/analysis/isa.h"
 #include "passes/compat/host.h"
+#include "passes/compat/stages.h"
 #include "passes/plan/carried_plan.h"
 #include "passes/plan/override_matcher.h"
 
@@ -19,6 +20,11 @@ enum class Stage : std::uint8_t {
   kFullLink,
 };
 
+constexpr Stage stage_of(Phase phase) {
+  if (phase == Phase::ThinLTOPreLink) return Stage::kBeforeThinLink;
+  if (phase == Phase::FullLTOPreLink) return Stage::kBeforeFullLink;
+  return phase == Phase::ThinLTOPostLink ? Stage::kThinLink : Stage::kOnly;
+}
 constexpr bool is_link(Stage stage) { return stage >= Stage::kThinLink; }
 constexpr bool is_before_link(Stage stage) { return stage != Stage::kOnly && !is_link(stage); }
 

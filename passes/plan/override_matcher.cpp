@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "models/plan/knobs.h"
+#include "passes/compat/availability.h"
 #include "passes/compat/flang.h"
 
 namespace truecost::passes {
@@ -27,7 +28,13 @@ OverrideMatcher::OverrideMatcher(const PlanFile& plan, const Module& module, std
     : unit_(std::move(unit)) {
   for (const Override& entry : plan.overrides) {
     if (!applies(entry, unit_, entry.function, entry.fingerprint)) continue;
-    if (entry.layer == Layer::kFunction) {
+    if (!is_available(entry.knob, module)) {
+      const bool is_here = entry.function.empty() || module.getFunction(entry.function) != nullptr;
+      if (entry.layer != Layer::kModel && is_here) unavailable_.push_back(&entry);
+    } else if (entry.knob == knob::kRustWholeProgram) {
+      // The wrapper has applied it.
+      matched_.insert(&entry);
+    } else if (entry.layer == Layer::kFunction) {
       // Every compile is offered the plans of templates, and most hold none of them.
       const StringRef origin = StringRef(entry.function).split('.').first;
       if (entry.unit.empty() && module.getFunction(origin) == nullptr) continue;

@@ -35,7 +35,11 @@ class OverrideMatcher {
   /// Empty until a model is applied.
   std::string model_stamp() const;
 
+  /// Those of knobs that this compiler does not have.
+  const std::vector<const Override*>& unavailable() const { return unavailable_; }
+
  private:
+  std::vector<const Override*> unavailable_;
   std::string unit_;
   llvm::StringMap<std::vector<const Override*>> by_function_;
   llvm::StringMap<std::vector<const Override*>> counts_;

@@ -8,6 +8,7 @@
 
 #include "models/analysis/dependence.h"
 #include "passes/analysis/loops.h"
+#include "passes/compat/renamed.h"
 
 namespace truecost::passes {
 namespace {
@@ -120,7 +121,7 @@ Access NestProofs::describe(Instruction& instruction, const Loop& top) {
                                                   loops_.getLoopFor(instruction.getParent()));
   Access access{.instruction = &instruction,
                 .bytes = static_cast<std::int64_t>(
-                    function_.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)))};
+                    function_.getDataLayout().getTypeStoreSize(accessed_type(instruction)))};
   const auto* base = dyn_cast<llvm::SCEVUnknown>(evolution_.getPointerBase(address));
   if (base == nullptr || !evolution_.isLoopInvariant(base, &top)) return access;
   access.base = base->getValue();

@@ -39,7 +39,7 @@ void add_differing(llvm::StringSet<>& names, const llvm::StringMap<Hash>& one,
 Certificate Certificate::from(const Rehearsed& bare, const Rehearsed& pinned,
                               llvm::StringSet<> open) {
   Certificate made{.frozen = std::move(open), .bare = bare.optimized};
-  made.frozen.insert_range(bare.open.keys());
+  insert_all(made.frozen, bare.open.keys());
   add_differing(made.frozen, bare.optimized, pinned.optimized);
   Edges inlined_into;
   for (const auto& [caller, callees] : bare.inlined) {

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/compat/remarks.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/twins.h"
 
 namespace truecost::passes {
@@ -36,10 +37,8 @@ void fuse(Instruction& sum) {
     Value*& negated = operands.at(side == 0 ? 2 : factor);
     negated = builder.CreateFNeg(negated);
   }
-  llvm::CallInst* fused =
-      builder.CreateCall(llvm::Intrinsic::getOrInsertDeclaration(
-                             sum.getModule(), llvm::Intrinsic::fma, {sum.getType()}),
-                         operands);
+  llvm::CallInst* fused = builder.CreateCall(
+      declare_intrinsic(sum.getModule(), llvm::Intrinsic::fma, sum.getType()), operands);
   fused->addFnAttr(llvm::Attribute::get(sum.getContext(), kFusedMark, sum.getOpcodeName()));
   sum.replaceAllUsesWith(fused);
   sum.eraseFromParent();

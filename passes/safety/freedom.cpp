@@ -13,6 +13,7 @@
 #include "passes/analysis/isa.h"
 #include "passes/analysis/loops.h"
 #include "passes/compat/llvm_options.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/real_range.h"
 
 namespace truecost::passes {
@@ -20,55 +21,59 @@ namespace {
 
 namespace intrinsic = llvm::Intrinsic;
 
+/// By name, since not every version of LLVM has them all.
+bool is_among(ArrayRef<std::string_view> names, intrinsic::ID id) {
+  return llvm::is_contained(
+      names, std::string_view(intrinsic::getBaseName(id).drop_front(std::strlen("llvm."))));
+}
+
 // IEEE 754 or C gives each of these one result, or it only moves values.
-constexpr std::array kExactIntrinsics = {intrinsic::arithmetic_fence,
-                                         intrinsic::ceil,
-                                         intrinsic::copysign,
-                                         intrinsic::fabs,
-                                         intrinsic::fake_use,
-                                         intrinsic::floor,
-                                         intrinsic::fma,
-                                         intrinsic::fptosi_sat,
-                                         intrinsic::fptoui_sat,
-                                         intrinsic::frexp,
-                                         intrinsic::is_fpclass,
-                                         intrinsic::ldexp,
-                                         intrinsic::llrint,
-                                         intrinsic::llround,
-                                         intrinsic::lrint,
-                                         intrinsic::lround,
-                                         intrinsic::masked_compressstore,
-                                         intrinsic::masked_expandload,
-                                         intrinsic::masked_gather,
-                                         intrinsic::masked_load,
-                                         intrinsic::masked_scatter,
-                                         intrinsic::masked_store,
-                                         intrinsic::matrix_column_major_load,
-                                         intrinsic::matrix_column_major_store,
-                                         intrinsic::matrix_transpose,
-                                         intrinsic::maximum,
-                                         intrinsic::maximumnum,
-                                         intrinsic::minimum,
-                                         intrinsic::minimumnum,
-                                         intrinsic::modf,
-                                         intrinsic::nearbyint,
-                                         intrinsic::rint,
-                                         intrinsic::round,
-                                         intrinsic::roundeven,
-                                         intrinsic::sqrt,
-                                         intrinsic::trunc,
-                                         intrinsic::vector_extract,
-                                         intrinsic::vector_insert,
-                                         intrinsic::vector_reduce_fadd,
-                                         intrinsic::vector_reduce_fmul,
-                                         intrinsic::vector_reverse};
+constexpr auto kExactIntrinsics = std::to_array<std::string_view>({"arithmetic.fence",
+                                                                   "ceil",
+                                                                   "copysign",
+                                                                   "fabs",
+                                                                   "fake.use",
+                                                                   "floor",
+                                                                   "fma",
+                                                                   "fptosi.sat",
+                                                                   "fptoui.sat",
+                                                                   "frexp",
+                                                                   "is.fpclass",
+                                                                   "ldexp",
+                                                                   "llrint",
+                                                                   "llround",
+                                                                   "lrint",
+                                                                   "lround",
+                                                                   "masked.compressstore",
+                                                                   "masked.expandload",
+                                                                   "masked.gather",
+                                                                   "masked.load",
+                                                                   "masked.scatter",
+                                                                   "masked.store",
+                                                                   "matrix.column.major.load",
+                                                                   "matrix.column.major.store",
+                                                                   "matrix.transpose",
+                                                                   "maximum",
+                                                                   "maximumnum",
+                                                                   "minimum",
+                                                                   "minimumnum",
+                                                                   "modf",
+                                                                   "nearbyint",
+                                                                   "rint",
+                                                                   "round",
+                                                                   "roundeven",
+                                                                   "sqrt",
+                                                                   "trunc",
+                                                                   "vector.extract",
+                                                                   "vector.insert",
+                                                                   "vector.reduce.fadd",
+                                                                   "vector.reduce.fmul",
+                                                                   "vector.reverse"});
 
 // Each becomes a call of the library, or for powi the products that the library would compute.
-constexpr std::array kSealableIntrinsics = {
-    intrinsic::acos,  intrinsic::asin, intrinsic::atan,  intrinsic::atan2, intrinsic::cos,
-    intrinsic::cosh,  intrinsic::exp,  intrinsic::exp10, intrinsic::exp2,  intrinsic::log,
-    intrinsic::log10, intrinsic::log2, intrinsic::pow,   intrinsic::powi,  intrinsic::sin,
-    intrinsic::sinh,  intrinsic::tan,  intrinsic::tanh};
+constexpr auto kSealableIntrinsics = std::to_array<std::string_view>(
+    {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2",
+     "pow", "powi", "sin", "sinh", "tan", "tanh"});
 
 // With their float and long double forms.
 constexpr std::array<StringLiteral, 25> kExactFunctions = {
@@ -222,8 +227,8 @@ Freedom& Freedom::operator|=(const Freedom& other) {
 
 Arithmetic::Arithmetic(const Module& module, bool fuses_freely)
     : fuses_freely_(fuses_freely),
-      x86_(module.getTargetTriple().isX86()),
-      aarch64_(module.getTargetTriple().isAArch64()),
+      x86_(triple_of(module).isX86()),
+      aarch64_(triple_of(module).isAArch64()),
       uses_environment_(llvm::any_of(module, touches_environment)) {
   for (const Function& function : module) {
     some_have_fma_ |= !function.isDeclaration() && features_of(function).fma;
@@ -240,7 +245,7 @@ Arithmetic::Features Arithmetic::features_of(const Function& function) {
                              function.getFnAttribute("target-features").getRawPointer()});
   if (is_new) {
     known->second = {.fma = has_x86_feature(function, "+fma") || has_x86_feature(function, "+fma4"),
-                     .x87 = !function.getParent()->getTargetTriple().isArch64Bit() &&
+                     .x87 = !triple_of(*function.getParent()).isArch64Bit() &&
                             !has_x86_feature(function, "+sse2")};
   }
   return known->second;
@@ -289,9 +294,9 @@ Pin Arithmetic::pin_for_call(const llvm::CallBase& call, const llvm::TargetLibra
                : Pin::kSeal;
   }
   if (id == intrinsic::fmuladd) return pin_for_multiply_add(call);
-  if (llvm::is_contained(kSealableIntrinsics, id)) return Pin::kSeal;
+  if (is_among(kSealableIntrinsics, id)) return Pin::kSeal;
   const bool exact =
-      llvm::is_contained(kExactIntrinsics, id) ||
+      is_among(kExactIntrinsics, id) ||
       ((id == intrinsic::minnum || id == intrinsic::maxnum) && cannot_meet_both_zeros(call)) ||
       (id == intrinsic::matrix_multiply && !may_contract(call) && !call.hasAllowContract() &&
        !user_gave("matrix-allow-contract") && !user_gave(knob::kMatrixLoops.llvm_option));
@@ -369,7 +374,7 @@ void widen_narrow_conversions(Function& function) {
     llvm::IRBuilder<> builder(&conversion);
     Type* narrow = conversion.getType();
     // x86 has only the signed one, and AArch64 saturates by the source's sign.
-    const auto opcode = function.getParent()->getTargetTriple().isX86()
+    const auto opcode = triple_of(*function.getParent()).isX86()
                             ? Instruction::FPToSI
                             : llvm::cast<llvm::CastInst>(conversion).getOpcode();
     conversion.replaceAllUsesWith(builder.CreateTrunc(

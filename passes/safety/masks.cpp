@@ -193,7 +193,7 @@ void MaskTracker::remember_tests(Function& function, bool combines) {
     if (combines) {
       add_combinable(instruction, tested);
     } else {
-      tested.insert_range(deciders(instruction));
+      insert_all(tested, deciders(instruction));
     }
   }
   for (const Value* value : tested) tested_.emplace_back(const_cast<Value*>(value));

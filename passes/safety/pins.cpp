@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/compat/instrumentation.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/contraction.h"
 
 namespace truecost::passes {
@@ -13,8 +14,7 @@ namespace {
 constexpr StringLiteral kPinMark = "truecost.pin";
 
 void call_instead(llvm::CallBase& call, llvm::Intrinsic::ID id) {
-  call.setCalledFunction(
-      llvm::Intrinsic::getOrInsertDeclaration(call.getModule(), id, {call.getType()}));
+  call.setCalledFunction(declare_intrinsic(call.getModule(), id, call.getType()));
 }
 
 void unpin(Function& function, bool every_fma) {

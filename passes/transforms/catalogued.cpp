@@ -3,6 +3,7 @@
 #include "passes/analysis/isa.h"
 #include "passes/analysis/subjects.h"
 #include "passes/compat/codegen_options.h"
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -98,7 +99,7 @@ class SubjectOffers final : public FinishedCode {
 
  private:
   bool can_act(const Knob& knob) const {
-    const bool is_x86 = function_.getParent()->getTargetTriple().isX86();
+    const bool is_x86 = triple_of(*function_.getParent()).isX86();
     const auto is_usable = [&](const OptionSetting& option) {
       return find_llvm_option(option.name) != nullptr &&
              (is_x86 || !option.name.starts_with("x86-"));

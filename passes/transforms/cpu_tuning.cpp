@@ -1,6 +1,7 @@
 // Changes which x86 CPU a function is tuned for, or single features of that tuning. Neither changes
 // which instructions exist.
 #include "passes/analysis/isa.h"
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -9,7 +10,7 @@ namespace {
 class CpuTuning final : public Steering {
  public:
   static bool is_needed(const PassContext& context) {
-    return context.function.getParent()->getTargetTriple().isX86();
+    return triple_of(*context.function.getParent()).isX86();
   }
 
   using Steering::Steering;

@@ -173,7 +173,7 @@ class LoopNests final : public Steering {
     const auto offer_if_proven = [&](KnobId knob, int off, double suits) {
       if (proves(knob, nest)) offer(nest.area, {knob, value(knob, nest.area).value_or(off), suits});
     };
-    if (find_llvm_option("polly") != nullptr) offer_if_proven(knob::kNestPolly, 0, relevance);
+    offer_if_proven(knob::kNestPolly, 0, relevance);
     // That pass looks at outermost loops only.
     if (nest.first_level == 1) offer_if_proven(knob::kNestInterchange, 0, nest.strided ? 1 : 0.1);
     offer_if_proven(knob::kNestUnrollAndJam, 1, relevance);

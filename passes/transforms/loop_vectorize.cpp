@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/compat/availability.h"
+#include "passes/compat/renamed.h"
 #include "passes/safety/affine_nest.h"
 #include "passes/transforms/registry.h"
 
@@ -20,6 +22,8 @@ struct InnerLoop {
   bool conditional = false;
   /// Known only where it is observed.
   bool distributable = false;
+  /// Known only where it is observed, or has a count.
+  bool takes_any_count = false;
   /// The block before it, which the vectorizer keeps.
   const BasicBlock* entry = nullptr;
 
@@ -31,6 +35,11 @@ struct InnerLoop {
   std::string obstacle;
   std::string reason;
 
+  CodeArea interleave_area() const {
+    CodeArea place = area;
+    place.hazards.unproven |= !takes_any_count;
+    return place;
+  }
   KnobId width_knob() const { return early_exit ? knob::kEarlyExitWidth : knob::kVectorizeWidth; }
   KnobId interleave_knob() const {
     return early_exit ? knob::kEarlyExitInterleave : knob::kVectorizeInterleave;
@@ -47,7 +56,7 @@ InnerLoop inner_loop(const Loop& loop, CodeArea area) {
       .entry = loop.getLoopPredecessor()};
   for (const Instruction* instruction : instructions_in(loop)) {
     if (!isa<llvm::LoadInst, llvm::StoreInst>(*instruction)) continue;
-    const auto bits = static_cast<int>(llvm::getLoadStoreType(instruction)->getScalarSizeInBits());
+    const auto bits = static_cast<int>(accessed_type(*instruction)->getScalarSizeInBits());
     if (bits == 0) continue;
     candidate.narrowest = std::min(candidate.narrowest, std::max(bits, 8));
     candidate.widest = std::max(candidate.widest, bits);
@@ -69,6 +78,8 @@ class LoopVectorizer final : public CostSteering {
       InnerLoop& candidate = candidates_.emplace_back(inner_loop(*loop, area_of(*loop)));
       candidate.distributable =
           proofs && proofs->may_distribute(*proofs->loops().getLoopFor(loop->getHeader()));
+      candidate.takes_any_count = (state_.observed || state_.sets(candidate.interleave_knob())) &&
+                                  may_force_interleaving(*loop, analyses_);
       if (!candidate.user_hinted) add_hints(*loop, candidate);
     }
   }
@@ -162,16 +173,16 @@ class LoopVectorizer final : public CostSteering {
 
   // Never llvm.loop.vectorize.enable: where that fails, -Werror ends the compile.
   void add_hints(Loop& loop, const InnerLoop& candidate) {
-    const auto add = [&](KnobId knob, StringRef hint, unsigned bits) {
-      const std::optional<int> wanted = value(knob, candidate.area);
+    const auto add = [&](KnobId knob, const CodeArea& area, StringRef hint, unsigned bits) {
+      const std::optional<int> wanted = value(knob, area);
       if (!wanted) return;
       add_loop_hint(loop, hint, *wanted, bits);
       hinted_ = true;
     };
-    add(candidate.width_knob(), "llvm.loop.vectorize.width", 32);
-    add(candidate.interleave_knob(), "llvm.loop.interleave.count", 32);
+    add(candidate.width_knob(), candidate.area, "llvm.loop.vectorize.width", 32);
+    add(candidate.interleave_knob(), candidate.interleave_area(), "llvm.loop.interleave.count", 32);
     if (!candidate.early_exit) {
-      add(knob::kVectorizeFoldTail, "llvm.loop.vectorize.predicate.enable", 1);
+      add(knob::kVectorizeFoldTail, candidate.area, "llvm.loop.vectorize.predicate.enable", 1);
     }
   }
 
@@ -211,10 +222,10 @@ class LoopVectorizer final : public CostSteering {
     std::vector<int> counts = {candidate.interleave * 2, candidate.interleave / 2};
     if (candidate.interleave == 1) counts = {4, 2};
     if (short_loads) std::ranges::reverse(counts);
-    offer(candidate.area, {.knob = candidate.interleave_knob(),
-                           .current = candidate.interleave,
-                           .relevance = vector ? 1 : 0.4,
-                           .flipping_values = std::move(counts)});
+    offer(candidate.interleave_area(), {.knob = candidate.interleave_knob(),
+                                        .current = candidate.interleave,
+                                        .relevance = vector ? 1 : 0.4,
+                                        .flipping_values = std::move(counts)});
     if (vector && !candidate.early_exit) {
       offer(candidate.area,
             {.knob = knob::kVectorizeFoldTail,

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -56,7 +57,7 @@ class Matrix final : public CostSteering {
       reductions += call != nullptr && call->getCalledFunction()->getName().contains(".reduce.");
       if (!isa<llvm::StoreInst>(instruction)) continue;
       // Without tiles, a result is stored in whole columns.
-      const auto* stored = dyn_cast<llvm::FixedVectorType>(getLoadStoreType(&instruction));
+      const auto* stored = dyn_cast<llvm::FixedVectorType>(accessed_type(instruction));
       tiled |= stores_product_ && stored != nullptr &&
                std::cmp_equal(stored->getNumElements(), tile) && !rows_.contains(tile);
     }

@@ -2,8 +2,8 @@
 // rest.
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Transforms/Utils/LoopPeel.h>
 
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -60,11 +60,10 @@ class Peeling final : public Steering {
     Loop* loop = loops.getLoopFor(&header);
     if (loop == nullptr || !llvm::canPeel(loop) || !loop->isSafeToClone()) return;
     llvm::ValueToValueMapTy copies;
-    llvm::peelLoop(loop, count, /*PeelLast=*/false, &loops,
-                   &analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_),
-                   analyses_.getResult<llvm::DominatorTreeAnalysis>(function_),
-                   &analyses_.getResult<llvm::AssumptionAnalysis>(function_),
-                   /*PreserveLCSSA=*/true, copies);
+    peel_first(loop, count, &loops, &analyses_.getResult<llvm::ScalarEvolutionAnalysis>(function_),
+               analyses_.getResult<llvm::DominatorTreeAnalysis>(function_),
+               &analyses_.getResult<llvm::AssumptionAnalysis>(function_),
+               /*PreserveLCSSA=*/true, copies);
   }
 
   const Host& host_;

@@ -57,7 +57,8 @@ class CommonSizes final : public Steering {
     CodeArea sized = weightless();
     bool any = false;
     for (const Instruction& each : llvm::instructions(function_)) {
-      if (!llvm::isValueProfileMD(each.getMetadata(llvm::LLVMContext::MD_prof))) continue;
+      const llvm::MDNode* profile = each.getMetadata(llvm::LLVMContext::MD_prof);
+      if (profile == nullptr || !profile->getOperand(0).equalsStr("VP")) continue;
       sized.weight = std::max(sized.weight, weights().share_around(*each.getParent()));
       any = true;
     }

@@ -2,6 +2,7 @@
 // the wider types legal.
 #include <utility>
 
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -27,8 +28,8 @@ class RegisterWidth final : public Steering {
   void finish() override {
     // The link of full LTO finds the choice made.
     if (plan_.stage() == Stage::kFullLink) return;
-    state_.register_width_open = function_.getParent()->getTargetTriple().isX86() &&
-                                 !function_.hasFnAttribute(kPreferredWidth);
+    state_.register_width_open =
+        triple_of(*function_.getParent()).isX86() && !function_.hasFnAttribute(kPreferredWidth);
     const std::optional<int> wanted = value(knob::kVectorizeRegisterBits, whole());
     if (!state_.register_width_open || !wanted || *wanted == vector_bits(function_, analyses_))
       return;

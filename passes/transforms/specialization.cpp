@@ -142,7 +142,7 @@ class Specialization final : public Steering {
     const BasicBlock::iterator rest = entry.getFirstNonPHIOrDbgOrAlloca();
     for (Instruction& each : llvm::make_early_inc_range(llvm::make_range(rest, entry.end()))) {
       const auto* local = dyn_cast<llvm::AllocaInst>(&each);
-      if (local != nullptr && local->isStaticAlloca()) each.moveBefore(rest);
+      if (local != nullptr && local->isStaticAlloca()) each.moveBefore(entry, rest);
     }
     return rest;
   }

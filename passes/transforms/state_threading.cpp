@@ -73,7 +73,7 @@ void add_arrivals(Value* state, BasicBlock* last, const Way& rest, std::vector<A
   auto* phi = dyn_cast<llvm::PHINode>(state);
   const Way way = phi == nullptr ? Way() : prefixed(rest, phi->getParent(), last);
   if (way.empty()) return;
-  for (BasicBlock* from : llvm::SetVector<BasicBlock*>(llvm::from_range, phi->blocks())) {
+  for (BasicBlock* from : llvm::SetVector<BasicBlock*>(phi->block_begin(), phi->block_end())) {
     if (!ends_plainly(*from) || all.size() >= kMostArrivals) continue;
     const std::size_t before = all.size();
     add_arrivals(phi->getIncomingValueForBlock(from), from, way, all);
@@ -115,7 +115,7 @@ void branch_instead(const Arrival& arrival, llvm::SelectInst& choice) {
 
 /// Afterwards each way to set the state is an edge of its own, with a constant where it has one.
 void expose_states(llvm::SwitchInst& dispatch) {
-  llvm::SetVector<BasicBlock*> arms(llvm::from_range, llvm::successors(&dispatch));
+  llvm::SetVector<BasicBlock*> arms(llvm::succ_begin(&dispatch), llvm::succ_end(&dispatch));
   for (BasicBlock* arm : arms) {
     if (arm->getUniquePredecessor() == nullptr)
       llvm::SplitBlockPredecessors(arm, {dispatch.getParent()}, "");
@@ -220,7 +220,7 @@ class StateThreading final : public Steering {
     for (const Arrival& arrival : arrivals_at(dispatch)) {
       if (!isa<llvm::ConstantInt>(arrival.state())) continue;
       groups[{arrival.way, arrival.state()}].push_back(arrival.from);
-      blocks.insert_range(arrival.way);
+      insert_all(blocks, arrival.way);
     }
     for (BasicBlock* block : blocks) demote(*block);
     for (BasicBlock* block : blocks) {

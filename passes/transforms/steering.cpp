@@ -6,11 +6,13 @@
 #include <algorithm>
 
 #include "passes/analysis/features.h"
+#include "passes/compat/availability.h"
+#include "passes/compat/renamed.h"
 
 namespace truecost::passes {
 namespace {
 
-constexpr std::size_t kSiteDigits = 6;
+constexpr std::size_t kShapeDigits = 6;
 
 bool user_decided(const Knob& knob) {
   const auto is_given = [](StringRef option) { return user_gave(option.split('=').first); };
@@ -111,7 +113,7 @@ const LoopWeights& Steering::weights() {
 std::string Steering::name_site(StringRef kind, Hash shape) {
   const int count =
       ++(before_inlining_ends_ ? state_.shapes_met : shapes_met_)[{kind.str(), shape}];
-  return kind.str() + ':' + to_hex(shape).substr(0, kSiteDigits) +
+  return kind.str() + ':' + to_hex(shape).substr(0, kShapeDigits) +
          (count > 1 ? '.' + std::to_string(count) : "");
 }
 
@@ -168,7 +170,7 @@ llvm::InstructionCost CostSteering::cost(const CostQuery& query, llvm::Instructi
   if (!cost.isValid()) return cost;
   if (state_.observed && query.type->isVectorTy()) {
     std::int64_t& highest = asked_[query.knob][{query.op.str(), short_name(*query.type)}];
-    highest = std::max(highest, cost.getValue());
+    highest = std::max(highest, value_of(cost));
   }
   const auto [known, is_new] =
       percentages_.try_emplace({query.knob->name.data(), query.op.data(), query.type}, 0);
@@ -188,7 +190,7 @@ int CostSteering::percentage_for(const CostQuery& query) {
 }
 
 void Steering::offer(const CodeArea& area, OptionDraft draft) {
-  if (!state_.observed) return;
+  if (!state_.observed || !is_available(draft.knob, *function_.getParent())) return;
   const bool travels = before_inlining_ends_ && !draft.for_own_copy;
   if (std::optional<Option> option = make_option(state_, area, std::move(draft))) {
     option->before_inlining = travels;
@@ -199,7 +201,7 @@ void Steering::offer(const CodeArea& area, OptionDraft draft) {
 void Steering::offer_option(KnobId knob, const CodeArea& area, double relevance,
                             std::vector<int> flipping_values) {
   const std::string_view name = knob->llvm_option;
-  if (find_llvm_option(name) == nullptr || (user_gave(name) && !options_.holds(name))) return;
+  if (user_gave(name) && !options_.holds(name)) return;
   offer(area, {.knob = knob,
                .current = llvm_option_value(name),
                .relevance = relevance,

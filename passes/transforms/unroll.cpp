@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "passes/compat/renamed.h"
 #include "passes/transforms/registry.h"
 
 namespace truecost::passes {
@@ -139,8 +140,10 @@ class LateUnroll final : public Steering {
     std::optional<int> count = value(knob::kUnrollCount, current_->area);
     if (current_->exits_early) {
       const int copies = value(knob::kUnrollEarlyExits, current_->area).value_or(1);
-      preferences.RuntimeUnrollMultiExit |= copies > 1;
-      if (copies > 1) count = copies;
+      if (copies > 1) {
+        unroll_despite_exits(preferences);
+        count = copies;
+      }
     }
     if (!count) return;
     preferences.Threshold =

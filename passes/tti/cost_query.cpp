@@ -2,6 +2,8 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "passes/compat/renamed.h"
+
 namespace truecost::passes {
 namespace {
 
@@ -107,7 +109,7 @@ std::optional<CostQuery> instruction_query(const Instruction& instruction) {
       return {{knob::kCostCompare, op, instruction.getOperand(0)->getType()}};
     case Instruction::Load:
     case Instruction::Store:
-      return {{knob::kCostMemory, op, llvm::getLoadStoreType(&instruction)}};
+      return {{knob::kCostMemory, op, accessed_type(instruction)}};
     case Instruction::InsertElement:
     case Instruction::ExtractElement:
       return lane_query(instruction.getOpcode(), instruction.getOperand(0)->getType(),

@@ -10,7 +10,6 @@
 namespace truecost::passes {
 namespace {
 
-using llvm::Align;
 using llvm::InstructionCost;
 using llvm::VectorType;
 using Tti = llvm::TargetTransformInfo;
@@ -26,17 +25,27 @@ StringRef reduction_name(StringRef operation) {
   return operation == "maximum" ? "fmaximum" : operation;
 }
 
-class Overlay final : public llvm::ForwardingTti {
+template <typename T>
+T argument(const auto&... arguments) {
+  return std::get<T>(std::tuple(arguments...));
+}
+
+/// Each method hides one of `Forwarder`, and names only those parameters that all versions of LLVM
+/// give it. One that a version lacks is never instantiated there.
+template <typename Forwarder>
+class Overlay final : public Forwarder {
+  using Forwarder::target_;
+
  public:
-  Overlay(std::shared_ptr<Overlays> overlays, const Function& function, Tti target)
-      : ForwardingTti(function.getDataLayout(), std::move(target)),
-        overlays_(std::move(overlays)),
-        function_(&function) {}
-  ~Overlay() override { overlays_->installed.erase(function_); }
+  Overlay(const std::shared_ptr<Overlays>& overlays, const Function& function, Tti target)
+      : Forwarder(function.getDataLayout(), std::move(target)),
+        overlays_(overlays),
+        installed_(&function,
+                   [overlays](const Function* gone) { overlays->installed.erase(gone); }) {}
 
   // The target answers this by calling itself, which the decorator does not see.
   InstructionCost getInstructionCost(const llvm::User* user, ArrayRef<const Value*> operands,
-                                     CostKind kind) const override {
+                                     CostKind kind) const {
     InstructionCost cost = target_.getInstructionCost(user, operands, kind);
     const auto* instruction = dyn_cast<Instruction>(user);
     // So that the unroller sizes a loop as it would have. A difference has its negation for that.
@@ -48,23 +57,16 @@ class Overlay final : public llvm::ForwardingTti {
     return query ? steer(*query, cost) : cost;
   }
 
-  InstructionCost getArithmeticInstrCost(unsigned opcode, Type* type, CostKind kind,
-                                         Tti::OperandValueInfo left, Tti::OperandValueInfo right,
-                                         ArrayRef<const Value*> arguments,
-                                         const Instruction* context) const override {
-    return steer(
-        {knob::kCostArithmetic, opcode_name(opcode), type},
-        target_.getArithmeticInstrCost(opcode, type, kind, left, right, arguments, context));
+  InstructionCost getArithmeticInstrCost(unsigned opcode, Type* type, auto&&... rest) const {
+    return steer({knob::kCostArithmetic, opcode_name(opcode), type},
+                 target_.getArithmeticInstrCost(opcode, type, rest...));
   }
-
-  InstructionCost getAltInstrCost(VectorType* type, unsigned first, unsigned second,
-                                  const llvm::SmallBitVector& mask, CostKind kind) const override {
+  InstructionCost getAltInstrCost(VectorType* type, unsigned first, auto&&... rest) const {
     return steer({knob::kCostArithmetic, opcode_name(first), type},
-                 target_.getAltInstrCost(type, first, second, mask, kind));
+                 target_.getAltInstrCost(type, first, rest...));
   }
-
   InstructionCost getCastInstrCost(unsigned opcode, Type* to, Type* from, Tti::CastContextHint hint,
-                                   CostKind kind, const Instruction* context) const override {
+                                   CostKind kind, const Instruction* context) const {
     if (overlays_->scalar_conversions != nullptr && to->isVectorTy() &&
         (opcode == Instruction::FPToSI || opcode == Instruction::FPToUI) &&
         !overlays_->scalar_conversions->converts_alike(opcode, *from, *to) &&
@@ -77,138 +79,110 @@ class Overlay final : public llvm::ForwardingTti {
                  target_.getCastInstrCost(opcode, to, from, hint, kind, context));
   }
 
-  InstructionCost getCmpSelInstrCost(unsigned opcode, Type* type, Type* condition,
-                                     llvm::CmpInst::Predicate predicate, CostKind kind,
-                                     Tti::OperandValueInfo left, Tti::OperandValueInfo right,
-                                     const Instruction* context) const override {
-    return steer(
-        {knob::kCostCompare, opcode_name(opcode), type},
-        target_.getCmpSelInstrCost(opcode, type, condition, predicate, kind, left, right, context));
+  InstructionCost getCmpSelInstrCost(unsigned opcode, Type* type, auto&&... rest) const {
+    return steer({knob::kCostCompare, opcode_name(opcode), type},
+                 target_.getCmpSelInstrCost(opcode, type, rest...));
   }
-
-  InstructionCost getMemoryOpCost(unsigned opcode, Type* type, Align alignment, unsigned space,
-                                  CostKind kind, Tti::OperandValueInfo operand,
-                                  const Instruction* context) const override {
+  InstructionCost getMemoryOpCost(unsigned opcode, Type* type, auto&&... rest) const {
     return steer({knob::kCostMemory, opcode_name(opcode), type},
-                 target_.getMemoryOpCost(opcode, type, alignment, space, kind, operand, context));
+                 target_.getMemoryOpCost(opcode, type, rest...));
   }
-
-  InstructionCost getMemIntrinsicInstrCost(const llvm::MemIntrinsicCostAttributes& access,
-                                           CostKind kind) const override {
+  InstructionCost getMemIntrinsicInstrCost(const auto& access, CostKind kind) const {
     return steer(memory_intrinsic_query(access.getID(), access.getDataType()),
                  target_.getMemIntrinsicInstrCost(access, kind));
   }
-
-  InstructionCost getInterleavedMemoryOpCost(unsigned opcode, Type* type, unsigned factor,
-                                             ArrayRef<unsigned> members, Align alignment,
-                                             unsigned space, CostKind kind, bool conditional,
-                                             bool with_gaps) const override {
-    return steer({knob::kCostInterleaved, opcode_name(opcode), type},
-                 target_.getInterleavedMemoryOpCost(opcode, type, factor, members, alignment, space,
-                                                    kind, conditional, with_gaps));
+  InstructionCost getMaskedMemoryOpCost(unsigned opcode, Type* type, auto&&... rest) const {
+    return steer({knob::kCostMasked, opcode_name(opcode), type},
+                 target_.getMaskedMemoryOpCost(opcode, type, rest...));
   }
-
-  InstructionCost getShuffleCost(Tti::ShuffleKind shuffle, VectorType* to, VectorType* from,
-                                 ArrayRef<int> mask, CostKind kind, int index, VectorType* part,
-                                 ArrayRef<const Value*> arguments,
-                                 const Instruction* context) const override {
-    return steer(
-        {knob::kCostShuffle, shuffle_name(shuffle), to},
-        target_.getShuffleCost(shuffle, to, from, mask, kind, index, part, arguments, context));
+  InstructionCost getGatherScatterOpCost(unsigned opcode, Type* type, auto&&... rest) const {
+    return steer({knob::kCostGather, opcode_name(opcode), type},
+                 target_.getGatherScatterOpCost(opcode, type, rest...));
+  }
+  InstructionCost getInterleavedMemoryOpCost(unsigned opcode, Type* type, auto&&... rest) const {
+    return steer({knob::kCostInterleaved, opcode_name(opcode), type},
+                 target_.getInterleavedMemoryOpCost(opcode, type, rest...));
+  }
+  InstructionCost getShuffleCost(Tti::ShuffleKind shuffle, VectorType* type, auto&&... rest) const {
+    return steer({knob::kCostShuffle, shuffle_name(shuffle), type},
+                 target_.getShuffleCost(shuffle, type, rest...));
   }
 
   InstructionCost getVectorInstrCost(unsigned opcode, Type* type, CostKind kind, unsigned lane,
-                                     const Value* first, const Value* second) const override {
+                                     auto* first, auto* second) const {
     return steer_lane(opcode, type,
                       target_.getVectorInstrCost(opcode, type, kind, lane, first, second));
   }
-
-  InstructionCost getVectorInstrCost(
-      unsigned opcode, Type* type, CostKind kind, unsigned lane, Value* scalar,
-      ArrayRef<std::tuple<Value*, llvm::User*, int>> users) const override {
+  InstructionCost getVectorInstrCost(unsigned opcode, Type* type, CostKind kind, unsigned lane,
+                                     Value* scalar,
+                                     ArrayRef<std::tuple<Value*, llvm::User*, int>> users) const {
     return steer(lane_query(opcode, type, scalar),
                  target_.getVectorInstrCost(opcode, type, kind, lane, scalar, users));
   }
-
   InstructionCost getVectorInstrCost(const Instruction& instruction, Type* type, CostKind kind,
-                                     unsigned lane) const override {
+                                     unsigned lane) const {
     return steer(lane_query(instruction.getOpcode(), type, &instruction),
                  target_.getVectorInstrCost(instruction, type, kind, lane));
   }
-
-  InstructionCost getIndexedVectorInstrCostFromEnd(unsigned opcode, Type* type, CostKind kind,
-                                                   unsigned lane) const override {
+  InstructionCost getIndexedVectorInstrCostFromEnd(unsigned opcode, Type* type,
+                                                   auto&&... rest) const {
     return steer_lane(opcode, type,
-                      target_.getIndexedVectorInstrCostFromEnd(opcode, type, kind, lane));
+                      target_.getIndexedVectorInstrCostFromEnd(opcode, type, rest...));
   }
-
   InstructionCost getExtractWithExtendCost(unsigned opcode, Type* to, VectorType* type,
-                                           unsigned lane, CostKind kind) const override {
+                                           auto&&... rest) const {
     return steer_lane(Instruction::ExtractElement, type,
-                      target_.getExtractWithExtendCost(opcode, to, type, lane, kind));
+                      target_.getExtractWithExtendCost(opcode, to, type, rest...));
   }
-
   InstructionCost getScalarizationOverhead(VectorType* type, const llvm::APInt& lanes, bool insert,
-                                           bool extract, CostKind kind, bool from_poison,
-                                           ArrayRef<Value*> values) const override {
-    return steer_lane(
-        insert ? Instruction::InsertElement : Instruction::ExtractElement, type,
-        target_.getScalarizationOverhead(type, lanes, insert, extract, kind, from_poison, values));
+                                           auto&&... rest) const {
+    return steer_lane(insert ? Instruction::InsertElement : Instruction::ExtractElement, type,
+                      target_.getScalarizationOverhead(type, lanes, insert, rest...));
   }
-
-  InstructionCost getOperandsScalarizationOverhead(ArrayRef<Type*> types,
-                                                   CostKind kind) const override {
-    const InstructionCost cost = target_.getOperandsScalarizationOverhead(types, kind);
+  InstructionCost getOperandsScalarizationOverhead(auto&&... all) const {
+    const InstructionCost cost = target_.getOperandsScalarizationOverhead(all...);
+    const auto types = argument<ArrayRef<Type*>>(all...);
     return types.empty() ? cost : steer_lane(Instruction::ExtractElement, types.front(), cost);
   }
 
   InstructionCost getArithmeticReductionCost(unsigned opcode, VectorType* type,
-                                             std::optional<llvm::FastMathFlags> flags,
-                                             CostKind kind) const override {
+                                             auto&&... rest) const {
     return steer({knob::kCostReduction, opcode_name(opcode), type},
-                 target_.getArithmeticReductionCost(opcode, type, flags, kind));
+                 target_.getArithmeticReductionCost(opcode, type, rest...));
   }
-
   InstructionCost getMinMaxReductionCost(llvm::Intrinsic::ID id, VectorType* type,
-                                         llvm::FastMathFlags flags, CostKind kind) const override {
+                                         auto&&... rest) const {
     return steer({knob::kCostReduction, reduction_name(intrinsic_name(id)), type},
-                 target_.getMinMaxReductionCost(id, type, flags, kind));
+                 target_.getMinMaxReductionCost(id, type, rest...));
   }
-
-  InstructionCost getExtendedReductionCost(unsigned opcode, bool is_unsigned, Type* result,
-                                           VectorType* type,
-                                           std::optional<llvm::FastMathFlags> flags,
-                                           CostKind kind) const override {
-    return steer({knob::kCostReduction, opcode_name(opcode), type},
-                 target_.getExtendedReductionCost(opcode, is_unsigned, result, type, flags, kind));
+  InstructionCost getExtendedReductionCost(unsigned opcode, auto&&... rest) const {
+    return steer({knob::kCostReduction, opcode_name(opcode), argument<VectorType*>(rest...)},
+                 target_.getExtendedReductionCost(opcode, rest...));
   }
-
-  InstructionCost getMulAccReductionCost(bool is_unsigned, unsigned opcode, Type* result,
-                                         VectorType* type, CostKind kind) const override {
-    return steer({knob::kCostReduction, opcode_name(opcode), type},
-                 target_.getMulAccReductionCost(is_unsigned, opcode, result, type, kind));
+  InstructionCost getMulAccReductionCost(auto&&... all) const {
+    return steer({knob::kCostReduction, "add", argument<VectorType*>(all...)},
+                 target_.getMulAccReductionCost(all...));
   }
-
   InstructionCost getIntrinsicInstrCost(const llvm::IntrinsicCostAttributes& call,
-                                        CostKind kind) const override {
+                                        CostKind kind) const {
     const InstructionCost cost = target_.getIntrinsicInstrCost(call, kind);
     if (adjuster() == nullptr || call.getID() == llvm::Intrinsic::not_intrinsic) return cost;
     return steer(intrinsic_query(call.getID(), call.getReturnType(), call.getArgTypes()), cost);
   }
 
-  unsigned getMaxInterleaveFactor(llvm::ElementCount width) const override {
+  unsigned getMaxInterleaveFactor(llvm::ElementCount width) const {
     return setting(knob::kVectorizeMaxInterleave, target_.getMaxInterleaveFactor(width));
   }
 
-  bool shouldMaximizeVectorBandwidth(Tti::RegisterKind kind) const override {
+  bool shouldMaximizeVectorBandwidth(Tti::RegisterKind kind) const {
     return setting(knob::kVectorizeMaxBandwidth, target_.shouldMaximizeVectorBandwidth(kind));
   }
 
-  unsigned getEpilogueVectorizationMinVF() const override {
+  unsigned getEpilogueVectorizationMinVF() const {
     return setting(knob::kVectorizeEpilogueMinWidth, target_.getEpilogueVectorizationMinVF());
   }
 
-  llvm::TypeSize getRegisterBitWidth(Tti::RegisterKind kind) const override {
+  llvm::TypeSize getRegisterBitWidth(Tti::RegisterKind kind) const {
     const llvm::TypeSize bits = target_.getRegisterBitWidth(kind);
     if (kind != Tti::RGK_FixedWidthVector || bits.isZero()) return bits;
     return llvm::TypeSize::getFixed(setting(knob::kSlpRegisterBits, bits.getFixedValue()));
@@ -216,38 +190,38 @@ class Overlay final : public llvm::ForwardingTti {
 
   void getUnrollingPreferences(Loop* loop, llvm::ScalarEvolution& evolution,
                                Tti::UnrollingPreferences& preferences,
-                               llvm::OptimizationRemarkEmitter* remarks) const override {
+                               llvm::OptimizationRemarkEmitter* remarks) const {
     target_.getUnrollingPreferences(loop, evolution, preferences, remarks);
     if (adjuster() != nullptr) adjuster()->adjust(*loop, evolution, preferences);
   }
 
   void getPeelingPreferences(Loop* loop, llvm::ScalarEvolution& evolution,
-                             Tti::PeelingPreferences& preferences) const override {
+                             Tti::PeelingPreferences& preferences) const {
     target_.getPeelingPreferences(loop, evolution, preferences);
     if (adjuster() != nullptr) adjuster()->adjust(preferences);
   }
 
-  bool shouldBuildLookupTablesForConstant(llvm::Constant* result) const override {
+  bool shouldBuildLookupTablesForConstant(llvm::Constant* result) const {
     return setting(knob::kSimplifySwitchTables, true) &&
            target_.shouldBuildLookupTablesForConstant(result);
   }
 
   // The inliner asks the callee's TTI for its bonuses and names no call, but it asks this first.
-  bool areInlineCompatible(const Function* caller, const Function* callee) const override {
+  bool areInlineCompatible(const Function* caller, const Function* callee) const {
     return (adjuster() == nullptr || adjuster()->consider_call(*caller, *callee)) &&
            target_.areInlineCompatible(caller, callee);
   }
 
-  int getInliningLastCallToStaticBonus() const override {
+  int getInliningLastCallToStaticBonus() const {
     return setting(knob::kInlineLastCallBonus, target_.getInliningLastCallToStaticBonus());
   }
 
-  int getInlinerVectorBonusPercent() const override {
+  int getInlinerVectorBonusPercent() const {
     return setting(knob::kInlineVectorBonus, target_.getInlinerVectorBonusPercent());
   }
 
   // The inliner adds this to a signed threshold, so a negative value survives the conversion.
-  unsigned adjustInliningThreshold(const llvm::CallBase* call) const override {
+  unsigned adjustInliningThreshold(const llvm::CallBase* call) const {
     return target_.adjustInliningThreshold(call) +
            (adjuster() == nullptr ? 0 : adjuster()->extra_inline_threshold(*call));
   }
@@ -271,7 +245,8 @@ class Overlay final : public llvm::ForwardingTti {
   }
 
   std::shared_ptr<Overlays> overlays_;
-  const Function* function_;
+  /// The last copy takes the function off that list.
+  std::shared_ptr<const Function> installed_;
 };
 
 }  // namespace
@@ -280,7 +255,7 @@ void install_overlay(const std::shared_ptr<Overlays>& overlays, Function& functi
                      llvm::FunctionAnalysisManager& analyses) {
   if (!overlays->installed.insert(&function).second) return;
   Tti& cached = analyses.getResult<llvm::TargetIRAnalysis>(function);
-  cached = Tti(std::make_unique<const Overlay>(overlays, function, std::move(cached)));
+  cached = llvm::as_tti(Overlay<llvm::ForwardingTti>(overlays, function, std::move(cached)));
 }
 
 }  // namespace truecost::passes

@@ -9,16 +9,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from plans import BUILD, plugin_flags
+from plans import BUILD, CLANG, CLANGXX, FLANG, plugin_flags
 
 FOLDER = Path(__file__).parents[2] / "models/kernels"
-COMPILERS = {".c": "clang-22", ".cpp": "clang++-22", ".f90": "flang-22"}
+COMPILERS = {".c": CLANG, ".cpp": CLANGXX, ".f90": FLANG}
 SOURCES = sorted(path.name for path in FOLDER.iterdir() if path.suffix in COMPILERS and path.stem != "calibration_timer")
 KNOBS = {
     knob["name"]: knob
     for knob in json.loads(subprocess.check_output([BUILD / "bin/truecost", "knobs", "--json"]))
 }
 WITH_FMA, WITHOUT_FMA = "x86-64-v3", "x86-64"
+# These are cross-built, and run under QEMU.
+NEON, SVE = "neoverse-n1", "neoverse-v1"
+AARCH64_LIBRARIES = Path("/usr/aarch64-linux-gnu")
 
 needs_x86 = pytest.mark.skipif(
     platform.machine() != "x86_64" or " avx2" not in Path("/proc/cpuinfo").read_text(),
@@ -40,10 +43,13 @@ class Built:
     def __init__(self, folder, name, overrides, target=WITH_FMA, watch=("*",), flags=()):
         source = FOLDER / name
         compiler = COMPILERS[source.suffix]
+        if shutil.which(compiler) is None:
+            pytest.skip(f"{compiler} is not installed")
         folder.mkdir(exist_ok=True)
         shutil.rmtree(folder / "logs", ignore_errors=True)
         own_flags = re.search(r"Flags:(.*)", source.read_text())[1].split()
-        command = [compiler, "-O3", f"-march={target}", "-Werror", *own_flags, *flags, "-c", source]
+        self._cross = ["--target=aarch64-linux-gnu"] if target in (NEON, SVE) else []
+        command = [compiler, "-O3", *self._cross, f"-mcpu={target}" if self._cross else f"-march={target}", "-Werror", *own_flags, *flags, "-c", source]
         if overrides is not None:
             command += plugin_flags(compiler, folder, overrides, watch)
         done = subprocess.run([*command, "-o", "a.o"], cwd=folder, capture_output=True, text=True)
@@ -63,8 +69,9 @@ class Built:
 
     @functools.cached_property
     def output(self):
-        subprocess.run([self._compiler, "-fuse-ld=lld", "a.o", "-o", "a"], cwd=self._folder, check=True)
-        return subprocess.check_output(["./a", "40"], cwd=self._folder, text=True)
+        subprocess.run([self._compiler, *self._cross, "-fuse-ld=lld", "a.o", "-o", "a"], cwd=self._folder, check=True)
+        emulator = ["qemu-aarch64", "-L", AARCH64_LIBRARIES] if self._cross else []
+        return subprocess.check_output([*emulator, "./a", "40"], cwd=self._folder, text=True)
 
     def instructions(self, function):
         """Without the operands and the padding at the end, which depend on its address."""

@@ -5,10 +5,11 @@ TRUECOST_RANDOM_PLANS sets how many plans each program gets on each target.
 
 import os
 import random
+import shutil
 
 import pytest
-from kernels import KNOBS, SOURCES, WITH_FMA, WITHOUT_FMA, Built, needs_x86
-from plans import override
+from kernels import AARCH64_LIBRARIES, KNOBS, NEON, SOURCES, SVE, WITH_FMA, WITHOUT_FMA, Built, needs_x86
+from plans import LLVM, NEWEST_LLVM, override
 
 pytestmark = needs_x86
 PLANS = int(os.environ.get("TRUECOST_RANDOM_PLANS", "2"))
@@ -32,9 +33,21 @@ def random_plan(functions, chance):
     return plan
 
 
-@pytest.mark.parametrize("target", [WITH_FMA, WITHOUT_FMA])
+def targets():
+    """All with scripts/test-long and scripts/check-llvm."""
+    if os.environ.get("TRUECOST_LONG_TESTS") == "1":
+        return [WITH_FMA, WITHOUT_FMA, NEON, SVE]
+    return [WITH_FMA, WITHOUT_FMA, NEON] if LLVM == NEWEST_LLVM else [WITH_FMA]
+
+
+@pytest.mark.parametrize("target", targets())
 @pytest.mark.parametrize("name", SOURCES)
 def test_random_plans_give_the_same_bits(tmp_path, untuned, name, target):
+    if target in (NEON, SVE):
+        if name.endswith(".f90"):
+            pytest.skip("flang has no runtime library for AArch64 here")
+        if not shutil.which("qemu-aarch64") or not (AARCH64_LIBRARIES / "include/c++").exists():
+            pytest.skip("qemu-user or libstdc++-12-dev-arm64-cross is not installed")
     bare = Built(tmp_path / "bare", name, None, target)
     codes = set()
     for seed in range(PLANS):

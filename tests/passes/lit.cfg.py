@@ -9,7 +9,7 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".ll", ".f90", ".test"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests/passes")
-config.environment["PATH"] = os.pathsep.join([lit_config.params["tools"], os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join([lit_config.params["tools"], lit_config.params["tools"] + "/../libexec/llvm", os.environ["PATH"]])
 config.environment["TRUECOST_BUILD_DIR"] = build
 
 # Each test names its target, so that it means the same on every machine.

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from plans import PLUGIN, override, plugin_flags
+from plans import CLANG, FLANG, LLVM, NEWEST_LLVM, PLUGIN, override, plugin_flags
 
 PROGRAMS = Path(__file__).parent / "programs"
 WITH_FMA = ["-O3", "-march=x86-64-v3"]
@@ -38,7 +38,9 @@ def plan_of(settings):
 def build(folder, sources, flags, settings=None, guarded=True):
     """With no `settings` it is the bare compiler's."""
     folder.mkdir()
-    compiler = "flang-22" if sources[0].endswith(".f90") else "clang-22"
+    compiler = FLANG if sources[0].endswith(".f90") else CLANG
+    if shutil.which(compiler) is None:
+        pytest.skip(f"{compiler} is not installed")
     command = [compiler, *flags, "-fuse-ld=lld", *(PROGRAMS / each for each in sources), "-o", "program"]
     if "-nostdlib" not in flags:
         command.append("-lm")
@@ -77,6 +79,9 @@ def check_tuned(folder, sources, flags, settings, runner=()):
 def check_same_result(folder, sources, flags, settings, runner=()):
     """The plan changes no result, though it would without the guards."""
     bare = check_tuned(folder, sources, flags, settings, runner)
+    # Each program was written to show its fault with that version.
+    if LLVM != NEWEST_LLVM:
+        return bare
     unguarded = outcome(build(folder / "unguarded", sources, flags, settings, guarded=False), runner)
     assert unguarded != bare, "the program no longer shows the fault"
     return bare

@@ -1,9 +1,14 @@
-find_file(CHART_LIBRARY chart.min.js HINTS /usr/share/javascript/chart.js REQUIRED)
+find_file(CHART_LIBRARY chart.min.js HINTS /usr/share/javascript/chart.js)
 
 file(READ page.css page_style)
 file(READ page.js page_script)
-file(READ ${CHART_LIBRARY} chart_library)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js ${CHART_LIBRARY})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js)
+if(CHART_LIBRARY)
+  file(READ ${CHART_LIBRARY} chart_library)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CHART_LIBRARY})
+else()
+  message(STATUS "Chart.js 3 was not found, so HTML reports will have no charts")
+endif()
 configure_file(page_files.cpp.in page_files.cpp @ONLY)
 truecost_library(truecost_page_files SOURCES ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp

@@ -126,6 +126,10 @@ class HtmlWriter {
     add("</div>");
   }
   void operator()(const Charts& charts) {
+    if (chart_library().empty()) {
+      add("<p>The charts are left out, since truecost was built without Chart.js.</p>");
+      return;
+    }
     add(R"(<div class="charts">)");
     for (const Chart& chart : charts.all) {
       if (chart.series.empty()) continue;

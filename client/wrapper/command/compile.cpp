@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "client/wrapper/command/llvm_text.h"
+#include "client/wrapper/rust/rustc_invocation.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/locations.h"
@@ -15,6 +16,8 @@ namespace {
 std::optional<PassThrough> reason_to_pass_through(const Compile& compile) {
   const Invocation& invocation = compile.invocation;
   if (disabled()) return PassThrough::kDisabled;
+  if (compile.command.is_rustc() && invocation.pass_through) return invocation.pass_through;
+  if (invocation.rust && compile.command.backend.clang.empty()) return PassThrough::kNoClangForRust;
   if (!compile.compiler.is_llvm()) return PassThrough::kOtherCompiler;
   if (!compile.compiler.loads_plugin()) return PassThrough::kOtherVersion;
   if (invocation.pass_through) return invocation.pass_through;
@@ -56,11 +59,30 @@ void drop_own_triple(Arguments& codegen_flags) {
     codegen_flags = std::move(rest);
 }
 
+Arguments rustc_with(const CompilerCommand& command, Arguments our_flags) {
+  Arguments words = command.as_typed();
+  const Invocation invocation = command.parse();
+  if (invocation.pass_through == PassThrough::kRustLibrary && !disabled() &&
+      std::ranges::any_of(words, [](const std::string& word) {
+        return word.find("opt-level=") != std::string::npos;
+      }))
+    words.emplace_back(kKeepBitcode);
+  if (our_flags.empty() || !invocation.rust || !invocation.steps) return words;
+  our_flags.insert(our_flags.begin(), {command.backend.clang, "-Qunused-arguments"});
+  std::ranges::copy(invocation.steps->options, std::back_inserter(our_flags));
+  std::ranges::move(whole_program_options(*invocation.rust, our_flags), std::back_inserter(words));
+  return words;
+}
+
 }  // namespace
+
+Invocation CompilerCommand::parse() const {
+  return is_rustc() ? parse_rustc(arguments) : Invocation::parse(arguments);
+}
 
 void CompilerCommand::aim_at_target() {
   const std::string target = environment_variable(kTargetVariable);
-  if (target.empty() || disabled() || target == host_target()) return;
+  if (target.empty() || disabled() || is_rustc() || target == host_target()) return;
   Invocation invocation = Invocation::parse(arguments);
   const std::string triple = take_target_options(invocation.codegen_flags);
   if (invocation.is_native() &&
@@ -87,10 +109,13 @@ Arguments CompilerCommand::aimed(Arguments words) const {
 }
 
 Arguments CompilerCommand::as_typed() const {
-  return CompilerCommand{.program = program, .arguments = arguments}.with();
+  Arguments words = program;
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
 }
 
 Arguments CompilerCommand::with(const Arguments& our_flags) const {
+  if (is_rustc()) return rustc_with(*this, our_flags);
   Arguments words = program;
   words.insert(words.end(), our_flags.begin(), our_flags.end());
   std::ranges::move(aimed(arguments), std::back_inserter(words));
@@ -101,14 +126,18 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
                          const std::filesystem::path& cache) {
   Compile compile{.command = std::move(command), .invocation = std::move(invocation)};
   drop_own_triple(compile.invocation.codegen_flags);
-  compile.compiler = identify_compiler(compile.command.program.back(), cache);
+  const bool is_rust = compile.command.is_rustc();
+  if (is_rust) compile.command.backend = RustBackend::find(compile.command.program.back(), cache);
+  compile.compiler = is_rust ? compile.command.backend.identity
+                             : identify_compiler(compile.command.program.back(), cache);
   for (const SourceFile& source : compile.invocation.sources) {
     if (source.path == "-") {
       compile.sources.push_back({.unit = "-"});
     } else if (const auto text = read_file(source.path)) {
       compile.sources.push_back(
           {.unit = to_valid_utf8(source.path.filename()),
-           .digest = digest(*text),
+           // A crate is many files, so what is set for all of it is tied to none.
+           .digest = digest(is_rust ? "" : *text),
            .definitions = digest(compile.invocation.definitions).substr(0, 8)});
     }
   }
@@ -116,12 +145,28 @@ Compile Compile::examine(CompilerCommand command, Invocation invocation,
   return compile;
 }
 
-Arguments link_flags() {
-  if (!std::filesystem::exists(plugin_path())) throw Error("{}", describe(PassThrough::kNoPlugin));
+std::string Compile::why_passed_through() const {
+  if (!pass_through) return "";
+  std::string reason(describe(*pass_through));
+  const int major = command.backend.llvm_major;
+  if (pass_through != PassThrough::kNoClangForRust) return reason;
+  if (major > TRUECOST_NEWEST_LLVM)
+    return fmt::format("{}, which is {}; use a rustc with LLVM {} or earlier", reason, major,
+                       TRUECOST_NEWEST_LLVM);
+  const int wanted = std::max(major, TRUECOST_OLDEST_LLVM);
+  return fmt::format("{0}; install clang-{1}{2}", reason, wanted,
+                     std::filesystem::exists(plugin_path(wanted))
+                         ? ""
+                         : " and its headers, and build truecost again");
+}
+
+Arguments link_flags(const CompilerIdentity& compiler) {
+  const std::filesystem::path plugin = compiler.plugin();
+  if (!std::filesystem::exists(plugin)) throw Error("{}", describe(PassThrough::kNoPlugin));
   // ThinLTO's cache knows nothing of plugins, but tells links apart by their -mllvm options. This
   // one is idle without -print-changed.
-  return {"-Xlinker", "--load-pass-plugin=" + plugin_path().string(),         "-Xlinker", "-mllvm",
-          "-Xlinker", "-dot-cfg-dir=truecost-" + file_identity(plugin_path())};
+  return {"-Xlinker", "--load-pass-plugin=" + plugin.string(),         "-Xlinker", "-mllvm",
+          "-Xlinker", "-dot-cfg-dir=truecost-" + file_identity(plugin)};
 }
 
 bool disabled() { return is_switched_on("TRUECOST_DISABLE"); }

@@ -9,6 +9,7 @@
 #include "client/wrapper/command/compiler_identity.h"
 #include "client/wrapper/command/compiler_process.h"
 #include "client/wrapper/command/invocation.h"
+#include "client/wrapper/rust/whole_program.h"
 #include "models/records/compile.h"
 #include "support/locations.h"
 
@@ -21,11 +22,19 @@ struct CompilerCommand {
   /// What "native" is to stand for in -march, -mcpu and -mtune. Empty: this machine's CPU.
   std::string native_cpu;
 
-  /// Sets that, if TRUECOST_TARGET names another CPU that this command can compile for.
+  /// Only for a rustc that makes a program.
+  RustBackend backend;
+
+  [[nodiscard]] bool is_rustc() const {
+    return std::filesystem::path(program.back()).filename() == "rustc";
+  }
+  [[nodiscard]] Invocation parse() const;
+  /// Sets `native_cpu`, if TRUECOST_TARGET names another CPU that this command can compile for.
   void aim_at_target();
   [[nodiscard]] Arguments aimed(Arguments words) const;
   [[nodiscard]] Arguments as_typed() const;
-  /// Ours go first, so that the user's own win and stay clear of -x and "--".
+  /// Ours go first, so that the user's own win and stay clear of -x and "--". For rustc they go to
+  /// its backend.
   [[nodiscard]] Arguments with(const Arguments& our_flags = {}) const;
 };
 
@@ -36,13 +45,16 @@ struct Compile {
   std::vector<Source> sources;
   std::optional<PassThrough> pass_through;
 
+  /// Empty unless it is passed through.
+  [[nodiscard]] std::string why_passed_through() const;
+
   /// Asks the compiler for its version unless `cache` has it, and reads the sources.
   static Compile examine(CompilerCommand command, Invocation invocation,
                          const std::filesystem::path& cache);
 };
 
 /// For a link with LTO, whose plans are in the objects. Throws Error when the plugin is missing.
-Arguments link_flags();
+Arguments link_flags(const CompilerIdentity& compiler);
 
 /// The compiler that an outer wrapper ran. It may be a script or ccache's link, which finds a link
 /// to us on PATH; we then neither tune twice nor run it again.

@@ -11,6 +11,7 @@
 #include "client/wrapper/command/compiler_process.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/locations.h"
 
 namespace truecost {
 namespace {
@@ -33,7 +34,7 @@ bool is_compiler(const fs::path& file) {
 /// False for the likes of mpicc and ccache's links, whose file stays the same when the compiler
 /// behind them changes.
 bool answers_for_itself(const fs::path& compiler) {
-  constexpr std::array kNames = {"clang", "flang", "gcc", "g++", "gfortran"};
+  constexpr std::array kNames = {"clang", "flang", "gcc", "g++", "gfortran", "rustc"};
   const std::string name = resolved_name(compiler);
   return std::ranges::any_of(
       kNames, [&](const char* part) { return name.find(part) != std::string::npos; });
@@ -47,10 +48,11 @@ std::string version_at(const std::string& line, std::size_t start) {
 
 CompilerIdentity CompilerIdentity::parse(const std::string& banner) {
   const std::string line = banner.substr(0, banner.find('\n'));
-  for (const std::string name : {"clang", "flang"}) {
+  for (const std::string name : {"clang", "flang", "flang-new"}) {
     const std::string lead = name + " version ";
     if (const std::size_t at = line.find(lead); at != std::string::npos) {
-      return {.name = name, .version = version_at(line, at + lead.size())};
+      return {.name = name.substr(0, name.find('-')),
+              .version = version_at(line, at + lead.size())};
     }
   }
   // GNU's form: "gcc (Debian 12.2.0-14) 12.2.0".
@@ -60,11 +62,15 @@ CompilerIdentity CompilerIdentity::parse(const std::string& banner) {
 }
 
 bool CompilerIdentity::loads_plugin() const {
-  return is_llvm() && version.starts_with(TRUECOST_LLVM_MAJOR ".");
+  return is_llvm() && major_version() >= TRUECOST_OLDEST_LLVM &&
+         major_version() <= TRUECOST_NEWEST_LLVM;
 }
 
+fs::path CompilerIdentity::plugin() const { return plugin_path(major_version()); }
+
 std::string CompilerIdentity::describe() const {
-  return version.empty() ? name : name + " " + version;
+  return (front_end.empty() ? "" : front_end + " with ") + name +
+         (version.empty() ? "" : " " + version);
 }
 
 std::optional<fs::path> find_compiler(const std::string& name, const fs::path& avoid) {
@@ -85,16 +91,18 @@ std::optional<fs::path> find_compiler(const std::string& name, const fs::path& a
   return found;
 }
 
-CompilerIdentity identify_compiler(const fs::path& compiler, const fs::path& cache) {
+std::string version_text(const fs::path& compiler, const char* option, const fs::path& cache) {
   const fs::path entry = cache / "compilers" / file_identity(compiler);
-  if (const auto banner = read_file(entry)) return CompilerIdentity::parse(*banner);
-
-  const wrapper::CapturedRun asked =
-      wrapper::run_captured({compiler, "--version"}, kVersionCpuLimit);
+  if (std::optional<std::string> banner = read_file(entry)) return *std::move(banner);
+  const wrapper::CapturedRun asked = wrapper::run_captured({compiler, option}, kVersionCpuLimit);
   if (asked.status.succeeded() && answers_for_itself(compiler)) {
     try_to_write(entry, asked.standard_output);
   }
-  return CompilerIdentity::parse(asked.standard_output);
+  return asked.standard_output;
+}
+
+CompilerIdentity identify_compiler(const fs::path& compiler, const fs::path& cache) {
+  return CompilerIdentity::parse(version_text(compiler, "--version", cache));
 }
 
 }  // namespace truecost

@@ -1,6 +1,7 @@
 // Finds a compiler, and its name and version.
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,11 +14,17 @@ struct CompilerIdentity {
   /// Such as "22.1.8"; empty if it gives none.
   std::string version;
 
+  /// Such as "rustc 1.95.0", where this compiler only optimizes what that one has written.
+  std::string front_end;
+
   /// From what `--version` prints.
   static CompilerIdentity parse(const std::string& banner);
 
   [[nodiscard]] bool is_llvm() const { return name == "clang" || name == "flang"; }
-  /// It has the major version that the plugin was built for.
+  /// 0 if it gives no version.
+  [[nodiscard]] int major_version() const { return std::atoi(version.c_str()); }
+  [[nodiscard]] std::filesystem::path plugin() const;
+  /// Its version is one that a plugin can be built for.
   [[nodiscard]] bool loads_plugin() const;
   /// Such as "clang 22.1.8".
   [[nodiscard]] std::string describe() const;
@@ -28,7 +35,11 @@ struct CompilerIdentity {
 std::optional<std::filesystem::path> find_compiler(const std::string& name,
                                                    const std::filesystem::path& avoid = {});
 
-/// Runs `compiler --version`, and keeps the answer in `cache` until the compiler's file changes.
+/// What the compiler prints for that option. It is kept in `cache` until the compiler's file
+/// changes.
+std::string version_text(const std::filesystem::path& compiler, const char* option,
+                         const std::filesystem::path& cache);
+
 CompilerIdentity identify_compiler(const std::filesystem::path& compiler,
                                    const std::filesystem::path& cache);
 

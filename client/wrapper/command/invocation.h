@@ -28,6 +28,14 @@ struct SeparateSteps {
   bool links = true;
 };
 
+/// What it takes for clang to optimize a Rust program; see rust/whole_program.h.
+struct RustProgram {
+  /// Where the code of all its crates is kept.
+  std::filesystem::path bitcode;
+  std::string linker;
+  bool has_debug_info = false;
+};
+
 struct Invocation {
   /// Set where the arguments alone rule out tuning.
   std::optional<PassThrough> pass_through;
@@ -50,6 +58,9 @@ struct Invocation {
   std::optional<std::vector<std::string>> unstripped;
   /// Not stripping. Unset where the command is too unusual to take apart.
   std::optional<SeparateSteps> steps;
+
+  /// Then `steps` has the options for clang.
+  std::optional<RustProgram> rust;
 
   /// `arguments` are those after the compiler's name.
   static Invocation parse(const std::vector<std::string>& arguments);

@@ -17,12 +17,13 @@ std::string_view describe(PassThrough reason) {
       return "an option lacks its value, or a response file cannot be read";
     case kDisabled:
       return "TRUECOST_DISABLE is set; unset it";
+    case kRustLibrary:
+      return "the command compiles a Rust library, which is tuned with the program that uses it";
     case kOtherCompiler:
-      return "the compiler is neither clang nor flang; build with clang-" TRUECOST_LLVM_MAJOR
-             " or flang-" TRUECOST_LLVM_MAJOR;
+      return "the compiler is not clang, flang or rustc; build with one of those";
     case kOtherVersion:
-      return "the plugin loads only into version " TRUECOST_LLVM_MAJOR
-             "; build with clang-" TRUECOST_LLVM_MAJOR " or flang-" TRUECOST_LLVM_MAJOR;
+      return "the plugin loads only into versions 19 to 22 of clang and flang; build with one of "
+             "those";
     case kNotOptimized:
       return "optimization is off (-O0, or no -O); build with -O2 or -O3";
     case kLinkTimeOptimization:
@@ -37,7 +38,13 @@ std::string_view describe(PassThrough reason) {
     case kOwnPlan:
       return "the command gives the plugin a plan of its own; drop -truecost-plan";
     case kNoPlugin:
-      return "truecost-plugin.so is missing; build or install truecost again";
+      return "the plugin for this compiler's version is missing; install that LLVM's headers, and "
+             "build truecost again";
+    case kRustOption:
+      return "rustc has an option or target that rules out tuning, such as -Z, -Cprofile-use, "
+             "-Cprefer-dynamic or -Cllvm-args";
+    case kNoClangForRust:
+      return "Rust is tuned through a clang that is as new as rustc's LLVM";
   }
   return {};
 }

@@ -13,6 +13,7 @@ enum class PassThrough : std::uint8_t {
   kNoSource,
   kProbe,
   kBadArguments,
+  kRustLibrary,
   // Compiles that cannot be tuned.
   kDisabled,
   kOtherCompiler,
@@ -24,6 +25,8 @@ enum class PassThrough : std::uint8_t {
   kUnreadableSource,
   kOwnPlan,
   kNoPlugin,
+  kRustOption,
+  kNoClangForRust,
 };
 
 /// A job is told of these, so that it can say why code stayed untuned.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include "client/connection/plan_client.h"
@@ -50,6 +51,8 @@ ObjectCache::Form form_for(const PluginPlan& plan) {
 WaitStatus compile_candidate(const Compile& compile, PluginPlan plan, const fs::path& log_directory,
                              const Arguments& for_link) {
   keep_applicable(plan.overrides, compile);
+  if (compile.invocation.rust && plan.overrides.empty() && plan.watch.empty())
+    return run(compile.command.with());
   const std::string counting = plan.watch.empty() ? "" : environment_variable(kJobCountVariable);
   std::optional<ObjectCache> cache;
   if (const fs::path folder = environment_variable(kJobCacheVariable);
@@ -103,7 +106,7 @@ void keep_unstripped(const Invocation& invocation) {
 }  // namespace
 
 void compile_in_job(const CompilerCommand& command, const std::string& token) {
-  const Invocation invocation = Invocation::parse(command.arguments);
+  const Invocation invocation = command.parse();
   if (invocation.pass_through && !compiles_program(*invocation.pass_through)) {
     if (invocation.pass_through != PassThrough::kNoSource) become(command.with());
     const WaitStatus linked = run(unstripped(command, invocation).with());
@@ -114,7 +117,7 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   const Locations locations = Locations::from_environment();
   Compile compile = with_code_digests(
       Compile::examine(unstripped(command, invocation), invocation, locations.cache));
-  if (!compile.pass_through && !fs::exists(plugin_path())) {
+  if (!compile.pass_through && !fs::exists(compile.compiler.plugin())) {
     compile.pass_through = PassThrough::kNoPlugin;
   }
   PlanClient daemon(locations, {.patience = kPatienceInJob, .in_job = true});
@@ -127,11 +130,11 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
   }
   for (const SourceFile& source : invocation.sources)
     report.source_paths.push_back(fs::weakly_canonical(fs::absolute(source.path)));
-  if (compile.pass_through) report.passed_through = describe(*compile.pass_through);
+  report.passed_through = compile.why_passed_through();
   if (!compile.pass_through) report.log_directory = make_log_directory();
   Arguments for_link;
   if (!compile.pass_through && invocation.optimizes_in_link) {
-    for_link = link_flags();
+    for_link = link_flags(compile.compiler);
     report.link_log_directory = make_log_directory();
     ::setenv(kLinkLogsVariable, report.link_log_directory.c_str(), 1);
     // Last, to beat the user's own: a hit in that cache would leave no log.
@@ -154,6 +157,11 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
                         plan_dependencies(compile, PlanOrigin::of(compile, locations), locations),
                         locations);
   }
+  // Cargo then makes the program again in any other build, even after the job was killed.
+  if (invocation.rust && invocation.dependency_file && compiles && status.succeeded() &&
+      !fs::is_empty(report.log_directory))
+    std::ofstream(*invocation.dependency_file, std::ios::app) << fmt::format(
+        "# env-dep:{}={}\n", kJobLogsVariable, environment_variable(kJobLogsVariable));
   keep_unstripped(invocation);
   report.failed = !compile.pass_through && !status.succeeded();
   daemon.report(report);
@@ -161,7 +169,7 @@ void compile_in_job(const CompilerCommand& command, const std::string& token) {
 }
 
 void compile_ahead(const CompilerCommand& command, const fs::path& plan_file) {
-  const Invocation invocation = Invocation::parse(command.arguments);
+  const Invocation invocation = command.parse();
   const Compile compile = with_code_digests(Compile::examine(
       unstripped(command, invocation), invocation, Locations::from_environment().cache));
   const fs::path folder = environment_variable(kJobCacheVariable);

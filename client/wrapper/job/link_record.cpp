@@ -6,6 +6,7 @@
 #include <fstream>
 #include <utility>
 
+#include "client/wrapper/command/compile.h"
 #include "client/wrapper/command/llvm_text.h"
 #include "client/wrapper/command/option_table.h"
 #include "models/plan/patch_protocol.h"
@@ -29,6 +30,19 @@ std::string start_of(const fs::path& file) {
   return start;
 }
 
+/// A link that loads a plugin needs the lld of the compiler's version.
+fs::path lld_for(const Arguments& words) {
+  const auto loads_plugin = [](const std::string& word) {
+    return word.starts_with("--load-pass-plugin");
+  };
+  std::error_code unknown;
+  const fs::path beside = fs::canonical(environment_variable(kOuterCompilerVariable), unknown)
+                              .replace_filename("ld.lld");
+  return !unknown && std::ranges::any_of(words, loads_plugin) && fs::exists(beside)
+             ? beside
+             : llvm_tool("ld.lld");
+}
+
 class LinkRecord {
  public:
   LinkRecord(fs::path folder, fs::file_time_type build_start)
@@ -37,7 +51,8 @@ class LinkRecord {
     fs::create_directory_symlink(fs::current_path(), folder_ / kLinkDirectory);
   }
 
-  void write(const Arguments& words, const fs::path& output) {
+  void write(const fs::path& linker, const Arguments& words, const fs::path& output) {
+    fs::create_symlink(linker, folder_ / kLinker);
     fs::create_symlink(fs::absolute(output), folder_ / kLinkOutput);
     // The copies of archives that -l names are found first.
     std::string text = response_line("-L" + folder_.string());
@@ -100,12 +115,13 @@ void link_and_record(const Arguments& arguments, const fs::path& links) {
   std::erase_if(words, strips_symbols);
   // As GNU ld does.
   words.emplace_back("--undefined-version");
+  const fs::path linker = lld_for(words);
   const auto option = std::ranges::find(words, "-o");
   const fs::path output = option == words.end() ? "a.out" : option[1];
   if (const fs::path wanted = links / kLinkRecords / output.filename(); fs::exists(wanted))
     LinkRecord(wanted / std::to_string(::getpid()), fs::last_write_time(links))
-        .write(words, output);
-  words.insert(words.begin(), llvm_tool("ld.lld"));
+        .write(linker, words, output);
+  words.insert(words.begin(), linker);
   become(words);
 }
 

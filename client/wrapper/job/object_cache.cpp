@@ -32,7 +32,9 @@ fs::path draft_of(const fs::path& path) {
 
 /// Each step leaves some of the user's options unused, which -Werror would not forgive.
 Arguments step(const Compile& compile, const Arguments& our_flags, const Arguments& words) {
-  Arguments command = {compile.command.program.back(), "-Qunused-arguments"};
+  Arguments command = {compile.invocation.rust ? compile.command.backend.clang.string()
+                                               : compile.command.program.back(),
+                       "-Qunused-arguments"};
   command.insert(command.end(), our_flags.begin(), our_flags.end());
   std::ranges::move(compile.command.aimed(words), std::back_inserter(command));
   return command;
@@ -87,8 +89,10 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
   const Arguments flags = plan_flags(
       part.plan, part.compile, folder_,
       joined(plugin_options, {"-truecost-log=" + log_directory.string(), certificates_option()}));
-  return run(step(compile_, flags,
-                  joined(joined(options, output), {has_bitcode ? part.bitcode : source.path})));
+  const fs::path& input = compile_.invocation.rust ? compile_.invocation.rust->bitcode
+                          : has_bitcode            ? part.bitcode
+                                                   : source.path;
+  return run(step(compile_, flags, joined(joined(options, output), {input})));
 }
 
 WaitStatus ObjectCache::fill(const Part& part, Arguments plugin_options) const {
@@ -138,10 +142,13 @@ WaitStatus ObjectCache::preview(const fs::path& log_directory) const {
 
 std::optional<WaitStatus> ObjectCache::deliver(const fs::path& log_directory) const {
   const auto is_cached = [](const Part& part) { return fs::exists(part.entry); };
-  if (!std::ranges::all_of(parts_, is_cached) ||
-      (compile_.invocation.dependency_file && !fs::exists(dependencies_))) {
-    return std::nullopt;
+  if (!std::ranges::all_of(parts_, is_cached)) return std::nullopt;
+  if (const std::optional<RustProgram>& rust = compile_.invocation.rust) {
+    const fs::path& entry = parts_.front().entry;
+    fs::copy(entry / kLogs, log_directory, fs::copy_options::recursive);
+    return run(joined(compile_.command.with(), whole_program_options(*rust, entry / kObject)));
   }
+  if (compile_.invocation.dependency_file && !fs::exists(dependencies_)) return std::nullopt;
   constexpr auto kReplace = fs::copy_options::overwrite_existing;
   if (compile_.invocation.dependency_file)
     fs::copy_file(dependencies_, *compile_.invocation.dependency_file, kReplace);

@@ -43,7 +43,8 @@ std::optional<std::int64_t> chosen_model(const fs::path& source, const Locations
 }  // namespace
 
 Compile with_code_digests(Compile compile) {
-  if (compile.sources.size() != compile.invocation.sources.size()) return compile;
+  if (compile.sources.size() != compile.invocation.sources.size() || compile.command.is_rustc())
+    return compile;
   for (std::size_t i = 0; i < compile.sources.size(); ++i) {
     const SourceFile& file = compile.invocation.sources[i];
     if (const auto text = file.path == "-" ? std::nullopt : read_file(file.path))
@@ -56,7 +57,9 @@ Compile with_code_digests(Compile compile) {
 CompileKey key_of(const Compile& compile, const Locations& locations) {
   CompileKey key{to_valid_utf8(compile.compiler.describe()), compile.invocation.codegen_flags,
                  compile.sources};
-  if (compile.pass_through || compile.sources.empty()) return key;
+  // It was not measured on Rust, and a program with no plan is left to rustc.
+  key.without_model = compile.command.is_rustc();
+  if (compile.pass_through || compile.sources.empty() || key.without_model) return key;
   const std::optional<std::int64_t> model =
       chosen_model(compile.invocation.sources.front().path, locations);
   key.without_model = !model;

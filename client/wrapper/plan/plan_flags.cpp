@@ -58,7 +58,7 @@ void keep_applicable(Plan& plan, const Compile& compile) {
 
 Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
                      const std::filesystem::path& folder, const Arguments& plugin_options) {
-  const std::optional<std::string> plugin = read_file(plugin_path());
+  const std::optional<std::string> plugin = read_file(compile.compiler.plugin());
   if (!plugin) throw Error("{}", describe(PassThrough::kNoPlugin));
   const std::string json = to_json(plan);
   const std::string name = digest(digest(*plugin) + json);
@@ -68,7 +68,16 @@ Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
     place = to_json(PluginPlan{plan.overrides, {name}});
   }
 
-  Arguments flags = {"-fpass-plugin=" + plugin_path().string()};
+  // Some versions read -mllvm before they load a plugin of passes.
+  const std::string front_end = "-X" + compile.compiler.name;
+  Arguments flags = {"-fpass-plugin=" + compile.compiler.plugin().string(), front_end, "-load",
+                     front_end, compile.compiler.plugin()};
+  if (const std::optional<RustProgram>& rust = compile.invocation.rust) {
+    add_plugin_option(flags, "-truecost-source=" + compile.invocation.sources.front().path.string(),
+                      compile);
+    // The standard library comes with it, and it would double the time.
+    if (!rust->has_debug_info) add_plugin_option(flags, "-truecost-drop-debug-info", compile);
+  }
   add_plugin_option(flags, "-truecost-plan=" + place, compile);
   if (compile.invocation.has_profile) add_plugin_option(flags, "-truecost-await-profile", compile);
   // That is a job's baseline, which its reproducers are made from.

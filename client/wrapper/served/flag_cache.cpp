@@ -37,7 +37,7 @@ std::string way_of_compiling(const Compile& compile) {
                      fmt::join(invocation.llvm_options, " "), invocation.runs_assembler,
                      invocation.has_profile, compile.pass_through.has_value(), strict(),
                      environment_variable(kTargetVariable), environment_variable("TRUECOST_MODEL"),
-                     plugin_path().string());
+                     compile.compiler.plugin().string());
 }
 
 }  // namespace
@@ -58,7 +58,10 @@ FlagCache::FlagCache(const Compile& compile, const PlanOrigin& origin, const Loc
 
   // What changes with every edit stays out of the file's name, or the cache would only grow.
   std::string name = way_of_compiling(compile) + plan_file.string() + server;
-  question_ = file_identity(plugin_path());
+  if (const std::optional<RustProgram>& rust = compile.invocation.rust)
+    name += fmt::format("{} {}", compile.invocation.sources.front().path.string(),
+                        rust->has_debug_info);
+  question_ = file_identity(compile.compiler.plugin());
   // Another checkout may have come to lie at the same path.
   if (plan_file.empty()) question_ += folder_identity(".");
   if (!plan_file.empty() && compile.invocation.is_native()) name += host_target();

@@ -45,7 +45,8 @@ bool add_dependencies(const std::filesystem::path& dependency_file,
     if (file.native().find_first_of(kUnspellable) != std::string::npos) return false;
     const std::string word = escaped(file);
     if (text.find('\n' + word + ":\n") != std::string::npos) continue;
-    const std::string line = " \\\n  " + word;
+    // On the same line, since cargo reads no other.
+    const std::string line = ' ' + word;
     text.insert(end, line);
     end += line.size();
     text += word + ":\n";

@@ -183,9 +183,8 @@ void report_failure(const CompilerCommand& command) {
   const Locations locations = Locations::from_environment();
   try {
     PlanClient(locations, {.patience = kPatienceForReport})
-        .report({.compile = key_of(Compile::examine(command, Invocation::parse(command.arguments),
-                                                    locations.cache),
-                                   locations),
+        .report({.compile =
+                     key_of(Compile::examine(command, command.parse(), locations.cache), locations),
                  .failed = true});
   } catch (const Error&) {
     warn_once(locations.state, "a compile failed with its plan, and was done again bare");

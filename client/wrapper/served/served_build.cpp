@@ -50,7 +50,7 @@ bool is_by_design(PassThrough reason) {
 class ServedCompile {
  public:
   explicit ServedCompile(const CompilerCommand& command)
-      : compile_{.command = command, .invocation = Invocation::parse(command.arguments)} {}
+      : compile_{.command = command, .invocation = command.parse()} {}
 
   [[noreturn]] void run();
 
@@ -68,7 +68,7 @@ class ServedCompile {
   Compile compile_;
   Locations locations_ = Locations::from_environment();
   Ledger ledger_{locations_.state};
-  std::string_view outcome_ = kNoPlan;
+  std::string outcome_{kNoPlan};
   PlanOrigin origin_;
   std::vector<fs::path> dependencies_;
   std::chrono::seconds cpu_limit_{};
@@ -119,14 +119,14 @@ void ServedCompile::count(std::string_view outcome) const {
 
 /// It matters only for a file that has a plan.
 Arguments ServedCompile::pass_through(PassThrough reason) {
-  outcome_ = describe(reason);
+  outcome_ = compile_.pass_through ? compile_.why_passed_through() : std::string(describe(reason));
   if (compile_.sources.empty()) {
     if (strict() && !is_by_design(reason) && reason != PassThrough::kOtherCompiler)
       throw Error("this command cannot be tuned: {}", outcome_);
     return {};
   }
   origin_ = PlanOrigin::of(compile_, locations_);
-  const bool is_llvms = compile_.compiler.is_llvm();
+  const bool is_llvms = compile_.compiler.is_llvm() || compile_.command.is_rustc();
   if (strict() && is_llvms && !is_by_design(reason))
     throw Error("this command cannot be tuned: {}", outcome_);
   if (origin_.file.empty()) return {};
@@ -149,7 +149,7 @@ Arguments ServedCompile::prepare() {
   Arguments flags = compile_.sources.empty() ? Arguments() : compile_flags();
   // Its plans are in the objects, wherever those came from.
   if (compile_.invocation.optimizes_in_link)
-    std::ranges::move(link_flags(), std::back_inserter(flags));
+    std::ranges::move(link_flags(compile_.compiler), std::back_inserter(flags));
   if (flags.empty()) return {};
   cpu_limit_ = cpu_limit();
   ::setenv(kStaleFolderVariable, ledger_.stale_folder().c_str(), 1);
@@ -197,10 +197,12 @@ void ServedCompile::run_tuned(Arguments flags) {
   if (compile_.compiler.name == "clang") flags.emplace_back("-fno-crash-diagnostics");
   const bool reads_input = compile_.invocation.reads_standard_input();
   if (reads_input) keep_standard_input();
-  // A link optimizes the whole program, which may take any time.
-  const CapturedRun tuned = run_captured(
-      compile_.command.with(flags),
-      compile_.invocation.optimizes_in_link ? std::chrono::seconds::max() : cpu_limit_);
+  // A whole program may take any time.
+  const CapturedRun tuned =
+      run_captured(compile_.command.with(flags),
+                   compile_.invocation.optimizes_in_link || compile_.invocation.rust
+                       ? std::chrono::seconds::max()
+                       : cpu_limit_);
   if (tuned.status.succeeded() || tuned.status.interrupted() || strict()) {
     print(tuned.standard_output, stdout);
     print(tuned.standard_error, stderr);
@@ -214,7 +216,12 @@ void ServedCompile::run_tuned(Arguments flags) {
   const WaitStatus bare = wrapper::run(compile_.command.with());
   if (bare.succeeded()) {
     count(kFailed);
-    if (compile_.invocation.optimizes_in_link) {
+    if (compile_.invocation.rust &&
+        tuned.standard_error.find("failed to get bitcode") != std::string::npos) {
+      fmt::print(stderr,
+                 "{}the plan for {}: a crate was compiled without truecost-cc; run `cargo clean`\n",
+                 kLeftOutWarning, compile_.sources.front().unit);
+    } else if (compile_.invocation.optimizes_in_link) {
       fmt::print(stderr, "truecost-cc: warning: linked without tuning, after this:\n{}",
                  tuned.standard_error);
     } else {

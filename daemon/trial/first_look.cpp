@@ -1,4 +1,4 @@
-#include "daemon/tune/first_look.h"
+#include "daemon/trial/first_look.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,8 +7,8 @@ namespace truecost {
 namespace {
 
 constexpr double kShareOfBudget = 0.05;
-constexpr std::size_t kFewestPairs = 3;
-constexpr std::size_t kMostPairs = 16;
+constexpr std::size_t kFewestLooks = 3;
+constexpr std::size_t kMostLooks = 16;
 // In standard errors.
 constexpr double kClearLead = 3;
 // A function is slower if it loses so much of its own time, and of the whole.
@@ -18,7 +18,7 @@ constexpr double kWholeLoss = 0.01;
 class Pairs {
  public:
   Pairs(JobContext& job, WorkloadRunner& workload, const Survey& bare, const Snapshot& build)
-      : job_(job), workload_(workload), bare_(bare), builds_{bare.bare.get(), &build} {
+      : job_(job), workload_(workload), bare_(bare), builds_{bare.snapshot.get(), &build} {
     const OutputRules& rules = job.spec.workload.output;
     together_ =
         !job.spec.one_at_a_time && rules.check_command.empty() && rules.compare_files.empty() &&
@@ -119,8 +119,8 @@ std::variant<FirstLook, Failure> first_look(JobContext& job, WorkloadRunner& wor
   FirstLook look{.run = std::get<WorkloadRun>(std::move(first))};
 
   const Seconds until = job.elapsed() + (kShareOfBudget * job.budget());
-  while (job.elapsed() + (2 * bare.run_time()) < until && look.gain.count < kMostPairs &&
-         (look.gain.count < kFewestPairs ||
+  while (job.elapsed() + (2 * bare.run_time()) < until && look.gain.count < kMostLooks &&
+         (look.gain.count < kFewestLooks ||
           std::abs(look.gain.mean - bar) < kClearLead * look.gain.standard_error)) {
     if (std::optional<Failure> failure = pairs.run_pair()) return *std::move(failure);
     look.gain = pairs.gain();

@@ -1,0 +1,128 @@
+#include "client/wrapper/rust/whole_program.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "support/error.h"
+#include "support/locations.h"
+
+namespace truecost::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Ours among the linker's arguments are --truecost-NAME=WORD.
+constexpr std::string_view kOwnOption = "--truecost-";
+
+std::string for_linker(std::string_view name, const std::string& word) {
+  return fmt::format("-Clink-arg={}{}={}", kOwnOption, name, word);
+}
+
+Arguments joining_options(const RustProgram& program) {
+  // With no passes of rustc's own, the root crate reaches clang as its front end wrote it.
+  return {"-Clto=fat",
+          kKeepBitcode,
+          "-Clinker-plugin-lto",
+          "-Cno-prepopulate-passes",
+          "-Cpasses=globaldce",
+          "-Ccodegen-units=1",
+          "-Clinker=" + (program_folder() / "truecost-cc").string(),
+          for_linker("linker", program.linker),
+          for_linker("bitcode", program.bitcode)};
+}
+
+/// Empty where `text` has no such line.
+std::string value_after(const std::string& text, const std::string& label) {
+  const std::size_t start = text.find('\n' + label);
+  if (start == std::string::npos) return "";
+  const std::string rest = text.substr(start + 1 + label.size());
+  return rest.substr(0, rest.find('\n'));
+}
+
+/// rustc hides what a linker that succeeds has printed, such as that a plan is stale.
+WaitStatus run_in_sight(const Arguments& command) {
+  const CapturedRun done = run_captured(command, std::chrono::seconds::max());
+  const int rustcs = ::open(fmt::format("/proc/{}/fd/2", ::getppid()).c_str(),
+                            O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+  ::dprintf(rustcs < 0 ? STDERR_FILENO : rustcs, "%s", done.standard_error.c_str());
+  return done.status;
+}
+
+}  // namespace
+
+RustBackend RustBackend::find(const fs::path& rustc, const fs::path& cache) {
+  const std::string versions = version_text(rustc, "-vV", cache);
+  const CompilerIdentity own{.name = "rustc", .version = value_after(versions, "release: ")};
+  const int needed =
+      CompilerIdentity{.version = value_after(versions, "LLVM version: ")}.major_version();
+  for (int major = std::max(needed, TRUECOST_OLDEST_LLVM); major <= TRUECOST_NEWEST_LLVM; ++major) {
+    if (!fs::exists(plugin_path(major))) continue;
+    for (const std::string& name :
+         {fmt::format("clang-{}", major), std::string("clang"), llvm_tool("clang").string()}) {
+      const std::optional<fs::path> clang = find_compiler(name);
+      CompilerIdentity identity = clang ? identify_compiler(*clang, cache) : CompilerIdentity();
+      if (!clang || identity.major_version() != major) continue;
+      identity.front_end = own.describe();
+      return {*clang, std::move(identity), needed};
+    }
+  }
+  return {.identity = own, .llvm_major = needed};
+}
+
+Arguments whole_program_options(const RustProgram& program, const Arguments& clang) {
+  Arguments options = joining_options(program);
+  for (const std::string& word : clang) options.push_back(for_linker("clang", word));
+  return options;
+}
+
+Arguments whole_program_options(const RustProgram& program, const fs::path& object) {
+  Arguments options = joining_options(program);
+  options.push_back(for_linker("object", object));
+  return options;
+}
+
+void link_if_whole_program(std::span<const std::string> arguments) {
+  const auto is_ours = [](const std::string& word) { return word.starts_with(kOwnOption); };
+  const auto names_linker = [](const std::string& word) {
+    return word.starts_with("--truecost-linker=");
+  };
+  if (std::ranges::none_of(arguments, names_linker)) return;
+  std::map<std::string, Arguments> own;
+  Arguments link;
+  for (const std::string& word : arguments) {
+    if (is_ours(word)) {
+      const std::size_t equals = word.find('=');
+      own[word.substr(kOwnOption.size(), equals - kOwnOption.size())].push_back(
+          word.substr(equals + 1));
+    } else if (!word.starts_with("-Wl,-plugin-opt")) {
+      link.push_back(word);
+    }
+  }
+  const auto is_code = [](const std::string& word) { return word.ends_with(".rcgu.o"); };
+  if (std::ranges::count_if(link, is_code) != 1)
+    throw Error("rustc did not join the program's crates into one file");
+  std::string& code = *std::ranges::find_if(link, is_code);
+  const fs::path bitcode = own["bitcode"].at(0);
+  if (own.contains("object")) {
+    code = own["object"].front();
+  } else {
+    fs::rename(code, bitcode);
+    Arguments& clang = own["clang"];
+    clang.insert(clang.end(), {"-c", bitcode, "-o", code});
+    const WaitStatus status = run_in_sight(clang);
+    // A job compiles it again and again.
+    if (environment_variable(kJobTokenVariable).empty()) fs::remove(bitcode);
+    if (!status.succeeded()) status.end_likewise();
+  }
+  // Before the folder of rustc's own lld.
+  if (const std::string links = environment_variable(kJobLinksVariable); !links.empty())
+    link.insert(link.begin(), "-B" + links);
+  link.insert(link.begin(), own["linker"].at(0));
+  become(link);
+}
+
+}  // namespace truecost::wrapper

@@ -1,0 +1,35 @@
+# The programs link one LLVM, the newest that is found. Each that has its headers here gets a plugin.
+set(supported 22 21 20 19)
+list(GET supported 0 TRUECOST_NEWEST_LLVM)
+list(GET supported -1 TRUECOST_OLDEST_LLVM)
+set(TRUECOST_LLVM_PREFIXES "" CACHE STRING "More folders that hold an LLVM, as include/llvm and bin")
+
+foreach(version IN LISTS supported)
+  list(APPEND prefixes /usr/lib/llvm-${version} /usr/lib64/llvm${version} /usr/lib/llvm${version})
+endforeach()
+set(TRUECOST_LLVM_SEARCH "${prefixes}" CACHE STRING "Where distributions keep each LLVM")
+find_package(LLVM REQUIRED CONFIG HINTS ${TRUECOST_LLVM_SEARCH})
+if(NOT LLVM_VERSION_MAJOR IN_LIST supported)
+  message(FATAL_ERROR "truecost needs LLVM 19 to 22, and ${LLVM_DIR} has ${LLVM_VERSION}")
+endif()
+
+set(TRUECOST_LLVM_VERSIONS ${LLVM_VERSION_MAJOR})
+set(TRUECOST_LLVM_${LLVM_VERSION_MAJOR}_HEADERS ${LLVM_INCLUDE_DIR})
+foreach(prefix IN LISTS TRUECOST_LLVM_PREFIXES TRUECOST_LLVM_SEARCH)
+  set(config ${prefix}/include/llvm/Config/llvm-config.h)
+  if(NOT EXISTS ${config})
+    continue()
+  endif()
+  file(STRINGS ${config} line REGEX "#define LLVM_VERSION_MAJOR")
+  string(REGEX MATCH "[0-9]+" version "${line}")
+  if(version IN_LIST supported AND NOT version IN_LIST TRUECOST_LLVM_VERSIONS)
+    list(APPEND TRUECOST_LLVM_VERSIONS ${version})
+    set(TRUECOST_LLVM_${version}_HEADERS ${prefix}/include)
+  endif()
+endforeach()
+
+set(TRUECOST_LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR} CACHE STRING
+  "The folder of lld and LLVM's tools; if relative, then to the installed bin/")
+
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
