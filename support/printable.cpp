@@ -1,6 +1,6 @@
 #include "support/printable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace truecost {

@@ -1,4 +1,6 @@
 // status, jobs, cancel, stop, backup and prune. Only the last starts a daemon.
+#include <fmt/ranges.h>
+
 #include <poll.h>
 #include <sys/syscall.h>
 

@@ -1,6 +1,7 @@
 #include "client/cli/exported_plans.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>

@@ -1,5 +1,6 @@
 // export, import, publish, history and rollback.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>

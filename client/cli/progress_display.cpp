@@ -1,6 +1,6 @@
 #include "client/cli/progress_display.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

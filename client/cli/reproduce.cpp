@@ -1,6 +1,7 @@
 // `truecost reproduce`: finds the misprediction or finding that is meant.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 #include <ranges>

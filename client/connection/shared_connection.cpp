@@ -2,10 +2,12 @@
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
+#include <grpcpp/version_info.h>
 
 #include <algorithm>
 
 #include "client/connection/daemon_connection.h"
+#include "proto/marshal/library_logs.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/printable.h"
@@ -50,7 +52,10 @@ DaemonConnection::DaemonConnection(std::string address)
   if (std::ranges::any_of(token_, [](char letter) { return letter <= ' ' || letter > '~'; }))
     throw Error("{} holds a character that no token has", kTokenVariable);
   // gRPC would print a failed handshake into the build's output, for every compile.
+  silence_protobuf_logs();
+#if GRPC_CPP_VERSION_MINOR < 65
   if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+#endif
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   // A build's http_proxy is for its downloads.

@@ -1,6 +1,6 @@
 #include "daemon/build/compile_exchange.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <utility>

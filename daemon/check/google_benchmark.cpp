@@ -1,6 +1,6 @@
 #include "daemon/check/google_benchmark.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <map>

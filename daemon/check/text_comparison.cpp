@@ -1,6 +1,6 @@
 #include "daemon/check/text_comparison.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

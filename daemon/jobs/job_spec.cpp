@@ -1,6 +1,7 @@
 #include "daemon/jobs/job_spec.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

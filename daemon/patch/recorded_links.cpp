@@ -1,6 +1,7 @@
 #include "daemon/patch/recorded_links.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

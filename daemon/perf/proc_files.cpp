@@ -1,7 +1,7 @@
 // The formats are those of proc(5).
 #include "daemon/perf/proc_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unistd.h>
 

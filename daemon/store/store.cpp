@@ -2,6 +2,7 @@
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
@@ -35,8 +36,9 @@ void erase_traces_of_secrets(const std::filesystem::path& file) {
 /// The write-ahead log needs memory that all readers share, which two hosts do not.
 bool is_on_network(const std::filesystem::path& file) {
   constexpr auto kNetworkKinds = std::to_array<std::uint32_t>(
-      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC,
-       AFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, FUSE_SUPER_MAGIC, OCFS2_SUPER_MAGIC,
+      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, /*CIFS*/ 0xff534d42, /*SMB2*/ 0xfe534d42,
+       /*Ceph*/ 0x00c36400, AFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, /*FUSE*/ 0x65735546,
+       OCFS2_SUPER_MAGIC,
        /*Lustre*/ 0x0bd00bd0, /*GPFS*/ 0x47504653, /*BeeGFS*/ 0x19830326});
   struct statfs system{};
   return ::statfs(file.c_str(), &system) == 0 &&

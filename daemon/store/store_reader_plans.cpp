@@ -1,5 +1,5 @@
 // The reader's view of what is served, and of how that came about.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "daemon/store/rows.h"
 #include "daemon/store/statements.h"

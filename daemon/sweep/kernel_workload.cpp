@@ -1,6 +1,7 @@
 #include "daemon/sweep/kernel_workload.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <fstream>

@@ -1,5 +1,7 @@
 #include "daemon/trial/trial_builder.h"
 
+#include <fmt/ranges.h>
+
 #include <spdlog/spdlog.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "daemon/trial/workload_runner.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

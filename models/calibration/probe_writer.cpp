@@ -1,6 +1,7 @@
 #include "models/calibration/probe_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "models/calibration/probes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "models/calibration/probe_writer.h"
 #include "models/plan/knobs.h"

@@ -1,6 +1,6 @@
 #include "models/plan/equivalents.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/plan/catalogue.h"
 #include "models/plan/scalar_knobs.h"

@@ -30,9 +30,10 @@ constexpr auto kFirstVersions = std::to_array<FirstVersion>({
     // The pass runs before the first point at which a function's settings can be made.
     {"codegen.fewest-registers", 21},
     {"codegen.strength-reduction", 21},
-    // Their passes had faults, which the proofs for loop nests do not cover.
+    // The proofs for loop nests cover the faults that these passes have in that version.
     {"nest.interchange", 22},
-    // Earlier versions of flang have these options, but do other work under them.
+    {"nest.polly", 22},
+    // They were shown to keep results only with that flang.
     {"fortran.inline-intrinsics", 22},
     {"fortran.matmul-elemental", 22},
 });

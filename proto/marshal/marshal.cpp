@@ -11,6 +11,7 @@
 #include "models/records/measurement.h"
 #include "proto/marshal/fields.h"
 #include "proto/marshal/json_fields.h"
+#include "proto/marshal/library_logs.h"
 #include "support/error.h"
 #include "truecost/v1/checkpoint.pb.h"
 #include "truecost/v1/compile_log.pb.h"
@@ -219,7 +220,7 @@ template <typename Native>
 std::string Marshal<Native>::encode(const Native& native, Encoding encoding) {
   MessageOf<Native> message;
   write(native, message);
-  const google::protobuf::LogSilencer quiet;
+  silence_protobuf_logs();
   if (encoding == Encoding::kBytes) return message.SerializeAsString();
   util::JsonPrintOptions options;
   options.preserve_proto_field_names = true;
@@ -235,7 +236,7 @@ Native Marshal<Native>::decode(const std::string& text, Encoding encoding) {
   util::JsonParseOptions options;
   options.ignore_unknown_fields = true;
   if (encoding == Encoding::kBytes) {
-    const google::protobuf::LogSilencer quiet;
+    silence_protobuf_logs();
     if (!message.ParseFromString(text)) throw Error("a {} is damaged", message.GetTypeName());
   } else if (const auto status = util::JsonStringToMessage(text, &message, options); !status.ok()) {
     throw Error("cannot read a {}: {}", message.GetTypeName(), status.ToString());

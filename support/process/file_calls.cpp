@@ -1,7 +1,7 @@
 #include "support/process/file_calls.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -153,13 +153,15 @@ int hold_file_calls(const char* first_program) {
   std::array filter = file_call_filter(first_program);
   const sock_fprog program{.len = filter.size(), .filter = filter.data()};
   // Without the second flag, some kernels turn on a mitigation that slows loads after stores.
+  // SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, which headers before Linux 5.19 lack.
+  constexpr unsigned kWaitKillable = 1U << 5;
   constexpr unsigned kFlags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
   const auto install = [&](unsigned flags) {
     return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
   };
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return -1;
   // From Linux 5.19 on, a signal need not interrupt a call while we look at it.
-  int listener = install(kFlags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+  int listener = install(kFlags | kWaitKillable);
   if (listener < 0) listener = install(kFlags);
   ::ioctl(listener, kSetListenerFlags, kWakeOnSameCpu);
   return listener;

@@ -14,6 +14,7 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "support/descriptor.h"
@@ -27,8 +28,11 @@ bool write_to(const char* path, std::string_view text) {
 }
 
 bool forbid_writes() {
-  mount_attr attributes{.attr_set = MOUNT_ATTR_RDONLY};
-  return ::mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, &attributes, sizeof attributes) == 0;
+  // The kernel's mount_attr, which glibc has only from 2.36. The first field holds the flags to
+  // set.
+  const std::array<std::uint64_t, 4> attributes = {MS_RDONLY};
+  return ::syscall(SYS_mount_setattr, AT_FDCWD, "/", AT_RECURSIVE, attributes.data(),
+                   sizeof attributes) == 0;
 }
 
 // A guard against accidents, and no security boundary.

@@ -1,6 +1,6 @@
 // The subcommands that start a job, whose options may also come from a file.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

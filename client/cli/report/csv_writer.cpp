@@ -1,6 +1,7 @@
 #include "client/cli/report/csv_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iomanip>

@@ -1,6 +1,7 @@
 // One function of a tuning, in plain words.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Transforms/Utils/LongestCommonSequence.h>
 

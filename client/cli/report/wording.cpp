@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -37,7 +38,10 @@ std::string state_name(const Job& job) {
 }
 
 std::string created(const Job& job) {
-  return fmt::format("{:%F %R}", fmt::localtime(job.created_unix_seconds));
+  const std::time_t created = job.created_unix_seconds;
+  std::tm local{};
+  ::localtime_r(&created, &local);
+  return fmt::format("{:%F %R}", local);
 }
 
 std::string outcome_in_brief(const Job& job) {

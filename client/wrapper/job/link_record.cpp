@@ -43,6 +43,14 @@ fs::path lld_for(const Arguments& words) {
              : llvm_tool("ld.lld");
 }
 
+/// Cargo links my_app-HASH, and gives it the name my-app.
+bool becomes(const std::string& output, std::string program) {
+  constexpr std::size_t kHashDigits = 16;
+  if (output == program) return true;
+  std::ranges::replace(program, '-', '_');
+  return output.starts_with(program + '-') && output.size() == program.size() + 1 + kHashDigits;
+}
+
 class LinkRecord {
  public:
   LinkRecord(fs::path folder, fs::file_time_type build_start)
@@ -118,9 +126,11 @@ void link_and_record(const Arguments& arguments, const fs::path& links) {
   const fs::path linker = lld_for(words);
   const auto option = std::ranges::find(words, "-o");
   const fs::path output = option == words.end() ? "a.out" : option[1];
-  if (const fs::path wanted = links / kLinkRecords / output.filename(); fs::exists(wanted))
+  for (const fs::path& wanted : fs::directory_iterator(links / kLinkRecords)) {
+    if (!becomes(output.filename(), wanted.filename())) continue;
     LinkRecord(wanted / std::to_string(::getpid()), fs::last_write_time(links))
         .write(linker, words, output);
+  }
   words.insert(words.begin(), linker);
   become(words);
 }

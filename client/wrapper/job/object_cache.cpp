@@ -1,6 +1,7 @@
 #include "client/wrapper/job/object_cache.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Checks the hardware counters against loops of known length. It is its own workload, and under
 // scripts/check-counters-qemu also the machine's /init and /bin/sh.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/wait.h>
