@@ -29,5 +29,5 @@ MACHINES = {
     "static": Machine((), (GNU_LD, *FREESTANDING)),
     "x87": Machine(("-m32", "-march=i686"), (GNU_LD, *FREESTANDING)),
     "aarch64": Machine(("--target=aarch64-linux-gnu",), (LLD, *FREESTANDING), ("qemu-aarch64",), 5),
-    "valgrind": Machine((), (GNU_LD, *FREESTANDING), VALGRIND, 20),
+    "valgrind": Machine(("-idirafter/usr/include",), (GNU_LD, *FREESTANDING), VALGRIND, 20),
 }

@@ -43,6 +43,34 @@ Experience experience_for(const JobContext& job, const ExperienceKey& key) {
   return experience;
 }
 
+/// Another version of LLVM, or an edit, gives a loop another name. Its setting then goes to the
+/// function's weightiest site that takes the knob and has none yet.
+Plan on_present_sites(const Plan& earlier, const Program::Logs& logs) {
+  std::multimap<double, const OverrideKey*, std::greater<>> offered;
+  for (const std::vector<FunctionLog>& copies : logs) {
+    for (const FunctionLog& log : copies) {
+      for (const Offer& offer : log.offers) offered.emplace(offer.weight, &offer.key);
+    }
+  }
+  Plan plan;
+  for (const auto& [key, value] : earlier) {
+    const auto is_its_site = [&](const auto& offer) {
+      return offer.second->function == key.function && offer.second->site == key.site;
+    };
+    OverrideKey moved = key;
+    if (!key.site.empty() && std::ranges::none_of(offered, is_its_site)) {
+      for (const auto& [weight, offer] : offered) {
+        if (offer->function != key.function || offer->knob != key.knob) continue;
+        moved.site = offer->site;
+        if (!plan.contains(moved) && !earlier.contains(moved)) break;
+        moved.site = key.site;
+      }
+    }
+    plan.emplace(std::move(moved), value);
+  }
+  return plan;
+}
+
 SearchOptions search_options(const JobContext& job, const UserBuild& build, const Trials& trials,
                              const ServedRevision& served, SearchOptions options) {
   const TuneSpec& spec = *job.spec.tune;
@@ -62,7 +90,7 @@ SearchOptions search_options(const JobContext& job, const UserBuild& build, cons
     });
     // What has just lost is not worth the first trial.
     if (std::ranges::includes(served.measured(), plan)) continue;
-    options.suggestions.push_back(std::move(plan));
+    options.suggestions.push_back(on_present_sites(plan, trials.baseline().logs));
   }
   return options;
 }

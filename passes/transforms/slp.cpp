@@ -15,7 +15,11 @@ class Slp final : public CostSteering {
  public:
   explicit Slp(const PassContext& context) : CostSteering(context), weights_before_(weights()) {
     apply_option(knob::kSlpThreshold, whole());
-    apply_option(knob::kSlpMinTreeSize, whole());
+    // With tiny trees that are allowed to lose, the pass can vectorize its own output for ever.
+    const bool may_not_end =
+        value(knob::kSlpThreshold, whole()).value_or(0) < 0 &&
+        value(knob::kSlpMinTreeSize, whole()) < knob::kSlpMinTreeSize.turning_point;
+    if (!may_not_end) apply_option(knob::kSlpMinTreeSize, whole());
     apply_option(knob::kSlpOddWidths, whole());
     apply_option(knob::kSlpReductions, whole());
   }

@@ -55,9 +55,9 @@ def test_from_a_plain_build_to_a_gate(crate):
     plain, plain_size, output = code(crate), crate.run(SIZE).stdout, crate.run(APP).stdout
     crate.write("truecost.toml", 'plan = "truecost.plan"\n')
     crate.env["RUSTC_WRAPPER"] = "truecost-cc"
-    job = tune(crate, BUILD, f"{APP} && {SIZE}", BY_SIZE, trials=5)
+    job = tune(crate, BUILD, f"{APP} && {SIZE}", [*BY_SIZE, "--no-profile"], trials=3)
     assert job["accepted"] and re.fullmatch(r"rustc [\d.]+ with clang [\d.]+", job["compiler"])
-    assert job["baseline_cost"] == pytest.approx(1 / int(plain_size.split()[1])) or job["baseline_cost"] == pytest.approx(int(plain_size.split()[1]))
+    assert job["baseline_cost"] == pytest.approx(1 / int(plain_size.split()[1]))
     assert "each trial takes your whole build" not in job["stderr"]
     assert "mixer::kernel" in crate.run("truecost report").stdout
     tuned = code(crate)

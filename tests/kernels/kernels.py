@@ -50,6 +50,9 @@ class Built:
         own_flags = re.search(r"Flags:(.*)", source.read_text())[1].split()
         self._cross = ["--target=aarch64-linux-gnu"] if target in (NEON, SVE) else []
         command = [compiler, "-O3", *self._cross, f"-mcpu={target}" if self._cross else f"-march={target}", "-Werror", *own_flags, *flags, "-c", source]
+        if compiler == "flang-new-19":
+            # It warns of a directive that it does not know.
+            command[command.index("-Werror")] = "-w"
         if overrides is not None:
             command += plugin_flags(compiler, folder, overrides, watch)
         done = subprocess.run([*command, "-o", "a.o"], cwd=folder, capture_output=True, text=True)

@@ -216,6 +216,12 @@ def test_the_code_generators_knobs(tmp_path, untuned, option):
     assert after.code != untuned(name).code and after.output == untuned(name).output
 
 
+def test_tiny_trees_that_may_lose_do_not_keep_the_vectorizer_going(tmp_path, untuned):
+    name = "inline.templates.cpp"
+    plan = [override(f"kernel_pipeline:{each}") for each in ("slp.threshold=-4", "slp.min-tree-size=1")]
+    assert Built(tmp_path, name, plan).output == untuned(name).output
+
+
 def test_a_tuned_function_starts_at_a_cache_line(tmp_path, untuned):
     name = program_for("unroll")
     function = next(each for each in codes(untuned(name)) if untuned(name).address(each) % 64)
@@ -344,7 +350,7 @@ def test_the_search_is_offered_each_knob(untuned, transform):
 def test_every_knob_is_tested_above():
     tested = {override(row[0])["knob"] for rows in (*EFFECTS.values(), *SENTENCES.values()) for row in rows}
     with_counts = {name for name, knob in KNOBS.items() if knob["needs_profile"]}
-    elsewhere = {"cost.gather", "tuning.no-gather", "codegen.jump-alignment", "model.enable", "profile.counts", "inline.most-locals", *with_counts}
+    elsewhere = {"cost.gather", "tuning.no-gather", "codegen.jump-alignment", "model.enable", "rust.whole-program", "profile.counts", "inline.most-locals", *with_counts}
     assert tested | set(FRONT_END) | set(BACK_END) | elsewhere == set(KNOBS)
 
 

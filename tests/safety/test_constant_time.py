@@ -13,7 +13,8 @@ from safety import WITH_FMA, build, check_tuned, needs, needs_x86, outcome
 pytestmark = [needs_x86, needs("valgrind")]
 VALGRIND = ["valgrind", "--quiet", "--vgdb=no"]
 # Valgrind would spend most of its time reading the symbols of a shared C library.
-FLAGS = [*WITH_FMA, "-static"]
+# For Valgrind's header, where the compiler has a system root of its own.
+FLAGS = [*WITH_FMA, "-static", "-idirafter/usr/include"]
 
 
 @pytest.mark.parametrize(

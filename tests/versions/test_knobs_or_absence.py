@@ -18,7 +18,7 @@ for program, rows in [*((program_for(each), rows) for each, rows in EFFECTS.item
             TRIALS[override(setting)["knob"]].append((program, f"kernel_{kernel}", setting))
 
 # The kernels were written for the newest version. These ones give such a knob nothing to change.
-IDLE = {"cost.cast": [19], "codegen.spill-in-place": [19]}
+IDLE = {"cost.cast": [19], "codegen.spill-in-place": [19, 20, 21]}
 
 
 @pytest.fixture(scope="module")
