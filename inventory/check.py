@@ -156,7 +156,7 @@ def read_sections(version: int, lists: Path, faults: list[str]) -> list[Section]
 
     options = {name: f"the knob {knob['name']}" for knob in knobs for name in knob["llvm_options"]}
     features = {knob["cpu_feature"]: f"the knob {knob['name']}" for knob in knobs if knob["cpu_feature"]}
-    overridden = re.findall(r"(\w+)\([^;{}]*\)\s*const\s+override", without_comments(ROOT / OVERLAY))
+    overridden = re.findall(r"(\w+)\([^;{}]*\)\s*const\s*{", without_comments(ROOT / OVERLAY))
     queries = dict.fromkeys(overridden, OVERLAY)
     return [
         Section("options", "option", installed_options(version, headers), listed("options.toml", "option", options)),

@@ -102,7 +102,7 @@ def test_native_code_needs_the_pinned_cpu_and_other_code_does_not(pinned, export
     [
         (f"{COMPILE} -fPIC", "made without -fPIC"),
         (f"{COMPILE} -O0", "optimization is off"),
-        (COMPILE.replace("clang-22", "gcc"), "neither clang nor flang"),
+        (COMPILE.replace("clang-22", "gcc"), "not clang, flang or rustc"),
         (f"TRUECOST_PLAN=missing {COMPILE}", "missing: No such file"),
         (f"TRUECOST_PLAN= {COMPILE}", "there are no plans"),
     ],

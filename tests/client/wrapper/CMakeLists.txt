@@ -1,2 +1,2 @@
-truecost_unit_test(invocation_test SOURCES invocation_test.cpp LIBRARIES truecost_invocation)
+truecost_unit_test(invocation_test SOURCES invocation_test.cpp rustc_invocation_test.cpp LIBRARIES truecost_invocation truecost_demangle)
 truecost_pytest(wrapper)

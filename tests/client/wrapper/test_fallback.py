@@ -92,6 +92,7 @@ def test_a_plan_outside_the_catalogue_is_not_applied(project, daemon, change, ca
 
 def test_a_missing_plugin_costs_one_warning(project, daemon):
     daemon.serve(DEAR_VECTORS)
-    project.run('mkdir bin && cp "$(command -v truecost-cc)" bin')
+    project.run('mkdir -p bin lib/truecost && cp "$(command -v truecost-cc)" bin')
+    project.run('cp "$(dirname "$(command -v truecost-cc)")/../lib/truecost/truecost-cc-full" lib/truecost')
     project.env["PATH"] = f"{project.folder / 'bin'}:{project.env['PATH']}"
-    check_four_bare_compiles_warn_once(project, "truecost-plugin.so is missing")
+    check_four_bare_compiles_warn_once(project, "the plugin for this compiler's version is missing")

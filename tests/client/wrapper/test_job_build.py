@@ -71,7 +71,7 @@ def test_a_failure_is_reported_and_not_done_again(project, daemon, spy):
 @pytest.mark.parametrize(
     "command, reason",
     [
-        ("gcc -O2", "neither clang nor flang"),
+        ("gcc -O2", "not clang, flang or rustc"),
         ("./old -O2", "only into version"),
         ("clang-22 -O0", "optimization is off"),
         ("clang-22 -O2 -flto=thin -ffat-lto-objects", "link-time"),

@@ -74,7 +74,7 @@ def test_gcc_is_left_alone(project, daemon):
 
 
 def test_a_replaced_compiler_is_asked_for_its_version_again(project, daemon):
-    for version in ("22.1.0", "22.1.0", "19.1.7"):
+    for version in ("22.1.0", "22.1.0", "18.1.8"):
         script = f'#!/bin/sh\n[ "$1" != --version ] || echo clang version {version} | tee -a asked'
         compiler = project.folder / "clang"
         if not compiler.exists() or compiler.read_text() != script:
@@ -199,7 +199,7 @@ def test_status_counts_commands_by_outcome(project, daemon):
     for command in ("clang-22 -O2", "clang-22 -O3", "gcc -O2", "clang-22 -O0"):
         compiled(project, f"truecost-cc {command} a.c")
     status = project.run("truecost status").stdout
-    for count in ("2 +tuned", "1 +passed through: .* neither clang", "1 +passed through: optimization is off"):
+    for count in ("2 +tuned", "1 +passed through: .* not clang", "1 +passed through: optimization is off"):
         assert re.search(count, status)
 
 
