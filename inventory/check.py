@@ -18,6 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("TRUECOST_BUILD_DIR", ROOT / "build"))
 OVERLAY = "passes/tti/overlay.cpp"
+# The overlay answers these for older versions of LLVM.
+FORMER_QUERIES = {"getGatherScatterOpCost", "getMaskedMemoryOpCost"}
 
 # A group has `knob` or one of the other kinds.
 OUTCOMES = {
@@ -156,8 +158,8 @@ def read_sections(version: int, lists: Path, faults: list[str]) -> list[Section]
 
     options = {name: f"the knob {knob['name']}" for knob in knobs for name in knob["llvm_options"]}
     features = {knob["cpu_feature"]: f"the knob {knob['name']}" for knob in knobs if knob["cpu_feature"]}
-    overridden = re.findall(r"(\w+)\([^;{}]*\)\s*const\s*{", without_comments(ROOT / OVERLAY))
-    queries = dict.fromkeys(overridden, OVERLAY)
+    overridden = re.findall(r"(\w+)\([^;{}]*\)\s*const\s*{", without_comments(ROOT / OVERLAY).split("private:")[0])
+    queries = dict.fromkeys(set(overridden) - FORMER_QUERIES, OVERLAY)
     return [
         Section("options", "option", installed_options(version, headers), listed("options.toml", "option", options)),
         Section("TTI", "TTI query", installed_queries(headers), listed("tti.toml", "query", queries)),

@@ -5,7 +5,7 @@ truecost_library(truecost_secrets
 truecost_library(truecost_store_reader
   SOURCES projects_migration.cpp read_connection.cpp rows.cpp schema.cpp secrets_migration.cpp
     store_reader.cpp store_reader_plans.cpp store_reader_reports.cpp
-  PUBLIC truecost_marshal truecost_project truecost_secrets SQLiteCpp SQLite::SQLite3
+  PUBLIC truecost_marshal truecost_project truecost_secrets SQLiteCpp ${SQLite3_LIBRARIES}
   PRIVATE truecost_printable re2::re2)
 
 truecost_library(truecost_plan_stamps SOURCES plan_stamps.cpp PRIVATE fmt::fmt-header-only)

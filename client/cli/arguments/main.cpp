@@ -15,10 +15,19 @@ constexpr const char* kOverview = R"(Example:
   truecost tune --build 'truecost-cc clang-22 -O3 a.c -o a' --run ./a
 From then on that build command gives the tuned program. `truecost COMMAND --help` says more.)";
 
+/// Newer versions of CLI11 would reflow the examples, and wrap what scripts read as one line.
+void keep_lines_whole(auto& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_footer_formatting(false);
+    formatter.right_column_width(std::numeric_limits<std::uint16_t>::max());
+  }
+}
+
 /// Throws for a command line that makes no sense.
 CommandLine::Action parse(CommandLine& line, int count, const char* const* arguments) {
   line.app.set_version_flag("--version", "truecost " TRUECOST_VERSION);
   line.app.footer(kOverview);
+  keep_lines_whole(*line.app.get_formatter());
   line.app.require_subcommand(0, 1);
   add_job_commands(line);
   add_report_commands(line);
