@@ -20,6 +20,11 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 using google::protobuf::Reflection;
 
+// Newer versions of Protobuf overload these methods.
+using PutText = void (google::protobuf::Reflection::*)(google::protobuf::Message*,
+                                                       const google::protobuf::FieldDescriptor*,
+                                                       std::string) const;
+
 std::string text_for(const std::string& field) {
   if (field == "when") return "size < 9";
   if (field == "features") return "size=9";
@@ -64,7 +69,8 @@ void fill(Message& message, int choice) {
         put(&Reflection::SetEnumValue, &Reflection::AddEnumValue, 2);
         break;
       case FieldDescriptor::CPPTYPE_STRING:
-        put(&Reflection::SetString, &Reflection::AddString, text_for(field->name()));
+        put(static_cast<PutText>(&Reflection::SetString),
+            static_cast<PutText>(&Reflection::AddString), text_for(std::string(field->name())));
         break;
       default:
         fill(field->is_repeated() ? *fields.AddMessage(&message, field)
