@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from tools import require
 
 # Runs after the page's own scripts. A chart counts only if it has painted something.
 PROBE = """<script>
@@ -29,6 +30,7 @@ document.body.textContent = JSON.stringify(seen);
 
 def open_report(project, options=""):
     """What the page shows. A message on its console, or a request, fails the test."""
+    require("chromium-headless-shell")
     page = project.run(f"truecost report --format html {options}").stdout
     file = project.write("probed.html", page.replace("</body>", PROBE + "</body>"))
     done = project.run(

@@ -12,6 +12,7 @@ import pytest
 from plans import BUILD
 
 ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.skipif(not Path("/usr/lib/llvm-22").exists(), reason="the lists are of Debian's LLVM")
 # A file, a table in it, a name that is listed there, and what the script calls it.
 SAMPLES = [
     ("options.toml", "option", "enable-gvn-hoist", "option"),

@@ -49,7 +49,8 @@ std::string file_name(const std::string& path) { return std::filesystem::path(pa
 
 int run_wrapper(std::span<const std::string> words) {
   if (const std::filesystem::path links = environment_variable(kJobLinksVariable);
-      !links.empty() && file_name(words.front()).starts_with("ld"))
+      !links.empty() &&
+      (file_name(words.front()).starts_with("ld") || words.front().ends_with("-ld")))
     link_and_record({words.begin() + 1, words.end()}, links);
   link_if_whole_program(words.subspan(1));
   // Called through a link such as "clang", our own name is the compiler's.

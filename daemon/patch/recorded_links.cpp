@@ -28,7 +28,8 @@ RecordedLinks::RecordedLinks(fs::path folder, Paths images, Surroundings surroun
   if (!fs::exists(llvm_tool("ld.lld"))) throw Error("lld-" TRUECOST_LLVM_MAJOR " is not installed");
   for (const fs::path& image : images_)
     fs::create_directories(folder_ / kLinkRecords / image.filename());
-  for (const char* linker : {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"})
+  for (const char* linker :
+       {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "x86_64-conda-linux-gnu-ld"})
     fs::create_symlink(program_folder() / "truecost-cc", folder_ / linker);
   for (int major = TRUECOST_OLDEST_LLVM; major <= TRUECOST_NEWEST_LLVM; ++major)
     fs::create_symlink("ld.lld", folder_ / fmt::format("ld.lld-{}", major));

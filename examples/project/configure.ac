@@ -1,4 +1,4 @@
-# autoreconf -i && ./configure CC='truecost-cc clang-22' CXX='truecost-cc clang++-22'
+# autoreconf -i && ./configure --disable-fast-install CC='truecost-cc clang-22' CXX='truecost-cc clang++-22'
 # truecost tune --build make --run ./app
 AC_INIT([example], [1])
 AM_INIT_AUTOMAKE([foreign])

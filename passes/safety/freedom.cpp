@@ -14,6 +14,7 @@
 #include "passes/analysis/loops.h"
 #include "passes/compat/llvm_options.h"
 #include "passes/compat/renamed.h"
+#include "passes/compat/rust.h"
 #include "passes/safety/real_range.h"
 
 namespace truecost::passes {
@@ -227,6 +228,7 @@ Freedom& Freedom::operator|=(const Freedom& other) {
 
 Arithmetic::Arithmetic(const Module& module, bool fuses_freely)
     : fuses_freely_(fuses_freely),
+      is_rust_(is_rust(module)),
       x86_(triple_of(module).isX86()),
       aarch64_(triple_of(module).isAArch64()),
       uses_environment_(llvm::any_of(module, touches_environment)) {
@@ -255,6 +257,12 @@ bool Arithmetic::converts_alike(unsigned opcode, const Type& from, const Type& t
   const unsigned bits = to.getScalarSizeInBits();
   if (aarch64_) return bits >= from.getScalarSizeInBits();
   return x86_ && opcode == Instruction::FPToSI && bits >= 32;
+}
+
+// In Rust only the standard library can ask, and only to choose between ways to one result.
+bool Arithmetic::asks_whether_constant(const Instruction& instruction) const {
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return !is_rust_ && call != nullptr && call->getIntrinsicID() == intrinsic::is_constant;
 }
 
 bool Arithmetic::may_contract(const Instruction& instruction) const {
@@ -304,10 +312,7 @@ Pin Arithmetic::pin_for_call(const llvm::CallBase& call, const llvm::TargetLibra
 }
 
 Pin Arithmetic::pin_for(const Instruction& instruction, const llvm::TargetLibraryInfo& library) {
-  const auto* question = dyn_cast<llvm::IntrinsicInst>(&instruction);
-  if (question != nullptr && question->getIntrinsicID() == intrinsic::is_constant) {
-    return Pin::kDenyConstant;
-  }
+  if (asks_whether_constant(instruction)) return Pin::kDenyConstant;
   if (!touches_reals(instruction)) return Pin::kExact;
   if (has_fast_math(instruction)) return Pin::kNone;
   if (only_moves(instruction)) return Pin::kExact;
@@ -335,7 +340,7 @@ Freedom Arithmetic::freedom_of(Function& function, llvm::FunctionAnalysisManager
     reorders |= instruction.isTerminator() && asks_for_reordering(instruction);
     if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) {
       found.asks_size |= asks_size(*call);
-      found.asks_optimizer |= found.asks_size || call->getIntrinsicID() == intrinsic::is_constant;
+      found.asks_optimizer |= found.asks_size || asks_whether_constant(*call);
       sine |= call->getIntrinsicID() == intrinsic::sin;
       cosine |= call->getIntrinsicID() == intrinsic::cos;
       found.depends_on_caller |=

@@ -72,12 +72,14 @@ class Arithmetic {
     bool x87 = false;
   };
 
+  bool asks_whether_constant(const Instruction& instruction) const;
   bool may_contract(const Instruction& instruction) const;
   Features features_of(const Function& function);
   Pin pin_for_call(const llvm::CallBase& call, const llvm::TargetLibraryInfo& library);
   Pin pin_for_multiply_add(const llvm::CallBase& call);
 
   bool fuses_freely_;
+  bool is_rust_;
   bool x86_;
   bool aarch64_;
   bool uses_environment_;

@@ -7,6 +7,7 @@ import pytest
 from conftest import BUILD
 from long_checks import only_always
 from programs import BY_SIZE, code_size, sized, tune
+from tools import require
 
 EXAMPLE = Path(__file__).parents[2] / "examples/project"
 COMPILERS = "CC=clang-22 CXX=clang++-22 FC=flang-22"
@@ -21,13 +22,15 @@ SYSTEMS = {
     "make": ("true", f"make -f plain.mk {WRAPPED}", "./app", "app"),
     "links": ("true", f"PATH={BUILD}/lib/truecost/bin:$PATH make -f plain.mk {COMPILERS}", "./app", "app"),
     "meson": (f"{WRAPPED} meson setup build --buildtype release", "ninja -C build", "build/app", "build/libblend.so"),
-    "autotools": (f"autoreconf -i && ./configure {WRAPPED}", "make", "./app", ".libs/libblend.so"),
+    "autotools": (f"autoreconf -i && ./configure --disable-fast-install {WRAPPED}", "make", "./app", ".libs/libblend.so"),
 }
 
 
 @pytest.mark.parametrize("system", only_always(["cmake-ninja", "make", "autotools"], SYSTEMS))
 def test_an_up_to_date_tree_is_tuned_and_follows_a_rollback(project, system):
     configure, build, program, image = SYSTEMS[system]
+    if system not in ("autotools", "meson"):
+        require("flang-22")
     shutil.copytree(EXAMPLE, project.folder, dirs_exist_ok=True)
     project.run(f"{configure} && {build}")
     hot = {"image": image, "symbol": "blend"}

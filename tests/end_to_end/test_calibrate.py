@@ -1,6 +1,7 @@
 """A real calibration on a part of the corpus. What it finds depends on the machine, so nothing here does."""
 
 import json
+import os
 import re
 import signal
 from pathlib import Path
@@ -22,6 +23,8 @@ def calibrate(project):
         done = project.run([*CALIBRATE, budget], check=False)
         if "the budget ended" not in done.stderr:
             break
+    if "too few programs" in done.stderr and "TRUECOST_PYTHON" in os.environ:
+        pytest.skip("conda-forge lacks the libraries of the corpus")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout) | {"stderr": done.stderr}
 

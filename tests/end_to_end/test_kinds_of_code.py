@@ -1,6 +1,7 @@
 """Hot code in loops, libraries, static functions, templates and OpenMP."""
 
 import json
+from tools import require
 
 from programs import (BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune,
                       write_program)  # fmt: skip
@@ -73,6 +74,7 @@ def test_every_copy_of_a_template_gets_the_plan(project):
 
 
 def test_an_openmp_loop_in_fortran(project):
+    require("flang-22")
     project.write(
         "a.f90",
         """program p

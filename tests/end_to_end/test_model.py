@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 from programs import BUILD, KERNEL, code_size, isa_of, sized, tune, write_program
+from tools import require
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="it names x86 features")
 
@@ -49,6 +50,7 @@ def test_a_model_goes_by_instruction_set_and_tuning_and_not_by_other_flags(proje
     for flags in ["-mavx2", "-march=x86-64-v3", "-mtune=skylake", "-Os", "-O0"]:
         assert not is_modelled(project, f"{COMPILE} {flags}"), flags
 
+    require("flang-22")
     project.write("a.f90", "subroutine s(a)\n integer :: a(99)\n a = a + 1\nend subroutine\n")
     assert is_modelled(project, "flang-22 -O3 -c a.f90 -o kernel.o")
 

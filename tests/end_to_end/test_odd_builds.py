@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 from long_checks import only_always
@@ -74,10 +75,10 @@ def test_pip(project):
     project.write("module.c", EXTENSION)
     project.write("setup.py", SETUP)
     project.env |= {"CC": "truecost-cc clang-22", "PYTHONPATH": "../site"}
-    build = "/usr/bin/python3 -m pip install -q --no-index --no-build-isolation --upgrade --target ../site ."
+    build = f"{sys.executable} -m pip install -q --no-index --no-build-isolation --upgrade --target ../site ."
     project.run(build)
     bare = code_size(project, image="../site/fast*.so")
-    result = tune(project, build, sized("/usr/bin/python3 -c 'import fast'", "../site/fast*.so"), BY_SIZE, trials=2)
+    result = tune(project, build, sized(f"{sys.executable} -c 'import fast'", "../site/fast*.so"), BY_SIZE, trials=2)
     assert result["accepted"]
     assert code_size(project, image="../site/fast*.so") / bare == pytest.approx(result["speedup"])
 

@@ -2,6 +2,7 @@
 
 import pytest
 from programs import BUILD, KERNEL, is_tuned, sized, tune, write_program
+from tools import require
 
 # Any plan at all doubles the score, so that no test depends on a clock.
 STAMPED = " && echo score $((1 + $(cat {} | grep -c -m1 'truecost [0-9a-f]')))"
@@ -106,6 +107,7 @@ def test_counts_act_in_a_link(project, mode):
 
 
 def test_fortran_is_counted(project):
+    require("flang-22")
     project.write(
         "a.f90",
         "program a\n integer(8) :: i, x = 1\n do i = 1, 20000000\n  if (mod(i, 4_8) == 0) then\n"

@@ -5,6 +5,7 @@ import os
 
 import pytest
 from long_checks import only_always
+from tools import require
 
 TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
               "fortran-reductions", "unroll", "inline", "select", "loop-nest",
@@ -13,6 +14,8 @@ TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
 
 @pytest.mark.parametrize("transform", only_always(["slp", "inline", "fortran-reductions", "simplify", "codegen"], TRANSFORMS))
 def test_each_sweep_shows_a_decision_flip(project, transform):
+    if transform.startswith("fortran"):
+        require("flang-22")
     # The other tests' jobs measure on the last CPU, and these need not wait for it.
     sweep = f"taskset -c {min(os.sched_getaffinity(0))} truecost sweep {transform}"
     done = project.run(f"{sweep} --json --budget 5m --max-trials 3 --rounds 2")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from plans import BUILD, CLANG, CLANGXX, FLANG, plugin_flags
+from tools import require
 
 FOLDER = Path(__file__).parents[2] / "models/kernels"
 COMPILERS = {".c": CLANG, ".cpp": CLANGXX, ".f90": FLANG}
@@ -43,8 +44,7 @@ class Built:
     def __init__(self, folder, name, overrides, target=WITH_FMA, watch=("*",), flags=()):
         source = FOLDER / name
         compiler = COMPILERS[source.suffix]
-        if shutil.which(compiler) is None:
-            pytest.skip(f"{compiler} is not installed")
+        require(compiler)
         folder.mkdir(exist_ok=True)
         shutil.rmtree(folder / "logs", ignore_errors=True)
         own_flags = re.search(r"Flags:(.*)", source.read_text())[1].split()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from kernels import FOLDER, KNOBS, SOURCES, Built, kernels_in, needs_x86
 from plans import BUILD, PLUGIN, override, plugin_flags
+from tools import require_polly_for
 
 pytestmark = needs_x86
 ON, OFF, OTHER = "fires", "is declined", "is done another way"
@@ -178,6 +179,7 @@ def changed(before, after):
     [(transform, *row) for transform, rows in EFFECTS.items() for row in rows],
 )
 def test_a_knob_steers_one_kernel_and_no_other(tmp_path, untuned, transform, setting, kernel, effect):
+    require_polly_for(setting)
     name, function = program_for(transform), "kernel_" + kernel
     before, after = untuned(name), Built(tmp_path, name, [override(f"{function}:{setting}")])
     assert changed(before, after) == {function}
@@ -287,6 +289,7 @@ def test_a_decision_for_one_site_leaves_the_others_in_its_function(tmp_path, tra
         "select": ("select.form", 1, "a[0] = a[1] < n ? n OP 77 : 5;"),
         "loop-nest": ("nest.polly", 32, "EACH(i) EACH(j) grid[j][i] OP= j;"),
     }[transform]
+    require_polly_for(knob)
     source = tmp_path / "twice.c"
     source.write_text(
         "// Flags:\n#define EACH(i) for (int i = 0; i < 200; i++)\nint grid[200][200]; void g(void);"
@@ -329,6 +332,7 @@ def test_a_loop_that_needs_too_many_overlap_checks_is_offered_more(tmp_path):
 
 
 def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
+    require_polly_for("nest.polly")
     source = tmp_path / "steps.c"
     source.write_text(
         "// Flags:\n#define EACH(i) for (int i = 0; i < 200; i++)\nint grid[200][200]; void g(void);"
@@ -339,6 +343,7 @@ def test_a_nest_is_found_under_a_loop_that_makes_calls(tmp_path):
 
 @pytest.mark.parametrize("transform", EFFECTS)
 def test_the_search_is_offered_each_knob(untuned, transform):
+    require_polly_for(EFFECTS[transform])
     logs = untuned(program_for(transform)).functions.values()
     offered = {each["override"]["knob"] for log in logs for each in log.get("options", [])}
     tested = {override(row[0])["knob"] for row in EFFECTS[transform]}

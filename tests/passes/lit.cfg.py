@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 import sys
 
 import lit.formats
@@ -11,6 +13,11 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests/passes")
 config.environment["PATH"] = os.pathsep.join([lit_config.params["tools"], lit_config.params["tools"] + "/../libexec/llvm", os.environ["PATH"]])
 config.environment["TRUECOST_BUILD_DIR"] = build
+
+if shutil.which("flang", path=config.environment["PATH"]):
+    config.available_features.add("flang")
+if "-polly" in subprocess.check_output(["opt", "--help"], env=config.environment, text=True):
+    config.available_features.add("polly")
 
 # Each test names its target, so that it means the same on every machine.
 config.substitutions += [

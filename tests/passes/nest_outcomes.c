@@ -1,4 +1,5 @@
 // Two nests have one setting, and the pass changes only the first. The log says so.
+// REQUIRES: polly
 // DEFINE: %{knob} =
 // DEFINE: %{value} =
 // DEFINE: %{log} = rm -rf %t && echo '{"format_version": 1, "watch": ["*"], "overrides": \

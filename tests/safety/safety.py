@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from plans import CLANG, FLANG, LLVM, NEWEST_LLVM, PLUGIN, override, plugin_flags
+from tools import require, require_polly_for
 
 PROGRAMS = Path(__file__).parent / "programs"
 WITH_FMA = ["-O3", "-march=x86-64-v3"]
@@ -39,8 +40,8 @@ def build(folder, sources, flags, settings=None, guarded=True):
     """With no `settings` it is the bare compiler's."""
     folder.mkdir()
     compiler = FLANG if sources[0].endswith(".f90") else CLANG
-    if shutil.which(compiler) is None:
-        pytest.skip(f"{compiler} is not installed")
+    require(compiler)
+    require_polly_for(settings)
     command = [compiler, *flags, "-fuse-ld=lld", *(PROGRAMS / each for each in sources), "-o", "program"]
     if "-nostdlib" not in flags:
         command.append("-lm")

@@ -55,6 +55,8 @@ Paragraph summary(const Job& job) {
     lines = {"Accepted: " + before_and_after(result.baseline_cost, result.speedup, result.metric,
                                              job.workload),
              "That is " + confirmed(result.speedup)};
+    if (result.compiler.starts_with("rustc "))
+      lines.emplace_back("All crates are now optimized together, which is part of the gain");
     if (model && model->switched_off) lines.push_back("Here " + result.verdict);
   } else {
     const bool keeps_plan = result.served && result.served->withdrawn == 0;

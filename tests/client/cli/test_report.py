@@ -15,6 +15,7 @@ import termios
 import pytest
 from browser import open_report
 from fake_daemon import Evidence, Job
+from tools import has_polly
 from google.protobuf.json_format import Parse
 
 HOSTILE = "=HYPERLINK(\"x\") </script><img src=x onerror='console.log(1)'>, \033[2J é"
@@ -212,6 +213,7 @@ def test_every_equivalent_is_one_that_the_compiler_takes(project, store):
     project.write("a.c", f"void f(int *a, int n) {{\n{loops}}}")
     project.run("clang-22 -std=c23 -Werror -fsyntax-only a.c")
     usable = [flag for flag in flags.values() if os.uname().machine == "x86_64" or not re.search("x86|prefer", flag)]
+    usable = [flag for flag in usable if has_polly() or "polly" not in flag]
     project.run(f"clang-22 -Werror -O2 -c -x c /dev/null {' '.join(usable)}")
 
 

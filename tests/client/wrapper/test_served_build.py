@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from wrapper_support import DEAR_VECTORS, MAIN, SOURCE, compiled, is_tuned
+from tools import require
 
 BARE = "clang-22 -O2 a.c"
 WRAPPED = f"truecost-cc {BARE}"
@@ -156,6 +157,7 @@ def test_a_sanitizer_still_finds_its_fault(project, daemon):
 
 
 def test_flang_is_tuned(project, daemon):
+    require("flang-22")
     daemon.serve(DEAR_VECTORS)
     project.write("a.f90", "subroutine scale(a)\n integer :: a(999)\n a = a * 3 + 1\nend\n")
     assert is_tuned(compiled(project, "truecost-cc flang-22 -O2 a.f90"))

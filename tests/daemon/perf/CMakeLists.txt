@@ -7,7 +7,8 @@ set_target_properties(measure_workload PROPERTIES UNITY_BUILD OFF)
 truecost_unit_test(perf_test
   SOURCES meter_test.cpp
   LIBRARIES truecost_perf truecost_binary)
-target_compile_definitions(perf_test PRIVATE WORKLOAD="$<TARGET_FILE:measure_workload>")
+target_compile_definitions(perf_test PRIVATE WORKLOAD="$<TARGET_FILE:measure_workload>"
+  LLVM_STRIP="${LLVM_TOOLS_BINARY_DIR}/llvm-strip" PYTHON="${TRUECOST_PYTHON}")
 add_dependencies(perf_test measure_workload)
 
 add_executable(counter_probe counter_probe.cpp)

@@ -77,11 +77,11 @@ TEST_P(EitherMeter, RunsAtOnceSeeTheirOwnProgramAndCanChangeNothing) {
     return Command{text,
                    {.directory = folder.path(), .isolation = Isolation({{program, stand_in}})}};
   };
-  const std::vector<Measurement> runs = measure_together(
-      {isolated("./program hello", "/bin/echo"), isolated("./program here", WORKLOAD),
-       isolated("echo > file", program),
-       isolated("./program -c 'import socket; socket.socket()'", "/usr/bin/python3")},
-      sampled(), {});
+  const std::vector<Measurement> runs =
+      measure_together({isolated("./program hello", "/bin/echo"),
+                        isolated("./program here", WORKLOAD), isolated("echo > file", program),
+                        isolated("./program -c 'import socket; socket.socket()'", PYTHON)},
+                       sampled(), {});
   EXPECT_EQ(runs[0].completion.standard_output, "hello\n");
   EXPECT_LT(runs[0].task_clock, runs[1].task_clock);
   EXPECT_EQ(std::ranges::count(runs[1].files, program, &MappedFile::path), 1);
@@ -138,7 +138,8 @@ TEST_P(EitherMeter, ItKnowsWhatWasExecutedWithoutSampling) {
 
 TEST_P(EitherMeter, ItKnowsOfCodeThatWasMappedOnlyForAMoment) {
   const Measurement measured =
-      run("python3 -c 'import mmap, os; file = os.open(os.environ[\"WORKLOAD\"], os.O_RDONLY); "
+      run(PYTHON
+          " -c 'import mmap, os; file = os.open(os.environ[\"WORKLOAD\"], os.O_RDONLY); "
           "mmap.mmap(file, 0, prot=mmap.PROT_EXEC).close()'",
           plain());
   EXPECT_NE(workload_in(measured).inode, 0);
@@ -234,7 +235,7 @@ TEST(SourceLines, AHotInstructionNamesItsInlinedFrames) {
 TEST(BinaryImage, StrippingChangesTheSymbolsAndNotTheCode) {
   const ScratchFolder folder;
   const fs::path copy = folder.path() / "stripped";
-  run(fmt::format("strip \"$WORKLOAD\" -o '{}'", copy.string()));
+  run(fmt::format(LLVM_STRIP " \"$WORKLOAD\" -o '{}'", copy.string()));
   const BinaryImage whole(WORKLOAD);
   const BinaryImage stripped(copy);
   EXPECT_FALSE(whole.stripped());

@@ -7,6 +7,7 @@ import time
 import pytest
 from fake_daemon import FakeDaemon, call
 from team import PUBLISHER, READER, TOKENS, make_certificate, plans, serving
+from tools import require
 
 SOURCE = "void f0(int *restrict a, int n) { for (int i = 0; i < n; i++) a[i] = a[i] * 3 + 1; }\n"
 BUILD = "truecost-cc clang-22 -O3 -c a.c"
@@ -84,6 +85,7 @@ def test_a_new_plan_on_the_server_rebuilds_only_what_it_bears_on(project, other)
 
 
 def test_a_builders_compiles_share_one_connection(project, other):
+    require("ss")
     other.write("a.c", SOURCE)
     with serving(project) as address:
         other.env |= {"TRUECOST_SERVER": address, "TRUECOST_TOKEN": READER}
