@@ -213,6 +213,7 @@ SearchOptions Tuning::choose_start() {
 
 std::pair<Winner, BuildPtr> Tuning::search_and_confirm() {
   SearchOptions options = choose_start();
+  describe_gaps(job_, trials_, tree_.builder());
   if (!trials_.survey.affords_search) {
     if (job_.spec.tune->max_trials != 1)
       job_.note(

@@ -11,8 +11,8 @@
 
 namespace truecost {
 
-void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& build,
-                        Seconds trial_build, double noise) {
+void describe_prospects(const JobContext& job, const Trials& trials, Seconds trial_build,
+                        double noise) {
   const Seconds left = std::max(trials.time_left(), Seconds(0));
   const Seconds run = trials.runner.typical_run();
   const Seconds whole_run = trials.runner.whole_run();
@@ -33,7 +33,9 @@ void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& 
                   100 * noise, affordable,
                   std::max(100 * std::expm1(Confirmation::detectable_gain(pairs, noise)),
                            100 * job.spec.tune->min_gain)));
+}
 
+void describe_gaps(const JobContext& job, const Trials& trials, UserBuild& build) {
   if (trials.workload.checks_only_exit_status()) {
     job.warn(
         "only the exit status is left to check; have the run print a checksum, or use --compare "

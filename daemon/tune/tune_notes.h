@@ -5,9 +5,11 @@
 
 namespace truecost {
 
-/// Before the search: what the budget affords, and what cannot be tuned or checked.
-void describe_prospects(const JobContext& job, const Trials& trials, UserBuild& build,
-                        Seconds trial_build, double noise);
+/// Before the search: what the budget affords.
+void describe_prospects(const JobContext& job, const Trials& trials, Seconds trial_build,
+                        double noise);
+/// What the job cannot check, and what it cannot tune.
+void describe_gaps(const JobContext& job, const Trials& trials, UserBuild& build);
 /// After a search that found nothing.
 void hint_at_fixed_time(const JobContext& job, const Trials& trials);
 /// Adds what came of the profile to the result, whose speed-up is settled. `confirmed` may be null.

@@ -118,7 +118,7 @@ TuneSearch::TuneSearch(JobContext& job, BuildTree& tree, Trials& trials,
                   search_options(job, tree.builder(), trials, served, std::move(options)), trials,
                   experience_, key_),
               experience_, start.build, begin_screening(trials, start)) {
-  describe_prospects(job, trials, tree.builder(), builder_.typical_build(), search_.noise());
+  describe_prospects(job, trials, builder_.typical_build(), search_.noise());
 }
 
 Winner TuneSearch::winner_of(const BuildPtr& best) {

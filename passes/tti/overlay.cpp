@@ -43,6 +43,7 @@ class Overlay final : public Forwarder {
         installed_(&function,
                    [overlays](const Function* gone) { overlays->installed.erase(gone); }) {}
 
+  // NOLINTBEGIN(readability-identifier-naming): the names by which LLVM asks.
   // The target answers this by calling itself, which the decorator does not see.
   InstructionCost getInstructionCost(const llvm::User* user, ArrayRef<const Value*> operands,
                                      CostKind kind) const {
@@ -225,6 +226,7 @@ class Overlay final : public Forwarder {
     return target_.adjustInliningThreshold(call) +
            (adjuster() == nullptr ? 0 : adjuster()->extra_inline_threshold(*call));
   }
+  // NOLINTEND(readability-identifier-naming)
 
  private:
   TtiAdjuster* adjuster() const { return overlays_->adjuster; }

@@ -6,7 +6,7 @@ import struct
 import subprocess
 
 import pytest
-from long_checks import only_always
+from long_checks import long, only_always
 from programs import (BUILD, BY_SIZE, MAIN, UNPATCHED, WAIT, is_tuned, query, sized, state_of, tune, tune_command,
                       wait_until, when_tuned, write_program)  # fmt: skip
 
@@ -69,11 +69,13 @@ def test_a_changed_input_is_not_blamed_on_the_candidate(tree):
     assert query(tree, "SELECT * FROM trials WHERE outcome = 'differs'") == []
 
 
+@long
 def test_new_dates_and_other_files_end_nothing(tree):
     tune_during(tree, "touch main.c ../input; sed -i '' ../include/bonus.h; echo >> notes.c")
     assert state_of(tree) == "done"
 
 
+@long
 def test_a_build_may_generate_sources_and_a_run_may_write_files(tree):
     tree.write("log", "")
     build = 'echo "char built[] = \\"$(date +%N)\\";" > made.txt && touch kernel.c && make'

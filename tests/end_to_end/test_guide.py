@@ -6,6 +6,7 @@ import socket
 from pathlib import Path
 
 import pytest
+from long_checks import long
 
 ROOT = Path(__file__).parents[2]
 
@@ -41,6 +42,7 @@ def test_the_guide(project):
 
 
 @pytest.mark.parametrize("title", ["A server", "A Python extension"])
+@long
 def test_a_recipe(project, title):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

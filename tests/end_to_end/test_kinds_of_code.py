@@ -3,6 +3,7 @@
 import json
 from tools import require
 
+from long_checks import long
 from programs import (BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, query, sized, tune,
                       write_program)  # fmt: skip
 
@@ -28,6 +29,7 @@ def test_one_trial_has_a_candidate_in_each_hot_loop_of_a_function(project):
     assert max(map(len, sites)) == 2
 
 
+@long
 def test_hot_code_in_a_shared_library_under_a_child_process(project):
     write_program(project)
     build = (
@@ -73,6 +75,7 @@ def test_every_copy_of_a_template_gets_the_plan(project):
     )
 
 
+@long
 def test_an_openmp_loop_in_fortran(project):
     require("flang-22")
     project.write(
@@ -100,6 +103,7 @@ end program
     assert any("omp" in override["function"] for override in result["plan"]["overrides"])
 
 
+@long
 def test_a_headers_loop_that_is_inlined_twice_and_then_edited(project):
     header = "static inline" + KERNEL.replace("__attribute__((noinline))", "").replace("kernel", "pass")
     write_program(project)

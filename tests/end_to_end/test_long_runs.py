@@ -29,6 +29,7 @@ def tune_long_run(project, run, *options):
     return tune(project, BUILD, run, options, trials=2, budget="90s")
 
 
+@long
 def test_the_search_runs_only_the_start_and_the_confirmation_runs_the_whole(project):
     result = tune_long_run(project, "./a 2> /dev/null", "--no-profile", "--min-gain", "50%")
     assert "candidates are screened on its first" in result["stderr"]

@@ -1,6 +1,7 @@
 """Builds that optimize in the link, or by a profile."""
 
 import pytest
+from long_checks import long
 from programs import BY_SIZE, KERNEL, MAIN, code_size, sized, tune, tune_command, write_program
 
 
@@ -37,6 +38,7 @@ def test_with_no_plan_the_program_is_the_bare_one(project, mode):
     project.run("cmp a wrapped")
 
 
+@long
 def test_thin_ltos_cache_never_gives_another_plans_code(project):
     write_program(project)
     build = lto_build("-flto=thin") + " -Wl,--thinlto-cache-dir=cache"
@@ -75,6 +77,7 @@ def test_full_lto_holds_back_what_could_change_a_result_in_another_file(project)
     assert not result["accepted"] and not result["findings"] and result["fp_withheld_share"] > 0
 
 
+@long
 def test_a_plan_goes_on_top_of_a_profile(project):
     write_program(project)
     project.run("clang-22 -O3 -fwrapv -fprofile-generate main.c kernel.c -o a && LLVM_PROFILE_FILE=raw ./a")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from long_checks import only_always
+from long_checks import long, only_always
 from programs import BUILD, BY_SIZE, KERNEL, MAIN, query, sized, tune, write_program
 
 FALL_BACK = "each trial takes your whole build"
@@ -107,6 +107,7 @@ def test_patches_share_variables_labels_and_exceptions_with_their_file(project, 
     assert {outcome for (outcome,) in query(project, "SELECT outcome FROM trials")} <= {"measured", "not-run", "baseline"}
 
 
+@long
 def test_thin_lto_patches_a_loop_that_came_from_another_file_with_its_variables(project):
     # ThinLTO gives `table` a name that changes with the plan.
     project.write("kernel.c", IMPORTED)
@@ -118,6 +119,7 @@ def test_thin_lto_patches_a_loop_that_came_from_another_file_with_its_variables(
     assert query(project, "SELECT detail FROM trials WHERE outcome = 'too-large'") == []
 
 
+@long
 def test_a_link_that_was_not_seen_leaves_the_trials_to_the_build(project):
     write_program(project)
     result = tune(project, BUILD + ".tmp && mv a.tmp a", sized(), BY_SIZE, trials=3)

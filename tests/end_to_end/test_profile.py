@@ -1,6 +1,7 @@
 """A tuning counts how often the code runs, and serves the counts."""
 
 import pytest
+from long_checks import long
 from programs import BUILD, KERNEL, is_tuned, sized, tune, write_program
 from tools import require
 
@@ -83,12 +84,14 @@ def test_branches_sizes_and_callees_are_counted_though_the_link_is_not_ours(proj
     assert result["accepted"] and result["trials"] == 1 and result["profile"]["used"]
 
 
+@long
 def test_a_shared_library_is_counted_in_each_process_that_loads_it(project):
     write_work(project, "work(8)")
     build = "truecost-cc clang-22 -O2 -fPIC -shared work.c -o work.so && clang-22 -w main.c ./work.so -o a"
     assert counts_in(tune_counts(project, build, "./a && ./a", "work.so"))["work"] == TWO_CALLS
 
 
+@long
 def test_a_source_that_is_compiled_twice_is_counted_in_the_object_that_runs(project):
     write_work(project)
     result = tune_counts(project, BUILD_WORK + " && truecost-cc clang-22 -O2 -w -c work.c main.c")
@@ -144,6 +147,7 @@ def test_a_plan_file_gives_the_same_objects_and_an_edit_costs_one_function(proje
     assert "'two' where a count" in other.run(BUILD_WORK).stderr and not is_tuned(other)
 
 
+@long
 def test_ccache_tells_one_set_of_counts_from_another(project):
     write_work(project)
     tune_counts(project)

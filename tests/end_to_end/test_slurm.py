@@ -48,6 +48,7 @@ def test_a_tuning_searches_on_several_nodes_and_confirms_on_one(project, cluster
     assert len(cluster.jobs("completed").keys() - earlier) == 2
 
 
+@long
 def test_a_sweep_has_the_baseline_beside_each_candidate(project, cluster):
     project.run(f"truecost sweep loop-vectorize --build '{BUILD}' --run ./a --max-trials 12 --rounds 2 --nodes 2")
     runs = query(project, "SELECT host, outcome = 'baseline' FROM runs JOIN trials ON trials.id = trial "
@@ -90,6 +91,7 @@ def test_a_slurm_job_that_is_lost_is_retried_and_measures_nothing(project, clust
     wait_until(lambda: not any(map(is_running, sleepers.read_text().split())))
 
 
+@long
 def test_a_killed_daemon_frees_its_node_and_the_job_resumes(project, cluster):
     sleepers = project.write("sleepers", "")
     run = sized() + when_tuned(f"[ -s sleepers ] || {{ {HANG}; }}")
@@ -103,6 +105,7 @@ def test_a_killed_daemon_frees_its_node_and_the_job_resumes(project, cluster):
     assert hosts_in(project, "('confirm')") in ({"one"}, {"two"})
 
 
+@long
 def test_a_job_that_keeps_losing_its_node_is_reported(project, cluster):
     run = f"./a; {' '.join(cluster.inside)} scancel --name truecost; sleep 60"
     failed = project.run(tune_command(BUILD, run, ["--slurm"]), check=False)
@@ -124,6 +127,7 @@ def test_a_node_tells_what_the_run_did_to_its_files(project, cluster):
     assert f"changed {project.folder}/input, which it had read" in failed.stderr
 
 
+@long
 def test_a_lesser_grant_is_told_and_labels_do_not_reach_the_nodes_stream(project, cluster):
     project.env |= {"SLURM_LABELIO": "1"}
     salloc = project.folder / "../bin/salloc"
@@ -140,6 +144,7 @@ def test_what_slurm_prints_is_shown_and_not_kept(project, cluster):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it names a CPU of x86-64")
+@long
 def test_native_means_the_nodes_cpu(project, cluster):
     """No second kind of CPU is at hand, so the node's greeting is rewritten."""
     cluster.connect(project, """| sed -u '1s/"target":"[^"]*"/"target":"x86_64-core2"/'""")

@@ -1,5 +1,6 @@
 """Builds the programs of programs/ three ways: bare, under a plan, and under it with no guards."""
 
+import os
 import platform
 import resource
 import shutil
@@ -40,6 +41,8 @@ def build(folder, sources, flags, settings=None, guarded=True):
     """With no `settings` it is the bare compiler's."""
     folder.mkdir()
     compiler = FLANG if sources[0].endswith(".f90") else CLANG
+    if LLVM != NEWEST_LLVM and os.environ.get("TRUECOST_LONG_TESTS") != "1":
+        pytest.skip("a long check; scripts/check-llvm runs it")
     require(compiler)
     require_polly_for(settings)
     command = [compiler, *flags, "-fuse-ld=lld", *(PROGRAMS / each for each in sources), "-o", "program"]

@@ -22,7 +22,9 @@ struct CompilerIdentity {
 
   [[nodiscard]] bool is_llvm() const { return name == "clang" || name == "flang"; }
   /// 0 if it gives no version.
-  [[nodiscard]] int major_version() const { return std::atoi(version.c_str()); }
+  [[nodiscard]] int major_version() const {
+    return static_cast<int>(std::strtol(version.c_str(), nullptr, 10));
+  }
   [[nodiscard]] std::filesystem::path plugin() const;
   /// Its version is one that a plugin can be built for.
   [[nodiscard]] bool loads_plugin() const;

@@ -153,8 +153,9 @@ Invocation parse_rustc(const Arguments& arguments) {
     invocation.dependency_file = folder / (stem + ".d");
   for (const std::string name : kCodeOptions) {
     const std::string value = to_valid_utf8(fs::path(options.get(name)).filename());
-    if (options.has(name))
-      invocation.codegen_flags.push_back(name + (value.empty() ? "" : '=' + value));
+    if (!options.has(name)) continue;
+    std::string& flag = invocation.codegen_flags.emplace_back(name);
+    if (!value.empty()) flag.append("=").append(value);
   }
   const std::string strip = options.get("-Cstrip", "none");
   if (strip == "symbols") {
