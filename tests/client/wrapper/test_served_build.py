@@ -115,7 +115,7 @@ def test_a_mistake_gets_exactly_the_compilers_answer(project, daemon, arguments)
         "truecost-cc clang-22 -O2 -Werror main.c a.c b.s c.S",
         "truecost-cc clang-22 -O2 -Werror -save-temps main.c a.c",
         "truecost-cc clang++-22 -O2 -Werror -x c main.c - < a.c",
-        "truecost-cc clang-22 -O2 p.h -op && truecost-cc clang-22 -O2 -include-pch p main.c a.c",
+        "truecost-cc clang-22 -O2 -c p.h -op && truecost-cc clang-22 -O2 -include-pch p main.c a.c",
         "truecost-cc truecost-cc clang-22 -O2 main.c a.c",
         "cp a.c \"$(printf '\\351').c\" && truecost-cc clang-22 -O2 main.c \"$(printf '\\351').c\"",
     ],
