@@ -1,6 +1,5 @@
 #include "passes/pipeline_driver.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -68,8 +67,6 @@ void PipelineDriver::open(Module& module) {
     report(module, read_plan(option::plan_path).moveInto(plan_file_));
   }
   if (stage_ == Stage::kOnly) stage_ = stage_of(phase_marked_in(module));
-  if (!option::source.empty()) module.setSourceFileName(option::source);
-  if (option::drops_debug_info) llvm::StripDebugInfo(module);
   options_lock_.emplace();
   plan_.emplace(plan_file_, module, host_, !log_folder_.empty(), stage_);
   if (!is_link(stage_)) {
@@ -157,7 +154,8 @@ bool PipelineDriver::preview_skips(StringRef pass, const llvm::Any& unit) {
 }
 
 bool PipelineDriver::should_run(StringRef pass, const llvm::Any& unit) {
-  if (preview_skips(pass, unit) || (task_ && task_->skips(pass, unit))) return false;
+  if (counts_.skips_optimizer() || preview_skips(pass, unit) || (task_ && task_->skips(pass, unit)))
+    return false;
   const RegistryEntry* steered = find_steered(pass);
   if (steered == nullptr || (steered->enable_knob == KnobId() && knobs_of_pass(pass).empty()))
     return true;

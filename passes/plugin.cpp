@@ -2,6 +2,8 @@
 //   clang-22 -O3 -fpass-plugin=truecost-plugin.so -mllvm -truecost-plan=plan.json -c a.c
 #include "passes/compat/instrumentation.h"
 #include "passes/pipeline_driver.h"
+#include "passes/plugin_options.h"
+#include "passes/rust/prepare.h"
 
 namespace truecost::passes {
 namespace {
@@ -31,6 +33,13 @@ struct BeforeVectorizer : llvm::PassInfoMixin<BeforeVectorizer> {
 };
 
 void register_with(llvm::PassBuilder& builder) {
+  if (!option::prepare_rust.empty()) {
+    builder.registerPipelineStartEPCallback(
+        [](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+          add_rust_preparation(passes);
+        });
+    return;
+  }
   llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks();
   if (callbacks == nullptr) return;
   // One for each builder, because ThinLTO runs several pipelines at once.

@@ -38,8 +38,11 @@ inline cl::opt<bool> frames("truecost-frames",
 inline cl::opt<std::string> certificates(
     "truecost-certificates", cl::value_desc("folder"),
     cl::desc("Where compiles of one source with one set of flags share what they have certified"));
+inline cl::opt<std::string> prepare_rust(
+    "truecost-prepare-rust", cl::value_desc("file"),
+    cl::desc("Only prepare a Rust program for plans, and move its code for backtraces there"));
 inline cl::opt<std::string> source("truecost-source", cl::value_desc("file"),
-                                   cl::desc("The source that an input of bitcode stands for"));
+                                   cl::desc("The source that such a program stands for"));
 inline cl::opt<bool> drops_debug_info("truecost-drop-debug-info",
                                       cl::desc("Remove the debug information that it holds"));
 enum class Counting : std::uint8_t { kOff, kPlain, kAtomic };

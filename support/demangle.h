@@ -4,7 +4,7 @@
 
 namespace truecost {
 
-/// A C++ or Fortran symbol as its source spells it; any other, unchanged.
+/// A C++, Fortran or Rust symbol as its source spells it; any other, unchanged.
 std::string demangle(const std::string& symbol);
 
 }  // namespace truecost

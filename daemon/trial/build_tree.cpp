@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "daemon/nodes/local_node.h"
-#include "daemon/trial/first_look.h"
-#include "models/plan/knobs.h"
+#include "daemon/trial/hot_code.h"
+#include "daemon/trial/rust_survey.h"
 #include "models/plan/patch_protocol.h"
 #include "support/error.h"
 #include "support/target.h"
@@ -20,16 +19,11 @@ namespace fs = std::filesystem;
 
 // Under this, starting the process is most of what is measured.
 constexpr Seconds kShortestRun{0.010};
-constexpr double kLeastShare = 0.01;
 // Between this machine and a file server.
 constexpr std::chrono::seconds kClockSkew{5};
 constexpr const char* kUnstripped = "unstripped";
 
 bool is_object(const fs::path& file) { return file.extension() == ".o"; }
-
-bool has_hot_code(const Survey& survey) {
-  return !survey.profile.regions().empty() && survey.profile.our_share() >= kLeastShare;
-}
 
 void require_measurable(const WorkloadRun& run, const WorkloadRunner& runner) {
   for (std::size_t command = 0; command < run.size(); ++command) {
@@ -244,11 +238,11 @@ Survey BuildTree::survey(WorkloadRunner& runner) {
   // A file that no build wrote is not ours to swap, such as an interpreter in the project's folder.
   std::erase_if(found.images, [this](const fs::path& file) { return !was_built(file); });
   images_ = found.images;
-  Plan joined = join_crates(found);
+  Plan joined = join_crates(builder_, found);
   if (joined.empty() && (found.images.empty() || found.profile.our_share() == 0))
-    explain_no_code(found);
+    explain_no_code(job_, builder_, found);
   require_measurable(found.runs.front(), runner);
-  if (joined.empty() && !has_hot_code(found)) explain_no_code(found);
+  if (joined.empty()) require_hot_code(job_, builder_, found);
   for (const fs::path& file : found.images) {
     if (stamps_in(found.snapshot->images().at(file)).empty()) continue;
     throw Error(
@@ -268,92 +262,12 @@ Survey BuildTree::survey(WorkloadRunner& runner) {
   make_hot(found.profile);
   runner.learn_checks();
   job_.watched.forget(images_);
-  if (!joined.empty()) survey_joined(runner, found, std::move(joined));
+  if (!joined.empty()) survey_joined(job_, *this, runner, found, std::move(joined));
   if (!builder_.traces_files()) {
     job_.warn(
         fmt::format("an edit of a source may go unnoticed, since the build {}", kWhyUntraced));
   }
   return found;
-}
-
-Plan BuildTree::join_crates(const Survey& survey) {
-  Plan plan;
-  for (auto& [key, unit] : builder_.units()) {
-    if (!key.is_rust() || !unit.report().passed_through.empty() ||
-        !fs::exists(*unit.outputs().begin()))
-      continue;
-    // The run executes a link to it, or a copy.
-    const std::uint64_t code = BinaryImage(*unit.outputs().begin()).code_hash();
-    if (std::ranges::none_of(survey.snapshot->images(),
-                             [&](const auto& image) { return image.second.code_hash() == code; }))
-      continue;
-    unit.watch("main");
-    plan[{
-        .layer = Layer::kFile, .unit = key.sources.front().unit, .knob = knob::kRustWholeProgram}] =
-        1;
-  }
-  return plan;
-}
-
-void BuildTree::survey_joined(WorkloadRunner& runner, Survey& survey, Plan plan) {
-  survey.build_time = build_baseline(/*watched=*/false, survey.images, plan);
-  std::shared_ptr<const Snapshot> snapshot = take_snapshot(survey.images);
-  auto result = first_look(job_, runner, survey, *snapshot, /*bar=*/0);
-  if (const auto* failure = std::get_if<Failure>(&result)) {
-    throw Error(
-        "with its crates optimized together, as under lto = \"fat\", the program failed a run "
-        "({})\n{}",
-        failure->outcome, failure->detail);
-  }
-  FirstLook& look = std::get<FirstLook>(result);
-  job_.note(fmt::format("with all crates optimized together, a first look gives {:.2f}x",
-                        std::exp(look.gain.mean)));
-  survey.profile = Profile(*snapshot, {look.run}, runner.weights(), builder_.units());
-  survey.snapshot = std::move(snapshot);
-  survey.runs = {std::move(look.run)};
-  survey.bare_frames = builder_.frames();
-  survey.plan = std::move(plan);
-  survey.gain = look.gain.mean;
-  if (!has_hot_code(survey)) explain_no_code(survey);
-  make_hot(survey.profile);
-}
-
-void BuildTree::explain_no_code(const Survey& survey) {
-  const auto& units = builder_.units();
-  if (units.empty()) {
-    throw Error(
-        "the build compiled nothing through truecost-cc. Put it in front of the compiler: "
-        "`truecost-cc clang-22 ...`, `make CC='truecost-cc clang-22'`, or for CMake "
-        "-DCMAKE_C_COMPILER_LAUNCHER=truecost-cc (and CXX), or for cargo "
-        "RUSTC_WRAPPER=truecost-cc. If it is there, the build found all up "
-        "to date; clean it first");
-  }
-  std::string passed_over;
-  for (const auto& [key, unit] : units) {
-    const std::string& reason = unit.report().passed_through;
-    if (!reason.empty()) passed_over = fmt::format("{} was not tuned: {}", unit.name(), reason);
-  }
-  if (survey.images.empty()) {
-    throw Error("the run executes none of the code that the build makes; check --run");
-  }
-  if (!passed_over.empty()) throw Error("no hot code can be tuned. {}", passed_over);
-  for (const auto& [file, image] : survey.snapshot->images()) {
-    if (!survey.images.contains(file) || !image.stripped()) continue;
-    throw Error(
-        "{} is stripped, and its link did not go through truecost-cc, so its functions "
-        "cannot be told apart. For CMake, set CMAKE_<LANG>_LINKER_LAUNCHER=truecost-cc",
-        file.string());
-  }
-  if (job_.spec.workload.server) {
-    throw Error(
-        "during the load, the server that --start started hardly executed the code that went "
-        "through truecost-cc. See that no other server answers --run, and give it more work");
-  }
-  const Seconds wall = survey.runs.front().front().measurement.completion.wall;
-  throw Error(
-      "the run is too short to time, or hardly executes the code that went through truecost-cc: "
-      "{:.1f}% of its {:.0f} ms. Give that code more work",
-      100 * survey.profile.our_share(), 1000 * wall.count());
 }
 
 bool BuildTree::restore() {

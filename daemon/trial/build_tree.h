@@ -90,12 +90,6 @@ class BuildTree {
   bool undo_stripping(const Survey& survey);
   void put_back_symbols() const;
   Survey look(const WorkloadRun& run, const WorkloadRunner& runner);
-  /// Makes those Rust programs hot that the run executes, and returns the plan that joins their
-  /// crates.
-  Plan join_crates(const Survey& survey);
-  /// rustc's own build stays the one to beat, but only the joined one can be watched.
-  void survey_joined(WorkloadRunner& runner, Survey& survey, Plan plan);
-  [[noreturn]] void explain_no_code(const Survey& survey);
   /// Those whose plans an ordinary build may get.
   std::set<std::string> projects_served();
   void put_back_bare_build();

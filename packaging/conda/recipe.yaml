@@ -26,6 +26,7 @@ requirements:
     - libprotobuf
     - libabseil
     - re2
+    - openssl
     - libsqlite
     - sqlitecpp
     - spdlog
@@ -42,6 +43,8 @@ requirements:
     - clangxx 22.*
     - llvm-tools 22.*
     - lld 22.*
+    - libgcc
+    - libstdcxx
     - libxgboost * cpu*
   ignore_run_exports:
     from_package: [libboost-devel]

@@ -38,17 +38,20 @@ constexpr auto kFirstVersions = std::to_array<FirstVersion>({
     {"fortran.matmul-elemental", 22},
 });
 
-bool has_option(StringRef setting) { return find_llvm_option(setting.split('=').first) != nullptr; }
-
 }  // namespace
 
 bool is_available(const Knob& knob, const Module& module) {
+  const bool is_x86 = triple_of(module).isX86();
+  const auto has_option = [&](StringRef setting) {
+    return find_llvm_option(setting.split('=').first) != nullptr &&
+           (is_x86 || !setting.starts_with("x86-"));
+  };
   const auto* first = std::ranges::find(kFirstVersions, knob.name, &FirstVersion::knob);
   if (first != kFirstVersions.end() && first->version > LLVM_VERSION_MAJOR) return false;
   if (knob.name == "nest.polly") return has_option("polly");
   // Other code generators work on the whole module after that point.
   if (LLVM_VERSION_MAJOR < 21 && knob.is_in_codegen() &&
-      (knob.options.size() > 0 || !knob.pass.empty()) && !triple_of(module).isX86())
+      (knob.options.size() > 0 || !knob.pass.empty()) && !is_x86)
     return false;
   return (knob.llvm_option.empty() || has_option(knob.llvm_option)) &&
          (knob.options.size() == 0 || llvm::any_of(knob.options, has_option));

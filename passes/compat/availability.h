@@ -1,4 +1,4 @@
-// The knobs that this version of LLVM lacks, or cannot be trusted with.
+// The knobs that this version of LLVM lacks for the target, or cannot be trusted with.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,6 +1,7 @@
 #include "passes/counts/module_counts.h"
 
 #include "passes/compat/instrumentation.h"
+#include "passes/compat/rust.h"
 #include "passes/counts/annotate.h"
 #include "passes/counts/instrument.h"
 #include "passes/plugin_options.h"
@@ -11,6 +12,7 @@ bool ModuleCounts::gather(ModulePlan& plan, Module& module, const std::string& l
   if (option::count == option::Counting::kOff || !plan.is_watching()) return false;
   layout_ = instrument(plan, module, host_, log_folder + "/..",
                        option::count == option::Counting::kAtomic);
+  skips_optimizer_ = is_rust(module);
   return true;
 }
 

@@ -16,6 +16,8 @@ class ModuleCounts {
   bool gather(ModulePlan& plan, Module& module, const std::string& log_folder);
   /// Null in any other.
   llvm::json::Value take_layout() { return std::move(layout_); }
+  /// Rust code has been simplified before, and its one run cannot repay a whole program's compile.
+  bool skips_optimizer() const { return skips_optimizer_; }
 
   /// Returns whether any function got counts.
   bool apply(ModulePlan& plan, Module& module);
@@ -27,6 +29,7 @@ class ModuleCounts {
  private:
   const Host& host_;
   llvm::json::Value layout_ = nullptr;
+  bool skips_optimizer_ = false;
   std::optional<SummaryView> view_;
 };
 

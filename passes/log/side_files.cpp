@@ -16,15 +16,19 @@ llvm::Error write_recursive_functions(Module& module, StringRef path) {
   });
 }
 
+llvm::Error write_bitcode(const Module& module, StringRef path) {
+  return llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
+    llvm::WriteBitcodeToFile(module, file, /*ShouldPreserveUseListOrder=*/true);
+    return llvm::Error::success();
+  });
+}
+
 llvm::Error write_ir(const Module& module, StringRef folder) {
   if (const std::error_code error = llvm::sys::fs::create_directories(folder)) {
     return llvm::createFileError(folder, error);
   }
   const std::string name = as_utf8(llvm::sys::path::filename(module.getSourceFileName()));
-  return llvm::writeToOutput((folder + "/" + name + ".bc").str(), [&](llvm::raw_ostream& file) {
-    llvm::WriteBitcodeToFile(module, file, /*ShouldPreserveUseListOrder=*/true);
-    return llvm::Error::success();
-  });
+  return write_bitcode(module, (folder + "/" + name + ".bc").str());
 }
 
 }  // namespace truecost::passes

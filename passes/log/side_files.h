@@ -5,6 +5,8 @@
 
 namespace truecost::passes {
 
+llvm::Error write_bitcode(const Module& module, StringRef path);
+
 /// As bitcode, named after its source file.
 llvm::Error write_ir(const Module& module, StringRef folder);
 

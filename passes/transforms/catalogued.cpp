@@ -99,14 +99,8 @@ class SubjectOffers final : public FinishedCode {
 
  private:
   bool can_act(const Knob& knob) const {
-    const bool is_x86 = triple_of(*function_.getParent()).isX86();
-    const auto is_usable = [&](const OptionSetting& option) {
-      return find_llvm_option(option.name) != nullptr &&
-             (is_x86 || !option.name.starts_with("x86-"));
-    };
     return (!knob.needs_profile || function_.hasProfileData()) &&
-           (is_x86 || knob.cpu_feature.empty()) &&
-           (knob.options.size() == 0 || llvm::any_of(option_settings(knob, 0), is_usable));
+           (knob.cpu_feature.empty() || triple_of(*function_.getParent()).isX86());
   }
 };
 

@@ -24,6 +24,7 @@ pub fn kernel(out: &mut [u32], input: &[u32]) {
 """
 MAIN = """
 fn main() {
+    assert!(std::env::args().count() == 1);
     let input = vec![7; 4095 + std::env::args().count()];
     let start = std::time::Instant::now();
     loop {
@@ -62,6 +63,8 @@ def test_from_a_plain_build_to_a_gate(crate):
     assert "mixer::kernel" in crate.run("truecost report").stdout
     tuned = code(crate)
     assert tuned != plain and crate.run(APP).stdout == output
+    panic = crate.run(f"RUST_BACKTRACE=1 {APP} wrong", check=False)
+    assert panic.returncode == 101 and re.search(r"\d: app::main", panic.stderr)
 
     shutil.rmtree(crate.folder / "target")
     assert "Passed" in crate.run(["truecost", "check", "--build", BUILD]).stdout

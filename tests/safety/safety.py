@@ -3,7 +3,6 @@
 import os
 import platform
 import resource
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -20,10 +19,6 @@ needs_x86 = pytest.mark.skipif(
     platform.machine() != "x86_64" or " avx2" not in Path("/proc/cpuinfo").read_text(),
     reason="the programs are built for x86-64-v3, which this machine cannot run",
 )
-
-
-def needs(program):
-    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
 
 
 def plan_of(settings):

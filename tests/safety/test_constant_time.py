@@ -8,13 +8,19 @@ import subprocess
 
 import pytest
 from plans import BUILD
-from safety import WITH_FMA, build, check_tuned, needs, needs_x86, outcome
+from safety import WITH_FMA, build, check_tuned, needs_x86, outcome
+from tools import require
 
-pytestmark = [needs_x86, needs("valgrind")]
+pytestmark = needs_x86
 VALGRIND = ["valgrind", "--quiet", "--vgdb=no"]
 # Valgrind would spend most of its time reading the symbols of a shared C library.
 # For Valgrind's header, where the compiler has a system root of its own.
 FLAGS = [*WITH_FMA, "-static", "-idirafter/usr/include"]
+
+
+@pytest.fixture(autouse=True)
+def needs_valgrind():
+    require("valgrind")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import re
 import subprocess
 
 import pytest
-from safety import FREESTANDING, WITH_FMA, build, check_same_result, check_tuned, needs, needs_x86, outcome
+from safety import FREESTANDING, WITH_FMA, build, check_same_result, check_tuned, needs_x86, outcome
+from tools import require
 
 pytestmark = needs_x86
 NO_INLINING = "kernel:inline.extra-threshold=-1000"
@@ -81,9 +82,9 @@ def test_x87_code_keeps_its_order_and_its_spills(tmp_path):
     assert bare == tuned != unguarded
 
 
-@needs("qemu-aarch64")
 @pytest.mark.parametrize("layer", ["kernel", "model"])
 def test_a_dot_product_on_aarch64(tmp_path, layer):
+    require("qemu-aarch64")
     settings = f"{layer}:vectorize.width=1 {layer}:vectorize.interleave=1"
     flags = ["-O3", "--target=aarch64-linux-gnu", *FREESTANDING]
     check_same_result(tmp_path, ["dot_product.c"], flags, settings, runner=["qemu-aarch64"])

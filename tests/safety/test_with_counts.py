@@ -2,9 +2,10 @@
 
 import pytest
 from plans import counts
-from safety import WITH_FMA, build, check_same_result, check_tuned, needs, needs_x86, outcome
+from safety import WITH_FMA, build, check_same_result, check_tuned, needs_x86, outcome
 from test_constant_time import FLAGS, VALGRIND
 from test_stack_frames import check_frame_stays
+from tools import require
 
 pytestmark = needs_x86
 
@@ -29,8 +30,8 @@ def test_nor_is_a_product_folded(tmp_path):
     check_same_result(tmp_path, ["hot_product.c"], WITH_FMA, HOT)
 
 
-@needs("valgrind")
 def test_a_hot_helpers_mask_does_not_become_a_branch(tmp_path):
+    require("valgrind")
     _, (verdict, digest) = check_tuned(tmp_path, ["masked_by_helper.c"], FLAGS, HOT, VALGRIND)
     assert verdict == "constant"
     unguarded = build(tmp_path / "unguarded", ["masked_by_helper.c"], FLAGS, HOT, guarded=False)

@@ -59,18 +59,13 @@ void drop_own_triple(Arguments& codegen_flags) {
     codegen_flags = std::move(rest);
 }
 
-Arguments rustc_with(const CompilerCommand& command, Arguments our_flags) {
+Arguments rustc_with(const CompilerCommand& command, const Arguments& our_flags) {
   Arguments words = command.as_typed();
   const Invocation invocation = command.parse();
-  if (invocation.pass_through == PassThrough::kRustLibrary && !disabled() &&
-      std::ranges::any_of(words, [](const std::string& word) {
-        return word.find("opt-level=") != std::string::npos;
-      }))
-    words.emplace_back(kKeepBitcode);
-  if (our_flags.empty() || !invocation.rust || !invocation.steps) return words;
-  our_flags.insert(our_flags.begin(), {command.backend.clang, "-Qunused-arguments"});
-  std::ranges::copy(invocation.steps->options, std::back_inserter(our_flags));
-  std::ranges::move(whole_program_options(*invocation.rust, our_flags), std::back_inserter(words));
+  if (invocation.keeps_bitcode && !disabled()) words.emplace_back(kKeepBitcode);
+  if (our_flags.empty() || !invocation.rust) return words;
+  std::ranges::move(whole_program_options(invocation, command.backend, our_flags),
+                    std::back_inserter(words));
   return words;
 }
 

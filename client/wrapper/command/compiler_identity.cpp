@@ -68,6 +68,11 @@ bool CompilerIdentity::loads_plugin() const {
 
 fs::path CompilerIdentity::plugin() const { return plugin_path(major_version()); }
 
+// Some versions read -mllvm before they load a plugin of passes.
+std::vector<std::string> CompilerIdentity::plugin_flags() const {
+  return {"-fpass-plugin=" + plugin().string(), "-X" + name, "-load", "-X" + name, plugin()};
+}
+
 std::string CompilerIdentity::describe() const {
   return (front_end.empty() ? "" : front_end + " with ") + name +
          (version.empty() ? "" : " " + version);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace truecost {
 
@@ -26,6 +27,8 @@ struct CompilerIdentity {
     return static_cast<int>(std::strtol(version.c_str(), nullptr, 10));
   }
   [[nodiscard]] std::filesystem::path plugin() const;
+  /// Those that load it.
+  [[nodiscard]] std::vector<std::string> plugin_flags() const;
   /// Its version is one that a plugin can be built for.
   [[nodiscard]] bool loads_plugin() const;
   /// Such as "clang 22.1.8".

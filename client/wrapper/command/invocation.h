@@ -30,8 +30,8 @@ struct SeparateSteps {
 
 /// What it takes for clang to optimize a Rust program; see rust/whole_program.h.
 struct RustProgram {
-  /// Where the code of all its crates is kept.
-  std::filesystem::path bitcode;
+  /// Holds the code of all its crates while it is compiled, and for as long as a job lasts.
+  std::filesystem::path folder;
   std::string linker;
   bool has_debug_info = false;
 };
@@ -61,6 +61,8 @@ struct Invocation {
 
   /// Then `steps` has the options for clang.
   std::optional<RustProgram> rust;
+  /// A Rust library whose code may become part of a tuned program.
+  bool keeps_bitcode = false;
 
   /// `arguments` are those after the compiler's name.
   static Invocation parse(const std::vector<std::string>& arguments);

@@ -90,9 +90,9 @@ WaitStatus ObjectCache::optimize(const Part& part, const fs::path& log_directory
   const Arguments flags = plan_flags(
       part.plan, part.compile, folder_,
       joined(plugin_options, {"-truecost-log=" + log_directory.string(), certificates_option()}));
-  const fs::path& input = compile_.invocation.rust ? compile_.invocation.rust->bitcode
-                          : has_bitcode            ? part.bitcode
-                                                   : source.path;
+  const fs::path input = compile_.invocation.rust ? prepared_code(*compile_.invocation.rust)
+                         : has_bitcode            ? part.bitcode
+                                                  : source.path;
   return run(step(compile_, flags, joined(joined(options, output), {input})));
 }
 

@@ -68,16 +68,7 @@ Arguments plan_flags(const PluginPlan& plan, const Compile& compile,
     place = to_json(PluginPlan{plan.overrides, {name}});
   }
 
-  // Some versions read -mllvm before they load a plugin of passes.
-  const std::string front_end = "-X" + compile.compiler.name;
-  Arguments flags = {"-fpass-plugin=" + compile.compiler.plugin().string(), front_end, "-load",
-                     front_end, compile.compiler.plugin()};
-  if (const std::optional<RustProgram>& rust = compile.invocation.rust) {
-    add_plugin_option(flags, "-truecost-source=" + compile.invocation.sources.front().path.string(),
-                      compile);
-    // The standard library comes with it, and it would double the time.
-    if (!rust->has_debug_info) add_plugin_option(flags, "-truecost-drop-debug-info", compile);
-  }
+  Arguments flags = compile.compiler.plugin_flags();
   add_plugin_option(flags, "-truecost-plan=" + place, compile);
   if (compile.invocation.has_profile) add_plugin_option(flags, "-truecost-await-profile", compile);
   // That is a job's baseline, which its reproducers are made from.

@@ -139,6 +139,8 @@ std::optional<PassThrough> reason_to_leave_to_rustc(const RustcOptions& options)
 Invocation parse_rustc(const Arguments& arguments) {
   const RustcOptions options(arguments);
   Invocation invocation{.pass_through = reason_to_leave_to_rustc(options)};
+  invocation.keeps_bitcode =
+      invocation.pass_through == PassThrough::kRustLibrary && options.has("-Copt-level");
   if (invocation.pass_through && !compiles_program(*invocation.pass_through)) return invocation;
 
   const fs::path root = options.get("");
@@ -165,7 +167,7 @@ Invocation parse_rustc(const Arguments& arguments) {
   if (invocation.pass_through) return invocation;
 
   const std::string debug_info = options.get("-Cdebuginfo", "0");
-  invocation.rust = {.bitcode = fs::absolute(output).concat(".truecost.bc"),
+  invocation.rust = {.folder = fs::absolute(output).concat(".truecost"),
                      .linker = options.get("-Clinker", "cc"),
                      .has_debug_info = debug_info != "0" && debug_info != "none"};
   // As rustc sets up its code generator. The CPU and its features are in each function.

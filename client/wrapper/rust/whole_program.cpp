@@ -8,6 +8,7 @@
 #include <map>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/locations.h"
 
 namespace truecost::wrapper {
@@ -17,6 +18,13 @@ namespace fs = std::filesystem;
 
 // Ours among the linker's arguments are --truecost-NAME=WORD.
 constexpr std::string_view kOwnOption = "--truecost-";
+using OwnOptions = std::map<std::string, Arguments>;
+
+// In the program's folder.
+constexpr const char* kPrepared = "prepared.bc";
+constexpr const char* kBacktraceCode = "backtrace.bc";
+constexpr const char* kBacktraceObject = "backtrace.o";
+constexpr const char* kOrigin = "origin";
 
 std::string for_linker(std::string_view name, const std::string& word) {
   return fmt::format("-Clink-arg={}{}={}", kOwnOption, name, word);
@@ -32,7 +40,7 @@ Arguments joining_options(const RustProgram& program) {
           "-Ccodegen-units=1",
           "-Clinker=" + (program_folder() / "truecost-cc").string(),
           for_linker("linker", program.linker),
-          for_linker("bitcode", program.bitcode)};
+          for_linker("folder", program.folder)};
 }
 
 /// Empty where `text` has no such line.
@@ -44,12 +52,31 @@ std::string value_after(const std::string& text, const std::string& label) {
 }
 
 /// rustc hides what a linker that succeeds has printed, such as that a plan is stale.
-WaitStatus run_in_sight(const Arguments& command) {
+void run_clang(const OwnOptions& own, const Arguments& our_flags, const Arguments& words) {
+  Arguments command = own.at("clang");
+  command.insert(command.end(), our_flags.begin(), our_flags.end());
+  command.insert(command.end(), words.begin(), words.end());
   const CapturedRun done = run_captured(command, std::chrono::seconds::max());
   const int rustcs = ::open(fmt::format("/proc/{}/fd/2", ::getppid()).c_str(),
                             O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
   ::dprintf(rustcs < 0 ? STDERR_FILENO : rustcs, "%s", done.standard_error.c_str());
-  return done.status;
+  if (!done.status.succeeded()) done.status.end_likewise();
+}
+
+/// All builds of a job share the outcome.
+void prepare(const OwnOptions& own, const fs::path& joined, const fs::path& folder) {
+  const std::string job = environment_variable(kJobCacheVariable);
+  const std::string origin = digest(job + read_file(joined).value_or(""));
+  if (!job.empty() && read_file(folder / kOrigin) == origin) return;
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+  run_clang(own, own.at("prepare"),
+            {"-O0", "-emit-llvm", "-xir", joined, "-o", folder / kPrepared});
+  run_clang(own, {},
+            {"-Xclang", "-disable-llvm-passes", folder / kBacktraceCode, "-o",
+             folder / kBacktraceObject});
+  fs::remove(folder / kBacktraceCode);
+  write_atomically(folder / kOrigin, origin);
 }
 
 }  // namespace
@@ -73,9 +100,23 @@ RustBackend RustBackend::find(const fs::path& rustc, const fs::path& cache) {
   return {.identity = own, .llvm_major = needed};
 }
 
-Arguments whole_program_options(const RustProgram& program, const Arguments& clang) {
+fs::path prepared_code(const RustProgram& program) { return program.folder / kPrepared; }
+
+Arguments whole_program_options(const Invocation& invocation, const RustBackend& backend,
+                                const Arguments& our_flags) {
+  const RustProgram& program = invocation.rust.value();
   Arguments options = joining_options(program);
-  for (const std::string& word : clang) options.push_back(for_linker("clang", word));
+  const auto add = [&](std::string_view name, const Arguments& words) {
+    for (const std::string& word : words) options.push_back(for_linker(name, word));
+  };
+  add("clang", {backend.clang, "-Qunused-arguments", "-c"});
+  add("clang", invocation.steps.value().options);
+  add("prepare", backend.identity.plugin_flags());
+  add("prepare", {"-mllvm", "-truecost-prepare-rust=" + (program.folder / kBacktraceCode).string(),
+                  "-mllvm", "-truecost-source=" + invocation.sources.front().path.string()});
+  // The standard library comes with it, and it would double the time.
+  if (!program.has_debug_info) add("prepare", {"-mllvm", "-truecost-drop-debug-info"});
+  add("plan", our_flags);
   return options;
 }
 
@@ -91,7 +132,7 @@ void link_if_whole_program(std::span<const std::string> arguments) {
     return word.starts_with("--truecost-linker=");
   };
   if (std::ranges::none_of(arguments, names_linker)) return;
-  std::map<std::string, Arguments> own;
+  OwnOptions own;
   Arguments link;
   for (const std::string& word : arguments) {
     if (is_ours(word)) {
@@ -105,24 +146,22 @@ void link_if_whole_program(std::span<const std::string> arguments) {
   const auto is_code = [](const std::string& word) { return word.ends_with(".rcgu.o"); };
   if (std::ranges::count_if(link, is_code) != 1)
     throw Error("rustc did not join the program's crates into one file");
-  std::string& code = *std::ranges::find_if(link, is_code);
-  const fs::path bitcode = own["bitcode"].at(0);
+  const auto code = std::ranges::find_if(link, is_code);
+  const fs::path folder = own["folder"].at(0);
   if (own.contains("object")) {
-    code = own["object"].front();
+    *code = own["object"].front();
   } else {
-    fs::rename(code, bitcode);
-    Arguments& clang = own["clang"];
-    clang.insert(clang.end(), {"-c", bitcode, "-o", code});
-    const WaitStatus status = run_in_sight(clang);
-    // A job compiles it again and again.
-    if (environment_variable(kJobTokenVariable).empty()) fs::remove(bitcode);
-    if (!status.succeeded()) status.end_likewise();
+    prepare(own, *code, folder);
+    run_clang(own, own["plan"], {folder / kPrepared, "-o", *code});
   }
+  link.insert(code + 1, folder / kBacktraceObject);
   // Before the folder of rustc's own lld.
   if (const std::string links = environment_variable(kJobLinksVariable); !links.empty())
     link.insert(link.begin(), "-B" + links);
   link.insert(link.begin(), own["linker"].at(0));
-  become(link);
+  const WaitStatus status = run(link);
+  if (environment_variable(kJobTokenVariable).empty()) fs::remove_all(folder);
+  status.end_likewise();
 }
 
 }  // namespace truecost::wrapper

@@ -26,8 +26,12 @@ struct RustBackend {
 /// For a library, so that its code can become part of a tuned program.
 inline constexpr const char* kKeepBitcode = "-Cembed-bitcode=yes";
 
-/// rustc's options for a program that `clang`, a command with no input or output, is to compile.
-Arguments whole_program_options(const RustProgram& program, const Arguments& clang);
+/// What a plan is applied to. It is there once a job has built the program.
+std::filesystem::path prepared_code(const RustProgram& program);
+
+/// rustc's options for a program that the backend is to compile with `our_flags`.
+Arguments whole_program_options(const Invocation& invocation, const RustBackend& backend,
+                                const Arguments& our_flags);
 /// The same, where that has been done already.
 Arguments whole_program_options(const RustProgram& program, const std::filesystem::path& object);
 

@@ -59,9 +59,6 @@ FlagCache::FlagCache(const Compile& compile, const PlanOrigin& origin, const Loc
 
   // What changes with every edit stays out of the file's name, or the cache would only grow.
   std::string name = way_of_compiling(compile) + plan_file.string() + server;
-  if (const std::optional<RustProgram>& rust = compile.invocation.rust)
-    name += fmt::format("{} {}", compile.invocation.sources.front().path.string(),
-                        rust->has_debug_info);
   question_ = file_identity(compile.compiler.plugin());
   // Another checkout may have come to lie at the same path.
   if (plan_file.empty()) question_ += folder_identity(".");

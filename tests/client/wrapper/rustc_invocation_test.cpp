@@ -44,6 +44,13 @@ TEST(Rustc, WhatIsLeftToIt) {
     EXPECT_EQ(rustc("-O a.rs " + option).pass_through, kRustOption) << option;
 }
 
+TEST(Rustc, AnOptimizedLibraryKeepsItsBitcode) {
+  EXPECT_TRUE(rustc("a.rs --crate-type lib -C opt-level=3").keeps_bitcode);
+  EXPECT_TRUE(rustc("a.rs --crate-type lib -O").keeps_bitcode);
+  EXPECT_FALSE(rustc("a.rs --crate-type lib --cfg opt-level=3").keeps_bitcode);
+  EXPECT_FALSE(rustc("a.rs -O").keeps_bitcode);
+}
+
 TEST(Rustc, NamesOfBothSchemesAreDemangled) {
   EXPECT_EQ(demangle("_ZN5mixer6kernel17h0123456789abcdefE.llvm.42"), "mixer::kernel");
   EXPECT_EQ(demangle("_ZN33_$LT$a..B$u20$as$u20$c..Clone$GT$5clone17h0123456789abcdefE"),
