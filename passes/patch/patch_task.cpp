@@ -62,6 +62,15 @@ void declare(GlobalValue& global) {
   if (GlobalValue* declared = module.getNamedValue(name)) declared->setDSOLocal(is_near);
 }
 
+/// As the pass that a patch skips does, once inlining has made the last call direct.
+void use_fast_calls(Function& function) {
+  if (function.hasAddressTaken()) return;
+  function.setCallingConv(llvm::CallingConv::Fast);
+  for (llvm::User* user : function.users()) {
+    if (auto* call = dyn_cast<llvm::CallBase>(user)) call->setCallingConv(llvm::CallingConv::Fast);
+  }
+}
+
 }  // namespace
 
 void drop_bodies(Module& module, Host& host, llvm::function_ref<bool(const Function&)> is_kept) {
@@ -126,6 +135,10 @@ void PatchTask::keep_what_inlining_needs(Module& module) {
         llvm::GlobalStatus::analyzeGlobal(&variable, uses))
       escaping.push_back(&variable);
   }
+  // Nor does it look at code that nothing calls: it takes that to touch no memory.
+  for (Function& function : module) {
+    if (function.hasLocalLinkage() && is_idle(&function)) escaping.push_back(&function);
+  }
   llvm::appendToCompilerUsed(module, escaping);
   drop_bodies(module, host_, [&](const Function& function) {
     return needed.contains(&function) || is_idle(&function);
@@ -148,8 +161,9 @@ void PatchTask::keep_own_functions(Module& module) {
   drop_bodies(module, host_, is_own);
   // Of the others, only those that are still called.
   llvm::SetVector<const llvm::User*> needed;
-  for (const Function& function : module) {
+  for (Function& function : module) {
     if (!is_asked_for(function)) continue;
+    if (patchable_.export_of(function) == nullptr) use_fast_calls(function);
     if (function.isDeclaration() || patchable_.export_of(function) == nullptr) give_up();
     needed.insert(&function);
   }
