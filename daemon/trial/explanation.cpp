@@ -67,7 +67,7 @@ void add_settings(const Plan& plan, const BuiltFunction& before, const BuiltFunc
   }
   std::set<OverrideKey> listed;
   for (const auto& [key, value] : plan) {
-    if (!key.counts.empty()) continue;
+    if (!key.counts.empty() || key.knob == knob::kRustWholeProgram) continue;
     Override setting{key, value};
     setting.fingerprint.clear();
     if ((key.function.empty() || key.function == function.symbol ||

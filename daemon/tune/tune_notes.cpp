@@ -28,9 +28,9 @@ void describe_prospects(const JobContext& job, const Trials& trials, Seconds tri
       100 * trials.survey.profile.our_share(), trials.regions().size(),
       trials.regions().size() == 1 ? "" : "s"));
   job.note(
-      fmt::format("runs differ by {:.1f}%; the budget affords about {:.0f} trials, and can detect "
+      fmt::format("runs differ by {:.1f}%; the budget affords about {:.0f} trial{}, and can detect "
                   "a gain of {:.1f}%",
-                  100 * noise, affordable,
+                  100 * noise, affordable, std::lround(affordable) == 1 ? "" : "s",
                   std::max(100 * std::expm1(Confirmation::detectable_gain(pairs, noise)),
                            100 * job.spec.tune->min_gain)));
 }

@@ -163,9 +163,11 @@ void add_untuned(const TuneResult& result, Document& document) {
 }
 
 Paragraph effort(const TuneResult& result) {
-  std::string text =
-      fmt::format("{} in {}; runs differ by {} by chance.", format_count(result.trials, "trial"),
-                  format_duration(result.seconds), format_percent(result.noise));
+  std::string text = fmt::format("{} in {}", format_count(result.trials, "trial"),
+                                 format_duration(result.seconds));
+  // Only a search measures it.
+  if (result.noise > 0) text += "; runs differ by " + format_percent(result.noise) + " by chance";
+  text += '.';
   if (result.accepted) return {text, Tone::kQuiet};
   std::vector<std::string> kinds;
   if (result.profile && result.profile->obstacle.empty())

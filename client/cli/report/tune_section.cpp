@@ -29,7 +29,8 @@ Figures figures(const Job& job) {
                                                 "after, from " + text(result.baseline_cost)}
                                        : Figure{text(result.baseline_cost), "untuned"});
   }
-  made.all.push_back({format_percent(result.noise), "between runs, by chance"});
+  if (result.noise > 0)
+    made.all.push_back({format_percent(result.noise), "between runs, by chance"});
   made.all.push_back(
       {std::to_string(result.trials), "trials in " + format_duration(result.seconds)});
   return made;
