@@ -5,6 +5,7 @@
 
 #include "daemon/binary/hot_loop.h"
 #include "daemon/trial/decision_pairs.h"
+#include "models/plan/knobs.h"
 
 namespace truecost {
 namespace {
