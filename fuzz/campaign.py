@@ -106,7 +106,7 @@ class Campaign:
                     failure.kind = f"{stage} {failure.kind}"
                     result.findings.append(Finding(name, program, [], failure))
                 return result
-            knobs = [knob for knob in self.product.knobs.values() if knob.reaches(program.compiler)]
+            knobs = [knob for knob in self.product.knobs.values() if not knob.is_flangs or knob.name in survey.levers]
             drawer = PlanDrawer(chance, knobs, survey, program.sources, family.focus)
             for index in range(task.plans):
                 if self._stopping.is_set():

@@ -23,8 +23,10 @@ class Knob:
     compiler_option: str
     compiler_option_prefix: str
 
-    def reaches(self, compiler: str) -> bool:
-        return self.compiler_option_prefix != "-mmlir" or compiler.startswith("flang")
+    @property
+    def is_flangs(self) -> bool:
+        """Its front end takes it as an option, which another compiler or version would refuse."""
+        return self.compiler_option_prefix == "-mmlir"
 
 
 @dataclass(frozen=True)
