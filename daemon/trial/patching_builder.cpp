@@ -74,7 +74,9 @@ void PatchingBuilder::start_from(const Build& best) {
 
 std::vector<Codes> PatchingBuilder::preview(const std::vector<Plan>& plans) {
   if (!programs_) return real_.preview(plans);
-  const auto sets = tree_.timed([&] { return programs_->compile(plans, time_limit()); });
+  // One slow compile must not take the confirmation's time.
+  const Seconds limit = std::min(time_limit(), std::max(job_.time_left() / 4, 2 * full_build()));
+  const auto sets = tree_.timed([&] { return programs_->compile(plans, limit); });
   std::vector<Codes> all(plans.size(), Codes(programs_->base().codes.size()));
   for (std::size_t i = 0; i < plans.size(); ++i) {
     if (sets[i].outcome != PatchOutcome::kMade) continue;

@@ -247,7 +247,7 @@ Trial Proposer::take_ready() {
   return trial;
 }
 
-std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
+std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience, Seconds reserve) {
   std::vector<Trial> trials;
   for (; trials.size() < count && !halves_.empty(); halves_.pop_front()) {
     trials.push_back(std::move(halves_.front()));
@@ -260,7 +260,7 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
     return std::ranges::any_of(ready_, [](const auto& moves) { return !moves.empty(); });
   };
   while (env_.progress.time_left() > give_up_at ||
-         (!any_ready() && env_.progress.time_left() > patience)) {
+         (!any_ready() && env_.progress.time_left() > reserve)) {
     std::vector<Trial> batch;
     std::size_t whole_missing = whole_wanted - std::min(whole_wanted, ready_[whole()].size());
     while (batch.size() < env_.builder.width()) {
@@ -285,7 +285,7 @@ std::vector<Trial> Proposer::propose(std::size_t count, Seconds patience) {
   const auto waiting = [](const MoveQueue& queue) { return queue.best_promise() > 0; };
   if (trials.empty() && env_.progress.time_left() > give_up_at &&
       std::ranges::any_of(queues_, waiting)) {
-    return propose(count, env_.progress.time_left() - give_up_at);
+    return propose(count, env_.progress.time_left() - give_up_at, reserve);
   }
   return trials;
 }

@@ -26,8 +26,9 @@ class Proposer {
   void rebase(const Build& best, const std::vector<double>& shares);
   /// Puts settings ahead of all others, to be judged on the whole program.
   void suggest(Plan settings);
-  /// Up to `count` trials, found within about `patience`. None once nothing is left to try.
-  std::vector<Trial> propose(std::size_t count, Seconds patience);
+  /// Up to `count` trials, found within about `patience`. None once nothing is left to try, or
+  /// only the `reserve` is left.
+  std::vector<Trial> propose(std::size_t count, Seconds patience, Seconds reserve);
   /// Tries the halves of a trial that failed, to find the move at fault.
   void split(Trial failed, Outcome reason);
 

@@ -75,7 +75,7 @@ BuildPtr Search::run_rounds() {
     const bool can_build =
         blocks_run_ == 0 || spare_time() > 1.5 * trial_time() * env_.builder.width();
     const std::optional<std::size_t> entered = can_build ? start_round() : std::nullopt;
-    out_of_moves_ = can_build && !entered;
+    out_of_moves_ = can_build && !entered && spare_time() > Seconds(0);
     // Screening gets at most as long as building took; the undecided stay in for later rounds.
     const std::size_t blocks = screen(entered.value_or(1), before - env_.progress.time_left());
     if (!adopt_winners(kLeadToWin) && !entered && blocks == 0) break;
@@ -161,7 +161,8 @@ std::optional<std::size_t> Search::start_round() {
       std::min({std::max({kRoundSize, env_.builder.width(), kBlockSize * env_.runner.lanes()}),
                 affordable, std::max<std::size_t>(left, 2) - 1});
   const Seconds patience = std::min<Seconds>(count * trial_time(), spare_time() / 3);
-  std::vector<Trial> trials = proposer_.propose(count, patience);
+  std::vector<Trial> trials =
+      proposer_.propose(count, patience, env_.progress.time_left() - spare_time());
   if (trials.empty()) return std::nullopt;
   // The last trial has one move, so that it needs no combination.
   if (left == 1) trials.front().resize(1);

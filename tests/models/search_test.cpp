@@ -329,6 +329,17 @@ TEST_P(SeededSearch, BuildsNothingThatAPreviewRulesOut) {
   EXPECT_LE(program.builds, 5);
 }
 
+TEST_P(SeededSearch, PreviewsThatFindNothingLeaveTimeToConfirmTheStart) {
+  SimulatedProgram program = program_of(1, {});
+  program.previews = true;
+  program.preview_time = Seconds(3);
+  program.left = Seconds(24);
+  program.offered.insert(program.offered.end(), {knob::kVectorizeInterleave, knob::kUnrollPeel});
+  search(program, {.start_gain = 0.1});
+  // One preview may run over.
+  EXPECT_GT(program.left, Seconds(3));
+}
+
 TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
   SimulatedProgram program = program_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
   const auto unrolls = [](const OverrideKey& one) { return one.knob == knob::kUnrollCount; };

@@ -69,7 +69,7 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
     std::vector<Codes> all;
     all.reserve(plans.size());
     for (const Plan& plan : plans) all.push_back(previews ? codes_of(plan) : Codes(regions_ + 1));
-    left -= previews ? kBuild / 10 : Seconds(0);
+    left -= previews ? preview_time : Seconds(0);
     return all;
   }
   [[nodiscard]] std::size_t width() const override { return 1; }
@@ -117,6 +117,7 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
   Seconds left{180};
   std::vector<KnobId> offered = {knob::kVectorizeWidth, knob::kUnrollCount, knob::kSlpEnable};
   bool previews = false;
+  Seconds preview_time = kBuild / 10;
   /// Each region is a command of its own.
   bool times_each_region = false;
   /// On which builds run at once; with none they run one at a time.

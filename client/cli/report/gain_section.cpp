@@ -47,6 +47,10 @@ std::string served_text(const ServedOutcome& served) {
   return text;
 }
 
+bool joins_crates(const TuneResult& result) {
+  return result.accepted && result.compiler.starts_with("rustc ");
+}
+
 Paragraph summary(const Job& job) {
   const TuneResult& result = *job.tune;
   const std::optional<ModelOutcome>& model = result.model;
@@ -55,7 +59,7 @@ Paragraph summary(const Job& job) {
     lines = {"Accepted: " + before_and_after(result.baseline_cost, result.speedup, result.metric,
                                              job.workload),
              "That is " + confirmed(result.speedup)};
-    if (result.compiler.starts_with("rustc "))
+    if (joins_crates(result))
       lines.emplace_back("All crates are now optimized together, which is part of the gain");
     if (model && model->switched_off) lines.push_back("Here " + result.verdict);
   } else {
@@ -113,11 +117,18 @@ void add_changes(const TuneResult& result, Document& document) {
          {share_cell(by_profile), format_count(result.profile->functions, "function"),
           "They are compiled with a profile: counts of how often each call and branch ran."}});
   }
+  double by_search = 1 - by_profile;
+  if (joins_crates(result) && (saved > 0 || changed.empty())) {
+    by_search = std::clamp(-std::log1p(-saved) / std::log(result.speedup.value), 0.0, by_search);
+    const double rest = 1 - by_profile - by_search;
+    if (rest > 0)
+      rows.insert({rest, {share_cell(rest), "all crates", "They are optimized together."}});
+  }
   for (const HotFunction* function : changed) {
     std::vector<std::string> sentences = sentences_on(*function);
     sentences.resize(std::min(sentences.size(), kSentencesInBrief));
     const bool is_known = saved > 0 || changed.size() == 1;
-    const double share = (1 - by_profile) * (saved > 0 ? time_saved(*function) / saved : 1);
+    const double share = by_search * (saved > 0 ? time_saved(*function) / saved : 1);
     rows.insert(
         {is_known ? share : 0,
          {is_known ? share_cell(share) : "-",
