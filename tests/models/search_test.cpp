@@ -336,8 +336,8 @@ TEST_P(SeededSearch, PreviewsThatFindNothingLeaveTimeToConfirmTheStart) {
   program.left = Seconds(24);
   program.offered.insert(program.offered.end(), {knob::kVectorizeInterleave, knob::kUnrollPeel});
   search(program, {.start_gain = 0.1});
-  // One preview may run over.
-  EXPECT_GT(program.left, Seconds(3));
+  // Twelve pairs of runs.
+  EXPECT_GT(program.left, 24 * SimulatedProgram::kRun);
 }
 
 TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
