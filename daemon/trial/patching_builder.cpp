@@ -23,6 +23,12 @@ Plan wide_part(Plan plan) {
   return plan;
 }
 
+Plan added_to(const Plan& best, const Plan& plan) {
+  Plan added;
+  std::ranges::set_difference(plan, best, std::inserter(added, added.end()));
+  return added;
+}
+
 }  // namespace
 
 PatchingBuilder::PatchingBuilder(JobContext& job, BuildTree& tree, const Survey& survey,
@@ -58,6 +64,7 @@ void PatchingBuilder::patch_on(const Program& base) {
 
 void PatchingBuilder::start_from(const Build& best) {
   if (gave_up_) return;
+  best_plan_ = best.plan;
   const Plan wide = wide_part(best.plan);
   real_.note_slower_best(as_program(best).added_compile_time);
   const bool links_again = std::ranges::any_of(tree_.builder().units(), [](const auto& entry) {
@@ -79,7 +86,10 @@ std::vector<Codes> PatchingBuilder::preview(const std::vector<Plan>& plans) {
   const auto sets = tree_.timed([&] { return programs_->compile(plans, limit); });
   std::vector<Codes> all(plans.size(), Codes(programs_->base().codes.size()));
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    if (sets[i].outcome != PatchOutcome::kMade) continue;
+    if (sets[i].outcome != PatchOutcome::kMade) {
+      refused_.insert(added_to(best_plan_, plans[i]));
+      continue;
+    }
     all[i] = real_.codes_of(programs_->logs(sets[i], /*offers=*/false), plans[i]);
     all[i].push_back(std::to_string(programs_->machine_code(sets[i])));
   }
@@ -179,6 +189,10 @@ void PatchingBuilder::count_agreement(const Codes& patched, const Build& real) {
     ++work_.functions_compared;
     if (patched[i] != real.codes[i]) ++work_.functions_differing;
   }
+}
+
+bool PatchingBuilder::needs_full_build(const Plan& plan) const {
+  return programs_ && refused_.contains(added_to(best_plan_, plan));
 }
 
 Seconds PatchingBuilder::typical_build() const {

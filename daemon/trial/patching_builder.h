@@ -25,6 +25,7 @@ class PatchingBuilder : public Builder {
     return programs_ ? real_.cores() : real_.width();
   }
   [[nodiscard]] Seconds typical_build() const override;
+  [[nodiscard]] bool needs_full_build(const Plan& plan) const override;
   [[nodiscard]] Seconds full_build() const override { return real_.full_build(); }
 
   /// What the user's build makes of the same plan, watched. Null if that fails.
@@ -53,6 +54,9 @@ class PatchingBuilder : public Builder {
   TrialBuilder& real_;
   Runner& runner_;
   std::unique_ptr<PatchedPrograms> programs_;
+  /// What a preview could not patch, less the settings of the best plan of its time.
+  std::set<Plan> refused_;
+  Plan best_plan_;
   bool gave_up_ = false;
   std::map<Plan, Prepared> prepared_;
   std::vector<double> times_;

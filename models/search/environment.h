@@ -40,6 +40,8 @@ class Builder {
   /// Of a trial, and of a build with no shortcut.
   [[nodiscard]] virtual Seconds typical_build() const = 0;
   [[nodiscard]] virtual Seconds full_build() const = 0;
+  /// This plan is known to take a `full_build`, however quick the typical one is.
+  [[nodiscard]] virtual bool needs_full_build(const Plan& /*plan*/) const { return false; }
 };
 
 class Runner {

@@ -166,11 +166,8 @@ std::optional<std::size_t> Search::start_round() {
   if (trials.empty()) return std::nullopt;
   // The last trial has one move, so that it needs no combination.
   if (left == 1) trials.front().resize(1);
-  std::vector<Plan> plans;
-  for (const Trial& trial : trials) {
-    Plan& plan = plans.emplace_back(best_.build()->plan);
-    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
-  }
+  const std::vector<Plan> plans = plans_in_time(trials);
+  if (plans.empty()) return 0;
   const auto by_share = [this](const Move& move) { return screening_.shares()[move.region]; };
   env_.progress.announce_trial(std::ranges::max(trials.back(), {}, by_share).settings);
   env_.builder.prepare(plans);
@@ -180,6 +177,26 @@ std::optional<std::size_t> Search::start_round() {
     if (has_time && enter(trials[i], plans[i])) ++entered;
   }
   return entered;
+}
+
+std::vector<Plan> Search::plans_in_time(std::vector<Trial>& trials) {
+  const double batches = std::floor(spare_time() / 2 / env_.builder.full_build());
+  double full_builds_left = batches * static_cast<double>(env_.builder.width());
+  std::vector<Plan> plans;
+  for (Trial& trial : std::exchange(trials, {})) {
+    Plan plan = best_.build()->plan;
+    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+    if (env_.builder.needs_full_build(plan) && --full_builds_left < 0) {
+      // One that no later round could afford either would be proposed in each.
+      for (const Move& move : trial) {
+        if (batches >= 1) proposer_.put_back(move);
+      }
+      continue;
+    }
+    plans.push_back(std::move(plan));
+    trials.push_back(std::move(trial));
+  }
+  return plans;
 }
 
 bool Search::enter(const Trial& trial, const Plan& plan) {

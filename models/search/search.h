@@ -80,6 +80,8 @@ class Search {
   void tell_standing() const;
   /// How many builds entered the screen; nothing when no move was left to try.
   std::optional<std::size_t> start_round();
+  /// Takes out the trials whose full builds do not fit, and returns the plans of the others.
+  std::vector<Plan> plans_in_time(std::vector<Trial>& trials);
   bool enter(const Trial& trial, const Plan& plan);
   std::size_t screen(std::size_t entered, Seconds allowance);
   std::vector<Block> next_blocks(std::size_t size);

@@ -340,6 +340,14 @@ TEST_P(SeededSearch, PreviewsThatFindNothingLeaveTimeToConfirmTheStart) {
   EXPECT_GT(program.left, 24 * SimulatedProgram::kRun);
 }
 
+TEST_P(SeededSearch, StartsNoFullBuildThatWouldTakeTheConfirmationsTime) {
+  SimulatedProgram program = program_of(1, {{width(0, 4), 0, 0.7}, {width(0, 8), 0, 0.7}});
+  program.unpatched_time = Seconds(40);
+  program.left = Seconds(80);
+  search(program, {.start_gain = 0.1});
+  EXPECT_GT(program.left, *program.unpatched_time);
+}
+
 TEST_P(SeededSearch, TriesNoKnobThatIsNotAllowed) {
   SimulatedProgram program = program_of(1, {{width(0, 8), 0, 2}, {unroll(0, 4), 0, 1.3}});
   const auto unrolls = [](const OverrideKey& one) { return one.knob == knob::kUnrollCount; };

@@ -50,7 +50,7 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
     return one_function && region < regions_ ? 0 : region;
   }
   BuildPtr build(const Plan& plan, BuildKind /*kind*/) override {
-    left -= kBuild;
+    left -= needs_full_build(plan) ? full_build() : kBuild;
     if (has_fault(plan, Effect::Fault::kBuild)) return nullptr;
     Codes codes = codes_of(plan);
     const std::uint64_t machine_code = std::hash<std::string>()(codes.back());
@@ -104,7 +104,10 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
 
   [[nodiscard]] Seconds time_left() const override { return left; }
   [[nodiscard]] Seconds typical_build() const override { return kBuild; }
-  [[nodiscard]] Seconds full_build() const override { return kBuild; }
+  [[nodiscard]] Seconds full_build() const override { return unpatched_time.value_or(kBuild); }
+  [[nodiscard]] bool needs_full_build(const Plan& plan) const override {
+    return unpatched_time && !plan.empty();
+  }
   [[nodiscard]] Seconds typical_run() const override { return kRun; }
   void announce_best(const Plan& /*plan*/, double /*speedup*/) override {}
 
@@ -116,6 +119,8 @@ class SimulatedProgram : public Builder, public Runner, public ProgressTracker {
 
   Seconds left{180};
   std::vector<KnobId> offered = {knob::kVectorizeWidth, knob::kUnrollCount, knob::kSlpEnable};
+  /// What every trial takes to build, against all expectation.
+  std::optional<Seconds> unpatched_time;
   bool previews = false;
   Seconds preview_time = kBuild / 10;
   /// Each region is a command of its own.
