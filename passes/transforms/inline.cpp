@@ -12,16 +12,17 @@
 #include "passes/counts/annotate.h"
 #include "passes/plan/carried_plan.h"
 #include "passes/transforms/registry.h"
+#include "support/demangle.h"
 
 namespace truecost::passes {
 namespace {
 
 std::string site_of(StringRef callee) { return "call:" + unpromoted(callee).str(); }
 
-/// Without scope, template arguments and parameters, which can fill pages.
+/// In C++ without scope, template arguments and parameters, which can fill pages.
 std::string base_name(const std::string& symbol) {
   llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return demangle(symbol);
   const std::unique_ptr<char, decltype(&std::free)> name(
       demangler.getFunctionBaseName(nullptr, nullptr), std::free);
   return name ? name.get() : symbol;

@@ -92,6 +92,15 @@ double share_of_profile(const TuneResult& result) {
                     1.0);
 }
 
+/// The first step is that and the profile, unless the search started from an earlier plan.
+double share_of_joining(const TuneResult& result) {
+  if (!joins_crates(result) || result.served || result.steps.empty()) return 0;
+  const bool has_profile = result.profile && result.profile->used;
+  const double alone =
+      result.steps.front().speedup / (has_profile ? result.profile->alone.value : 1);
+  return std::max(0.0, std::log(alone) / std::log(result.speedup.value));
+}
+
 double time_saved(const HotFunction& function) {
   return function.changed && function.speedup > 1 ? function.share * (1 - (1 / function.speedup))
                                                   : 0;
@@ -117,13 +126,11 @@ void add_changes(const TuneResult& result, Document& document) {
          {share_cell(by_profile), format_count(result.profile->functions, "function"),
           "They are compiled with a profile: counts of how often each call and branch ran."}});
   }
-  double by_search = 1 - by_profile;
-  if (joins_crates(result) && (saved > 0 || changed.empty())) {
-    by_search = std::clamp(-std::log1p(-saved) / std::log(result.speedup.value), 0.0, by_search);
-    const double rest = 1 - by_profile - by_search;
-    if (rest > 0)
-      rows.insert({rest, {share_cell(rest), "all crates", "They are optimized together."}});
-  }
+  const double by_joining = std::min(share_of_joining(result), 1 - by_profile);
+  if (by_joining > 0)
+    rows.insert(
+        {by_joining, {share_cell(by_joining), "all crates", "They are optimized together."}});
+  const double by_search = 1 - by_profile - by_joining;
   for (const HotFunction* function : changed) {
     std::vector<std::string> sentences = sentences_on(*function);
     sentences.resize(std::min(sentences.size(), kSentencesInBrief));
