@@ -24,7 +24,7 @@ FILL = f"""
 WITH RECURSIVE each(n) AS (VALUES (0) UNION ALL SELECT n + 1 FROM each WHERE n + 1 < ?1)
 INSERT INTO overrides SELECT NULL, 1, TRUE, 'p', '', 'cpu', 'clang 22.1.8', '-O3', 3,
   iif(n < ?2, '', 'file' || (n / {FUNCTIONS_IN_FILE}) || '.cpp'), '_ZN7project6module8functionEv' || n,
-  printf('%016x', n), '', column1, '', '', '', 0, 4
+  printf('%016x', n), '', column1, '', '', '', 0, 4, ''
 FROM each, (VALUES ('vectorize.width'), ('unroll.count'))"""
 MODEL = 'format = 1\ntarget = "cpu"\nllvm = "22.1.8"\nplugin = "1"\n[[model]]\nisa = "cpu:0"\nset = [{}]'
 
