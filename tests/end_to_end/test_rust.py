@@ -84,6 +84,14 @@ def test_with_no_plan_the_code_is_plain_cargos(crate):
     assert code(crate) == plain
 
 
+def test_a_clang_that_fails_leaves_nothing_behind(project):
+    project.write("app.rcgu.o", "no bitcode")
+    link = "--truecost-linker=cc --truecost-clang=clang-22 --truecost-prepare=-c --truecost-folder=app.truecost"
+    done = project.run(f"truecost-cc {link} app.rcgu.o || echo failed")
+    assert done.stdout == "failed\n" and "app.rcgu.o:1:1: error" in done.stderr
+    assert not (project.folder / "app.truecost").exists()
+
+
 def test_a_missing_clang_is_named(crate):
     version = re.search(r"LLVM version: (\d+)", crate.run("rustc -vV").stdout)[1]
     prefix = crate.folder.parent / "prefix"

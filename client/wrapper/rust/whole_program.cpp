@@ -51,6 +51,15 @@ std::string value_after(const std::string& text, const std::string& label) {
   return rest.substr(0, rest.find('\n'));
 }
 
+/// Empty outside a job.
+std::string job_cache() { return environment_variable(kJobCacheVariable); }
+
+/// Only a job has more use for the program's folder.
+[[noreturn]] void end_link(const OwnOptions& own, const WaitStatus& status) {
+  if (job_cache().empty()) fs::remove_all(own.at("folder").front());
+  status.end_likewise();
+}
+
 /// rustc hides what a linker that succeeds has printed, such as that a plan is stale.
 void run_clang(const OwnOptions& own, const Arguments& our_flags, const Arguments& words) {
   Arguments command = own.at("clang");
@@ -60,12 +69,12 @@ void run_clang(const OwnOptions& own, const Arguments& our_flags, const Argument
   const int rustcs = ::open(fmt::format("/proc/{}/fd/2", ::getppid()).c_str(),
                             O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
   ::dprintf(rustcs < 0 ? STDERR_FILENO : rustcs, "%s", done.standard_error.c_str());
-  if (!done.status.succeeded()) done.status.end_likewise();
+  if (!done.status.succeeded()) end_link(own, done.status);
 }
 
 /// All builds of a job share the outcome.
 void prepare(const OwnOptions& own, const fs::path& joined, const fs::path& folder) {
-  const std::string job = environment_variable(kJobCacheVariable);
+  const std::string job = job_cache();
   const std::string origin = digest(job + read_file(joined).value_or(""));
   if (!job.empty() && read_file(folder / kOrigin) == origin) return;
   fs::remove_all(folder);
@@ -159,9 +168,7 @@ void link_if_whole_program(std::span<const std::string> arguments) {
   if (const std::string links = environment_variable(kJobLinksVariable); !links.empty())
     link.insert(link.begin(), "-B" + links);
   link.insert(link.begin(), own["linker"].at(0));
-  const WaitStatus status = run(link);
-  if (environment_variable(kJobTokenVariable).empty()) fs::remove_all(folder);
-  status.end_likewise();
+  end_link(own, run(link));
 }
 
 }  // namespace truecost::wrapper
