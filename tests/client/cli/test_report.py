@@ -180,6 +180,18 @@ def test_a_small_gain_is_a_functions_misprediction_only_if_it_has_the_whole_plan
     assert [job["mispredictions"][0]["function"] for job in jobs] == ["f", "(whole program)"]
 
 
+@pytest.mark.parametrize(
+    ("compiler", "shares"),
+    [("rustc 1.95.0 with clang 22.1.7", {"all crates": "25", "f": "75"}), ("clang 22.1.7", {"f": "100"})],
+)
+def test_joined_crates_get_the_share_of_the_gain_that_came_before_the_search(project, store, compiler, shares):
+    job = tuning(widened("f"), speedup=1.2**4)
+    job["tune"] |= {"compiler": compiler, "steps": [{"trials": 1, "speedup": 1.2}]}
+    store(job)
+    rows = re.findall(r"^ *(\d+)% +(all crates|f)\b", project.run("truecost report --job 1").stdout, re.MULTILINE)
+    assert {name: share for share, name in rows} == shares
+
+
 def test_a_faster_setting_is_said_to_have_lost_only_to_one_in_its_own_function(project, store):
     job = tuning(widened("f"))
     job["tune"]["plan"] = {"format_version": 1, "overrides": job["tune"]["functions"][0]["settings"]}
