@@ -51,6 +51,11 @@ Plan without_covered_sites(const Plan& settings) {
 
 }  // namespace
 
+Plan with_moves(Plan plan, const Trial& trial) {
+  for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+  return plan;
+}
+
 Proposer::Proposer(SearchEnvironment env, std::size_t regions, Experience& experience,
                    std::function<bool(const OverrideKey&)> allowed)
     : env_(env),
@@ -217,10 +222,8 @@ Trial Proposer::take_for_preview(std::size_t narrow_wanted, std::size_t whole_wa
 
 void Proposer::preview(const std::vector<Trial>& trials) {
   std::vector<Plan> plans;
-  for (const Trial& trial : trials) {
-    Plan& plan = plans.emplace_back(best_plan_);
-    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
-  }
+  plans.reserve(trials.size());
+  for (const Trial& trial : trials) plans.push_back(with_moves(best_plan_, trial));
   const std::vector<Codes> previews = env_.builder.preview(plans);
   for (std::size_t i = 0; i < trials.size(); ++i) {
     for (const Move& move : trials[i]) {

@@ -17,6 +17,8 @@ namespace truecost {
 /// The moves that go into one build.
 using Trial = std::vector<Move>;
 
+Plan with_moves(Plan plan, const Trial& trial);
+
 class Proposer {
  public:
   Proposer(SearchEnvironment env, std::size_t regions, Experience& experience,

@@ -184,8 +184,7 @@ std::vector<Plan> Search::plans_in_time(std::vector<Trial>& trials) {
   double full_builds_left = batches * static_cast<double>(env_.builder.width());
   std::vector<Plan> plans;
   for (Trial& trial : std::exchange(trials, {})) {
-    Plan plan = best_.build()->plan;
-    for (const Move& move : trial) plan = with_settings(std::move(plan), move.settings);
+    Plan plan = with_moves(best_.build()->plan, trial);
     if (env_.builder.needs_full_build(plan) && --full_builds_left < 0) {
       // One that no later round could afford either would be proposed in each.
       for (const Move& move : trial) {
@@ -220,10 +219,11 @@ bool Search::enter(const Trial& trial, const Plan& plan) {
   if (!unproven_.contains(build->id)) return false;
   // A score can improve while the changed code's share of the samples says otherwise.
   if (!options_.regions_separable && trial.front().region != whole()) {
-    Move sum{.region = whole(), .from_code = best_.build()->codes.back(), .is_sum = true};
-    for (const Move& move : unproven_.at(build->id))
-      sum.settings = with_settings(std::move(sum.settings), move.settings);
-    screening_.enter(std::move(sum), build);
+    screening_.enter({.region = whole(),
+                      .settings = with_moves({}, unproven_.at(build->id)),
+                      .from_code = best_.build()->codes.back(),
+                      .is_sum = true},
+                     build);
   }
   return true;
 }
