@@ -124,7 +124,9 @@ Seconds Search::confirmation_time() const {
   const double lead = gains().back() + options_.start_gain;
   const Seconds pair = (1 + std::exp(lead)) * env_.runner.whole_run();
   const double gain = std::max(kShareThatHolds * lead, 0.03);
-  const Seconds wanted = Confirmation::pairs_needed(gain, noise()) * pair;
+  // A build that is slower than expected would take all the time of a few short runs.
+  const Seconds wanted =
+      (Confirmation::pairs_needed(gain, noise()) * pair) + env_.builder.full_build();
   // A gain far above the noise needs little, and with none yet the time is better spent on finding
   // one.
   const bool needs_little = lead > std::max(0.2, 3 * noise()) || !best_.needs_confirming();

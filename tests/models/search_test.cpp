@@ -340,6 +340,19 @@ TEST_P(SeededSearch, PreviewsThatFindNothingLeaveTimeToConfirmTheStart) {
   EXPECT_GT(program.left, 24 * SimulatedProgram::kRun);
 }
 
+TEST_P(SeededSearch, LeavesTimeToConfirmAfterABuildThatTakesTwiceAsLongAsExpected) {
+  SimulatedProgram program = program_of(1, {});
+  program.previews = true;
+  program.preview_time = Seconds(2);
+  program.unpatched_time = Seconds(8);
+  program.left = Seconds(60);
+  program.offered.insert(program.offered.end(),
+                         {knob::kVectorizeInterleave, knob::kUnrollPeel, knob::kUnrollThreshold,
+                          knob::kSlpThreshold, knob::kVectorizeThreshold});
+  search(program, {.start_gain = 0.15});
+  EXPECT_GT(program.left - (2 * program.full_build()), 32 * SimulatedProgram::kRun);
+}
+
 TEST_P(SeededSearch, StartsNoFullBuildThatWouldTakeTheConfirmationsTime) {
   SimulatedProgram program = program_of(1, {{width(0, 4), 0, 0.7}, {width(0, 8), 0, 0.7}});
   program.unpatched_time = Seconds(40);
