@@ -26,7 +26,7 @@ SYSTEMS = {
 }
 
 
-@pytest.mark.parametrize("system", only_always(["cmake-ninja", "make", "autotools"], SYSTEMS))
+@pytest.mark.parametrize("system", only_always(["cmake-ninja", "make"], SYSTEMS))
 def test_an_up_to_date_tree_is_tuned_and_follows_a_rollback(project, system):
     configure, build, program, image = SYSTEMS[system]
     if system not in ("autotools", "meson"):

@@ -46,7 +46,7 @@ def tune_during(project, edit, build="make", run=RUN + when_tuned(WAIT)):
 EDITED = ["main.c", "kernel.c", "../include/bonus.h", "plain.c", "Makefile", "made.txt", "../input", "more.c"]
 
 
-@pytest.mark.parametrize("file", only_always(["kernel.c", "../include/bonus.h", "../input"], EDITED))
+@pytest.mark.parametrize("file", only_always(["../include/bonus.h", "../input"], EDITED))
 @pytest.mark.parametrize("during", ["run", "build"])
 def test_an_edit_ends_the_job(tree, file, during):
     commands = {"build": UNPATCHED + "touch -c main.c; make" + when_tuned(WAIT), "run": RUN}

@@ -66,6 +66,7 @@ def test_a_job_that_loses_its_counters_goes_on_by_the_clock(machine):
     assert "the NMI watchdog" in result["stderr"]
 
 
+@long
 def test_a_sweep_that_loses_its_counters_mixes_no_cycles_into_its_times(machine):
     # They are taken after the first round.
     run = f"./a && if {IS_TUNED}; then mkdir 1 || mkdir 2 || : > held; fi 2> /dev/null"

@@ -1,7 +1,7 @@
 """Builds that optimize in the link, or by a profile."""
 
 import pytest
-from long_checks import long
+from long_checks import long, only_always
 from programs import BY_SIZE, KERNEL, MAIN, code_size, sized, tune, tune_command, write_program
 
 
@@ -11,7 +11,7 @@ def lto_build(mode, linker="truecost-cc clang-22"):
 
 
 @pytest.mark.parametrize("mode", ["-flto=thin", "-flto"])
-@pytest.mark.parametrize("symbol", ["kernel", "main"])
+@pytest.mark.parametrize("symbol", only_always(["main"], ["kernel", "main"]))
 def test_a_loop_is_tuned_wherever_the_link_puts_it(project, mode, symbol):
     write_program(project)
     if symbol == "main":

@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from long_checks import only_always
+from long_checks import long, only_always
 from programs import BY_SIZE, KERNEL, MAIN, code_size, is_tuned, sized, tune, tune_command, write_program
 
 # What is done to the tree first, the build, and the program that runs.
@@ -70,6 +70,7 @@ def test_names_in_any_encoding(project):
     assert is_tuned(project)
 
 
+@long
 def test_pip(project):
     project.write("kernel.c", KERNEL)
     project.write("module.c", EXTENSION)

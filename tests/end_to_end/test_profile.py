@@ -1,7 +1,7 @@
 """A tuning counts how often the code runs, and serves the counts."""
 
 import pytest
-from long_checks import long
+from long_checks import long, only_always
 from programs import BUILD, KERNEL, is_tuned, sized, tune, write_program
 from tools import require
 
@@ -98,7 +98,7 @@ def test_a_source_that_is_compiled_twice_is_counted_in_the_object_that_runs(proj
     assert counts_in(result)["work"] == TWO_CALLS
 
 
-@pytest.mark.parametrize("mode", ["-flto=thin", "-flto"])
+@pytest.mark.parametrize("mode", only_always(["-flto=thin"], ["-flto=thin", "-flto"]))
 def test_counts_act_in_a_link(project, mode):
     write_work(project)
     build = f"truecost-cc clang-22 -O2 -w {mode} -fuse-ld=lld work.c main.c -o a"
@@ -180,10 +180,10 @@ def test_a_profile_that_loses_is_left_out(project):
     assert result["profile"]["alone"]["value"] < 1 and not result["accepted"] and not is_tuned(project)
 
 
-@pytest.mark.parametrize("options", [["--no-profile"], ["--tti-only"], ["--transform", "loop-vectorize"]], ids=str)
-def test_it_can_be_left_out(project, options):
+@pytest.mark.parametrize("option", only_always(["--no-profile"], ["--no-profile", "--tti-only", "--transform loop-vectorize"]))
+def test_it_can_be_left_out(project, option):
     write_program(project)
-    result = tune_counts(project, BUILD, options=options)
+    result = tune_counts(project, BUILD, options=option.split())
     assert result["accepted"] and not result.get("profile") and not counts_in(result)
 
 

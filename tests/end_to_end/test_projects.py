@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from long_checks import long, only_always
 from programs import BUILD, BY_SIZE, KERNEL, MAIN, code_size, is_tuned, sized, tune, write_program
 
 GIT = "git -c user.name=test -c user.email=test@example.com"
@@ -55,7 +56,7 @@ def test_a_template_reaches_no_other_program_that_has_its_header(project, tmp_pa
     assert not is_tuned_in(project, other, build)
 
 
-@pytest.mark.parametrize("depth", ["", "--depth 1"])
+@pytest.mark.parametrize("depth", only_always(["--depth 1"], ["", "--depth 1"]))
 def test_a_clone_at_a_later_commit_is_the_project(project, tmp_path, depth):
     write_program(project)
     project.run(f"git init -q && git add . && {GIT} commit -qm one && git clone -q --bare . ../origin.git")
@@ -93,6 +94,7 @@ def test_one_source_with_two_sets_of_definitions_is_two_units(project):
     assert code_size(project) == size
 
 
+@long
 def test_a_definition_that_differs_in_each_build_makes_no_new_unit(project):
     write_program(project)
     assert tune(project, BUILD + " -DBUILT=$(date +%N)", sized(), BY_SIZE)["accepted"]
@@ -109,6 +111,7 @@ def two_repositories(project, kernel="kernel.c"):
     return project.folder / "x", project.folder / "y"
 
 
+@long
 def test_repositories_stay_apart_when_they_are_tuned_from_one_folder(project):
     x, y = two_repositories(project)
     tune(project, f"cd x && {BUILD}", sized("x/a", image="x/a"), BY_SIZE)
@@ -119,6 +122,7 @@ def test_repositories_stay_apart_when_they_are_tuned_from_one_folder(project):
     assert not is_tuned_in(project, x) and is_tuned_in(project, y)
 
 
+@long
 def test_a_build_folder_stands_for_the_sources_that_are_configured_in_it(project, tmp_path):
     x, y = two_repositories(project, "src/kernel.c")
     build = tmp_path / "build"

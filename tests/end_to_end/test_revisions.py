@@ -32,6 +32,7 @@ def test_a_second_workload_adds_to_the_plan(project):
     assert code_size(project) == size and code_size(project, symbol="second") > second
 
 
+@long
 def test_a_narrow_job_starts_from_the_served_plan_and_never_does_worse(project):
     write_program(project)
     first = tune(project, run=sized(), options=BY_SIZE)
@@ -69,6 +70,7 @@ def test_one_flaky_run_blames_no_candidate(project):
     assert result["accepted"] and result["findings"] == [] and "and then passed" in result["stderr"]
 
 
+@long
 def test_a_flaky_workload_withdraws_no_plan(project):
     write_program(project)
     tune(project, run=sized(), options=BY_SIZE)
@@ -77,6 +79,7 @@ def test_a_flaky_workload_withdraws_no_plan(project):
     assert result["served"]["withdrawn"] == 0 and is_tuned(project)
 
 
+@long
 def test_a_limit_that_no_longer_holds_bans_nothing(project):
     write_program(project)
     assert not tune(project, run=sized(), options=[*BY_SIZE, "--max-code-growth", "0%"])["accepted"]

@@ -3,6 +3,7 @@
 import signal
 
 import pytest
+from long_checks import only_always
 from programs import BUILD, KERNEL, is_running, tune, tune_command, wait_until
 
 SERVER = """
@@ -42,7 +43,7 @@ def options(start="./a", ready="rm up"):
     return ["--start", start, "--ready", ready]
 
 
-@pytest.mark.parametrize("start", ["./a", "setsid ./a &"])
+@pytest.mark.parametrize("start", only_always(["setsid ./a &"], ["./a", "setsid ./a &"]))
 def test_only_what_the_server_does_during_the_load_is_measured(server, start):
     result = tune(server, run=LOAD, options=options(start), trials=1, budget="1m")
     shares = {each["symbol"]: each["share"] for each in result["functions"]}

@@ -7,7 +7,7 @@ import re
 
 import pytest
 from cluster import Cluster
-from long_checks import long
+from long_checks import long, only_always
 from programs import (BUILD, BY_SIZE, HANG, is_running, is_tuned, kill_daemon, query, sized, state_of, tune,
                       tune_command, wait_until, when_tuned, write_program)  # fmt: skip
 
@@ -68,7 +68,7 @@ def test_a_calibration_times_its_kernels_on_the_chosen_node(project, cluster):
     wait_until(lambda: not cluster.jobs())
 
 
-@pytest.mark.parametrize("fault", ["node", "scancel"])
+@pytest.mark.parametrize("fault", only_always(["node"], ["node", "scancel"]))
 def test_a_slurm_job_that_is_lost_is_retried_and_measures_nothing(project, cluster, fault):
     sleepers = project.write("sleepers", "")
     # Its size alone would pass for a score.

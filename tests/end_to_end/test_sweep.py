@@ -12,7 +12,7 @@ TRANSFORMS = ["loop-vectorize", "early-exit", "slp", "vector-combine", "matrix",
               "scalar-loop", "simplify", "codegen"]  # fmt: skip
 
 
-@pytest.mark.parametrize("transform", only_always(["slp", "inline", "fortran-reductions", "simplify", "codegen"], TRANSFORMS))
+@pytest.mark.parametrize("transform", only_always(["inline", "fortran-reductions", "codegen"], TRANSFORMS))
 def test_each_sweep_shows_a_decision_flip(project, transform):
     if transform.startswith("fortran"):
         require("flang-22")
